@@ -1,0 +1,30 @@
+/* Saving without stalling a frame. */
+#ifndef SAVEKIT_BACKGROUND_H
+#define SAVEKIT_BACKGROUND_H
+
+#include "rows.h"
+
+SAVEKIT_BEGIN_C_
+
+/* Checks the state, takes a snapshot and returns PENDING; the game may then change or free the
+ * state. Any other status means that nothing was queued.
+ *
+ * Saves to a slot land in order, and a newer one replaces one that has not started. Every other
+ * call on that slot waits for them first. */
+SAVEKIT_API savekit_status savekit_save_background(savekit *kit, const char *slot,
+                                                   savekit_source state, savekit_result *result);
+
+/* Collects the outcome of one finished background save, oldest first; `result->slot` says which.
+ * Returns false if there is none. Never blocks, so call it every frame. */
+SAVEKIT_API bool savekit_poll(savekit *kit, savekit_result *result);
+
+/* Waits for every background save. Collects outcomes up to the first failure and returns that, or
+ * returns OK. */
+SAVEKIT_API savekit_status savekit_wait(savekit *kit, savekit_result *result);
+
+/* Whether background saves are under way. If so, `*progress` goes from 0 to 1; it may be NULL. */
+SAVEKIT_API bool savekit_saving(savekit *kit, float *progress);
+
+SAVEKIT_END_C_
+
+#endif

@@ -1,0 +1,86 @@
+/* A kit's settings. Start from SAVEKIT_CONFIG, then assign. Zero always means the default. */
+#ifndef SAVEKIT_CONFIG_H
+#define SAVEKIT_CONFIG_H
+
+#include "result.h"
+#include "rows.h"
+
+SAVEKIT_BEGIN_C_
+
+/* Give all three functions or none. They behave as malloc, realloc and free do, and are never
+ * passed a zero size or a NULL block. Background saves call them from another thread. Migration
+ * trees use jansson's own allocator. */
+typedef struct savekit_allocator {
+    void *(*allocate)(size_t size, void *user);
+    void *(*reallocate)(void *block, size_t size, void *user);
+    void (*release)(void *block, void *user);
+    void *user;
+} savekit_allocator;
+
+/* Past a limit, both a save and a load give TOO_BIG. */
+typedef struct savekit_limits {
+    uint64_t file_size; /* Bytes in a file. Default 4 GiB. */
+    uint64_t memory;    /* Bytes of lists, strings and areas in a state. Default 4 GiB. */
+    uint32_t count;     /* Elements in one list. Default 500 million. */
+    uint32_t depth;     /* Structs and lists within one another. Default 200. */
+} savekit_limits;
+
+/* Runs background saves on the engine's workers in place of the kit's own thread. `submit` must
+ * see that job(argument) is called exactly once, on any thread. */
+typedef struct savekit_executor {
+    void (*submit)(void (*job)(void *argument), void *argument, void *user);
+    void *user;
+} savekit_executor;
+
+/* Returns true to accept the state, or savekit_fail(result, ...). On a load it sees a staged copy,
+ * whose unlisted members are zero; it must not keep pointers into that. */
+typedef bool savekit_validator(const void *state, void *user, savekit_result *result);
+
+typedef struct savekit_storage savekit_storage;
+
+/* For savekit_config.backups. */
+#define SAVEKIT_NO_BACKUPS (-1)
+
+typedef struct savekit_config {
+    size_t size; /* Set by SAVEKIT_CONFIG, so that later releases can add members. */
+    const savekit_type *type;
+    int version;        /* The version that this build writes, from 1. */
+    const char *folder; /* Where the slots are. NULL for a kit that works in memory only. */
+
+    savekit_format format;       /* What a save writes. A load takes either. Default JSON. */
+    bool uncompressed;           /* Turns off the binary format's compression. */
+    savekit_validator *validate; /* Runs after each load and before each save. */
+    void *user;                  /* Passed to the validator, the steps and the proxies. */
+    const char *version_key;     /* The JSON key of the version. Default "version". */
+    int backups;                 /* Backups for each slot. Default 1. */
+
+    /* Needed with SAVEKIT_TABLE_OF: the state as a new game has it. savekit_open copies its
+     * tables' rows, to fill in what an old save lacks. */
+    const void *new_game;
+
+    savekit_limits limits;
+    savekit_allocator allocator;
+    savekit_executor executor;
+    const savekit_storage *storage; /* In place of the file system; see storage.h. */
+} savekit_config;
+
+static inline savekit_config savekit_config_(const savekit_type *type, int version,
+                                             const char *folder) {
+#ifdef __cplusplus
+    savekit_config config = {};
+#else
+    savekit_config config = {0};
+#endif
+    config.size = sizeof config;
+    config.type = type;
+    config.version = version;
+    config.folder = folder;
+    return config;
+}
+
+/* The defaults for a game whose state is the struct T. */
+#define SAVEKIT_CONFIG(T, version, folder) savekit_config_(savekit_type_##T(), version, folder)
+
+SAVEKIT_END_C_
+
+#endif

@@ -1,0 +1,176 @@
+/* What the table macros expand to. Nothing here is for direct use. */
+#ifndef SAVEKIT_MACHINERY_H
+#define SAVEKIT_MACHINERY_H
+
+#include "probes.h"
+
+/* Macro arguments here are types and member names, which cannot take parentheses. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+/* clang-format off */
+
+/* A table is a function with a local typedef, so that the struct is named once. */
+#define SAVEKIT_BEGIN_(T, Self, form, Row) \
+    const savekit_type *savekit_type_##T(void); \
+    const savekit_type *savekit_type_##T(void) { \
+        typedef Self savekit_self_; \
+        SAVEKIT_LAYOUT_(T) \
+        static const char savekit_name_[] = #T; \
+        enum { savekit_form_ = SAVEKIT_FORM_##form }; \
+        static const Row savekit_rows_[] = {
+#define SAVEKIT_FINISH_ \
+        }; \
+        static const savekit_type savekit_type_ = { savekit_name_, sizeof(savekit_self_), \
+            savekit_form_, sizeof savekit_rows_ / sizeof savekit_rows_[0], savekit_rows_ }; \
+        return &savekit_type_; \
+    }
+
+#define SAVEKIT_PROXY_(T, StandIn, save, load, release) \
+    const savekit_type *savekit_type_##T(void); \
+    static bool savekit_save_##T##_(const void *savekit_value, void *savekit_stand_in, savekit_context *savekit_call) { \
+        bool (*savekit_callback)(const T *, StandIn *, savekit_context *) = save; \
+        return savekit_callback((const T *)savekit_value, (StandIn *)savekit_stand_in, savekit_call); \
+    } \
+    static bool savekit_load_##T##_(void *savekit_value, const void *savekit_stand_in, savekit_context *savekit_call) { \
+        bool (*savekit_callback)(T *, const StandIn *, savekit_context *) = load; \
+        return savekit_callback((T *)savekit_value, (const StandIn *)savekit_stand_in, savekit_call); \
+    } \
+    static void savekit_destroy_##T##_(void *savekit_value, void *savekit_user) { \
+        (void)savekit_user; \
+        release; \
+        SAVEKIT_DESTROY_(T, savekit_value); \
+    } \
+    const savekit_type *savekit_type_##T(void) { \
+        static const savekit_proxy savekit_proxy_ = { savekit_type_##StandIn, NULL, \
+            savekit_save_##T##_, savekit_load_##T##_, savekit_destroy_##T##_, SAVEKIT_LIFETIME_(T) }; \
+        static const savekit_type savekit_type_ = { #T, sizeof(T), SAVEKIT_FORM_PROXY, 1, &savekit_proxy_ }; \
+        return &savekit_type_; \
+    }
+
+#define SAVEKIT_OPTION_(id, kind, offset, bits, text) { SAVEKIT_OPTION_##id, kind, offset, bits, 0, text }
+#define SAVEKIT_VALUE_OPTION_(id, v) { SAVEKIT_OPTION_##id, SAVEKIT_VALUE_KIND_(v), 0, \
+    SAVEKIT_VALUE_BITS_(v), SAVEKIT_VALUE_REAL_(v), SAVEKIT_VALUE_TEXT_(v) }
+#define SAVEKIT_STOP_ { SAVEKIT_OPTION_END, 0, 0, 0, 0, NULL }
+
+/* The kind of an element, or a compile error that says what to write. */
+#define SAVEKIT_PLAIN_(m) SAVEKIT_MUST_(SAVEKIT_KIND_OF_(m) != 0 && !SAVEKIT_IS_ENUM_(m), \
+    "this row takes bool, numbers and strings; an enum or a struct needs a table and the _OF form", \
+    SAVEKIT_KIND_OF_(m))
+#define SAVEKIT_INTEGER_(m) SAVEKIT_MUST_( \
+    SAVEKIT_KIND_OF_(m) == SAVEKIT_KIND_INT || SAVEKIT_KIND_OF_(m) == SAVEKIT_KIND_UINT, \
+    "a count must be an integer member", SAVEKIT_KIND_OF_(m))
+#define SAVEKIT_EXACTLY_(m, T, kind) \
+    SAVEKIT_MUST_(SAVEKIT_IS_(m, T), "the member's type is not the one that the row names", kind)
+#define SAVEKIT_TYPED_(m, T) SAVEKIT_EXACTLY_(m, T, SAVEKIT_KIND_TYPE)
+#define SAVEKIT_POINTS_(m, T) SAVEKIT_MUST_(SAVEKIT_IS_(m, T *) || SAVEKIT_IS_(m, const T *), \
+    "a reference must be a pointer to the type that the row names", SAVEKIT_KIND_REF)
+#define SAVEKIT_BYTE_(m) SAVEKIT_MUST_(SAVEKIT_IS_(m, unsigned char) || SAVEKIT_IS_(m, char), \
+    "a blob must be of char or uint8_t", SAVEKIT_KIND_BYTE)
+
+#define SAVEKIT_FIXED_(is_array) \
+    SAVEKIT_MUST_(is_array, "this row takes an array; a pointer needs a count", SAVEKIT_SHAPE_FIXED)
+#define SAVEKIT_COUNTED_(is_array) ((is_array) ? SAVEKIT_SHAPE_BOUNDED : SAVEKIT_SHAPE_HEAP)
+#define SAVEKIT_OWNING_(is_array) \
+    SAVEKIT_MUST_(!(is_array), "this row takes a pointer", SAVEKIT_SHAPE_POINTER)
+
+#define SAVEKIT_ALONE_ { 0, 0, 0 }, { 0, 0, 0 }
+#define SAVEKIT_WITH_(m, kind) { offsetof(savekit_self_, m), sizeof SAVEKIT_M_(m), kind }, { 0, 0, 0 }
+#define SAVEKIT_COUNT_(m) SAVEKIT_WITH_(m, SAVEKIT_INTEGER_(m))
+#define SAVEKIT_FLAG_(m) SAVEKIT_WITH_(m, SAVEKIT_EXACTLY_(m, bool, SAVEKIT_KIND_BOOL))
+#define SAVEKIT_HEAD_(m, element, kind, shape, type) #m, offsetof(savekit_self_, m), \
+    sizeof SAVEKIT_M_(m), kind, shape, sizeof SAVEKIT_M_(element), type, NULL
+
+#define SAVEKIT_RANK_2_ [0][0]
+#define SAVEKIT_RANK_3_ [0][0][0]
+#define SAVEKIT_RANK_4_ [0][0][0][0]
+#define SAVEKIT_SIZES_2_(m) { 0, 0, 0 }, { sizeof SAVEKIT_M_(m)[0], 0, 0 }
+#define SAVEKIT_SIZES_3_(m) { 0, 0, 0 }, { sizeof SAVEKIT_M_(m)[0], sizeof SAVEKIT_M_(m)[0][0], 0 }
+#define SAVEKIT_SIZES_4_(m) { 0, 0, 0 }, \
+    { sizeof SAVEKIT_M_(m)[0], sizeof SAVEKIT_M_(m)[0][0], sizeof SAVEKIT_M_(m)[0][0][0] }
+
+/* The appended stop lets a row have no options; the extra scan is for MSVC's old preprocessor. */
+#define SAVEKIT_SCAN_(x) x
+#define SAVEKIT_ROW_(form, ...) SAVEKIT_SCAN_(SAVEKIT_ROW_##form##_(__VA_ARGS__, SAVEKIT_STOP_))
+
+#define SAVEKIT_ROW_FIELD_(m, ...) \
+    { SAVEKIT_HEAD_(m, m, SAVEKIT_PLAIN_(m), SAVEKIT_SHAPE_ONE, NULL), SAVEKIT_ALONE_, { __VA_ARGS__ } }
+#define SAVEKIT_ROW_FIELD_OF_(m, T, ...) \
+    { SAVEKIT_HEAD_(m, m, SAVEKIT_TYPED_(m, T), SAVEKIT_SHAPE_ONE, savekit_type_##T), \
+      SAVEKIT_ALONE_, { __VA_ARGS__ } }
+#define SAVEKIT_ROW_ARRAY_(m, ...) \
+    { SAVEKIT_HEAD_(m, m[0], SAVEKIT_PLAIN_(m[0]), SAVEKIT_FIXED_(SAVEKIT_IS_ARRAY_(m)), NULL), \
+      SAVEKIT_ALONE_, { __VA_ARGS__ } }
+#define SAVEKIT_ROW_ARRAY_OF_(m, T, ...) \
+    { SAVEKIT_HEAD_(m, m[0], SAVEKIT_TYPED_(m[0], T), SAVEKIT_FIXED_(SAVEKIT_IS_ARRAY_OF_(m, T)), \
+      savekit_type_##T), SAVEKIT_ALONE_, { __VA_ARGS__ } }
+#define SAVEKIT_ROW_GRID_(m, rank, ...) \
+    { SAVEKIT_HEAD_(m, m SAVEKIT_RANK_##rank##_, SAVEKIT_PLAIN_(m SAVEKIT_RANK_##rank##_), \
+      SAVEKIT_FIXED_(SAVEKIT_IS_INLINE_(m, SAVEKIT_RANK_##rank##_)), NULL), \
+      SAVEKIT_SIZES_##rank##_(m), { __VA_ARGS__ } }
+#define SAVEKIT_ROW_GRID_OF_(m, rank, T, ...) \
+    { SAVEKIT_HEAD_(m, m SAVEKIT_RANK_##rank##_, SAVEKIT_TYPED_(m SAVEKIT_RANK_##rank##_, T), \
+      SAVEKIT_FIXED_(SAVEKIT_IS_INLINE_(m, SAVEKIT_RANK_##rank##_)), savekit_type_##T), \
+      SAVEKIT_SIZES_##rank##_(m), { __VA_ARGS__ } }
+#define SAVEKIT_ROW_LIST_(m, count, ...) \
+    { SAVEKIT_HEAD_(m, m[0], SAVEKIT_PLAIN_(m[0]), SAVEKIT_COUNTED_(SAVEKIT_IS_ARRAY_(m)), NULL), \
+      SAVEKIT_COUNT_(count), { __VA_ARGS__ } }
+#define SAVEKIT_ROW_LIST_OF_(m, count, T, ...) \
+    { SAVEKIT_HEAD_(m, m[0], SAVEKIT_TYPED_(m[0], T), SAVEKIT_COUNTED_(SAVEKIT_IS_ARRAY_OF_(m, T)), \
+      savekit_type_##T), SAVEKIT_COUNT_(count), { __VA_ARGS__ } }
+#define SAVEKIT_ROW_MAP_OF_(m, count, T, ...) \
+    { SAVEKIT_HEAD_(m, m[0], SAVEKIT_TYPED_(m[0], T), \
+      SAVEKIT_IS_ARRAY_OF_(m, T) ? SAVEKIT_SHAPE_BOUNDED_MAP : SAVEKIT_SHAPE_HEAP_MAP, \
+      savekit_type_##T), SAVEKIT_COUNT_(count), { __VA_ARGS__ } }
+#define SAVEKIT_ROW_LINKED_OF_(m, T, next, ...) \
+    { SAVEKIT_HEAD_(m, m[0], SAVEKIT_EXACTLY_(m, T *, SAVEKIT_KIND_TYPE), SAVEKIT_SHAPE_LINKED, \
+      savekit_type_##T), { offsetof(T, next), sizeof(T *), SAVEKIT_EXACTLY_(m->next, T *, 0) }, \
+      { 0, 0, 0 }, { __VA_ARGS__ } }
+#define SAVEKIT_ROW_OPTIONAL_(m, present, ...) \
+    { SAVEKIT_HEAD_(m, m, SAVEKIT_PLAIN_(m), SAVEKIT_SHAPE_FLAGGED, NULL), \
+      SAVEKIT_FLAG_(present), { __VA_ARGS__ } }
+#define SAVEKIT_ROW_OPTIONAL_OF_(m, present, T, ...) \
+    { SAVEKIT_HEAD_(m, m, SAVEKIT_TYPED_(m, T), SAVEKIT_SHAPE_FLAGGED, savekit_type_##T), \
+      SAVEKIT_FLAG_(present), { __VA_ARGS__ } }
+#define SAVEKIT_ROW_POINTER_(m, ...) \
+    { SAVEKIT_HEAD_(m, m[0], SAVEKIT_PLAIN_(m[0]), SAVEKIT_OWNING_(SAVEKIT_IS_ARRAY_(m)), NULL), \
+      SAVEKIT_ALONE_, { __VA_ARGS__ } }
+#define SAVEKIT_ROW_POINTER_OF_(m, T, ...) \
+    { SAVEKIT_HEAD_(m, m[0], SAVEKIT_EXACTLY_(m, T *, SAVEKIT_KIND_TYPE), SAVEKIT_SHAPE_POINTER, \
+      savekit_type_##T), SAVEKIT_ALONE_, { __VA_ARGS__ } }
+#define SAVEKIT_ROW_BLOB_(m, count, ...) \
+    { SAVEKIT_HEAD_(m, m[0], SAVEKIT_BYTE_(m[0]), SAVEKIT_COUNTED_(SAVEKIT_IS_ARRAY_(m)), NULL), \
+      SAVEKIT_COUNT_(count), { __VA_ARGS__ } }
+#define SAVEKIT_ROW_FIXED_BLOB_(m, ...) \
+    { SAVEKIT_HEAD_(m, m[0], SAVEKIT_BYTE_(m[0]), SAVEKIT_FIXED_(SAVEKIT_IS_ARRAY_(m)), NULL), \
+      SAVEKIT_ALONE_, { __VA_ARGS__ } }
+#define SAVEKIT_ROW_REF_(m, T, ...) \
+    { SAVEKIT_HEAD_(m, m, SAVEKIT_POINTS_(m, T), SAVEKIT_SHAPE_ONE, savekit_type_##T), \
+      SAVEKIT_ALONE_, { __VA_ARGS__ } }
+#define SAVEKIT_ROW_REFS_(m, count, T, ...) \
+    { SAVEKIT_HEAD_(m, m[0], SAVEKIT_POINTS_(m[0], T), SAVEKIT_COUNTED_(SAVEKIT_IS_REF_ARRAY_(m, T)), \
+      savekit_type_##T), SAVEKIT_COUNT_(count), { __VA_ARGS__ } }
+#define SAVEKIT_ROW_TABLE_OF_(m, count, T, ...) \
+    { SAVEKIT_HEAD_(m, m[0], SAVEKIT_EXACTLY_(m, T *, SAVEKIT_KIND_TYPE), SAVEKIT_SHAPE_TABLE, \
+      savekit_type_##T), SAVEKIT_COUNT_(count), { __VA_ARGS__ } }
+#define SAVEKIT_ROW_AREAS_(m, ...) \
+    { SAVEKIT_HEAD_(m, m, SAVEKIT_EXACTLY_(m, savekit_areas, SAVEKIT_KIND_AREAS), SAVEKIT_SHAPE_ONE, NULL), \
+      SAVEKIT_ALONE_, { __VA_ARGS__ } }
+#define SAVEKIT_ROW_EXTRAS_(m, ...) \
+    { SAVEKIT_HEAD_(m, m, SAVEKIT_EXACTLY_(m, char *, SAVEKIT_KIND_EXTRAS), SAVEKIT_SHAPE_ONE, NULL), \
+      SAVEKIT_ALONE_, { __VA_ARGS__ } }
+#define SAVEKIT_DROPPED_(key) \
+    { "" key, 0, 0, SAVEKIT_KIND_DROPPED, SAVEKIT_SHAPE_ONE, 0, NULL, NULL, SAVEKIT_ALONE_, { SAVEKIT_STOP_ } }
+
+/* clang-format on */
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static inline savekit_source savekit_source_(const savekit_type *type, const void *data) {
+    savekit_source source = {type, data};
+    return source;
+}
+
+static inline savekit_target savekit_target_(const savekit_type *type, void *data, bool replace) {
+    savekit_target target = {type, data, replace};
+    return target;
+}
+
+#endif

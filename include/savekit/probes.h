@@ -1,0 +1,140 @@
+/* How the table macros learn a member's type, in C and in C++. Nothing here is for direct use. */
+#ifndef SAVEKIT_PROBES_H
+#define SAVEKIT_PROBES_H
+
+#include "rows.h"
+
+/* Macro arguments here are types and member names, which cannot take parentheses. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+/* clang-format off */
+
+#define SAVEKIT_M_(m) (((savekit_self_ *)0)->m)
+
+#ifndef __cplusplus
+
+#define SAVEKIT_EXTERN_ extern
+#define SAVEKIT_MUST_(ok, why, value) \
+    ((int)(0 * sizeof(struct { _Static_assert(ok, "savekit: " why); char savekit_unused_; })) + (value))
+
+#define SAVEKIT_KIND_OF_(m) _Generic(&SAVEKIT_M_(m), \
+    bool *: SAVEKIT_KIND_BOOL, \
+    signed char *: SAVEKIT_KIND_INT, short *: SAVEKIT_KIND_INT, int *: SAVEKIT_KIND_INT, \
+    long *: SAVEKIT_KIND_INT, long long *: SAVEKIT_KIND_INT, \
+    unsigned char *: SAVEKIT_KIND_UINT, unsigned short *: SAVEKIT_KIND_UINT, \
+    unsigned *: SAVEKIT_KIND_UINT, unsigned long *: SAVEKIT_KIND_UINT, \
+    unsigned long long *: SAVEKIT_KIND_UINT, \
+    float *: SAVEKIT_KIND_REAL, double *: SAVEKIT_KIND_REAL, \
+    char (*)[]: SAVEKIT_KIND_CHARS, char **: SAVEKIT_KIND_STRING, const char **: SAVEKIT_KIND_TEXT, \
+    default: 0)
+
+/* An enum is compatible with its integer type, but unlike that type, not with another enum. */
+enum savekit_signed_probe_ { SAVEKIT_SIGNED_PROBE_ = -0x7fffffff };
+enum savekit_unsigned_probe_ { SAVEKIT_UNSIGNED_PROBE_ = 0x7fffffff };
+#define SAVEKIT_SAME_(pointer, T) _Generic(pointer, T *: 1, default: 0)
+#define SAVEKIT_ENUM_OVER_(m, Integer, Probe) \
+    (SAVEKIT_IS_(m, Integer) && SAVEKIT_SAME_((Integer *)0, Probe) && !SAVEKIT_IS_(m, Probe))
+#define SAVEKIT_IS_ENUM_(m) (SAVEKIT_ENUM_OVER_(m, int, enum savekit_signed_probe_) || \
+                             SAVEKIT_ENUM_OVER_(m, unsigned, enum savekit_unsigned_probe_))
+
+#define SAVEKIT_IS_(m, T) SAVEKIT_SAME_(&SAVEKIT_M_(m), T)
+#define SAVEKIT_IS_ARRAY_OF_(m, T) _Generic(&SAVEKIT_M_(m), T (*)[]: 1, default: 0)
+#define SAVEKIT_IS_REF_ARRAY_(m, T) \
+    _Generic(&SAVEKIT_M_(m), T *(*)[]: 1, const T *(*)[]: 1, default: 0)
+#define SAVEKIT_IS_ARRAY_(m) _Generic(&SAVEKIT_M_(m), \
+    bool (*)[]: 1, char (*)[]: 1, signed char (*)[]: 1, short (*)[]: 1, int (*)[]: 1, \
+    long (*)[]: 1, long long (*)[]: 1, unsigned char (*)[]: 1, unsigned short (*)[]: 1, \
+    unsigned (*)[]: 1, unsigned long (*)[]: 1, unsigned long long (*)[]: 1, float (*)[]: 1, \
+    double (*)[]: 1, char (*)[][sizeof SAVEKIT_M_(m)[0]]: 1, char *(*)[]: 1, \
+    const char *(*)[]: 1, default: 0)
+/* Only through arrays is an element's address a constant that offsetof can give. */
+#define SAVEKIT_IS_INLINE_(m, element) (offsetof(savekit_self_, m element) == offsetof(savekit_self_, m))
+
+#define SAVEKIT_IF_TEXT_(v, yes, no) _Generic((v), char *: yes, const char *: yes, default: no)
+#define SAVEKIT_VALUE_KIND_(v) _Generic((v), char *: SAVEKIT_KIND_TEXT, \
+    const char *: SAVEKIT_KIND_TEXT, float: SAVEKIT_KIND_REAL, double: SAVEKIT_KIND_REAL, \
+    unsigned long: SAVEKIT_KIND_UINT, unsigned long long: SAVEKIT_KIND_UINT, \
+    default: SAVEKIT_KIND_INT)
+#define SAVEKIT_VALUE_BITS_(v) \
+    (uint64_t)_Generic((v), char *: 0, const char *: 0, float: 0, double: 0, default: (v))
+#define SAVEKIT_VALUE_REAL_(v) (double)SAVEKIT_IF_TEXT_(v, 0, (v))
+#define SAVEKIT_VALUE_TEXT_(v) SAVEKIT_IF_TEXT_(v, (v), NULL)
+
+#define SAVEKIT_TO_(T, p) _Generic((p), T *: (p))
+#define SAVEKIT_TO_CONST_(T, p) _Generic((p), T *: (p), const T *: (p))
+#define SAVEKIT_CONSTANT_(p) _Generic(1 ? (p) : (savekit_self_)0, savekit_self_: (p))
+#define SAVEKIT_FUNCTION_(f) _Generic((f), savekit_self_: (f))
+#define SAVEKIT_LAYOUT_(T)
+#define SAVEKIT_DESTROY_(T, p) (void)(p)
+#define SAVEKIT_LIFETIME_(T) NULL, NULL
+
+#else
+
+#include <new>
+#include <type_traits>
+#include <utility>
+
+namespace savekit_detail {
+template <class T> constexpr int kind() {
+    if constexpr (std::is_same_v<T, bool>) { return SAVEKIT_KIND_BOOL; }
+    else if constexpr (std::is_same_v<T, float> || std::is_same_v<T, double>) { return SAVEKIT_KIND_REAL; }
+    else if constexpr (std::is_same_v<T, char *>) { return SAVEKIT_KIND_STRING; }
+    else if constexpr (std::is_same_v<T, const char *>) { return SAVEKIT_KIND_TEXT; }
+    else if constexpr (std::is_array_v<T> && std::is_same_v<std::remove_extent_t<T>, char>) { return SAVEKIT_KIND_CHARS; }
+    else if constexpr (!std::is_integral_v<T> || std::is_const_v<T> || std::is_same_v<T, char>) { return 0; }
+    else { return std::is_signed_v<T> ? SAVEKIT_KIND_INT : SAVEKIT_KIND_UINT; }
+}
+template <class T> constexpr int value_kind(T) {
+    if constexpr (std::is_pointer_v<T>) { return SAVEKIT_KIND_TEXT; }
+    else if constexpr (std::is_floating_point_v<T>) { return SAVEKIT_KIND_REAL; }
+    else { return std::is_unsigned_v<T> ? SAVEKIT_KIND_UINT : SAVEKIT_KIND_INT; }
+}
+template <class T> constexpr uint64_t bits([[maybe_unused]] T value) {
+    if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) { return static_cast<uint64_t>(value); }
+    else { return 0; }
+}
+template <class T> constexpr double real([[maybe_unused]] T value) {
+    if constexpr (std::is_floating_point_v<T>) { return static_cast<double>(value); }
+    else { return 0; }
+}
+template <class T> constexpr const char *text([[maybe_unused]] T value) {
+    if constexpr (std::is_pointer_v<T>) { return value; }
+    else { return nullptr; }
+}
+template <class T> constexpr T as(T value) { return value; }
+template <class T> void construct(void *value) { new (value) T(); }
+template <class T> void destroy(void *value) { static_cast<T *>(value)->~T(); }
+template <class T> void move(void *to, void *from) {
+    *static_cast<T *>(to) = std::move(*static_cast<T *>(from));
+}
+}
+
+#define SAVEKIT_EXTERN_ extern "C"
+#define SAVEKIT_MUST_(ok, why, value) ([] { static_assert(ok, "savekit: " why); }(), (value))
+#define SAVEKIT_T_(m) std::remove_reference_t<decltype(SAVEKIT_M_(m))>
+#define SAVEKIT_KIND_OF_(m) savekit_detail::kind<SAVEKIT_T_(m)>()
+#define SAVEKIT_IS_ENUM_(m) std::is_enum_v<SAVEKIT_T_(m)>
+#define SAVEKIT_IS_(m, T) (std::is_same_v<SAVEKIT_T_(m), T>)
+#define SAVEKIT_IS_ARRAY_(m) std::is_array_v<SAVEKIT_T_(m)>
+#define SAVEKIT_IS_ARRAY_OF_(m, T) SAVEKIT_IS_ARRAY_(m)
+#define SAVEKIT_IS_REF_ARRAY_(m, T) SAVEKIT_IS_ARRAY_(m)
+#define SAVEKIT_IS_INLINE_(m, element) \
+    (std::is_same_v<std::remove_all_extents_t<SAVEKIT_T_(m)>, std::remove_all_extents_t<SAVEKIT_T_(m element)>>)
+#define SAVEKIT_VALUE_KIND_(v) savekit_detail::value_kind(v)
+#define SAVEKIT_VALUE_BITS_(v) savekit_detail::bits(v)
+#define SAVEKIT_VALUE_REAL_(v) savekit_detail::real(v)
+#define SAVEKIT_VALUE_TEXT_(v) savekit_detail::text(v)
+#define SAVEKIT_TO_(T, p) savekit_detail::as<T *>(p)
+#define SAVEKIT_TO_CONST_(T, p) savekit_detail::as<const T *>(p)
+#define SAVEKIT_CONSTANT_(p) savekit_detail::as<savekit_self_>(p)
+#define SAVEKIT_FUNCTION_(f) savekit_detail::as<savekit_self_>(f)
+#define SAVEKIT_LAYOUT_(T) static_assert(!std::is_polymorphic_v<T>, \
+    "savekit: " #T " has virtual functions; save it through SAVEKIT_PROXY");
+#define SAVEKIT_DESTROY_(T, p) savekit_detail::destroy<T>(p)
+#define SAVEKIT_LIFETIME_(T) savekit_detail::construct<T>, savekit_detail::move<T>
+
+#endif
+
+/* clang-format on */
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#endif

@@ -1,0 +1,148 @@
+/* The plain structs that the macros of tables.h fill in. Only a binding that builds tables at run
+ * time needs this page. Tables must outlive the kit. */
+#ifndef SAVEKIT_ROWS_H
+#define SAVEKIT_ROWS_H
+
+#include "result.h"
+
+SAVEKIT_BEGIN_C_
+
+typedef struct savekit_type savekit_type;
+
+/* What one element of a row is. */
+enum savekit_kind {
+    SAVEKIT_KIND_BOOL = 1,
+    SAVEKIT_KIND_INT,
+    SAVEKIT_KIND_UINT,
+    SAVEKIT_KIND_REAL,
+    SAVEKIT_KIND_CHARS,  /* char[N] */
+    SAVEKIT_KIND_STRING, /* char *, owned by the state */
+    SAVEKIT_KIND_TEXT,   /* const char *, never freed by the game */
+    SAVEKIT_KIND_TYPE,   /* a value of the row's type */
+    SAVEKIT_KIND_REF,    /* a pointer to a value of the row's type */
+    SAVEKIT_KIND_BYTE,   /* one byte of a blob */
+    SAVEKIT_KIND_EXTRAS,
+    SAVEKIT_KIND_AREAS,
+    SAVEKIT_KIND_DROPPED
+};
+
+/* How a row holds its elements, and what its `companion` is. */
+enum savekit_shape {
+    SAVEKIT_SHAPE_ONE,
+    SAVEKIT_SHAPE_FIXED,       /* an array, all of it */
+    SAVEKIT_SHAPE_BOUNDED,     /* an array; companion: the count */
+    SAVEKIT_SHAPE_HEAP,        /* an owning pointer to many; companion: the count */
+    SAVEKIT_SHAPE_BOUNDED_MAP, /* as BOUNDED, saved by key */
+    SAVEKIT_SHAPE_HEAP_MAP,    /* as HEAP, saved by key */
+    SAVEKIT_SHAPE_TABLE,       /* a pointer to the game's own rows; companion: the count */
+    SAVEKIT_SHAPE_LINKED,      /* the first node; companion: `next`, within the node */
+    SAVEKIT_SHAPE_FLAGGED,     /* one value; companion: a bool that says it is present */
+    SAVEKIT_SHAPE_POINTER      /* an owning pointer to one, or NULL */
+};
+
+enum savekit_option_id {
+    SAVEKIT_OPTION_END,
+    SAVEKIT_OPTION_DEFAULT, /* the value */
+    SAVEKIT_OPTION_MIN,     /* the value */
+    SAVEKIT_OPTION_MAX,     /* the value */
+    SAVEKIT_OPTION_CLAMP,
+    SAVEKIT_OPTION_KEY, /* text */
+    SAVEKIT_OPTION_WAS, /* text; bits: the last version with that key */
+    SAVEKIT_OPTION_REQUIRED,
+    SAVEKIT_OPTION_ID,
+    SAVEKIT_OPTION_WHEN,     /* offset: the tag; bits: its value */
+    SAVEKIT_OPTION_CAPACITY, /* offset, kind and (in bits) size of the member */
+    SAVEKIT_OPTION_SUMMARY,
+    SAVEKIT_OPTION_OMIT_EMPTY
+};
+
+/* A value is in `bits` (INT or UINT), `real` (REAL) or `text` (TEXT), as `kind` says. */
+typedef struct savekit_option {
+    int id, kind;
+    size_t offset;
+    uint64_t bits;
+    double real;
+    const char *text;
+} savekit_option;
+
+/* An integer or bool member that goes with a row. */
+typedef struct savekit_companion {
+    size_t offset, size;
+    int kind;
+} savekit_companion;
+
+#define SAVEKIT_OPTIONS_MAX 9
+
+typedef struct savekit_field {
+    const char *name;
+    size_t offset, size; /* Of the member. */
+    int kind, shape;
+    size_t element_size;
+    /* The elements' type: a function, so that types can refer to each other. A table made at run
+     * time sets `type` and leaves `get_type` NULL. */
+    const savekit_type *(*get_type)(void);
+    const savekit_type *type;
+    savekit_companion companion;
+    size_t inner_sizes[3]; /* For a grid: the sizes of member[0], member[0][0]..., then zeros. */
+    savekit_option options[SAVEKIT_OPTIONS_MAX];
+} savekit_field;
+
+typedef struct savekit_name {
+    const char *text;
+    int until; /* For a former name, the last version that used it; else 0. */
+    uint64_t bits;
+    const void *constant;
+    void (*function)(void);
+} savekit_name;
+
+/* What a proxy's callbacks are given. */
+typedef struct savekit_context {
+    void *user;             /* From the config. */
+    savekit_result *result; /* For savekit_fail. */
+} savekit_context;
+
+typedef struct savekit_proxy {
+    const savekit_type *(*get_type)(void); /* The stand-in, as in savekit_field. */
+    const savekit_type *type;
+    bool (*save)(const void *value, void *stand_in, savekit_context *context);
+    bool (*load)(void *value, const void *stand_in, savekit_context *context);
+    void (*destroy)(void *value, void *user); /* Optional. Never given a value of all zeros. */
+    void (*construct)(void *value);           /* With `move`, for a type that memcpy cannot move. */
+    void (*move)(void *to, void *from);
+} savekit_proxy;
+
+enum savekit_form {
+    SAVEKIT_FORM_STRUCT, /* rows: savekit_field */
+    SAVEKIT_FORM_TUPLE,
+    SAVEKIT_FORM_WRAPPER,
+    SAVEKIT_FORM_ENUM, /* rows: savekit_name */
+    SAVEKIT_FORM_FLAGS,
+    SAVEKIT_FORM_CONSTANTS,
+    SAVEKIT_FORM_FUNCTIONS,
+    SAVEKIT_FORM_PROXY /* rows: one savekit_proxy */
+};
+
+struct savekit_type {
+    const char *name;
+    size_t size;
+    int form;
+    size_t count;
+    const void *rows;
+};
+
+/* Made by SAVEKIT_FROM. */
+typedef struct savekit_source {
+    const savekit_type *type;
+    const void *data;
+} savekit_source;
+
+/* Made by SAVEKIT_INTO and SAVEKIT_REPLACE. */
+typedef struct savekit_target {
+    const savekit_type *type;
+    void *data;
+    bool replace;
+} savekit_target;
+
+SAVEKIT_END_C_
+
+#endif

@@ -1,0 +1,74 @@
+/* The load menu, backups and recovery. */
+#ifndef SAVEKIT_SLOTS_H
+#define SAVEKIT_SLOTS_H
+
+#include "rows.h"
+
+SAVEKIT_BEGIN_C_
+
+/* Writes the platform's usual folder for a game's saves to `path`. It does not create it. */
+SAVEKIT_API savekit_status savekit_user_folder(const char *game, char *path, size_t capacity,
+                                               savekit_result *result);
+
+typedef enum savekit_role {
+    SAVEKIT_ROLE_SLOT,
+    SAVEKIT_ROLE_BACKUP,
+    SAVEKIT_ROLE_KEPT,  /* Set aside when it was replaced, outside the backups' rotation. */
+    SAVEKIT_ROLE_RESCUE /* State that a save refused. */
+} savekit_role;
+
+typedef struct savekit_entry {
+    char slot[SAVEKIT_SLOT_MAX + 1];
+    char file[SAVEKIT_SLOT_MAX + 65]; /* Its name in the folder. */
+    savekit_role role;
+    savekit_status status; /* OK, or why it will not load. */
+    savekit_format format;
+    int version;
+    int64_t saved_at; /* Milliseconds since 1970 UTC. */
+    uint64_t size;    /* Bytes. */
+} savekit_entry;
+
+/* Free `entries` with savekit_free. On failure the list is empty. */
+typedef struct savekit_entries {
+    savekit_entry *entries;
+    size_t count;
+} savekit_entries;
+
+/* Lists the slots, newest first. It reads only the two ends of each file, so a slot listed as OK
+ * can still fail to load. A folder that does not exist yet has no slots. */
+SAVEKIT_API savekit_status savekit_list(savekit *kit, savekit_entries *list,
+                                        savekit_result *result);
+
+/* Loads only the rows marked SAVEKIT_SUMMARY, and zeroes the other listed members. Release it as
+ * any loaded state. The validator does not run. */
+SAVEKIT_API savekit_status savekit_load_summary(savekit *kit, const char *slot,
+                                                savekit_target state, savekit_result *result);
+
+/* OK if the slot has a file, whole or not; EMPTY if it has none; else why that is unknown. */
+SAVEKIT_API savekit_status savekit_exists(savekit *kit, const char *slot, savekit_result *result);
+
+SAVEKIT_API savekit_status savekit_delete(savekit *kit, const char *slot, savekit_result *result);
+SAVEKIT_API savekit_status savekit_copy(savekit *kit, const char *from, const char *to,
+                                        savekit_result *result);
+SAVEKIT_API savekit_status savekit_rename(savekit *kit, const char *from, const char *to,
+                                          savekit_result *result);
+
+/* Lists a slot's backups, kept files and rescue file, newest first, each one verified. */
+SAVEKIT_API savekit_status savekit_list_backups(savekit *kit, const char *slot,
+                                                savekit_entries *list, savekit_result *result);
+
+/* Loads a file that savekit_list_backups named, or with NULL the newest good backup. */
+SAVEKIT_API savekit_status savekit_load_backup(savekit *kit, const char *slot, const char *file,
+                                               savekit_target state, savekit_result *result);
+
+/* Makes such a file the slot's save again. What it replaces is kept. */
+SAVEKIT_API savekit_status savekit_restore(savekit *kit, const char *slot, const char *file,
+                                           savekit_result *result);
+
+/* Loads the slot's rescue file without ranges or the validator; bad references are NULL. */
+SAVEKIT_API savekit_status savekit_load_rescue(savekit *kit, const char *slot, savekit_target state,
+                                               savekit_result *result);
+
+SAVEKIT_END_C_
+
+#endif

@@ -1,0 +1,163 @@
+/* Describing a game's data.
+ *
+ *     SAVEKIT_STRUCT(Hero)
+ *         SAVEKIT_FIELD(name, SAVEKIT_DEFAULT("Ada")),
+ *         SAVEKIT_FIELD(health, SAVEKIT_RANGE(0, 100)),
+ *         SAVEKIT_LIST_OF(bag, bag_count, Item),
+ *     SAVEKIT_END
+ *
+ * A table stands at file scope and defines one function; write `static` before it to keep it to
+ * its file. Each member supplies its own kind and size, so a row that disagrees with its struct
+ * does not compile. Members without a row are not saved. */
+#ifndef SAVEKIT_TABLES_H
+#define SAVEKIT_TABLES_H
+
+#include "machinery.h"
+
+/* ---- Tables. T is a typedef name. ---- */
+
+/* Saved as {"key": value, ...}. */
+#define SAVEKIT_STRUCT(T) SAVEKIT_BEGIN_(T, T, STRUCT, savekit_field)
+/* Saved as [value, ...], by position. */
+#define SAVEKIT_TUPLE(T) SAVEKIT_BEGIN_(T, T, TUPLE, savekit_field)
+/* A struct with one row, saved as that row's value alone: the inner list of a list of lists. */
+#define SAVEKIT_WRAPPER(T) SAVEKIT_BEGIN_(T, T, WRAPPER, savekit_field)
+/* A typedef of an array or a pointer. Its one row describes a member called `value`. */
+#define SAVEKIT_TYPEDEF(T) \
+    SAVEKIT_BEGIN_(        \
+        T, struct { T value; }, WRAPPER, savekit_field)
+/* An enum or integer type, saved by name. Rows: SAVEKIT_NAME. */
+#define SAVEKIT_ENUM(T) SAVEKIT_BEGIN_(T, T, ENUM, savekit_name)
+/* A set of single bits, saved as a list of names. Rows: SAVEKIT_NAME. */
+#define SAVEKIT_FLAGS(T) SAVEKIT_BEGIN_(T, T, FLAGS, savekit_name)
+/* A pointer type whose values are NULL or listed constants. Rows: SAVEKIT_CONSTANT. */
+#define SAVEKIT_CONSTANTS(T) SAVEKIT_BEGIN_(T, T, CONSTANTS, savekit_name)
+/* A function pointer type whose values are NULL or listed functions. Rows: SAVEKIT_FUNCTION. */
+#define SAVEKIT_FUNCTIONS(T) SAVEKIT_BEGIN_(T, T, FUNCTIONS, savekit_name)
+#define SAVEKIT_END SAVEKIT_FINISH_
+
+/* Declares a table that stands further down, or in another file. */
+#define SAVEKIT_DECLARE(T) SAVEKIT_EXTERN_ const savekit_type *savekit_type_##T(void)
+
+/* Saves any type T through a described type, its stand-in:
+ *
+ *     bool save(const T *value, StandIn *stand_in, savekit_context *context);
+ *     bool load(T *value, const StandIn *stand_in, savekit_context *context);
+ *
+ * `save` fills a zeroed stand-in, which is never freed: point it into the value or at
+ * savekit_scratch. `load` fills a zeroed (in C++, a default-constructed) value, and copies what it
+ * keeps. A stand-in cannot hold ids, references, game-owned tables or areas. */
+#define SAVEKIT_PROXY(T, StandIn, save, load) SAVEKIT_PROXY_(T, StandIn, save, load, (void)0)
+/* The same for a C type that owns memory, which `void release(T *value, void *user)` frees. */
+#define SAVEKIT_OWNING_PROXY(T, StandIn, save, load, release) \
+    SAVEKIT_PROXY_(T, StandIn, save, load, release((T *)savekit_value, savekit_user))
+
+SAVEKIT_BEGIN_C_
+/* Zeroed memory for a proxy's `save`, freed once the value is written. If it gives NULL, return
+ * false: the result already says why. */
+SAVEKIT_API void *savekit_scratch(savekit_context *context, size_t size);
+SAVEKIT_END_C_
+
+/* ---- Rows of names ---- */
+
+#define SAVEKIT_NAME(value, name) SAVEKIT_NAME_WAS(value, name, 0)
+#define SAVEKIT_CONSTANT(pointer, name) SAVEKIT_CONSTANT_WAS(pointer, name, 0)
+#define SAVEKIT_FUNCTION(function, name) SAVEKIT_FUNCTION_WAS(function, name, 0)
+/* A further row for a name that the value had up to and including version `until`. */
+#define SAVEKIT_NAME_WAS(value, name, until) \
+    { "" name, until, (uint64_t)(value), NULL, NULL }
+#define SAVEKIT_CONSTANT_WAS(pointer, name, until) \
+    { "" name, until, 0, SAVEKIT_CONSTANT_(pointer), NULL }
+#define SAVEKIT_FUNCTION_WAS(function, name, until) \
+    { "" name, until, 0, NULL, (void (*)(void))SAVEKIT_FUNCTION_(function) }
+
+/* ---- Rows of members. Options may follow the arguments shown. The plain forms take bool,
+ * integers, float, double, char[N], char * and const char *; the _OF forms take a type that has
+ * a table. ---- */
+
+/* (member), (member, T) */
+#define SAVEKIT_FIELD(...) SAVEKIT_ROW_(FIELD, __VA_ARGS__)
+#define SAVEKIT_FIELD_OF(...) SAVEKIT_ROW_(FIELD_OF, __VA_ARGS__)
+/* (member), (member, T): every element of an array. */
+#define SAVEKIT_ARRAY(...) SAVEKIT_ROW_(ARRAY, __VA_ARGS__)
+#define SAVEKIT_ARRAY_OF(...) SAVEKIT_ROW_(ARRAY_OF, __VA_ARGS__)
+/* (member, rank), (member, rank, T): an array of 2, 3 or 4 dimensions. For more, nest a
+ * SAVEKIT_TYPEDEF. */
+#define SAVEKIT_GRID(...) SAVEKIT_ROW_(GRID, __VA_ARGS__)
+#define SAVEKIT_GRID_OF(...) SAVEKIT_ROW_(GRID_OF, __VA_ARGS__)
+/* (member, count), (member, count, T): the first `count` of an array, or of an owned block. */
+#define SAVEKIT_LIST(...) SAVEKIT_ROW_(LIST, __VA_ARGS__)
+#define SAVEKIT_LIST_OF(...) SAVEKIT_ROW_(LIST_OF, __VA_ARGS__)
+/* (member, count, T): a list saved as an object. T's first row is the key: text, an integer or an
+ * enum. The value is the other rows if T is a struct, or the second row if it is a tuple. */
+#define SAVEKIT_MAP_OF(...) SAVEKIT_ROW_(MAP_OF, __VA_ARGS__)
+/* (first, T, next): a singly linked list that owns its nodes. T's table leaves `next` out. */
+#define SAVEKIT_LINKED_OF(...) SAVEKIT_ROW_(LINKED_OF, __VA_ARGS__)
+/* (member, present), (member, present, T): null unless the bool member `present` is set. */
+#define SAVEKIT_OPTIONAL(...) SAVEKIT_ROW_(OPTIONAL, __VA_ARGS__)
+#define SAVEKIT_OPTIONAL_OF(...) SAVEKIT_ROW_(OPTIONAL_OF, __VA_ARGS__)
+/* (member), (member, T): NULL, or an owning pointer to one value. */
+#define SAVEKIT_POINTER(...) SAVEKIT_ROW_(POINTER, __VA_ARGS__)
+#define SAVEKIT_POINTER_OF(...) SAVEKIT_ROW_(POINTER_OF, __VA_ARGS__)
+/* (member, size): bytes in an array or an owned block. (member): a whole array of bytes. */
+#define SAVEKIT_BLOB(...) SAVEKIT_ROW_(BLOB, __VA_ARGS__)
+#define SAVEKIT_FIXED_BLOB(...) SAVEKIT_ROW_(FIXED_BLOB, __VA_ARGS__)
+/* (member, T): NULL, or a pointer to a T elsewhere in the state, saved as its SAVEKIT_ID.
+ * (member, count, T): a list of those. */
+#define SAVEKIT_REF(...) SAVEKIT_ROW_(REF, __VA_ARGS__)
+#define SAVEKIT_REFS(...) SAVEKIT_ROW_(REFS, __VA_ARGS__)
+/* (member, count, T): a pointer to rows that the game owns, such as a static array. Set both
+ * members before a load, which matches rows by SAVEKIT_ID and changes only their listed members.
+ * Needs savekit_config.new_game. */
+#define SAVEKIT_TABLE_OF(...) SAVEKIT_ROW_(TABLE_OF, __VA_ARGS__)
+/* (member): a savekit_areas; see areas.h. */
+#define SAVEKIT_AREAS(...) SAVEKIT_ROW_(AREAS, __VA_ARGS__)
+/* A `char *` that keeps this struct's unknown keys, as the text of a JSON object, or NULL. */
+#define SAVEKIT_EXTRAS(member) SAVEKIT_ROW_(EXTRAS, member)
+/* A key that older saves have and the game no longer wants. */
+#define SAVEKIT_DROPPED(key) SAVEKIT_DROPPED_(key)
+
+/* ---- Options, up to 8 in a row. On an array, a list or an optional, a default or a range is for
+ * each element. ---- */
+
+/* The value when a save lacks the key. Otherwise it is zero, empty or NULL; and where a range or
+ * an enum rules zero out, the key is required. */
+#define SAVEKIT_DEFAULT(value) SAVEKIT_VALUE_OPTION_(DEFAULT, value)
+/* Inclusive bounds, checked on save and on load. NaN is outside every range. */
+#define SAVEKIT_MIN(value) SAVEKIT_VALUE_OPTION_(MIN, value)
+#define SAVEKIT_MAX(value) SAVEKIT_VALUE_OPTION_(MAX, value)
+#define SAVEKIT_RANGE(low, high) SAVEKIT_MIN(low), SAVEKIT_MAX(high)
+/* Moves a value into its range instead of refusing it. */
+#define SAVEKIT_CLAMP SAVEKIT_OPTION_(CLAMP, 0, 0, 0, NULL)
+/* A save that lacks the key is INVALID. */
+#define SAVEKIT_REQUIRED SAVEKIT_OPTION_(REQUIRED, 0, 0, 0, NULL)
+/* The key in the file. The default is the member's name, after any last dot. */
+#define SAVEKIT_KEY(key) SAVEKIT_OPTION_(KEY, 0, 0, 0, "" key)
+/* The key that this row had up to and including version `until`. */
+#define SAVEKIT_WAS(key, until) SAVEKIT_OPTION_(WAS, 0, 0, until, "" key)
+/* This text or integer identifies its struct, and is unique among those in one state. */
+#define SAVEKIT_ID SAVEKIT_OPTION_(ID, 0, 0, 0, NULL)
+/* The row exists only while the member `tag`, an enum or an integer in an earlier row, has this
+ * value. Repeat the option for more values. A struct has one tag at most. */
+#define SAVEKIT_WHEN(tag, value) \
+    SAVEKIT_OPTION_(WHEN, 0, offsetof(savekit_self_, tag), (uint64_t)(value), NULL)
+/* A member that a load sets to the number of elements that the list's block has room for. */
+#define SAVEKIT_CAPACITY(member)                                                         \
+    SAVEKIT_OPTION_(CAPACITY, SAVEKIT_INTEGER_(member), offsetof(savekit_self_, member), \
+                    sizeof SAVEKIT_M_(member), NULL)
+/* A row of the root struct that savekit_load_summary reads. */
+#define SAVEKIT_SUMMARY SAVEKIT_OPTION_(SUMMARY, 0, 0, 0, NULL)
+/* JSON leaves the key out while the value is zero, false, empty or NULL. */
+#define SAVEKIT_OMIT_EMPTY SAVEKIT_OPTION_(OMIT_EMPTY, 0, 0, 0, NULL)
+
+/* ---- Passing state. The pointer's type is checked against T. ---- */
+
+/* State to save. */
+#define SAVEKIT_FROM(T, pointer) savekit_source_(savekit_type_##T(), SAVEKIT_TO_CONST_(T, pointer))
+/* State to fill. What it held is overwritten and not freed, so it may be uninitialised. */
+#define SAVEKIT_INTO(T, pointer) savekit_target_(savekit_type_##T(), SAVEKIT_TO_(T, pointer), false)
+/* Live state to load over. On success only, what it owned is freed as by savekit_release. */
+#define SAVEKIT_REPLACE(T, pointer) \
+    savekit_target_(savekit_type_##T(), SAVEKIT_TO_(T, pointer), true)
+
+#endif

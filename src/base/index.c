@@ -1,0 +1,78 @@
+#include "base/index.h"
+
+#include "base/checksum.h"
+
+uint32_t svk_hash(const svk_env *env, const void *data, size_t size) {
+    return (uint32_t)XXH3_64bits_withSeed(data, size, env->seed);
+}
+
+bool svk_index_reserve(const svk_env *env, svk_index *index, size_t more) {
+    if (more > UINT32_MAX / 4 - index->count) {
+        return false;
+    }
+    size_t needed = (index->count + more) / 2 * 3 + 2;
+    if (index->buckets && needed <= index->mask) {
+        return true;
+    }
+    size_t size = 8;
+    while (size <= needed) {
+        size *= 2;
+    }
+    svk_bucket *buckets = svk_allocate_zeroed(env, size, sizeof *buckets);
+    if (!buckets) {
+        return false;
+    }
+    for (size_t i = 0; index->buckets && i <= index->mask; i++) {
+        if (index->buckets[i].item) {
+            size_t at = index->buckets[i].hash & (size - 1);
+            while (buckets[at].item) {
+                at = (at + 1) & (size - 1);
+            }
+            buckets[at] = index->buckets[i];
+        }
+    }
+    svk_free(env, index->buckets);
+    index->buckets = buckets;
+    index->mask = size - 1;
+    return true;
+}
+
+void svk_index_free(const svk_env *env, svk_index *index) {
+    svk_free(env, index->buckets);
+    *index = (svk_index){0};
+}
+
+static size_t probe_words(const svk_words *words, svk_probe *probe, svk_text text) {
+    size_t number = 0;
+    while (svk_index_next(&words->index, probe, &number)) {
+        if (svk_text_equal(svk_words_at(words, number), text)) {
+            return number;
+        }
+    }
+    return SVK_NONE;
+}
+
+size_t svk_words_find(const svk_env *env, const svk_words *words, svk_text text) {
+    svk_probe probe = svk_index_probe(&words->index, svk_hash(env, text.data, text.length));
+    return probe_words(words, &probe, text);
+}
+
+size_t svk_words_add(const svk_env *env, svk_words *words, svk_text text, bool *added) {
+    *added = false;
+    if (!svk_index_reserve(env, &words->index, 1)) {
+        return SVK_NONE;
+    }
+    svk_probe probe = svk_index_probe(&words->index, svk_hash(env, text.data, text.length));
+    size_t number = probe_words(words, &probe, text);
+    if (number == SVK_NONE && svk_buffer_append(env, &words->texts, &text, sizeof text)) {
+        number = words->index.count;
+        svk_index_add(&words->index, &probe, number);
+        *added = true;
+    }
+    return number;
+}
+
+void svk_words_free(const svk_env *env, svk_words *words) {
+    svk_index_free(env, &words->index);
+    svk_buffer_free(env, &words->texts);
+}

@@ -1,0 +1,173 @@
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE /* NOLINT: the C library's own switch, for madvise */
+#endif
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+static void *heap_allocate(size_t size, void *user) {
+    (void)user;
+    return malloc(size);
+}
+
+static void *heap_reallocate(void *block, size_t size, void *user) {
+    (void)user;
+    return realloc(block, size);
+}
+
+static void heap_release(void *block, void *user) {
+    (void)user;
+    free(block);
+}
+
+void svk_env_init(svk_env *env, const savekit_config *config) {
+    memset(env, 0, sizeof *env);
+    if (config) {
+        env->allocator = config->allocator;
+        env->limits = config->limits;
+    }
+    if (!env->allocator.allocate) {
+        env->allocator = (savekit_allocator){heap_allocate, heap_reallocate, heap_release, NULL};
+    }
+    savekit_limits *limits = &env->limits;
+    limits->file_size = limits->file_size ? limits->file_size : UINT64_C(4) << 30;
+    limits->memory = limits->memory ? limits->memory : UINT64_C(4) << 30;
+    limits->memory = limits->memory < SIZE_MAX / 2 ? limits->memory : SIZE_MAX / 2;
+    limits->count = limits->count ? limits->count : 500000000;
+    limits->depth = limits->depth ? limits->depth : 200;
+    env->seed = (uint64_t)(uintptr_t)env * UINT64_C(0x9E3779B97F4A7C15) ^ (uint64_t)time(NULL);
+}
+
+void *svk_allocate(const svk_env *env, size_t size) {
+    return env->allocator.allocate(size ? size : 1, env->allocator.user);
+}
+
+void *svk_allocate_zeroed(const svk_env *env, size_t count, size_t size) {
+    if (size && count > SIZE_MAX / 2 / size) {
+        return NULL;
+    }
+    void *block = svk_allocate(env, count * size);
+    if (block) {
+        svk_will_write(block, count * size);
+        memset(block, 0, count * size);
+    }
+    return block;
+}
+
+void *svk_reallocate(const svk_env *env, void *block, size_t size) {
+    return block ? env->allocator.reallocate(block, size ? size : 1, env->allocator.user)
+                 : svk_allocate(env, size);
+}
+
+char *svk_copy_text(const svk_env *env, const char *text, size_t length) {
+    char *copy = svk_allocate(env, length + 1);
+    if (copy) {
+        memcpy(copy, text, length);
+        copy[length] = '\0';
+    }
+    return copy;
+}
+
+void svk_free(const svk_env *env, void *block) {
+    if (block) {
+        env->allocator.release(block, env->allocator.user);
+    }
+}
+
+void svk_will_write(void *start, size_t size) {
+#ifdef MADV_POPULATE_WRITE
+    enum { PAGE = 4096, WORTHWHILE = 8 * PAGE };
+    if (size >= WORTHWHILE) {
+        size_t skip = (PAGE - (uintptr_t)start % PAGE) % PAGE;
+        /* Only a hint: where it fails, the pages fault in as they are written. */
+        (void)madvise((char *)start + skip, (size - skip) / PAGE * PAGE, MADV_POPULATE_WRITE);
+    }
+#else
+    (void)start;
+    (void)size;
+#endif
+}
+
+bool svk_buffer_grow(const svk_env *env, svk_buffer *buffer, size_t more) {
+    if (more > SIZE_MAX / 2 - buffer->size) {
+        return false;
+    }
+    size_t capacity = svk_max(svk_max(buffer->size + more, buffer->capacity / 2 * 3), 64);
+    char *data = svk_reallocate(env, buffer->data, capacity);
+    if (!data) {
+        return false;
+    }
+    buffer->data = data;
+    buffer->capacity = capacity;
+    return true;
+}
+
+void svk_buffer_free(const svk_env *env, svk_buffer *buffer) {
+    svk_free(env, buffer->data);
+    *buffer = (svk_buffer){0};
+}
+
+enum { ARENA_ALIGNMENT = 16, FIRST_CHUNK = 4000, LARGEST_CHUNK = 256 * 1024 };
+
+/* Its bytes start ARENA_ALIGNMENT bytes in. */
+typedef struct svk_chunk {
+    struct svk_chunk *previous;
+    size_t capacity;
+} svk_chunk;
+
+char *svk_arena_bytes(const svk_env *env, svk_arena *arena, size_t size) {
+    svk_chunk *chunk = arena->chunk;
+    if (!chunk || size > chunk->capacity - arena->used) {
+        if (size > SIZE_MAX / 2) {
+            return NULL;
+        }
+        size_t usual = chunk ? svk_min(chunk->capacity * 2, LARGEST_CHUNK) : FIRST_CHUNK;
+        size_t capacity =
+            (svk_max(size, usual) + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
+        chunk = svk_allocate(env, ARENA_ALIGNMENT + capacity);
+        if (!chunk) {
+            return NULL;
+        }
+        *chunk = (svk_chunk){arena->chunk, capacity};
+        *arena = (svk_arena){chunk, 0};
+    }
+    arena->used += size;
+    return (char *)chunk + ARENA_ALIGNMENT + arena->used - size;
+}
+
+void *svk_arena_take(const svk_env *env, svk_arena *arena, size_t count, size_t size) {
+    if (size && count > SIZE_MAX / 2 / size) {
+        return NULL;
+    }
+    arena->used = (arena->used + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
+    char *block = svk_arena_bytes(env, arena, count * size);
+    return block ? memset(block, 0, count * size) : NULL;
+}
+
+char *svk_arena_text(const svk_env *env, svk_arena *arena, const char *text, size_t length) {
+    char *copy = svk_arena_bytes(env, arena, length + 1);
+    if (copy) {
+        memcpy(copy, text, length);
+        copy[length] = '\0';
+    }
+    return copy;
+}
+
+void svk_arena_rewind(const svk_env *env, svk_arena *arena, svk_arena mark) {
+    while (arena->chunk != mark.chunk) {
+        svk_chunk *previous = arena->chunk->previous;
+        svk_free(env, arena->chunk);
+        arena->chunk = previous;
+    }
+    arena->used = mark.used;
+}
+
+void svk_arena_free(const svk_env *env, svk_arena *arena) {
+    svk_arena_rewind(env, arena, (svk_arena){0});
+}

@@ -1,0 +1,70 @@
+/* Memory from the kit's allocator: blocks, growing buffers and arenas. */
+#ifndef SVK_MEMORY_H
+#define SVK_MEMORY_H
+
+#include "base/compiler.h"
+#include "savekit/config.h"
+
+/* What every layer needs. It never changes once made, so threads may share it. */
+typedef struct svk_env {
+    savekit_allocator allocator;
+    savekit_limits limits;
+    uint64_t seed; /* For hash tables, so that a file cannot choose keys that collide. */
+} svk_env;
+
+/* Fills in the defaults. `config` may be NULL. */
+void svk_env_init(svk_env *env, const savekit_config *config);
+
+/* These return NULL only on failure. A size of zero and a NULL block are allowed. */
+void *svk_allocate(const svk_env *env, size_t size);
+void *svk_allocate_zeroed(const svk_env *env, size_t count, size_t size);
+void *svk_reallocate(const svk_env *env, void *block, size_t size);
+char *svk_copy_text(const svk_env *env, const char *text, size_t length);
+void svk_free(const svk_env *env, void *block);
+
+/* Says that fresh memory is about to be written, which is cheaper than a fault for each page. */
+void svk_will_write(void *start, size_t size);
+
+/* Bytes, or an array of anything. All zeros is empty. */
+typedef struct svk_buffer {
+    char *data;
+    size_t size, capacity;
+} svk_buffer;
+
+bool svk_buffer_grow(const svk_env *env, svk_buffer *buffer, size_t more);
+void svk_buffer_free(const svk_env *env, svk_buffer *buffer);
+
+/* Makes room for `more` bytes after the end. */
+SVK_INLINE bool svk_buffer_reserve(const svk_env *env, svk_buffer *buffer, size_t more) {
+    return (buffer->data && more <= buffer->capacity - buffer->size) ||
+           svk_buffer_grow(env, buffer, more);
+}
+
+SVK_INLINE bool svk_buffer_append(const svk_env *env, svk_buffer *buffer, const void *data,
+                                  size_t size) {
+    if (!svk_buffer_reserve(env, buffer, size)) {
+        return false;
+    }
+    if (size) {
+        memcpy(buffer->data + buffer->size, data, size);
+    }
+    buffer->size += size;
+    return true;
+}
+
+/* Many small blocks that never move and are freed together. All zeros is empty. */
+typedef struct svk_arena {
+    struct svk_chunk *chunk;
+    size_t used;
+} svk_arena;
+
+/* Zeroed, and aligned for any type. */
+void *svk_arena_take(const svk_env *env, svk_arena *arena, size_t count, size_t size);
+/* Neither zeroed nor aligned. */
+char *svk_arena_bytes(const svk_env *env, svk_arena *arena, size_t size);
+char *svk_arena_text(const svk_env *env, svk_arena *arena, const char *text, size_t length);
+/* Frees what was taken since `mark` was copied from the arena. */
+void svk_arena_rewind(const svk_env *env, svk_arena *arena, svk_arena mark);
+void svk_arena_free(const svk_env *env, svk_arena *arena);
+
+#endif

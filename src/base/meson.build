@@ -1,0 +1,1 @@
+library_sources += files('index.c', 'memory.c', 'result.c', 'stream.c')

@@ -1,0 +1,41 @@
+/* Where a codec's bytes come from and go to. Both report a failure in `result`. */
+#ifndef SVK_STREAM_H
+#define SVK_STREAM_H
+
+#include "base/memory.h"
+
+typedef struct svk_source {
+    /* Reads exactly `size` bytes; callers stay within the source's size. */
+    bool (*read)(const struct svk_source *source, uint64_t offset, void *data, size_t size,
+                 savekit_result *result);
+    const void *context;
+    uint64_t size;
+} svk_source;
+
+typedef struct svk_sink {
+    /* Appends all `size` bytes. */
+    bool (*write)(struct svk_sink *sink, const void *data, size_t size, savekit_result *result);
+    void *context;
+} svk_sink;
+
+svk_source svk_memory_source(const void *data, size_t size);
+
+/* Pass `&memory.sink`. The caller frees the buffer. */
+typedef struct svk_memory_sink {
+    svk_sink sink;
+    const svk_env *env;
+    svk_buffer buffer;
+} svk_memory_sink;
+svk_memory_sink svk_memory_sink_make(const svk_env *env);
+
+/* What both formats say about a save, besides the game's data. */
+typedef struct svk_header {
+    savekit_format format;
+    int version;
+    uint64_t generation; /* Counts a slot's saves. */
+    int64_t saved_at;    /* Milliseconds since 1970 UTC. */
+    bool plain;          /* JSON with no savekit header: generation and time are 0. */
+    bool intact;         /* The checksums hold. Known only once the whole file has been read. */
+} svk_header;
+
+#endif

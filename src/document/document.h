@@ -1,0 +1,99 @@
+/* A whole save, in either format, between a game's state and a stream. Nothing here knows files.
+ * Failures are left in `result` as bare reasons, for svk_result_end. */
+#ifndef SVK_DOCUMENT_H
+#define SVK_DOCUMENT_H
+
+#include "base/stream.h"
+#include "migrate/steps.h"
+#include "schema/plan.h"
+
+/* All that a kit knows about one root type. Only the game's thread may use it. */
+typedef struct svk_model {
+    const svk_env *env;
+    const savekit_type *type;
+    svk_plan plan;
+    svk_steps steps; /* Has the game's version. */
+    savekit_format format;
+    bool compress;
+    savekit_validator *validate;
+    void *user;
+    const char *area_type;           /* The name that saves know it by, or NULL for the root. */
+    savekit_result refusal;          /* A failed registration, which every load repeats. */
+    struct svk_workspace *workspace; /* Buffers and copies that outlast a call. */
+} svk_model;
+
+/* On failure too, the model must be closed. */
+bool svk_model_open(svk_model *model, const svk_env *env, const savekit_config *config,
+                    savekit_result *result);
+void svk_model_close(svk_model *model);
+
+typedef enum svk_mode {
+    SVK_STRICT,
+    SVK_RELAXED, /* For the rescue file: no ranges, no validator, bad references as null. */
+    SVK_SUMMARY  /* Loading only: just the summary fields. */
+} svk_mode;
+
+/* Checks the state and writes it in the model's format. Of `stamp`, the generation and the time
+ * count. A check can fail after some bytes were written; INVALID is the status that a relaxed
+ * write may get past. */
+bool svk_document_save(svk_model *model, savekit_source state, svk_mode mode,
+                       const svk_header *stamp, svk_sink *sink, savekit_result *result);
+
+/* Reads, migrates, checks and commits, and fills in the result's report. `header` is filled in as
+ * far as it was read. */
+bool svk_document_load(svk_model *model, const svk_source *source, savekit_target state,
+                       svk_mode mode, svk_header *header, savekit_result *result);
+
+/* Loads a tree as a save of `version`. */
+bool svk_document_import(svk_model *model, const json_t *tree, int version, savekit_target state,
+                         savekit_result *result);
+
+/* The defaults, as if from an empty save. */
+bool svk_document_init(svk_model *model, savekit_target state, savekit_result *result);
+void svk_document_release(svk_model *model, void *state);
+
+/* ---- Without the game's tables, and from any thread. `version_key` is the game's, or NULL if
+ * unknown: a plain file whose "version" is not a whole number then has version 0. A newer file
+ * format is TOO_NEW; the game's version is for the caller to judge, with svk_steps_reach. ---- */
+
+/* Reads the header, and sees that the file is not cut short. For a file as savekit wrote it, that
+ * takes two small reads. */
+bool svk_document_peek(const svk_env *env, const char *version_key, const svk_source *source,
+                       svk_header *header, savekit_result *result);
+
+/* Reads the whole file for its checksums and, where JSON's does not hold, its syntax. Well-formed
+ * JSON that is edited or plain passes, with `intact` false. */
+bool svk_document_verify(const svk_env *env, const char *version_key, const svk_source *source,
+                         svk_header *header, savekit_result *result);
+
+/* Copies a save with another generation and time, verifying it on the way. JSON that was not
+ * intact stays so, and a plain file gains a header. */
+bool svk_document_restamp(const svk_env *env, const char *version_key, const svk_source *source,
+                          const svk_header *stamp, svk_sink *sink, savekit_result *result);
+
+/* ---- Snapshots, for background saves ---- */
+
+/* Checked state that depends on nothing of the game's. All zeros is empty. Taking another into
+ * the same snapshot reuses its memory, which is much faster. */
+typedef struct svk_snapshot {
+    svk_buffer blocks;
+    savekit_format format;
+    bool compress;
+    int version;
+} svk_snapshot;
+
+/* On the game's thread. */
+bool svk_snapshot_take(svk_model *model, savekit_source state, svk_mode mode,
+                       svk_snapshot *snapshot, savekit_result *result);
+
+typedef struct svk_progress {
+    void (*report)(void *context, float fraction);
+    void *context;
+} svk_progress;
+
+/* Writes what svk_document_save would have. From any thread. `progress` may be NULL. */
+bool svk_snapshot_write(const svk_env *env, const svk_snapshot *snapshot, const svk_header *stamp,
+                        svk_sink *sink, const svk_progress *progress, savekit_result *result);
+void svk_snapshot_free(const svk_env *env, svk_snapshot *snapshot);
+
+#endif

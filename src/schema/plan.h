@@ -1,0 +1,197 @@
+/* The plan: a checked graph of nodes that the codecs run. It is compiled from a game's tables, or
+ * read from a file's schema and given a memory layout of its own.
+ *
+ * A node describes the value at an address. Nodes may be shared, and may form cycles. */
+#ifndef SVK_PLAN_H
+#define SVK_PLAN_H
+
+#include "base/index.h"
+
+typedef enum svk_kind {
+    SVK_BOOL,
+    SVK_INT,
+    SVK_UINT,
+    SVK_REAL,
+    SVK_ENUM, /* Also named pointers, whose values are addresses. */
+    SVK_FLAGS,
+    SVK_TEXT, /* Never null: a `char *` is an optional around this. */
+    SVK_BLOB,
+    SVK_REF, /* Never null. Saved as the id of its target, the record `element`. */
+    SVK_RECORD,
+    SVK_SEQUENCE,
+    SVK_OPTIONAL,
+    SVK_PROXY, /* Saved as its stand-in, `element`. */
+    SVK_AREAS,
+    SVK_EXTRAS
+} svk_kind;
+
+typedef enum svk_storage {
+    SVK_FIXED,    /* text, blob, sequence: inline, `capacity` bytes or elements */
+    SVK_BOUNDED,  /* blob, sequence: inline, with a count */
+    SVK_HEAP,     /* text, blob, sequence, optional: an owning pointer */
+    SVK_INTERNED, /* text: a pointer to the kit's copy */
+    SVK_TABLE,    /* sequence: the game's own rows */
+    SVK_LINKED,   /* sequence */
+    SVK_FLAGGED,  /* optional: inline, with a bool in `count` */
+    SVK_NULLABLE  /* optional: the element is a pointer, and absent when NULL */
+} svk_storage;
+
+/* What can be reached from a node. */
+enum {
+    SVK_HOLDS_MEMORY = 1, /* something to release */
+    SVK_HOLDS_IDS = 2,
+    SVK_HOLDS_REFS = 4,
+    SVK_HOLDS_ROOTED = 8, /* a game-owned table or areas, which must be inline in the root */
+    SVK_HOLDS_PINNED = 16 /* inline, a proxied value that memcpy cannot move */
+};
+
+/* INT in `i`, REAL in `real`, all others in `u`. */
+typedef union svk_scalar {
+    uint64_t u;
+    int64_t i;
+    double real;
+} svk_scalar;
+
+typedef struct svk_name {
+    svk_text text;
+    uint64_t value;
+    int until; /* For a former name, the last version that used it; else 0. */
+} svk_name;
+
+typedef struct svk_names {
+    const char *type_name;
+    svk_name *rows; /* The current names, then the former ones. */
+    size_t count, total;
+    svk_words by_text; /* Numbered as `rows`. */
+    svk_index by_value;
+    bool counting; /* Each current name's value is its position. */
+    struct svk_names *next;
+} svk_names;
+
+/* An integer member at a distance from the value that it goes with. No member if width is 0. */
+typedef struct svk_companion {
+    ptrdiff_t at;
+    size_t width;
+    uint64_t max;
+} svk_companion;
+
+typedef struct svk_node svk_node;
+
+typedef struct svk_field {
+    svk_text key;
+    svk_node *node;
+    size_t offset;
+    bool required, summary, omit_empty;
+    const uint64_t *when; /* The tag's values under which it exists; none for always. */
+    size_t when_count;
+    const svk_name *former; /* Its former keys. */
+    size_t former_count;
+    size_t same_key; /* The next field, in another variant, with this key; or SVK_NONE. */
+} svk_field;
+
+struct svk_node {
+    svk_kind kind;
+    svk_storage storage;
+    size_t number; /* Its position in the plan. */
+    size_t size;   /* Bytes at its address: the width of a number, the size of a record. */
+    unsigned holds;
+    size_t uses; /* How many fields and containers hold it. */
+    const char *type_name;
+
+    /* Scalars and text. `low` and `high` are the range, or else the type's own bounds. */
+    bool ranged, clamp, has_default;
+    svk_scalar low, high, initial;
+    const char *initial_text;
+    svk_names *names;
+
+    /* Containers. An element's value is `shift` bytes into its `stride` bytes. */
+    svk_node *element;
+    size_t stride, shift, capacity;
+    svk_companion count, room;
+    size_t next_at; /* LINKED: where in a node its successor is. */
+    bool is_map;    /* The element is a record whose first field is the key. */
+    const savekit_proxy *proxy;
+
+    /* Records. `tag`, `id` and `extras` are positions in `fields`, or SVK_NONE. */
+    bool is_tuple;
+    svk_field *fields;
+    size_t field_count, tag, id, extras;
+    const svk_text *dropped;
+    size_t dropped_count;
+    svk_words keys;     /* Current, former and dropped keys... */
+    size_t *key_fields; /* ...and for each its first field, or SVK_NONE if dropped. */
+};
+
+typedef struct svk_plan {
+    const svk_env *env;
+    svk_arena arena;
+    svk_buffer nodes; /* svk_node * */
+    svk_names *names;
+    svk_node *root; /* A struct, whose summary fields come first. */
+    const char *version_key;
+    size_t summary_count;
+    bool foreign; /* From a file, not from a game: ids need not be unique, and nothing has a range.
+                   */
+} svk_plan;
+
+/* Checks a game's tables. On failure too, the plan must be freed. */
+bool svk_plan_compile(svk_plan *plan, const svk_env *env, const savekit_type *type,
+                      const char *version_key, savekit_result *result);
+void svk_plan_free(svk_plan *plan);
+
+SVK_INLINE size_t svk_plan_size(const svk_plan *plan) {
+    return plan->nodes.size / sizeof(svk_node *);
+}
+
+SVK_INLINE svk_node *svk_plan_node(const svk_plan *plan, size_t number) {
+    return ((svk_node **)(void *)plan->nodes.data)[number];
+}
+
+/* ---- Building a plan. These return NULL without memory. ---- */
+
+void svk_plan_start(svk_plan *plan, const svk_env *env);
+svk_node *svk_plan_add(svk_plan *plan, svk_kind kind);
+svk_names *svk_plan_add_names(svk_plan *plan, size_t total);
+
+/* Builds the look-ups and checks the rules that every plan obeys; a fault gets `status`. */
+bool svk_plan_finish(svk_plan *plan, savekit_status status, savekit_result *result);
+
+/* Checks and lays out a plan that has no game behind it; a fault is DAMAGED. The caller has set
+ * `root` and `version_key`, and on each node only what a file says:
+ *   INT, UINT, REAL: size.      ENUM, FLAGS: names, with their texts.
+ *   SEQUENCE: element, is_map, and capacity if its length is fixed.      OPTIONAL: element.
+ *   RECORD: is_tuple, tag, id, and fields with key, node, summary, omit_empty and when.
+ * An enum's values, in `when` too, are the positions of its names. REF and PROXY do not occur. */
+bool svk_plan_lay_out(svk_plan *plan, savekit_result *result);
+
+/* ---- Look-ups. Those that give a position give SVK_NONE for none. ---- */
+
+/* The node as a file sees it: through proxies, and for a reference its target's id. */
+const svk_node *svk_saved_as(const svk_node *node);
+
+size_t svk_name_by_text(const svk_env *env, const svk_names *names, svk_text text);
+size_t svk_name_search(const svk_env *env, const svk_names *names, uint64_t value);
+
+SVK_INLINE size_t svk_name_by_value(const svk_env *env, const svk_names *names, uint64_t value) {
+    if (names->counting) {
+        return value < names->count ? (size_t)value : SVK_NONE;
+    }
+    return svk_name_search(env, names, value);
+}
+
+/* Whether the record knows this key. If so, `*field` is its first field, or SVK_NONE if dropped. */
+bool svk_find_key(const svk_env *env, const svk_node *record, svk_text key, size_t *field);
+
+/* From such a first field, the one that exists under this value of the tag. */
+size_t svk_find_variant(const svk_node *record, size_t field, uint64_t tag);
+
+SVK_INLINE bool svk_exists_under(const svk_field *field, uint64_t tag) {
+    for (size_t i = 0; i < field->when_count; i++) {
+        if (field->when[i] == tag) {
+            return true;
+        }
+    }
+    return field->when_count == 0;
+}
+
+#endif
