@@ -1,14 +1,28 @@
 project('savekit', 'c', version: '1.0.0', license: 'MIT', meson_version: '>=0.61',
-  default_options: ['c_std=c11', 'cpp_std=c++17', 'warning_level=3', 'buildtype=release'])
+  default_options: ['c_std=c11', 'cpp_std=c++17', 'warning_level=3', 'buildtype=release',
+                    'default_library=both'])
 
-jansson = dependency('jansson', version: '>=2.14')
-library_deps = [
-  jansson,
-  dependency('libzstd'),
-  dependency('libxxhash').partial_dependency(compile_args: true, includes: true),
-  dependency('threads'),
-  meson.get_compiler('c').find_library('m', required: false),
-]
+cc = meson.get_compiler('c')
+for_windows = host_machine.system() == 'windows'
+for_web = host_machine.system() == 'emscripten'
+embedded = meson.is_subproject()
+
+strict_warnings = []
+if not embedded and cc.get_argument_syntax() == 'gcc'
+  strict_warnings = ['-Wshadow', '-Wconversion', '-Wno-sign-conversion', '-Wvla', '-Wundef',
+                     '-Wformat-security', '-Wno-missing-field-initializers']
+  add_project_arguments(strict_warnings, '-Wstrict-prototypes', '-Wmissing-prototypes',
+    language: 'c')
+  add_project_arguments(strict_warnings, language: 'cpp')
+endif
+
+jansson = dependency('jansson', version: '>=2.13.1')
+zstd = dependency('libzstd')
+system_deps = [cc.find_library('m', required: false)]
+# Windows has threads of its own, and the web build has none.
+if not for_windows and not for_web
+  system_deps += dependency('threads')
+endif
 public_includes = include_directories('include')
 private_includes = include_directories('include', 'src')
 
@@ -18,14 +32,36 @@ foreach part : ['base', 'schema', 'state', 'json', 'binary', 'migrate', 'documen
   subdir('src' / part)
 endforeach
 
+# xxHash is compiled in, so only its header is needed.
+library_deps = [jansson, zstd, system_deps,
+                dependency('libxxhash').partial_dependency(compile_args: true, includes: true)]
+
 libsavekit = static_library('savekit', library_sources, include_directories: private_includes,
-  dependencies: library_deps)
+  dependencies: library_deps, gnu_symbol_visibility: 'hidden', install: not embedded)
 savekit_dep = declare_dependency(link_with: libsavekit, include_directories: public_includes,
   dependencies: jansson)
+meson.override_dependency('savekit', savekit_dep)
 # For the command and the tests, which reach past the public headers.
 savekit_internal_dep = declare_dependency(link_with: libsavekit,
   include_directories: private_includes, dependencies: library_deps)
 
-subdir('src/cli')
-subdir('examples')
-subdir('tests')
+if not embedded
+  subdir('packaging')
+endif
+
+with_command = get_option('command').disable_auto_if(embedded or for_web).allowed()
+if with_command
+  subdir('src/cli')
+endif
+
+sdl2 = dependency('sdl2', include_type: 'system',
+  required: get_option('examples').disable_auto_if(embedded))
+with_examples = sdl2.found()
+if with_examples
+  subdir('examples')
+endif
+
+cmocka = dependency('cmocka', required: get_option('tests').disable_auto_if(embedded))
+if cmocka.found()
+  subdir('tests')
+endif

@@ -1,0 +1,79 @@
+# shellcheck shell=bash
+# What the scripts share. Sourcing it stops on errors and moves to the top of the tree.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+
+readonly LIBRARY_PACKAGES=(gcc libc6-dev meson ninja-build pkg-config libjansson-dev libzstd-dev
+    libxxhash-dev)
+# shellcheck disable=SC2034 # For the scripts that source this file.
+readonly EXAMPLE_PACKAGES=("${LIBRARY_PACKAGES[@]}" libsdl2-dev) \
+    TEST_PACKAGES=("${LIBRARY_PACKAGES[@]}" libsdl2-dev g++ libcmocka-dev locales python3
+        python3-jsonschema)
+
+fail() {
+    echo "$*" >&2
+    exit 1
+}
+
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+is_installed() {
+    local states
+    states=$(dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null) &&
+        grep -qx installed <<<"$states"
+}
+
+# need PACKAGE...: installs the Debian packages that are missing. Other systems get their names.
+need() {
+    if ! command -v apt-get >/dev/null; then
+        echo "This needs your system's equivalents of these Debian packages: $*" >&2
+        return
+    fi
+    local package missing=()
+    for package; do
+        is_installed "$package" || missing+=("$package")
+    done
+    if ((${#missing[@]})); then
+        echo "Installing ${missing[*]}" >&2
+        as_root apt-get update -qq || echo "Some package lists could not be updated." >&2
+        quietly as_root env DEBIAN_FRONTEND=noninteractive \
+            apt-get install -y --no-install-recommends "${missing[@]}"
+    fi
+}
+
+# quietly COMMAND...: shows the command's output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || {
+        echo "$output" >&2
+        return 1
+    }
+}
+
+# configure FOLDER MESON_OPTION...: sets up a build folder, afresh if its options have changed.
+configure() {
+    local folder=$1 settings="$* ${CC:-} ${CXX:-} ${SAVEKIT_SAMPLES:-}"
+    if [[ ! -f $folder/settings || $(<"$folder/settings") != "$settings" ]]; then
+        rm -rf "${folder:?}/meson-private"
+        quietly meson setup "$@"
+        echo "$settings" >"$folder/settings"
+    fi
+}
+
+# How many compilers or tests to run at once. JOBS overrides it.
+job_count() {
+    echo "${JOBS:-$(getconf _NPROCESSORS_ONLN)}"
+}
+
+# compile FOLDER [TARGET...]
+compile() {
+    ninja -j "$(job_count)" -C "$@"
+}
+
+# run_tests FOLDER [TEST...]: runs tests that are already compiled.
+run_tests() {
+    meson test --no-rebuild --print-errorlogs --num-processes "$(job_count)" -C "$@"
+}
