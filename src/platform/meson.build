@@ -1,0 +1,1 @@
+library_sources += files('posix.c', 'posix_files.c')

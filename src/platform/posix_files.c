@@ -1,0 +1,303 @@
+/* Files and locks on Linux, macOS and the other POSIX systems. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#ifndef _FILE_OFFSET_BITS
+#define _FILE_OFFSET_BITS 64
+#endif
+
+#include "platform/posix.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+/* macOS refuses a transfer of 2 GB or more outright. */
+#define POSIX_TRANSFER_MAX ((size_t)1 << 30)
+
+static svk_error posix_error(int code) {
+    switch (code) {
+    case ENOENT:
+        return (svk_error){SVK_ERROR_MISSING, code};
+    case EEXIST:
+        return (svk_error){SVK_ERROR_EXISTS, code};
+    case EINTR:
+        return (svk_error){SVK_ERROR_INTERRUPTED, code};
+    case EAGAIN:
+    case EBUSY:
+        return (svk_error){SVK_ERROR_HELD, code};
+    case ENOSPC:
+    case EDQUOT:
+    case EFBIG:
+        return (svk_error){SVK_ERROR_FULL, code};
+    case ENOMEM:
+        return (svk_error){SVK_ERROR_NO_MEMORY, code};
+    default:
+        return (svk_error){SVK_ERROR_OTHER, code};
+    }
+}
+
+static svk_error posix_outcome(bool succeeded) {
+    return succeeded ? (svk_error){0} : posix_error(errno);
+}
+
+static bool posix_lacks(int code) {
+    /* One number on Linux, two on macOS. */
+    const int synonyms[] = {ENOTSUP, EOPNOTSUPP};
+    return code == synonyms[0] || code == synonyms[1] || code == ENOSYS || code == EINVAL;
+}
+
+static svk_error posix_describe(const struct stat *status, svk_file_info *info) {
+    if (!S_ISREG(status->st_mode)) {
+        return posix_error(S_ISDIR(status->st_mode) ? EISDIR : EINVAL);
+    }
+#ifdef __APPLE__
+    struct timespec modified = status->st_mtimespec;
+#else
+    struct timespec modified = status->st_mtim;
+#endif
+    info->size = (uint64_t)status->st_size;
+    info->id = (uint64_t)status->st_ino;
+    info->modified =
+        (int64_t)((uint64_t)modified.tv_sec * 1000000000U + (uint64_t)modified.tv_nsec);
+    return (svk_error){0};
+}
+
+static svk_error posix_describe_open(int descriptor, svk_file_info *info) {
+    struct stat status;
+    return fstat(descriptor, &status) == 0 ? posix_describe(&status, info) : posix_error(errno);
+}
+
+static svk_error posix_inspect(const svk_files *files, const char *path, svk_file_info *info) {
+    (void)files;
+    struct stat status;
+    return stat(path, &status) == 0 ? posix_describe(&status, info) : posix_error(errno);
+}
+
+static svk_error posix_open(const svk_files *files, const char *path, svk_handle *file,
+                            svk_file_info *info) {
+    (void)files;
+    file->number = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (file->number < 0) {
+        return posix_error(errno);
+    }
+    svk_error error = posix_describe_open(file->number, info);
+    if (error.kind) {
+        (void)close(file->number);
+    }
+    return error;
+}
+
+static svk_error posix_transferred(ssize_t count, size_t *done) {
+    *done = count < 0 ? 0 : (size_t)count;
+    return posix_outcome(count >= 0);
+}
+
+static svk_error posix_read(const svk_files *files, svk_handle file, uint64_t offset, void *data,
+                            size_t size, size_t *done) {
+    (void)files;
+    return posix_transferred(
+        pread(file.number, data, svk_min(size, POSIX_TRANSFER_MAX), (off_t)offset), done);
+}
+
+static svk_error posix_create(const svk_files *files, const char *path, svk_handle *file) {
+    (void)files;
+    file->number = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    return posix_outcome(file->number >= 0);
+}
+
+static svk_error posix_write(const svk_files *files, svk_handle file, const void *data, size_t size,
+                             size_t *done) {
+    (void)files;
+    return posix_transferred(write(file.number, data, svk_min(size, POSIX_TRANSFER_MAX)), done);
+}
+
+#if defined(__linux__) && defined(SYNC_FILE_RANGE_WRITE)
+/* Without a WAIT flag this consumes no write error, so the final sync still reports it. */
+static void posix_write_behind(const svk_files *files, svk_handle file, uint64_t offset,
+                               uint64_t size) {
+    (void)files;
+    (void)sync_file_range(file.number, (off_t)offset, (off_t)size, SYNC_FILE_RANGE_WRITE);
+}
+#else
+#define posix_write_behind NULL
+#endif
+
+static svk_error posix_flush(int descriptor) {
+#ifdef F_FULLFSYNC
+    /* Apple's fsync leaves the data in the drive's cache. */
+    if (fcntl(descriptor, F_FULLFSYNC) == 0) {
+        return (svk_error){0};
+    }
+    if (!posix_lacks(errno) && errno != ENOTTY) {
+        return posix_error(errno);
+    }
+#endif
+    return posix_outcome(fsync(descriptor) == 0);
+}
+
+static svk_error posix_sync(const svk_files *files, svk_handle file, svk_file_info *info) {
+    (void)files;
+    /* The kernel dates writes by a clock that ticks every few milliseconds. A finer date makes
+     * even a write within the same tick show as a change. */
+    struct timespec times[2] = {{.tv_nsec = UTIME_OMIT}, {0}};
+    if (clock_gettime(CLOCK_REALTIME, &times[1]) == 0) {
+        (void)futimens(file.number, times);
+    }
+    svk_error error = posix_flush(file.number);
+    return error.kind ? error : posix_describe_open(file.number, info);
+}
+
+static svk_error posix_close(const svk_files *files, svk_handle file) {
+    (void)files;
+    return posix_outcome(close(file.number) == 0);
+}
+
+static svk_error posix_rename(const svk_files *files, const char *from, const char *to) {
+    (void)files;
+    return posix_outcome(rename(from, to) == 0);
+}
+
+static svk_error posix_link(const svk_files *files, const char *from, const char *to) {
+    (void)files;
+    /* Where the slot is a symbolic link, it is the save behind it that needs a second name. */
+    svk_error error = posix_outcome(linkat(AT_FDCWD, from, AT_FDCWD, to, AT_SYMLINK_FOLLOW) == 0);
+    if (posix_lacks(error.code) || error.code == EPERM || error.code == EACCES ||
+        error.code == EMLINK || error.code == EXDEV) {
+        error.kind = SVK_ERROR_UNSUPPORTED;
+    }
+    return error;
+}
+
+static svk_error posix_remove(const svk_files *files, const char *path) {
+    (void)files;
+    return posix_outcome(unlink(path) == 0);
+}
+
+static svk_error posix_make_folder(const svk_files *files, const char *path) {
+    (void)files;
+    return posix_outcome(mkdir(path, 0777) == 0);
+}
+
+static svk_error posix_sync_folder(const svk_files *files, const char *path) {
+    (void)files;
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0) {
+        /* A sandbox may let a game pass through a folder but not open it. */
+        return errno == EACCES || errno == EPERM ? (svk_error){SVK_ERROR_UNSUPPORTED, errno}
+                                                 : posix_error(errno);
+    }
+    svk_error error = posix_flush(folder);
+    (void)close(folder);
+    if (posix_lacks(error.code)) {
+        error.kind = SVK_ERROR_UNSUPPORTED;
+    }
+    return error;
+}
+
+static svk_error posix_list(const svk_files *files, const char *path, svk_name_visitor *visit,
+                            void *context) {
+    (void)files;
+    DIR *folder = opendir(path);
+    if (!folder) {
+        return posix_error(errno);
+    }
+    const struct dirent *entry = NULL;
+    do {
+        errno = 0;
+        entry = readdir(folder);
+    } while (entry && visit(entry->d_name, context));
+    svk_error error = posix_outcome(entry || errno == 0);
+    (void)closedir(folder);
+    return error;
+}
+
+static svk_error posix_take_lock(int descriptor) {
+    if (flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
+        return posix_lacks(errno) || errno == ENOLCK ? (svk_error){SVK_ERROR_UNSUPPORTED, errno}
+                                                     : posix_error(errno);
+    }
+    struct stat status;
+    if (fstat(descriptor, &status) != 0) {
+        return posix_error(errno);
+    }
+    /* Its last holder discarded this file after it was opened here, so it guards nothing. */
+    return status.st_nlink == 0 ? posix_error(EAGAIN) : (svk_error){0};
+}
+
+static svk_error posix_lock(const svk_files *files, const char *path, svk_handle *lock) {
+    (void)files;
+    lock->number = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+    if (lock->number < 0 && errno == EACCES) {
+        /* Another user's run of the game made it. A local disk locks it all the same. */
+        lock->number = open(path, O_RDONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0666);
+    }
+    if (lock->number < 0) {
+        return posix_error(errno);
+    }
+    svk_error error = posix_take_lock(lock->number);
+    if (error.kind) {
+        (void)close(lock->number);
+    }
+    return error;
+}
+
+static void posix_unlock(const svk_files *files, const char *path, svk_handle lock, bool discard) {
+    (void)files;
+    if (discard) {
+        (void)unlink(path);
+    }
+    /* Closing alone would leave it held by any child that was forked meanwhile. */
+    (void)flock(lock.number, LOCK_UN);
+    (void)close(lock.number);
+}
+
+static void posix_sleep(const svk_files *files, unsigned milliseconds) {
+    (void)files;
+    struct timespec left = {(time_t)(milliseconds / 1000), (long)(milliseconds % 1000) * 1000000};
+    while (nanosleep(&left, &left) != 0 && errno == EINTR) {
+    }
+}
+
+svk_files svk_posix_files(void) {
+    return (svk_files){
+        .inspect = posix_inspect,
+        .open = posix_open,
+        .read = posix_read,
+        .create = posix_create,
+        .write = posix_write,
+        .write_behind = posix_write_behind,
+        .sync = posix_sync,
+        .close = posix_close,
+        .rename = posix_rename,
+        .link = posix_link,
+        .remove = posix_remove,
+        .make_folder = posix_make_folder,
+        .sync_folder = posix_sync_folder,
+        .list = posix_list,
+        .lock = posix_lock,
+        .unlock = posix_unlock,
+        .sleep = posix_sleep,
+    };
+}
+
+void svk_error_text(int code, char *text, size_t capacity) {
+    char buffer[128] = "";
+#if defined(__GLIBC__) || (defined(__ANDROID__) && __ANDROID_API__ >= 23)
+    const char *words = strerror_r(code, buffer, sizeof buffer);
+#else
+    const char *words = strerror_r(code, buffer, sizeof buffer) == 0 ? buffer : "unknown error";
+#endif
+    (void)snprintf(text, capacity, "%s", words);
+}
+
+int64_t svk_now(void) {
+    struct timespec now = {0};
+    (void)clock_gettime(CLOCK_REALTIME, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
