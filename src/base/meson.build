@@ -1,1 +1,2 @@
-library_sources += files('index.c', 'memory.c', 'result.c', 'stream.c')
+library_sources += files('index.c', 'memory.c', 'number_powers.c', 'number_read.c',
+  'number_write.c', 'result.c', 'stream.c')

@@ -1,0 +1,6 @@
+test_programs += {'number': files('libc_oracle.c', 'test_number.c')}
+
+test('number_tables', find_program('../../scripts/number-tables'), args: '--check')
+
+executable('all_floats', 'all_floats.c', 'libc_oracle.c', dependencies: savekit_internal_dep,
+  build_by_default: false)

@@ -1,0 +1,40 @@
+/* Eight decimal digits at a time, one in each byte of a word, the first in the lowest. */
+#ifndef SVK_NUMBER_DIGITS_H
+#define SVK_NUMBER_DIGITS_H
+
+#include "base/compiler.h"
+
+/* XOR with this turns digits into their characters, and back. */
+#define SVK_ZEROS UINT64_C(0x3030303030303030)
+#define SVK_EIGHT_DIGITS 100000000U
+
+/* The digits of a value below 10^8, with leading zeros. Each step halves every lane at once. */
+SVK_INLINE uint64_t svk_split_digits(uint32_t value) {
+    uint64_t upper = value / 10000;
+    uint64_t lanes = ((uint64_t)value << 32) + upper * (1 - (UINT64_C(10000) << 32));
+    upper = (lanes * 10486 >> 20) & UINT64_C(0x0000007f0000007f);
+    lanes = (lanes << 16) + upper * (1 - (UINT64_C(100) << 16));
+    upper = (lanes * 103 >> 10) & UINT64_C(0x000f000f000f000f);
+    return (lanes << 8) + upper * (1 - (UINT64_C(10) << 8));
+}
+
+/* Writes a value below 10^8 without its leading zeros. */
+SVK_INLINE char *svk_write_short_uint(char *out, uint32_t value) {
+    uint64_t digits = svk_split_digits(value);
+    unsigned zero_bits = svk_trailing_zeros(digits | UINT64_C(1) << 56) & 56;
+    svk_put64(out, (digits ^ SVK_ZEROS) >> zero_bits);
+    return out + 8 - zero_bits / 8;
+}
+
+SVK_INLINE uint32_t svk_join_digits(uint64_t digits) {
+    uint64_t lanes = (digits * (1 + (10 << 8)) >> 8) & UINT64_C(0x00ff00ff00ff00ff);
+    lanes = (lanes * (1 + (100 << 16)) >> 16) & UINT64_C(0x0000ffff0000ffff);
+    return (uint32_t)(lanes * (1 + (UINT64_C(10000) << 32)) >> 32);
+}
+
+/* Zero if every byte is below ten. If not, its lowest set bit tops the first byte that is not. */
+SVK_INLINE uint64_t svk_mark_non_digits(uint64_t bytes) {
+    return ((bytes + UINT64_C(0x7676767676767676)) | bytes) & UINT64_C(0x8080808080808080);
+}
+
+#endif
