@@ -1,0 +1,13 @@
+example_deps = [savekit_dep, cc.find_library('m', required: false),
+                declare_dependency(include_directories: '.')]
+
+# Only the window needs SDL, so the tests can play the games without it.
+example_common = static_library('common', 'common/canvas.c', 'common/font.c', 'common/notice.c',
+  dependencies: example_deps)
+example_window = declare_dependency(dependencies: sdl2,
+  link_with: static_library('window', 'common/window.c', dependencies: sdl2))
+
+coin_logic = static_library('coin', 'coin/game.c', 'coin/menu.c', 'coin/picture.c', 'coin/save.c',
+  'coin/world.c', link_with: example_common, dependencies: example_deps)
+executable('coin-game', 'coin/main.c', link_with: coin_logic, build_by_default: false,
+  dependencies: [example_deps, example_window])

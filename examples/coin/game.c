@@ -1,0 +1,80 @@
+#include "game.h"
+
+#include "picture.h"
+
+enum { AUTOSAVE_SECONDS = 60 };
+
+static const char *const slots[] = {"slot_1", "slot_2", "slot_3"};
+
+static void save(Game *game) {
+    savekit_result result;
+    take_thumbnail(&game->world);
+    savekit_save(game->kit, game->slot, SAVEKIT_FROM(World, &game->world), &result);
+    notice_show(&game->notice, "Saved", &result);
+}
+
+static void autosave(Game *game) {
+    savekit_result result;
+    take_thumbnail(&game->world);
+    if (savekit_save_background(game->kit, "autosave", SAVEKIT_FROM(World, &game->world),
+                                &result) != SAVEKIT_PENDING) {
+        notice_show(&game->notice, "Saved", &result);
+    }
+    game->since_autosave = 0;
+}
+
+/* A load that fails changes nothing, so it can go straight into the running game. */
+static void load(Game *game, const char *slot) {
+    savekit_result result;
+    savekit_load(game->kit, slot, SAVEKIT_REPLACE(World, &game->world), &result);
+    world_top_up(&game->world);
+    notice_show(&game->notice, "Loaded", &result);
+}
+
+static void load_backup(Game *game, const char *slot) {
+    savekit_result result;
+    savekit_load_backup(game->kit, slot, NULL, SAVEKIT_REPLACE(World, &game->world), &result);
+    world_top_up(&game->world);
+    notice_show(&game->notice, "Loaded the backup of", &result);
+}
+
+static void act_on(Game *game, Press press) {
+    savekit_result result;
+    if (press >= PRESS_1 && press <= PRESS_3) {
+        game->slot = slots[press - PRESS_1];
+    } else if (press == PRESS_F5) {
+        save(game);
+    } else if (press == PRESS_F9) {
+        load(game, game->slot);
+    } else if (press == PRESS_B && notice_offer(&game->notice)) {
+        load_backup(game, notice_offer(&game->notice));
+    } else if (press == PRESS_L && !menu_open(&game->menu, game->kit, &result)) {
+        notice_show(&game->notice, "Listed", &result);
+    } else if (press == PRESS_N) {
+        world_restart(&game->world);
+    } else if (press == PRESS_ESCAPE) {
+        game->notice = (Notice){0};
+    }
+}
+
+void game_start(Game *game, savekit *kit) {
+    *game = (Game){.kit = kit, .slot = slots[0]};
+    world_restart(&game->world);
+}
+
+void game_update(Game *game, Input input) {
+    notice_update(&game->notice, game->kit, input.seconds);
+    if (game->menu.open) {
+        const char *picked = menu_press(&game->menu, input.press);
+        if (picked) {
+            load(game, picked);
+        }
+        return;
+    }
+    world_step(&game->world, input);
+    act_on(game, input.press);
+    game->since_autosave += input.seconds;
+    if (game->since_autosave >= AUTOSAVE_SECONDS) {
+        autosave(game);
+    }
+}
