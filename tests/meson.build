@@ -9,7 +9,7 @@ samples = run_command(find_program('python3'), '-c',
   meson.project_source_root() / '../shared/samples', check: true).stdout().strip()
 test_env.set('SAVEKIT_SAMPLES', samples)
 
-parts = ['support', 'base', 'core', 'slot', 'platform', 'contract']
+parts = ['support', 'fixtures', 'base', 'core', 'slot', 'platform', 'contract']
 # These drive compilers, mounts and other programs of the machine that they are built on.
 if not meson.is_cross_build()
   parts += ['faults', 'docs', 'fuzz']
