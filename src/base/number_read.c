@@ -23,6 +23,12 @@ SVK_INLINE bool is_decimal_digit(char character) {
     return (unsigned char)(character - '0') < 10;
 }
 
+/* Whether a zero comes first and then a digit, which the grammar leaves out of the number. The six
+ * characters after '9' count too, which does no harm and makes it a single test. */
+SVK_INLINE bool has_lone_zero(const char *text) {
+    return (svk_get32(text) & 0xf0ff) == 0x3030;
+}
+
 SVK_INLINE const char *scan_digit_run(const char *at, uint64_t *value) {
     static const uint32_t scales[8] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000};
     for (;; at += 8) {
@@ -60,7 +66,8 @@ SVK_INLINE const char *scan_number_text(const char *text, number_text *number) {
         return NULL;
     }
     uint64_t low_bits = 0;
-    const char *at = *first == '0' ? first + 1 : scan_digit_run(first, &low_bits);
+    const char *at =
+        SVK_UNLIKELY(has_lone_zero(first)) ? first + 1 : scan_digit_run(first, &low_bits);
     int64_t count = at - first;
     int64_t power = 0;
     if (*at == '.' && is_decimal_digit(at[1])) {
@@ -197,32 +204,43 @@ static SVK_COLD bool rounds_up_exactly(number_text number, uint64_t mantissa, in
     return order ? order > 0 : used < number.count || (mantissa & 1);
 }
 
-/* Cuts a long number down to its first WORD_DIGITS significant digits. Returns whether that made it
- * smaller. */
-static bool shorten_number_text(number_text *number) {
-    trim_number_text(number);
-    int64_t used = number->count < WORD_DIGITS ? number->count : WORD_DIGITS;
-    const char *at = number->digits;
-    number->low_bits = 0;
-    for (int64_t i = 0; i < used; i++) {
-        number->low_bits = number->low_bits * 10 + take_digit(&at);
+/* digits * 10^power: a number, or a little less than it if further digits were `cut`. */
+typedef struct scaled_word {
+    uint64_t digits;
+    int64_t power;
+    bool cut;
+} scaled_word;
+
+/* The first WORD_DIGITS significant digits of a number that has more digits than that. */
+static scaled_word shorten_number_text(number_text number) {
+    const char *at = number.digits;
+    for (int64_t left = number.count; take_digit(&at) == 0;) {
+        if (--left == WORD_DIGITS) {
+            /* Only its leading zeros made it long. */
+            return (scaled_word){number.low_bits, number.power, false};
+        }
     }
-    number->power += number->count - used;
-    return used < number->count;
+    trim_number_text(&number);
+    int64_t used = number.count < WORD_DIGITS ? number.count : WORD_DIGITS;
+    uint64_t digits = 0;
+    for (int64_t i = 0; i < used; i++) {
+        digits = digits * 10 + take_digit(&number.digits);
+    }
+    return (scaled_word){digits, number.power + number.count - used, used < number.count};
+}
+
+SVK_INLINE scaled_word leading_word(const number_text *number) {
+    return SVK_LIKELY(number->count <= WORD_DIGITS)
+               ? (scaled_word){number->low_bits, number->power, false}
+               : shorten_number_text(*number);
 }
 
 /* The bits of the nearest real, without its sign. */
-SVK_INLINE uint64_t nearest_real(const number_text *number, svk_real_format format) {
+SVK_INLINE uint64_t nearest_real(const number_text *number, scaled_word word,
+                                 svk_real_format format) {
     uint64_t infinity = ((UINT64_C(1) << format.exponent_bits) - 1) << format.fraction_bits;
-    uint64_t digits = number->low_bits;
-    int64_t power = number->power;
-    bool cut = false;
-    if (SVK_UNLIKELY(number->count > WORD_DIGITS)) {
-        number_text shortened = *number;
-        cut = shorten_number_text(&shortened);
-        digits = shortened.low_bits;
-        power = shortened.power;
-    }
+    uint64_t digits = word.digits;
+    int64_t power = word.power;
     if (digits == 0 || power < SVK_LOWEST_POWER) {
         return 0;
     }
@@ -255,7 +273,7 @@ SVK_INLINE uint64_t nearest_real(const number_text *number, svk_real_format form
     /* The product falls short by under 2 in its low word; or, where digits were cut, by under 18 in
      * its high one, since 19 digits are shifted by at most 4 bits. */
     bool up = rest >= half;
-    if (SVK_UNLIKELY(half - rest <= 18) && (cut || (rest == half && product.low == 0) ||
+    if (SVK_UNLIKELY(half - rest <= 18) && (word.cut || (rest == half && product.low == 0) ||
                                             (rest == half - 1 && product.low >= UINT64_MAX - 1))) {
         up = rounds_up_exactly(*number, mantissa, exponent);
     }
@@ -263,12 +281,17 @@ SVK_INLINE uint64_t nearest_real(const number_text *number, svk_real_format form
     return ((uint64_t)(exponent - format.least_exponent) << format.fraction_bits) + mantissa + up;
 }
 
-const char *svk_read_double(const char *text, double *value) {
+SVK_INLINE void store_double(const number_text *number, scaled_word word, double *value) {
+    uint64_t bits = nearest_real(number, word, SVK_DOUBLE_FORMAT) | (uint64_t)number->negative
+                                                                        << 63;
+    memcpy(value, &bits, sizeof bits);
+}
+
+static SVK_NOINLINE const char *read_any_double(const char *text, double *value) {
     number_text number;
     const char *end = scan_number_text(text, &number);
     if (end) {
-        uint64_t bits = nearest_real(&number, SVK_DOUBLE_FORMAT) | (uint64_t)number.negative << 63;
-        memcpy(value, &bits, sizeof bits);
+        store_double(&number, leading_word(&number), value);
     }
     return end;
 }
@@ -277,7 +300,7 @@ static SVK_NOINLINE const char *read_any_float(const char *text, float *value) {
     number_text number;
     const char *end = scan_number_text(text, &number);
     if (end) {
-        uint32_t bits = (uint32_t)nearest_real(&number, SVK_FLOAT_FORMAT);
+        uint32_t bits = (uint32_t)nearest_real(&number, leading_word(&number), SVK_FLOAT_FORMAT);
         bits |= (uint32_t)number.negative << 31;
         memcpy(value, &bits, sizeof bits);
     }
@@ -286,71 +309,105 @@ static SVK_NOINLINE const char *read_any_float(const char *text, float *value) {
 
 #ifdef SVK_SSE2
 
+/* Text of the usual form, -123.456, is read with no branch on its sign or its lengths. */
+typedef struct plain_decimal {
+    uint32_t negative;
+    const char *first, *end;
+    size_t whole, count; /* digits before the point (1 to 8), and in all */
+} plain_decimal;
+
 SVK_INLINE __m128i load_number_bytes(const void *at) {
     __m128i bytes;
     memcpy(&bytes, at, sizeof bytes);
     return bytes;
 }
 
-/* Ones in the first `count` bytes, up to 16. */
-SVK_INLINE __m128i first_bytes_mask(size_t count) {
-    static const uint64_t window[4] = {UINT64_MAX, UINT64_MAX, 0, 0};
-    return load_number_bytes((const char *)window + 16 - count);
+SVK_INLINE uint64_t find_digit_bytes(const char *at) {
+    __m128i raised = _mm_add_epi8(load_number_bytes(at), _mm_set1_epi8(0x7f - '9'));
+    return (uint32_t)_mm_movemask_epi8(_mm_cmpgt_epi8(raised, _mm_set1_epi8(0x7f - 10)));
 }
 
-/* Sixteen digits, `whole` of them (1 to 8) before the point, as the bits of a double that is at
- * most four steps from their value in any rounding mode. */
-SVK_INLINE uint64_t approximate_digits(__m128i digits, size_t whole) {
-    static const double scales[16] = {1e0,  1e-8,  1e-1, 1e-9,  1e-2, 1e-10, 1e-3, 1e-11,
-                                      1e-4, 1e-12, 1e-5, 1e-13, 1e-6, 1e-14, 1e-7, 1e-15};
-    __m128i twos = _mm_srli_epi16(_mm_mullo_epi16(digits, _mm_set1_epi16(1 + (10 << 8))), 8);
-    __m128i fours = _mm_madd_epi16(twos, _mm_set1_epi32(100 + (1 << 16)));
-    __m128i eights =
-        _mm_madd_epi16(_mm_packs_epi32(fours, fours), _mm_set1_epi32(10000 + (1 << 16)));
-    __m128d parts = _mm_mul_pd(_mm_cvtepi32_pd(eights), _mm_loadu_pd(scales + 16 - 2 * whole));
-    __m128d sum = _mm_add_sd(parts, _mm_unpackhi_pd(parts, parts));
-    uint64_t bits;
-    memcpy(&bits, &sum, sizeof bits);
-    return bits;
-}
-
-/* Reads up to 16 bytes of the form -123.456 with no branch on their sign or lengths. A double has
- * 29 bits more than a float, so a rough one rounds to the right float unless it is by a midpoint.
- */
-const char *svk_read_float(const char *text, float *value) {
-    const __m128i zeros = _mm_set1_epi8('0');
+/* `digit_bytes` has a bit for each digit in the first 16 or 32 bytes. Longer text is not plain. */
+SVK_INLINE bool scan_plain_decimal(const char *text, uint64_t digit_bytes, plain_decimal *plain) {
     uint32_t negative = *text == '-';
-    __m128i raised = _mm_add_epi8(load_number_bytes(text), _mm_set1_epi8(0x7f - '9'));
-    uint32_t digit_bits = (uint32_t)_mm_movemask_epi8(_mm_cmpgt_epi8(raised, _mm_set1_epi8(0x75)));
-    uint32_t others = ~digit_bits ^ negative;
+    uint64_t others = ~digit_bytes ^ negative;
     size_t point = svk_trailing_zeros(others);
     size_t end = svk_trailing_zeros(others & (others - 1));
-    size_t whole = point - negative;
-    const char *first = text + negative;
-    /* The last test is for a zero with a digit after it. */
-    if (SVK_UNLIKELY(whole - 1 >= 8 || text[point] != '.' || end == point + 1 ||
-                     is_decimal_digit(text[end]) || (text[end] | 0x20) == 'e' ||
-                     (svk_get32(first) & 0xf0ff) == 0x3030)) {
+    *plain = (plain_decimal){negative, text + negative, text + end, point - negative,
+                             end - negative - 1};
+    return plain->whole - 1 < 8 && text[point] == '.' && end != point + 1 &&
+           !is_decimal_digit(text[end]) && (text[end] | 0x20) != 'e' &&
+           !has_lone_zero(plain->first);
+}
+
+/* Ones in the first `count` bytes, which may be up to 32. */
+SVK_INLINE __m128i first_bytes_mask(size_t count) {
+    static const uint64_t window[6] = {UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX, 0, 0};
+    return load_number_bytes((const char *)window + 32 - count);
+}
+
+/* The first 16 digits, filled out with zeros, as two integers of eight in the low 32-bit lanes. */
+SVK_INLINE __m128i join_sixteen_digits(const plain_decimal *plain) {
+    __m128i before = first_bytes_mask(plain->whole);
+    __m128i text = _mm_or_si128(_mm_and_si128(before, load_number_bytes(plain->first)),
+                                _mm_andnot_si128(before, load_number_bytes(plain->first + 1)));
+    __m128i ones =
+        _mm_and_si128(_mm_xor_si128(text, _mm_set1_epi8('0')), first_bytes_mask(plain->count));
+    __m128i twos = _mm_srli_epi16(_mm_mullo_epi16(ones, _mm_set1_epi16(1 + (10 << 8))), 8);
+    __m128i fours = _mm_madd_epi16(twos, _mm_set1_epi32(100 + (1 << 16)));
+    return _mm_madd_epi16(_mm_packs_epi32(fours, fours), _mm_set1_epi32(10000 + (1 << 16)));
+}
+
+const char *svk_read_double(const char *text, double *value) {
+    plain_decimal plain;
+    uint64_t digit_bytes = find_digit_bytes(text) | find_digit_bytes(text + 16) << 16;
+    if (SVK_UNLIKELY(!scan_plain_decimal(text, digit_bytes, &plain) || plain.count > WORD_DIGITS)) {
+        return read_any_double(text, value);
+    }
+    /* Zeros fill it out to WORD_DIGITS, so that each digit has a fixed weight. */
+    __m128i lanes = join_sixteen_digits(&plain);
+    uint64_t eights;
+    memcpy(&eights, &lanes, sizeof eights);
+    uint64_t rest = (svk_get32(plain.first + 17) & 0x0f0f0f) &
+                    (((UINT64_C(1) << 3 * 8) - 1) >> 8 * svk_min(WORD_DIGITS - plain.count, 3));
+    uint64_t digits = (uint32_t)eights * UINT64_C(100000000000) + (eights >> 32) * 1000 +
+                      svk_join_digits(rest << 40);
+    number_text number = {plain.first, (int64_t)plain.count,
+                          (int64_t)plain.whole - (int64_t)plain.count, 0, plain.negative != 0};
+    store_double(&number, (scaled_word){digits, (int64_t)plain.whole - WORD_DIGITS, false}, value);
+    return plain.end;
+}
+
+/* A double has 29 bits more than a float. So one that is a few steps off, as this one may be in any
+ * rounding mode, still rounds to the right float unless it is that near a midpoint. */
+const char *svk_read_float(const char *text, float *value) {
+    static const double scales[16] = {1e0,  1e-8,  1e-1, 1e-9,  1e-2, 1e-10, 1e-3, 1e-11,
+                                      1e-4, 1e-12, 1e-5, 1e-13, 1e-6, 1e-14, 1e-7, 1e-15};
+    plain_decimal plain;
+    if (SVK_UNLIKELY(!scan_plain_decimal(text, find_digit_bytes(text), &plain))) {
         return read_any_float(text, value);
     }
-
-    __m128i before = first_bytes_mask(whole);
-    __m128i joined = _mm_or_si128(_mm_and_si128(before, load_number_bytes(first)),
-                                  _mm_andnot_si128(before, load_number_bytes(first + 1)));
-    __m128i digits =
-        _mm_and_si128(_mm_xor_si128(joined, zeros), first_bytes_mask(end - negative - 1));
-    uint64_t rounded = approximate_digits(digits, whole) + (1U << 28) + 8;
+    __m128d parts = _mm_mul_pd(_mm_cvtepi32_pd(join_sixteen_digits(&plain)),
+                               _mm_loadu_pd(scales + 16 - 2 * plain.whole));
+    __m128d sum = _mm_add_sd(parts, _mm_unpackhi_pd(parts, parts));
+    uint64_t rounded;
+    memcpy(&rounded, &sum, sizeof rounded);
+    rounded += (1U << 28) + 8;
     if (SVK_UNLIKELY((rounded & ((1U << 29) - 16)) == 0)) {
         return read_any_float(text, value);
     }
     uint64_t wide = rounded >> 29;
     uint64_t bias = (uint64_t)(1023 - 127) << 23;
-    uint32_t bits = (uint32_t)((wide > bias ? wide : bias) - bias) | negative << 31;
+    uint32_t bits = (uint32_t)((wide > bias ? wide : bias) - bias) | plain.negative << 31;
     memcpy(value, &bits, sizeof bits);
-    return text + end;
+    return plain.end;
 }
 
 #else
+
+const char *svk_read_double(const char *text, double *value) {
+    return read_any_double(text, value);
+}
 
 const char *svk_read_float(const char *text, float *value) {
     return read_any_float(text, value);

@@ -17,12 +17,12 @@ char *svk_write_long_uint(char *out, uint64_t value) {
     if (upper >= SVK_EIGHT_DIGITS) {
         uint64_t top = upper / SVK_EIGHT_DIGITS;
         out = svk_write_short_uint(out, (uint32_t)top);
-        svk_put64(out, svk_split_digits((uint32_t)(upper % SVK_EIGHT_DIGITS)) ^ SVK_ZEROS);
+        svk_put64(out, svk_digit_text(svk_split_digits((uint32_t)(upper % SVK_EIGHT_DIGITS))));
         out += 8;
     } else {
         out = svk_write_short_uint(out, (uint32_t)upper);
     }
-    svk_put64(out, svk_split_digits((uint32_t)(value % SVK_EIGHT_DIGITS)) ^ SVK_ZEROS);
+    svk_put64(out, svk_digit_text(svk_split_digits((uint32_t)(value % SVK_EIGHT_DIGITS))));
     return out + 8;
 }
 
@@ -61,12 +61,8 @@ SVK_INLINE short_decimal shortest_decimal(uint64_t bits, svk_real_format format)
     uint64_t round = highest / 40 * 10;
     uint64_t nearest = (exact + 1 + (exact >> 2 & 1)) >> 2;
     nearest += 4 * nearest < lowest;
-    return (short_decimal){4 * round >= lowest && exact >= 40 ? round : nearest, power};
-}
-
-/* How many of eight digits are left without their trailing zeros. */
-SVK_INLINE int significant_digits(uint64_t digits) {
-    return (int)(svk_highest_bit(digits << 1 | 1) + 7) / 8;
+    uint64_t shorter = 0 - (uint64_t)((4 * round >= lowest) & (exact >= 40));
+    return (short_decimal){nearest ^ ((nearest ^ round) & shorter), power};
 }
 
 /* The digits of a decimal as text, with zeros after them. */
@@ -84,15 +80,17 @@ SVK_INLINE void spell_decimal(spelled_decimal *spelled, short_decimal number) {
         number.power -= far ? 6 : 1;
     }
     uint64_t one_short = number.digits < UINT64_C(10000000000000000);
-    uint64_t digits = number.digits * (1 + 9 * one_short);
+    uint64_t digits = number.digits + (9 * number.digits & (0 - one_short));
     uint32_t upper = (uint32_t)(digits / SVK_EIGHT_DIGITS);
     uint64_t middle = svk_split_digits(upper % SVK_EIGHT_DIGITS);
     uint64_t last = svk_split_digits((uint32_t)(digits % SVK_EIGHT_DIGITS));
     spelled->text[0] = (char)('0' + upper / SVK_EIGHT_DIGITS);
-    svk_put64(spelled->text + 1, middle ^ SVK_ZEROS);
-    svk_put64(spelled->text + 9, last ^ SVK_ZEROS);
+    svk_put64(spelled->text + 1, svk_digit_text(middle));
+    svk_put64(spelled->text + 9, svk_digit_text(last));
     memset(spelled->text + 17, '0', sizeof spelled->text - 17);
-    spelled->count = last ? 9 + significant_digits(last) : 1 + significant_digits(middle);
+    spelled->count = last     ? 17 - (int)svk_trailing_zeros(last) / 8
+                     : middle ? 9 - (int)svk_trailing_zeros(middle) / 8
+                              : 1;
     spelled->point = 17 - (int)one_short + number.power;
 }
 
@@ -143,6 +141,24 @@ static SVK_NOINLINE char *write_any_float(char *out, uint32_t bits) {
     return write_real(out, bits, SVK_FLOAT_FORMAT);
 }
 
+/* Where the parts of a float's nine digits go. */
+typedef struct float_layout {
+    uint64_t whole_mask; /* picks the digits before the point */
+    uint8_t whole_bits;
+    uint8_t fraction, last; /* the places of the digit after those, and of the ninth */
+    uint8_t least_length;   /* up to one digit past the point */
+} float_layout;
+
+#define BELOW_ONE(zeros) \
+    { 0, 0, 2 + (zeros), 10 + (zeros), 3 }
+#define FROM_ONE(whole) \
+    { UINT64_MAX, 8 * (whole), 1 + (whole), 9, 2 + (whole) }
+
+/* From 0.0000d to ddddddd.d */
+static const float_layout float_layouts[] = {BELOW_ONE(4), BELOW_ONE(3), BELOW_ONE(2), BELOW_ONE(1),
+                                             BELOW_ONE(0), FROM_ONE(1),  FROM_ONE(2),  FROM_ONE(3),
+                                             FROM_ONE(4),  FROM_ONE(5),  FROM_ONE(6),  FROM_ONE(7)};
+
 /* From 2^-16 to 2^23, where nearly all of a game's floats lie, one 64-bit product scales a float
  * exactly, no exponent is written, and nothing branches. In that range no candidate lies halfway
  * between two floats, and a power of two's nearer neighbour changes no result. */
@@ -160,26 +176,25 @@ char *svk_write_float(char *out, float value) {
     uint32_t gap = svk_float_scales[row];
     uint64_t exact = (uint64_t)((bits & 0x7fffff) | 0x800000) * gap;
     uint64_t highest = exact + gap / 2;
-    uint64_t units = (uint64_t)(uint32_t)exact * 10;
-    uint32_t needs_last = 0U - ((uint32_t)highest >= gap);
-    uint32_t last = (uint32_t)((units + 0x7fffffff + (units >> 32 & 1)) >> 32) & needs_last;
+    uint32_t tens = (uint32_t)(highest >> 32);
+    uint32_t fraction = (uint32_t)exact;
+    /* The only ties are 2.5 and 7.5, so the top bit rounds them to even. */
+    uint64_t last = ((uint64_t)fraction * 10 + (fraction >> 31) + 0x7fffffff) >> 32;
+    last &= 0 - (uint64_t)((uint32_t)highest >= gap);
 
-    uint64_t digits = svk_split_digits((uint32_t)(highest >> 32));
-    unsigned zero_bits = svk_trailing_zeros(digits) & 56;
-    int skipped = (int)zero_bits / 8;
-    int point = 9 + log10_of_gap((int)row - SVK_FLOAT_SCALE_COUNT, false) - skipped;
-    int count = (int)((svk_highest_bit(digits) | (needs_last & 63)) / 8 + 1 - needs_last) - skipped;
-    uint64_t head = digits >> zero_bits;
-
-    /* Below 1, the text starts with zeros and all the digits follow the point. */
-    int below_one = -(point <= 0);
-    int whole = point & ~below_one;
-    char *shifted = out + 1 + ((1 - point) & below_one);
-    svk_put64(out, (head & ~(uint64_t)(int64_t)below_one) ^ SVK_ZEROS);
-    svk_put64(shifted + whole, (head >> 8 * whole) ^ SVK_ZEROS);
-    shifted[8 - skipped] = (char)('0' + last);
-    out[whole - below_one] = '.';
-    return shifted + (count > whole ? count : whole + 1);
+    size_t skipped = (size_t)(tens < 10000000) + (tens < 1000000);
+    /* (row * 77 + 70) / 256 is log10_of_gap + 12, in fewer steps. */
+    const float_layout *layout = &float_layouts[((row * 77 + 70) >> 8) + 1 - skipped];
+    uint64_t digits = svk_split_digits(tens);
+    size_t trailing = (svk_trailing_zeros(digits << 4 | last) + 4) / 8;
+    uint64_t head = svk_digit_text(digits) >> 8 * skipped;
+    size_t last_at = layout->last - skipped;
+    size_t length = svk_max(last_at + 1 - trailing, layout->least_length);
+    svk_put64(out, (head & layout->whole_mask) | SVK_ZEROS);
+    svk_put64(out + layout->fraction, head >> layout->whole_bits);
+    out[last_at] = (char)('0' + last);
+    out[layout->least_length - 2] = '.';
+    return out + length;
 }
 
 double svk_widen_float(float value) {

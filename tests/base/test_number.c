@@ -147,7 +147,7 @@ static char *append_digits(char *out, unsigned count, uint64_t *seed) {
 
 static void random_text_is_read_as_libc_reads_it(void **state) {
     (void)state;
-    static const unsigned lengths[] = {4, 9, 9, 9, 16, 25, 25, 900};
+    static const unsigned lengths[] = {4, 9, 9, 9, 16, 19, 25, 900};
     uint64_t seed = 2;
     for (int i = 0; i < 2 * ROUNDS; i++) {
         char text[2000] = "-";
