@@ -130,7 +130,8 @@ template <class T> void move(void *to, void *from) {
 #define SAVEKIT_LAYOUT_(T) static_assert(!std::is_polymorphic_v<T>, \
     "savekit: " #T " has virtual functions; save it through SAVEKIT_PROXY");
 #define SAVEKIT_DESTROY_(T, p) savekit_detail::destroy<T>(p)
-#define SAVEKIT_LIFETIME_(T) savekit_detail::construct<T>, savekit_detail::move<T>
+#define SAVEKIT_LIFETIME_(T) std::is_trivial_v<T> ? nullptr : &savekit_detail::construct<T>, \
+    std::is_trivially_copyable_v<T> ? nullptr : &savekit_detail::move<T>
 
 #endif
 

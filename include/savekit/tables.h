@@ -117,8 +117,8 @@ SAVEKIT_END_C_
 /* A key that older saves have and the game no longer wants. */
 #define SAVEKIT_DROPPED(key) SAVEKIT_DROPPED_(key)
 
-/* ---- Options, up to 8 in a row. On an array, a list or an optional, a default or a range is for
- * each element. ---- */
+/* ---- Options, up to 8 in a row. On an array, a list or an optional, a range is for each
+ * element; so is an array's default. ---- */
 
 /* The value when a save lacks the key. Otherwise it is zero, empty or NULL; and where a range or
  * an enum rules zero out, the key is required. */

@@ -73,6 +73,13 @@ SVK_INLINE unsigned svk_trailing_zeros(uint64_t value) {
 #endif
 }
 
+/* For code that serves both readers and writers, and for libraries that lack a const. */
+SVK_INLINE void *svk_unconst(const void *pointer) {
+    void *plain = NULL;
+    memcpy(&plain, &pointer, sizeof plain);
+    return plain;
+}
+
 SVK_INLINE size_t svk_min(size_t a, size_t b) {
     return a < b ? a : b;
 }

@@ -1,0 +1,1 @@
+library_sources += files('printer.c', 'scanner.c', 'syntax.c')

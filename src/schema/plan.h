@@ -52,10 +52,17 @@ typedef union svk_scalar {
     double real;
 } svk_scalar;
 
+enum {
+    SVK_QUOTED_MAX = 32,
+    SVK_HEAVY = 1000,   /* The weight of a value that has no fixed, small number of scalars. */
+    SVK_SPREAD_MAX = 16 /* See svk_is_spread. */
+};
+
 typedef struct svk_name {
     svk_text text;
     uint64_t value;
     int until; /* For a former name, the last version that used it; else 0. */
+    svk_text quoted; /* As svk_field's, without the colon. */
 } svk_name;
 
 typedef struct svk_names {
@@ -87,6 +94,9 @@ typedef struct svk_field {
     const svk_name *former; /* Its former keys. */
     size_t former_count;
     size_t same_key; /* The next field, in another variant, with this key; or SVK_NONE. */
+    /* `"key": `, in SVK_QUOTED_MAX readable bytes; or empty if it is longer than that or
+     * needs escapes. */
+    svk_text quoted;
 } svk_field;
 
 struct svk_node {
@@ -96,15 +106,19 @@ struct svk_node {
     size_t size;   /* Bytes at its address: the width of a number, the size of a record. */
     unsigned holds;
     size_t uses; /* How many fields and containers hold it. */
+    size_t weight; /* How many scalars it has, up to SVK_HEAVY. */
+    bool solid;    /* Every one of its bytes is a listed member's. */
     const char *type_name;
 
     /* Scalars and text. `low` and `high` are the range, or else the type's own bounds. */
     bool ranged, clamp, has_default;
+    bool needs_value; /* It has no default, and zero is not allowed. */
     svk_scalar low, high, initial;
     const char *initial_text;
     svk_names *names;
 
-    /* Containers. An element's value is `shift` bytes into its `stride` bytes. */
+    /* Containers. An element's value is `shift` bytes into its `stride` bytes. A foreign plan keeps
+     * most arrays on the heap, with their fixed length in `capacity`. */
     svk_node *element;
     size_t stride, shift, capacity;
     svk_companion count, room;
@@ -113,7 +127,7 @@ struct svk_node {
     const savekit_proxy *proxy;
 
     /* Records. `tag`, `id` and `extras` are positions in `fields`, or SVK_NONE. */
-    bool is_tuple;
+    bool is_tuple, is_referenced, is_table_row;
     svk_field *fields;
     size_t field_count, tag, id, extras;
     const svk_text *dropped;
@@ -130,6 +144,7 @@ typedef struct svk_plan {
     svk_node *root; /* A struct, whose summary fields come first. */
     const char *version_key;
     size_t summary_count;
+    bool has_former_names;
     bool foreign; /* From a file, not from a game: ids need not be unique, and nothing has a range.
                    */
 } svk_plan;
@@ -153,6 +168,13 @@ void svk_plan_start(svk_plan *plan, const svk_env *env);
 svk_node *svk_plan_add(svk_plan *plan, svk_kind kind);
 svk_names *svk_plan_add_names(svk_plan *plan, size_t total);
 
+/* Sets `low` and `high` to all that a number of the node's kind and size can hold. */
+void svk_set_natural_bounds(svk_node *node);
+
+SVK_INLINE uint64_t svk_width_mask(size_t width) {
+    return width >= 8 ? UINT64_MAX : (UINT64_C(1) << (8 * width)) - 1;
+}
+
 /* Builds the look-ups and checks the rules that every plan obeys; a fault gets `status`. */
 bool svk_plan_finish(svk_plan *plan, savekit_status status, savekit_result *result);
 
@@ -169,6 +191,21 @@ bool svk_plan_lay_out(svk_plan *plan, savekit_result *result);
 /* The node as a file sees it: through proxies, and for a reference its target's id. */
 const svk_node *svk_saved_as(const svk_node *node);
 
+/* The length of an array, or 0 for a list. */
+SVK_INLINE size_t svk_fixed_length(const svk_node *sequence) {
+    return sequence->storage == SVK_BOUNDED ? 0 : sequence->capacity;
+}
+
+SVK_INLINE bool svk_is_scalar(const svk_node *node) {
+    return node->kind <= SVK_FLAGS;
+}
+
+/* Whether this is a short array of scalars, such as a position, whose elements each stand alone. */
+SVK_INLINE bool svk_is_spread(const svk_node *sequence) {
+    size_t length = svk_fixed_length(sequence);
+    return length && length <= SVK_SPREAD_MAX && svk_is_scalar(svk_saved_as(sequence->element));
+}
+
 size_t svk_name_by_text(const svk_env *env, const svk_names *names, svk_text text);
 size_t svk_name_search(const svk_env *env, const svk_names *names, uint64_t value);
 
@@ -184,6 +221,8 @@ bool svk_find_key(const svk_env *env, const svk_node *record, svk_text key, size
 
 /* From such a first field, the one that exists under this value of the tag. */
 size_t svk_find_variant(const svk_node *record, size_t field, uint64_t tag);
+
+bool svk_fields_coexist(const svk_field *a, const svk_field *b);
 
 SVK_INLINE bool svk_exists_under(const svk_field *field, uint64_t tag) {
     for (size_t i = 0; i < field->when_count; i++) {

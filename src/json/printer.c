@@ -1,0 +1,199 @@
+#include "json/printer.h"
+
+#include "base/result.h"
+#include "base/utf8.h"
+
+enum { FIRST_PRINT_BUFFER = 4000, LARGEST_PRINT_BUFFER = 256 * 1024, MOST_INDENT = 64 };
+
+static void aim_printer(svk_printer *printer, size_t used) {
+    printer->at = printer->buffer.data + used;
+    printer->limit = printer->buffer.data + printer->buffer.capacity - SVK_PRINT_ROOM;
+}
+
+bool svk_printer_open(svk_printer *printer, const svk_env *env, svk_sink *sink,
+                      savekit_result *result) {
+    *printer = (svk_printer){.env = env, .sink = sink, .result = result};
+    if (!svk_buffer_reserve(env, &printer->buffer, FIRST_PRINT_BUFFER)) {
+        return svk_no_memory(result);
+    }
+    aim_printer(printer, 0);
+    return true;
+}
+
+void svk_printer_close(svk_printer *printer) {
+    svk_buffer_free(printer->env, &printer->buffer);
+}
+
+bool svk_printer_flush(svk_printer *printer) {
+    svk_buffer *buffer = &printer->buffer;
+    size_t used = (size_t)(printer->at - buffer->data);
+    bool full = printer->at > printer->limit;
+    if (printer->failed) {
+        used = 0;
+    } else if (full && !printer->sink && used > printer->env->limits.file_size) {
+        printer->failed = !svk_fail(printer->result, SAVEKIT_TOO_BIG,
+                                    "as JSON it is larger than limits.file_size");
+    } else if (full && (!printer->sink || buffer->capacity < LARGEST_PRINT_BUFFER)) {
+        buffer->size = used;
+        size_t more = printer->sink ? LARGEST_PRINT_BUFFER - used : used + SVK_PRINT_ROOM;
+        printer->failed = !svk_buffer_grow(printer->env, buffer, more) && !svk_no_memory(printer->result);
+    } else if (printer->sink && used) {
+        printer->failed = !printer->sink->write(printer->sink, buffer->data, used, printer->result);
+        used = 0;
+    }
+    aim_printer(printer, printer->failed ? 0 : used);
+    return !printer->failed;
+}
+
+bool svk_printer_take(svk_printer *printer, svk_text *text) {
+    svk_print_room(printer);
+    memset(printer->at, 0, SVK_SCAN_PADDING);
+    *text = (svk_text){printer->buffer.data, (size_t)(printer->at - printer->buffer.data)};
+    aim_printer(printer, 0);
+    return !printer->failed;
+}
+
+void svk_print_raw(svk_printer *printer, const char *text, size_t length) {
+    while (length && !printer->failed) {
+        svk_print_room(printer);
+        size_t size = svk_min(length, (size_t)(printer->limit + SVK_PRINT_ROOM - printer->at));
+        memcpy(printer->at, text, size);
+        printer->at += size;
+        text += size;
+        length -= size;
+    }
+    svk_print_room(printer);
+}
+
+static char *print_escape(char *out, const char *in, size_t size) {
+    static const char meanings[] = "\"\\\b\f\n\r\t";
+    static const char letters[] = "\"\\bfnrt";
+    const char *meaning = memchr(meanings, *in, sizeof meanings - 1);
+    *out++ = '\\';
+    if (meaning) {
+        *out++ = letters[meaning - meanings];
+        return out;
+    }
+    unsigned unit = size ? (unsigned char)in[size - 1] : 0xDC00U | (unsigned char)*in;
+    *out++ = 'u';
+    for (int shift = 12; shift >= 0; shift -= 4) {
+        *out++ = "0123456789abcdef"[unit >> shift & 15];
+    }
+    return out;
+}
+
+/* Copies plain bytes from the start of `in`, at most `length` and at most 16, and counts them. */
+SVK_INLINE size_t copy_plain(char *out, const char *in, size_t length) {
+#ifdef SVK_SSE2
+    if (length >= 16) {
+        __m128i bytes = _mm_loadu_si128((const __m128i *)(const void *)in);
+        unsigned deletes = (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(0x7F)));
+        _mm_storeu_si128((__m128i *)(void *)out, bytes);
+        return svk_trailing_zeros(svk_json_special(bytes) | deletes | 0x10000);
+    }
+#endif
+    size_t size = 0;
+    for (; size < length && size < 16 && svk_json_is_plain(in[size]) && in[size] != 0x7F; size++) {
+        out[size] = in[size];
+    }
+    return size;
+}
+
+void svk_print_string(svk_printer *printer, svk_text text) {
+    const char *in = text.data;
+    const char *end = in + text.length;
+    svk_print_room(printer);
+    char *out = printer->at;
+    *out++ = '"';
+    while (in < end) {
+        if (SVK_UNLIKELY(out > printer->limit)) {
+            printer->at = out;
+            (void)svk_printer_flush(printer);
+            out = printer->at;
+        }
+        size_t size = copy_plain(out, in, (size_t)(end - in));
+        in += size;
+        out += size;
+        if (size == 16 || in == end) {
+            continue;
+        }
+        size = *in == '"' || *in == '\\' ? 0 : svk_utf8_printable(in, (size_t)(end - in));
+        if (size) {
+            for (; size; size--) {
+                *out++ = *in++;
+            }
+        } else {
+            size = svk_utf8_size(in, (size_t)(end - in));
+            out = print_escape(out, in, size);
+            in += size ? size : 1;
+        }
+    }
+    *out++ = '"';
+    printer->at = out;
+}
+
+void svk_print_base64(svk_printer *printer, const void *data, size_t size) {
+    enum { PIECE = (SVK_PRINT_ROOM - 8) / 4 * 3 };
+    const char *in = data;
+    svk_print_raw(printer, "\"", 1);
+    for (size_t done = 0; done < size && !printer->failed; done += PIECE) {
+        size_t piece = svk_min(size - done, PIECE);
+        svk_print_room(printer);
+        svk_base64_encode(printer->at, in + done, piece);
+        printer->at += (piece + 2) / 3 * 4;
+    }
+    svk_print_raw(printer, "\"", 1);
+}
+
+void svk_print_line(svk_printer *printer) {
+    size_t width = 2 * svk_min(printer->indent, MOST_INDENT);
+    char *at = printer->at;
+    *at++ = '\n';
+    for (size_t done = 0; done < width; done += 16) {
+        memset(at + done, ' ', 16);
+    }
+    printer->at = at + width;
+}
+
+void svk_print_key(svk_printer *printer, svk_text key) {
+    svk_print_item(printer);
+    svk_print_string(printer, key);
+    svk_print_raw(printer, ": ", 2);
+}
+
+bool svk_json_copy(svk_scanner *scanner, svk_printer *printer) {
+    svk_token token;
+    if (!svk_scan_token(scanner, &token)) {
+        return false;
+    }
+    if (token.kind > SVK_TOKEN_ARRAY) {
+        if (token.kind == SVK_TOKEN_STRING || token.kind == SVK_TOKEN_NONFINITE) {
+            svk_print_string(printer, token.text);
+        } else {
+            svk_print_raw(printer, token.text.data, token.text.length);
+        }
+        return !printer->failed;
+    }
+    bool object = token.kind == SVK_TOKEN_OBJECT;
+    char close = object ? '}' : ']';
+    int more = svk_scan_next(scanner, close, true);
+    bool scalars = !object && more > 0 && *scanner->at != '{' && *scanner->at != '[';
+    svk_print_open(printer, object ? '{' : '[', scalars);
+    for (; more > 0; more = svk_scan_next(scanner, close, false)) {
+        if (!object) {
+            svk_print_item(printer);
+        } else if (svk_scan_key(scanner, &token)) {
+            svk_print_key(printer, token.text);
+        } else {
+            return false;
+        }
+        if (!svk_json_copy(scanner, printer)) {
+            return false;
+        }
+    }
+    if (more < 0) {
+        return false;
+    }
+    svk_print_close(printer, close);
+    return !printer->failed;
+}

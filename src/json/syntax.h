@@ -1,0 +1,50 @@
+/* What the JSON reader and writer agree on. */
+#ifndef SVK_SYNTAX_H
+#define SVK_SYNTAX_H
+
+#include "base/index.h"
+
+#define SVK_HEADER_KEY "$savekit"
+#define SVK_CHECKSUM_KEY "$checksum"
+
+SVK_INLINE bool svk_text_is(svk_text text, const char *word) {
+    return svk_text_equal(text, svk_text_of(word));
+}
+
+/* Whether a root key is the file's own and not the game's. */
+SVK_INLINE bool svk_json_is_reserved(svk_text key, const char *version_key) {
+    return svk_text_is(key, version_key) || svk_text_is(key, SVK_HEADER_KEY) ||
+           svk_text_is(key, SVK_CHECKSUM_KEY);
+}
+
+/* How deeply a whole file may nest: the game's data, and within that an area's. */
+SVK_INLINE size_t svk_json_deepest(const svk_env *env) {
+    return 2 * (size_t)env->limits.depth + 4;
+}
+
+/* Whether a byte stands for itself in a string, with no further check. */
+SVK_INLINE bool svk_json_is_plain(char byte) {
+    return (unsigned char)byte >= 0x20 && (unsigned char)byte < 0x80 && byte != '"' && byte != '\\';
+}
+
+#ifdef SVK_SSE2
+/* A bit for each of 16 bytes that is not plain. */
+SVK_INLINE unsigned svk_json_special(__m128i bytes) {
+    __m128i marks = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')),
+                                 _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')));
+    return (unsigned)_mm_movemask_epi8(_mm_or_si128(marks, _mm_cmplt_epi8(bytes, _mm_set1_epi8(' '))));
+}
+#endif
+
+/* "NaN", "Infinity" or "-Infinity", for a value that is not finite. */
+const char *svk_nonfinite_name(double value);
+/* Whether `text` is one of those. */
+bool svk_nonfinite_value(svk_text text, double *value);
+
+/* Writes (size + 2) / 3 * 4 characters. */
+void svk_base64_encode(char *out, const void *data, size_t size);
+/* The number of bytes that the text stands for, or SVK_NONE if its length is impossible. */
+size_t svk_base64_size(svk_text text);
+bool svk_base64_decode(void *out, svk_text text);
+
+#endif

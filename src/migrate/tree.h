@@ -1,0 +1,17 @@
+/* Between JSON text and jansson's trees, without jansson's own parser or printer: those follow the
+ * locale, and mishandle failed allocations and large integers. */
+#ifndef SVK_TREE_H
+#define SVK_TREE_H
+
+#include "json/printer.h"
+
+#include <jansson.h>
+
+/* Reads one value, or gives NULL. A repeated key is DAMAGED, and a tree larger than the memory
+ * limit is TOO_BIG. */
+json_t *svk_tree_read(svk_scanner *scanner);
+
+/* Prints a tree. One nested past the limit, as a cycle is, is TOO_BIG. */
+bool svk_tree_print(const json_t *tree, svk_printer *printer);
+
+#endif

@@ -1,0 +1,99 @@
+/* A memory layout for a plan that no game's structs stand behind. */
+#include "base/result.h"
+#include "schema/plan.h"
+
+/* Far above any real table; they keep a forged schema from costing much. */
+enum { MOST_RECORD_BYTES = 4 << 20, MOST_VARIANT_VALUES = 8192 };
+
+SVK_INLINE size_t align_up(size_t size, size_t alignment) {
+    return (size + alignment - 1) / alignment * alignment;
+}
+
+static void lay_out_counted(svk_node *node) {
+    node->storage = SVK_HEAP;
+    node->count = (svk_companion){8, 8, UINT64_MAX};
+    node->size = 16;
+    node->holds = SVK_HOLDS_MEMORY;
+}
+
+static bool lay_out_scalar(svk_node *node, savekit_result *result) {
+    size_t size = node->size;
+    if (node->kind == SVK_BOOL || node->names) {
+        node->size = node->kind == SVK_BOOL ? 1 : node->kind == SVK_ENUM ? 4 : 8;
+        if (node->kind == SVK_FLAGS && node->names->count > 64) {
+            return svk_fail(result, SAVEKIT_DAMAGED, "a flag set has more than 64 names");
+        }
+        for (size_t i = 0; node->names && i < node->names->count; i++) {
+            node->names->rows[i].value = node->kind == SVK_FLAGS ? UINT64_C(1) << i : i;
+        }
+        return true;
+    }
+    if (size != 4 && size != 8 && (node->kind == SVK_REAL || (size != 1 && size != 2))) {
+        return svk_fail(result, SAVEKIT_DAMAGED, "a number has an impossible width");
+    }
+    svk_set_natural_bounds(node);
+    return true;
+}
+
+static bool lay_out_record(const svk_plan *plan, svk_node *record, unsigned depth,
+                           savekit_result *result) {
+    if (record->size) {
+        return true;
+    }
+    if (depth > plan->env->limits.depth) {
+        return svk_fail(result, SAVEKIT_DAMAGED, "a struct holds itself, or is nested too deeply");
+    }
+    size_t size = 0;
+    size_t variant_values = 0;
+    for (size_t i = 0; i < record->field_count; i++) {
+        svk_field *field = &record->fields[i];
+        if (field->node->kind == SVK_RECORD &&
+            !lay_out_record(plan, field->node, depth + 1, result)) {
+            return false;
+        }
+        field->offset = align_up(size, svk_min(field->node->size, 8));
+        size = field->offset + field->node->size;
+        variant_values += field->when_count;
+        record->holds |= field->node->holds;
+        if (size > MOST_RECORD_BYTES || variant_values > MOST_VARIANT_VALUES) {
+            return svk_fail(result, SAVEKIT_DAMAGED, "a struct has too many members");
+        }
+    }
+    record->size = align_up(svk_max(size, 1), 8);
+    return true;
+}
+
+bool svk_plan_lay_out(svk_plan *plan, savekit_result *result) {
+    size_t count = svk_plan_size(plan);
+    plan->foreign = true;
+    for (size_t i = 0; i < count; i++) {
+        svk_node *node = svk_plan_node(plan, i);
+        if (svk_is_scalar(node) && !lay_out_scalar(node, result)) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        svk_node *node = svk_plan_node(plan, i);
+        if (node->kind == SVK_SEQUENCE && svk_is_spread(node)) {
+            node->storage = SVK_FIXED;
+            node->size = align_up(node->capacity * node->element->size, 8);
+        } else if (node->kind == SVK_SEQUENCE || node->kind == SVK_BLOB) {
+            lay_out_counted(node);
+        } else if (!svk_is_scalar(node) && node->kind != SVK_RECORD) {
+            node->storage = SVK_HEAP;
+            node->size = 8;
+            node->holds = SVK_HOLDS_MEMORY;
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        svk_node *node = svk_plan_node(plan, i);
+        if (node->kind == SVK_RECORD && !lay_out_record(plan, node, 0, result)) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        svk_node *node = svk_plan_node(plan, i);
+        node->stride = node->element ? node->element->size : 1;
+    }
+    return svk_plan_finish(plan, SAVEKIT_DAMAGED, result);
+}

@@ -1,0 +1,192 @@
+/* A row's options. */
+#include "schema/compiler.h"
+
+#include <float.h>
+#include <math.h>
+
+const savekit_option *svk_find_option(const savekit_field *row, int id) {
+    for (size_t i = 0; i < SAVEKIT_OPTIONS_MAX && row->options[i].id; i++) {
+        if (row->options[i].id == id) {
+            return &row->options[i];
+        }
+    }
+    return NULL;
+}
+
+static bool real_option(const svk_node *leaf, const savekit_option *option, svk_scalar *value) {
+    double real = option->kind == SAVEKIT_KIND_REAL  ? option->real
+                  : option->kind == SAVEKIT_KIND_INT ? (double)(int64_t)option->bits
+                                                     : (double)option->bits;
+    if (leaf->size == sizeof(float)) {
+        if (isfinite(real) && fabs(real) > (double)FLT_MAX) {
+            return false;
+        }
+        volatile float rounded = (float)real; /* x87 would keep the extra digits */
+        real = (double)rounded;
+    }
+    value->real = real;
+    return true;
+}
+
+/* Whether the option's value is one that the member can hold. */
+static bool scalar_option(const svk_node *leaf, const savekit_option *option, svk_scalar *value) {
+    if (option->kind == SAVEKIT_KIND_TEXT) {
+        return false;
+    }
+    if (leaf->kind == SVK_REAL) {
+        return real_option(leaf, option, value);
+    }
+    value->u = option->bits;
+    bool negative = option->kind == SAVEKIT_KIND_INT && value->i < 0;
+    if (option->kind == SAVEKIT_KIND_REAL) {
+        double real = option->real;
+        if (!(real >= -0x1p63 && real < 0x1p64) || floor(real) < real) {
+            return false;
+        }
+        negative = real < 0;
+        value->u = negative ? (uint64_t)(int64_t)real : (uint64_t)real;
+    }
+    if (leaf->names) {
+        value->u &= svk_width_mask(leaf->size);
+        return true;
+    }
+    svk_node bounds = {.kind = leaf->kind, .size = leaf->size};
+    svk_set_natural_bounds(&bounds);
+    return negative ? leaf->kind == SVK_INT && value->i >= bounds.low.i : value->u <= bounds.high.u;
+}
+
+static bool at_most(const svk_node *leaf, svk_scalar a, svk_scalar b) {
+    return leaf->kind == SVK_REAL ? a.real <= b.real : leaf->kind == SVK_INT ? a.i <= b.i : a.u <= b.u;
+}
+
+static const char *compile_range(const savekit_field *row, svk_node *leaf) {
+    const savekit_option *low = svk_find_option(row, SAVEKIT_OPTION_MIN);
+    const savekit_option *high = svk_find_option(row, SAVEKIT_OPTION_MAX);
+    bool clamp = svk_find_option(row, SAVEKIT_OPTION_CLAMP) != NULL;
+    if (!low && !high) {
+        return clamp ? "SAVEKIT_CLAMP needs a range" : NULL;
+    }
+    if (row->kind != SAVEKIT_KIND_INT && row->kind != SAVEKIT_KIND_UINT &&
+        row->kind != SAVEKIT_KIND_REAL) {
+        return "only a number can have a range";
+    }
+    leaf->ranged = true;
+    leaf->clamp = clamp;
+    if ((low && !scalar_option(leaf, low, &leaf->low)) ||
+        (high && !scalar_option(leaf, high, &leaf->high))) {
+        return "a bound of the range does not fit the member's type";
+    }
+    return at_most(leaf, leaf->low, leaf->high) ? NULL : "the range is empty";
+}
+
+static bool allows(const svk_node *leaf, svk_scalar value) {
+    if (!leaf->names) {
+        return !leaf->ranged || (at_most(leaf, leaf->low, value) && at_most(leaf, value, leaf->high));
+    }
+    uint64_t bits = 0;
+    for (size_t i = 0; i < leaf->names->count; i++) {
+        bits |= leaf->names->rows[i].value;
+        if (leaf->names->rows[i].value == value.u) {
+            return true;
+        }
+    }
+    return leaf->kind == SVK_FLAGS && !(value.u & ~bits);
+}
+
+static const char *compile_default(const savekit_field *row, svk_node *leaf) {
+    const savekit_option *option = svk_find_option(row, SAVEKIT_OPTION_DEFAULT);
+    if (!option) {
+        if (svk_is_scalar(leaf) && !allows(leaf, leaf->initial)) {
+            leaf->needs_value = true;
+            leaf->initial = leaf->names ? (svk_scalar){leaf->names->rows[0].value}
+                            : at_most(leaf, leaf->initial, leaf->low) ? leaf->low
+                                                                      : leaf->high;
+        }
+        return NULL;
+    }
+    if (row->shape != SAVEKIT_SHAPE_ONE && row->shape != SAVEKIT_SHAPE_FIXED &&
+        row->shape != SAVEKIT_SHAPE_FLAGGED && row->shape != SAVEKIT_SHAPE_POINTER) {
+        return "a list starts empty, so it cannot have a default";
+    }
+    leaf->has_default = true;
+    if (leaf->kind == SVK_TEXT) {
+        leaf->initial_text = option->text;
+        if (option->kind != SAVEKIT_KIND_TEXT || !option->text) {
+            return "the default of a string must be text";
+        }
+        return leaf->storage == SVK_FIXED && strlen(option->text) >= leaf->capacity
+                   ? "the default is too long for the member"
+                   : NULL;
+    }
+    if (!svk_is_scalar(leaf) || !scalar_option(leaf, option, &leaf->initial)) {
+        return "the default does not fit the member's type";
+    }
+    return allows(leaf, leaf->initial) ? NULL
+           : leaf->names               ? "the default has no name in the member's table"
+                                       : "the default is outside the range";
+}
+
+bool svk_compile_values(svk_compiler *compiler, svk_site site, svk_node *leaf) {
+    const char *fault = compile_range(site.row, leaf);
+    fault = fault ? fault : compile_default(site.row, leaf);
+    return !fault || svk_bad_row(compiler, site, fault);
+}
+
+/* The row of `owner` that a SAVEKIT_WHEN names as its tag, or NULL. */
+static const savekit_field *tag_row(const savekit_type *owner, size_t offset) {
+    const savekit_field *rows = owner->rows;
+    for (size_t i = 0; i < owner->count; i++) {
+        if (rows[i].kind != SAVEKIT_KIND_DROPPED && rows[i].offset == offset &&
+            rows[i].shape == SAVEKIT_SHAPE_ONE) {
+            return &rows[i];
+        }
+    }
+    return NULL;
+}
+
+bool svk_compile_marks(svk_compiler *compiler, svk_site site, const savekit_type *owner,
+                       svk_field *field) {
+    const savekit_field *row = site.row;
+    svk_plan *plan = compiler->plan;
+    const char *dot = strrchr(row->name, '.');
+    const savekit_option *key = svk_find_option(row, SAVEKIT_OPTION_KEY);
+    field->key = svk_text_of(key && key->text ? key->text : dot ? dot + 1 : row->name);
+    field->required = svk_find_option(row, SAVEKIT_OPTION_REQUIRED) ||
+                      svk_find_option(row, SAVEKIT_OPTION_ID) || field->node->needs_value;
+    field->summary = svk_find_option(row, SAVEKIT_OPTION_SUMMARY) != NULL;
+    field->omit_empty = svk_find_option(row, SAVEKIT_OPTION_OMIT_EMPTY) != NULL;
+
+    uint64_t *when = NULL;
+    svk_name *former = NULL;
+    for (size_t i = 0; i < SAVEKIT_OPTIONS_MAX && row->options[i].id; i++) {
+        const savekit_option *option = &row->options[i];
+        if (option->id == SAVEKIT_OPTION_WHEN) {
+            const savekit_field *tag = tag_row(owner, option->offset);
+            if (!tag) {
+                return svk_bad_row(compiler, site, "the tag of SAVEKIT_WHEN needs a row of its own");
+            }
+            when = when ? when
+                        : svk_arena_take(plan->env, &plan->arena, SAVEKIT_OPTIONS_MAX, sizeof *when);
+            if (!when) {
+                return svk_no_memory(compiler->result);
+            }
+            when[field->when_count++] = option->bits & svk_width_mask(tag->size);
+        } else if (option->id == SAVEKIT_OPTION_WAS) {
+            if (!option->text || option->bits < 1 || option->bits > INT32_MAX) {
+                return svk_bad_row(compiler, site, "SAVEKIT_WAS needs a key and a version from 1");
+            }
+            former = former ? former
+                            : svk_arena_take(plan->env, &plan->arena, SAVEKIT_OPTIONS_MAX,
+                                             sizeof *former);
+            if (!former) {
+                return svk_no_memory(compiler->result);
+            }
+            former[field->former_count++] =
+                (svk_name){.text = svk_text_of(option->text), .until = (int)option->bits};
+            plan->has_former_names = true;
+        }
+    }
+    field->when = when;
+    field->former = former;
+    return true;
+}

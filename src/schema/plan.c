@@ -1,0 +1,106 @@
+#include "schema/plan.h"
+
+#include <math.h>
+
+void svk_plan_start(svk_plan *plan, const svk_env *env) {
+    *plan = (svk_plan){.env = env, .version_key = "version"};
+}
+
+svk_node *svk_plan_add(svk_plan *plan, svk_kind kind) {
+    svk_node *node = svk_arena_take(plan->env, &plan->arena, 1, sizeof *node);
+    if (!node || !svk_buffer_append(plan->env, &plan->nodes, &node, sizeof(svk_node *))) {
+        return NULL;
+    }
+    node->kind = kind;
+    node->number = svk_plan_size(plan) - 1;
+    node->tag = node->id = node->extras = SVK_NONE;
+    node->type_name = "a struct";
+    return node;
+}
+
+svk_names *svk_plan_add_names(svk_plan *plan, size_t total) {
+    svk_names *names = svk_arena_take(plan->env, &plan->arena, 1, sizeof *names);
+    svk_name *rows = svk_arena_take(plan->env, &plan->arena, total, sizeof *rows);
+    if (!names || !rows) {
+        return NULL;
+    }
+    *names = (svk_names){
+        .type_name = "the enum", .rows = rows, .count = total, .total = total, .next = plan->names};
+    plan->names = names;
+    return names;
+}
+
+void svk_plan_free(svk_plan *plan) {
+    const svk_env *env = plan->env;
+    if (!env) {
+        return;
+    }
+    for (size_t i = 0; i < svk_plan_size(plan); i++) {
+        svk_words_free(env, &svk_plan_node(plan, i)->keys);
+    }
+    for (svk_names *names = plan->names; names; names = names->next) {
+        svk_words_free(env, &names->by_text);
+        svk_index_free(env, &names->by_value);
+    }
+    svk_buffer_free(env, &plan->nodes);
+    svk_arena_free(env, &plan->arena);
+    *plan = (svk_plan){0};
+}
+
+const svk_node *svk_saved_as(const svk_node *node) {
+    if (node->kind == SVK_PROXY) {
+        return node->element;
+    }
+    return node->kind == SVK_REF ? node->element->fields[node->element->id].node : node;
+}
+
+size_t svk_name_by_text(const svk_env *env, const svk_names *names, svk_text text) {
+    return svk_words_find(env, &names->by_text, text);
+}
+
+size_t svk_name_search(const svk_env *env, const svk_names *names, uint64_t value) {
+    svk_probe probe = svk_index_probe(&names->by_value, svk_hash(env, &value, sizeof value));
+    size_t position = 0;
+    while (svk_index_next(&names->by_value, &probe, &position)) {
+        if (names->rows[position].value == value) {
+            return position;
+        }
+    }
+    return SVK_NONE;
+}
+
+bool svk_find_key(const svk_env *env, const svk_node *record, svk_text key, size_t *field) {
+    size_t word = svk_words_find(env, &record->keys, key);
+    *field = word == SVK_NONE ? SVK_NONE : record->key_fields[word];
+    return word != SVK_NONE;
+}
+
+size_t svk_find_variant(const svk_node *record, size_t field, uint64_t tag) {
+    while (field != SVK_NONE && !svk_exists_under(&record->fields[field], tag)) {
+        field = record->fields[field].same_key;
+    }
+    return field;
+}
+
+void svk_set_natural_bounds(svk_node *node) {
+    uint64_t all = svk_width_mask(node->size);
+    if (node->kind == SVK_REAL) {
+        node->low.real = -INFINITY;
+        node->high.real = INFINITY;
+    } else if (node->kind == SVK_INT) {
+        node->high.u = all >> 1;
+        node->low.i = -node->high.i - 1;
+    } else {
+        node->low.u = 0;
+        node->high.u = node->kind == SVK_BOOL ? 1 : all;
+    }
+}
+
+bool svk_fields_coexist(const svk_field *a, const svk_field *b) {
+    for (size_t i = 0; i < a->when_count; i++) {
+        if (svk_exists_under(b, a->when[i])) {
+            return true;
+        }
+    }
+    return a->when_count == 0;
+}
