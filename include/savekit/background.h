@@ -7,7 +7,8 @@
 SAVEKIT_BEGIN_C_
 
 /* Checks the state, takes a snapshot and returns PENDING; the game may then change or free the
- * state. Any other status means that nothing was queued.
+ * state. Any other status means that nothing was queued. State that is refused as INVALID goes to
+ * the slot's rescue file before the call returns.
  *
  * Saves to a slot land in order, and a newer one replaces one that has not started. Every other
  * call on that slot waits for them first. */
@@ -15,14 +16,17 @@ SAVEKIT_API savekit_status savekit_save_background(savekit *kit, const char *slo
                                                    savekit_source state, savekit_result *result);
 
 /* Collects the outcome of one finished background save, oldest first; `result->slot` says which.
- * Returns false if there is none. Never blocks, so call it every frame. */
+ * Returns false if there is none. Never blocks, so call it every frame.
+ *
+ * Every failure is reported. Once 64 outcomes are uncollected, the oldest successes are dropped. */
 SAVEKIT_API bool savekit_poll(savekit *kit, savekit_result *result);
 
 /* Waits for every background save. Collects outcomes up to the first failure and returns that, or
- * returns OK. */
+ * returns OK. A web page cannot wait for IndexedDB, so there it may return PENDING. */
 SAVEKIT_API savekit_status savekit_wait(savekit *kit, savekit_result *result);
 
-/* Whether background saves are under way. If so, `*progress` goes from 0 to 1; it may be NULL. */
+/* Whether background saves are under way. `*progress` goes from 0 to 1 over the saves queued
+ * so far; it may be NULL. */
 SAVEKIT_API bool savekit_saving(savekit *kit, float *progress);
 
 SAVEKIT_END_C_

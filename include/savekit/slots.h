@@ -1,4 +1,8 @@
-/* The load menu, backups and recovery. */
+/* The load menu, backups and recovery.
+ *
+ * A slot's name is UTF-8 and may have spaces. One that could not be a file's name on every platform
+ * is MISUSE. The calls that change a slot have savekit_save's outcomes: OK survives a power cut,
+ * and a crash leaves the slot's save whole, old or new. */
 #ifndef SAVEKIT_SLOTS_H
 #define SAVEKIT_SLOTS_H
 
@@ -6,7 +10,8 @@
 
 SAVEKIT_BEGIN_C_
 
-/* Writes the platform's usual folder for a game's saves to `path`. It does not create it. */
+/* Writes the platform's usual folder for a game's saves to `path`, or "" on failure. It does not
+ * create it. `game` follows the rules for a slot's name. */
 SAVEKIT_API savekit_status savekit_user_folder(const char *game, char *path, size_t capacity,
                                                savekit_result *result);
 
@@ -35,7 +40,8 @@ typedef struct savekit_entries {
 } savekit_entries;
 
 /* Lists the slots, newest first. It reads only the two ends of each file, so a slot listed as OK
- * can still fail to load. A folder that does not exist yet has no slots. */
+ * can still fail to load. A folder that does not exist yet has no slots. It also removes temporary
+ * files that a crash left. */
 SAVEKIT_API savekit_status savekit_list(savekit *kit, savekit_entries *list,
                                         savekit_result *result);
 
@@ -47,21 +53,30 @@ SAVEKIT_API savekit_status savekit_load_summary(savekit *kit, const char *slot,
 /* OK if the slot has a file, whole or not; EMPTY if it has none; else why that is unknown. */
 SAVEKIT_API savekit_status savekit_exists(savekit *kit, const char *slot, savekit_result *result);
 
+/* Removes a slot for good, with its backups, kept files and rescue file. EMPTY if it had none. */
 SAVEKIT_API savekit_status savekit_delete(savekit *kit, const char *slot, savekit_result *result);
+
+/* Saves one slot's file to another slot, as it is but with the time now. What it replaces is kept.
+ * A damaged `from` is refused, and so is a `to` that a newer game wrote. */
 SAVEKIT_API savekit_status savekit_copy(savekit *kit, const char *from, const char *to,
                                         savekit_result *result);
+
+/* Moves a slot with all its files. EMPTY if there is no `from`; MISUSE if `to` is taken. */
 SAVEKIT_API savekit_status savekit_rename(savekit *kit, const char *from, const char *to,
                                           savekit_result *result);
 
-/* Lists a slot's backups, kept files and rescue file, newest first, each one verified. */
+/* Lists a slot's backups, kept files and rescue file, or with NULL every slot's, newest first. It
+ * reads each file in full to verify it. */
 SAVEKIT_API savekit_status savekit_list_backups(savekit *kit, const char *slot,
                                                 savekit_entries *list, savekit_result *result);
 
-/* Loads a file that savekit_list_backups named, or with NULL the newest good backup. */
+/* Loads a file that savekit_list_backups named or, with NULL, the newest backup or kept file that
+ * loads. EMPTY if there is none. It changes no file: the next save replaces a damaged slot. */
 SAVEKIT_API savekit_status savekit_load_backup(savekit *kit, const char *slot, const char *file,
                                                savekit_target state, savekit_result *result);
 
-/* Makes such a file the slot's save again. What it replaces is kept. */
+/* Makes such a file, or with NULL the newest that verifies, the slot's save again. The file stays,
+ * and what it replaces is kept. */
 SAVEKIT_API savekit_status savekit_restore(savekit *kit, const char *slot, const char *file,
                                            savekit_result *result);
 

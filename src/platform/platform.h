@@ -7,6 +7,13 @@
 
 #include "base/memory.h"
 
+/* What may stand between the parts of a path. */
+#ifdef _WIN32
+#define SVK_SEPARATORS "/\\"
+#else
+#define SVK_SEPARATORS "/"
+#endif
+
 typedef enum svk_error_kind {
     SVK_ERROR_NONE,
     SVK_ERROR_MISSING,     /* No such file, or no such folder on the way to it. */
@@ -68,7 +75,8 @@ struct svk_files {
     /* Never repeated: the handle is gone whatever this returns. */
     svk_error (*close)(const svk_files *files, svk_handle file);
 
-    /* Replaces `to` atomically. Optional: a table without it gets the two-copy commit. */
+    /* Replaces `to` atomically. Optional: a table without it gets the two-copy commit, for which
+     * `create` must accept a name that is taken, and leave that file alone until `sync`. */
     svk_error (*rename)(const svk_files *files, const char *from, const char *to);
     /* Optional: gives a file a second name, or fails with EXISTS. */
     svk_error (*link)(const svk_files *files, const char *from, const char *to);

@@ -1,0 +1,25 @@
+/* Choosing among a slot's backups and kept files. */
+#ifndef SVK_BACKUPS_H
+#define SVK_BACKUPS_H
+
+#include "slot/survey.h"
+
+/* Appends every file of the slot but its save, as svk_found, examined and newest first. One that
+ * could not be read has that as its status. */
+bool svk_backups_gather(savekit *kit, const char *slot, svk_depth depth, svk_buffer *files,
+                        savekit_result *result);
+
+/* Offers `use` the named file of the slot or, with NULL, each good backup from the newest, until
+ * one meets no objection. EMPTY if there is none. */
+typedef bool svk_backup_use(savekit *kit, svk_found *file, void *context, savekit_result *result);
+bool svk_backups_try(savekit *kit, const char *slot, const char *file, svk_backup_use *use,
+                     void *context, savekit_result *result);
+
+/* A use that accepts a file if it verifies and the game, if any, can migrate it. `context` is NULL,
+ * or an svk_found that gets the file. */
+svk_backup_use svk_backup_verify;
+
+/* An examined file's status, with its version judged too. */
+savekit_status svk_found_status(const savekit *kit, const svk_found *file);
+
+#endif

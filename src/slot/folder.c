@@ -1,0 +1,368 @@
+#include "slot/folder.h"
+
+/* Virus scanners and cloud clients let go within this long. */
+#define HELD_PATIENCE_MS 2000
+#define INTERRUPTIONS_MAX 1000
+#define WRITE_BEHIND_BYTES ((uint64_t)512 << 10)
+
+typedef struct folder_path {
+    char text[SVK_FOLDER_MAX + 296];
+} folder_path;
+
+static const char *path_of(folder_path *path, const svk_folder *folder, const char *name) {
+    size_t length = strlen(folder->path);
+    if (length == 0) {
+        return name;
+    }
+    memcpy(path->text, folder->path, length);
+    if (!strchr(SVK_SEPARATORS, folder->path[length - 1])) {
+        path->text[length++] = '/';
+    }
+    memcpy(path->text + length, name, strlen(name) + 1);
+    return path->text;
+}
+
+typedef struct attempts {
+    unsigned interruptions, waited;
+} attempts;
+
+static bool interrupted(svk_error error, attempts *made) {
+    return error.kind == SVK_ERROR_INTERRUPTED && ++made->interruptions < INTERRUPTIONS_MAX;
+}
+
+static bool try_again(const svk_files *files, svk_error error, attempts *made) {
+    if (error.kind != SVK_ERROR_HELD || !files->sleep || made->waited >= HELD_PATIENCE_MS) {
+        return interrupted(error, made);
+    }
+    /* Short pauses, to slip in between the saves of a process that makes one after another. */
+    unsigned pause = made->waited < 500 ? 1 : 4;
+    files->sleep(files, pause);
+    made->waited += pause;
+    return true;
+}
+
+/* Sets `error` from `call`, which is repeated while that may help. */
+#define PERSEVERE(files, error, call)             \
+    do {                                          \
+        attempts made = {0};                      \
+        do {                                      \
+            (error) = (call);                     \
+        } while (try_again(files, error, &made)); \
+    } while (0)
+
+bool svk_file_check(svk_error error, const char *verb, const char *name, savekit_result *result) {
+    savekit_status status = SAVEKIT_IO;
+    const char *why = "the storage failed";
+    switch (error.kind) {
+    case SVK_ERROR_NONE:
+        return true;
+    case SVK_ERROR_HELD:
+        status = SAVEKIT_BUSY;
+        why = "it is in use; try again later";
+        error.code = 0;
+        break;
+    case SVK_ERROR_FULL:
+        status = SAVEKIT_NO_SPACE;
+        why = "the storage is full";
+        break;
+    case SVK_ERROR_NO_MEMORY:
+        status = SAVEKIT_NO_MEMORY;
+        why = "out of memory";
+        break;
+    case SVK_ERROR_MISSING:
+        why = "it does not exist";
+        break;
+    default:
+        break;
+    }
+    char words[160];
+    if (error.code) {
+        svk_error_text(error.code, words, sizeof words);
+        why = words;
+    }
+    /* A long path keeps its end, from the start of a character. */
+    size_t skip = strlen(name) > 180 ? strlen(name) - 180 : 0;
+    while (skip && ((unsigned char)name[skip] & 0xC0) == 0x80) {
+        skip++;
+    }
+    return svk_fail(result, status, "cannot %s %s%s: %s", verb, skip ? "..." : "", name + skip,
+                    why);
+}
+
+static svk_error excusing(svk_error_kind kind, svk_error error) {
+    return error.kind == kind ? (svk_error){0} : error;
+}
+
+svk_error svk_file_inspect(const svk_folder *folder, const char *name, svk_file_info *info) {
+    const svk_files *files = &folder->files;
+    folder_path path;
+    svk_error error;
+    PERSEVERE(files, error, files->inspect(files, path_of(&path, folder, name), info));
+    return error;
+}
+
+typedef svk_error two_name_call(const svk_files *files, const char *from, const char *to);
+
+static svk_error with_two_names(const svk_folder *folder, two_name_call *call, const char *from,
+                                const char *to) {
+    if (!call) {
+        return (svk_error){SVK_ERROR_UNSUPPORTED, 0};
+    }
+    const svk_files *files = &folder->files;
+    folder_path source;
+    folder_path target;
+    svk_error error;
+    PERSEVERE(files, error,
+              call(files, path_of(&source, folder, from), path_of(&target, folder, to)));
+    return error;
+}
+
+svk_error svk_file_rename(const svk_folder *folder, const char *from, const char *to) {
+    return with_two_names(folder, folder->files.rename, from, to);
+}
+
+svk_error svk_file_link(const svk_folder *folder, const char *from, const char *to) {
+    return with_two_names(folder, folder->files.link, from, to);
+}
+
+svk_error svk_file_remove(const svk_folder *folder, const char *name) {
+    const svk_files *files = &folder->files;
+    folder_path path;
+    svk_error error;
+    PERSEVERE(files, error, files->remove(files, path_of(&path, folder, name)));
+    return excusing(SVK_ERROR_MISSING, error);
+}
+
+bool svk_folder_list(const svk_folder *folder, svk_name_visitor *visit, void *context,
+                     savekit_result *result) {
+    const svk_files *files = &folder->files;
+    svk_error error;
+    PERSEVERE(files, error, files->list(files, folder->path, visit, context));
+    return svk_file_check(excusing(SVK_ERROR_MISSING, error), "list",
+                          *folder->path ? folder->path : "the saves", result);
+}
+
+size_t svk_path_parent(const char *path, size_t length) {
+    while (length && strchr(SVK_SEPARATORS, path[length - 1])) {
+        length--;
+    }
+    while (length && !strchr(SVK_SEPARATORS, path[length - 1])) {
+        length--;
+    }
+    while (length > 1 && strchr(SVK_SEPARATORS, path[length - 1])) {
+        length--;
+    }
+    return length;
+}
+
+/* NULL where the folder's path does not reach that high. */
+static const char *ancestor_of(folder_path *path, const svk_folder *folder, unsigned up) {
+    size_t length = strlen(folder->path);
+    for (; up && length; up--) {
+        length = svk_path_parent(folder->path, length);
+    }
+    memcpy(path->text, folder->path, length);
+    path->text[length] = '\0';
+    return length ? path->text : NULL;
+}
+
+static svk_error make_ancestor(const svk_folder *folder, unsigned up) {
+    const svk_files *files = &folder->files;
+    folder_path path;
+    svk_error error = {SVK_ERROR_OTHER, 0};
+    if (ancestor_of(&path, folder, up)) {
+        PERSEVERE(files, error, files->make_folder(files, path.text));
+    }
+    return excusing(SVK_ERROR_EXISTS, error);
+}
+
+bool svk_folder_make(const svk_folder *folder, unsigned *levels, savekit_result *result) {
+    *levels = 0;
+    if (!folder->files.make_folder) {
+        return true;
+    }
+    svk_error error;
+    do {
+        error = make_ancestor(folder, (*levels)++);
+    } while (error.kind == SVK_ERROR_MISSING);
+    for (unsigned up = *levels - 1; up && !error.kind; up--) {
+        error = make_ancestor(folder, up - 1);
+    }
+    return svk_file_check(error, "create the folder", folder->path, result);
+}
+
+bool svk_folder_sync(const svk_folder *folder, unsigned up, savekit_result *result) {
+    const svk_files *files = &folder->files;
+    if (!files->sync_folder) {
+        return true;
+    }
+    folder_path buffer;
+    const char *path = ancestor_of(&buffer, folder, up) ? buffer.text : ".";
+    svk_error error;
+    attempts made = {0};
+    do {
+        error = files->sync_folder(files, path);
+    } while (interrupted(error, &made));
+    return svk_file_check(excusing(SVK_ERROR_UNSUPPORTED, error), "sync the folder", path, result);
+}
+
+svk_error svk_file_lock(const svk_folder *folder, const char *name, bool patient,
+                        svk_handle *lock) {
+    const svk_files *files = &folder->files;
+    folder_path path;
+    svk_error error;
+    attempts made = {.waited = patient ? 0 : HELD_PATIENCE_MS};
+    do {
+        error = files->lock(files, path_of(&path, folder, name), lock);
+    } while (try_again(files, error, &made));
+    return error;
+}
+
+void svk_file_unlock(const svk_folder *folder, const char *name, svk_handle lock, bool discard) {
+    folder_path path;
+    folder->files.unlock(&folder->files, path_of(&path, folder, name), lock, discard);
+}
+
+static bool read_from_file(const svk_source *source, uint64_t offset, void *data, size_t size,
+                           savekit_result *result) {
+    const svk_reader *reader = source->context;
+    const svk_files *files = &reader->folder->files;
+    for (size_t at = 0; at < size;) {
+        size_t done = 0;
+        svk_error error;
+        PERSEVERE(
+            files, error,
+            files->read(files, reader->file, offset + at, (char *)data + at, size - at, &done));
+        if (!svk_file_check(error, "read", reader->name, result)) {
+            return false;
+        }
+        if (done == 0) {
+            return svk_fail(result, SAVEKIT_IO, "%s shrank while it was being read", reader->name);
+        }
+        at += done;
+    }
+    return true;
+}
+
+bool svk_reader_open(svk_reader *reader, const svk_folder *folder, const char *name,
+                     savekit_result *result) {
+    const svk_files *files = &folder->files;
+    *reader = (svk_reader){.name = name};
+    folder_path path;
+    svk_error error;
+    PERSEVERE(files, error,
+              files->open(files, path_of(&path, folder, name), &reader->file, &reader->info));
+    if (!svk_file_check(error, "open", name, result)) {
+        if (error.kind == SVK_ERROR_MISSING) {
+            result->status = SAVEKIT_EMPTY;
+        }
+        return false;
+    }
+    reader->folder = folder;
+    reader->source = (svk_source){read_from_file, reader, reader->info.size};
+    return true;
+}
+
+void svk_reader_close(svk_reader *reader) {
+    if (reader->folder) {
+        (void)reader->folder->files.close(&reader->folder->files, reader->file);
+        reader->folder = NULL;
+    }
+}
+
+static bool write_to_file(svk_sink *sink, const void *data, size_t size, savekit_result *result) {
+    svk_writer *writer = sink->context;
+    const svk_files *files = &writer->folder->files;
+    for (size_t at = 0; at < size;) {
+        size_t done = 0;
+        svk_error error;
+        PERSEVERE(files, error,
+                  files->write(files, writer->file, (const char *)data + at, size - at, &done));
+        if (!error.kind && done == 0) {
+            error.kind = SVK_ERROR_FULL;
+        }
+        if (!svk_file_check(error, "write", writer->name, result)) {
+            return false;
+        }
+        at += done;
+    }
+    writer->written += size;
+    /* Whole steps only, so that the page still being filled is not written twice. */
+    uint64_t ready = writer->written / WRITE_BEHIND_BYTES * WRITE_BEHIND_BYTES;
+    if (ready > writer->sent && files->write_behind) {
+        files->write_behind(files, writer->file, writer->sent, ready - writer->sent);
+        writer->sent = ready;
+    }
+    return true;
+}
+
+static svk_error create_file(const svk_folder *folder, const char *name, svk_handle *file) {
+    const svk_files *files = &folder->files;
+    folder_path path;
+    svk_error error;
+    PERSEVERE(files, error, files->create(files, path_of(&path, folder, name), file));
+    return error;
+}
+
+bool svk_writer_open(svk_writer *writer, const svk_folder *folder, const char *name,
+                     savekit_result *result) {
+    *writer = (svk_writer){.sink = {write_to_file, writer}, .name = name};
+    svk_error error = create_file(folder, name, &writer->file);
+    if (error.kind == SVK_ERROR_EXISTS) {
+        /* Never truncated: after a crash it could be a second name for a real save. */
+        error = svk_file_remove(folder, name);
+        if (!error.kind) {
+            error = create_file(folder, name, &writer->file);
+        }
+    }
+    writer->folder = error.kind ? NULL : folder;
+    return svk_file_check(error, "create", name, result);
+}
+
+bool svk_writer_finish(svk_writer *writer, savekit_result *result) {
+    const svk_folder *folder = writer->folder;
+    const svk_files *files = &folder->files;
+    svk_error error;
+    attempts made = {0};
+    do {
+        error = files->sync(files, writer->file, &writer->info);
+    } while (interrupted(error, &made));
+    svk_error closing = files->close(files, writer->file);
+    writer->folder = NULL;
+    if (!error.kind) {
+        error = excusing(SVK_ERROR_INTERRUPTED, closing);
+    }
+    if (error.kind) {
+        (void)svk_file_remove(folder, writer->name);
+    }
+    return svk_file_check(error, "write", writer->name, result);
+}
+
+void svk_writer_abandon(svk_writer *writer) {
+    const svk_folder *folder = writer->folder;
+    if (folder) {
+        (void)folder->files.close(&folder->files, writer->file);
+        if (folder->files.rename) {
+            (void)svk_file_remove(folder, writer->name);
+        }
+        writer->folder = NULL;
+    }
+}
+
+bool svk_file_put(const svk_folder *folder, const char *name, const char *temporary,
+                  svk_content content, const svk_header *stamp, savekit_result *result) {
+    bool direct = !folder->files.rename;
+    svk_writer writer;
+    if (!svk_writer_open(&writer, folder, direct ? name : temporary, result) ||
+        !content.write(content.context, stamp, &writer.sink, result) ||
+        !svk_writer_finish(&writer, result)) {
+        svk_writer_abandon(&writer);
+        return false;
+    }
+    if (direct ||
+        svk_file_check(svk_file_rename(folder, temporary, name), "replace", name, result)) {
+        return true;
+    }
+    (void)svk_file_remove(folder, temporary);
+    return false;
+}

@@ -1,0 +1,26 @@
+/* Slots and single files without a game's tables, for the command. */
+#ifndef SVK_GAMELESS_H
+#define SVK_GAMELESS_H
+
+#include "savekit.h"
+#include "slot/folder.h"
+
+/* A kit for the public calls that take no state. It judges no game's version, and its listings
+ * sweep nothing. NULL on failure, with a complete message. */
+savekit *svk_gameless_open(const char *folder, savekit_result *result);
+void svk_gameless_close(savekit *kit);
+
+/* It must stay where it is while open, and so must its path. */
+typedef struct svk_path_reader {
+    svk_folder folder;
+    svk_reader reader;
+} svk_path_reader;
+
+/* EMPTY if there is no such file. Closing is harmless after a failure. */
+bool svk_path_open(svk_path_reader *file, const char *path, savekit_result *result);
+void svk_path_close(svk_path_reader *file);
+
+/* Replaces the file atomically and durably. The content gets no stamp. */
+bool svk_write_path(const char *path, svk_content content, savekit_result *result);
+
+#endif

@@ -1,0 +1,172 @@
+/* The public calls that say what is in the folder. */
+#include "slot/backups.h"
+
+#include <stdlib.h>
+
+typedef struct folder_scan {
+    const svk_env *env;
+    bool every_part; /* Also counts slots that have only backups left. */
+    bool out_of_memory;
+    svk_arena arena;
+    svk_words slots, temporaries;
+} folder_scan;
+
+static bool note_word(folder_scan *scan, svk_words *words, const char *text) {
+    svk_text word = svk_text_of(text);
+    if (svk_words_find(scan->env, words, word) == SVK_NONE) {
+        bool added = false;
+        word.data = svk_arena_text(scan->env, &scan->arena, word.data, word.length);
+        if (!word.data || svk_words_add(scan->env, words, word, &added) == SVK_NONE) {
+            scan->out_of_memory = true;
+        }
+    }
+    return !scan->out_of_memory;
+}
+
+static bool note_file(const char *name, void *context) {
+    folder_scan *scan = context;
+    svk_filename slot;
+    svk_place place;
+    if (svk_name_parse_temporary(name, &slot)) {
+        return note_word(scan, &scan->temporaries, name);
+    }
+    if (svk_name_parse_file(name, &slot, &place) &&
+        (scan->every_part || place.part <= SVK_PART_ALTERNATE)) {
+        return note_word(scan, &scan->slots, slot.text);
+    }
+    return true;
+}
+
+static size_t word_total(const svk_words *words) {
+    return words->texts.size / sizeof(svk_text);
+}
+
+/* A temporary file whose slot nobody holds was left by a crash. */
+static void sweep_temporaries(svk_slots *slots, const svk_words *files) {
+    for (size_t i = 0; i < word_total(files); i++) {
+        const char *file = svk_words_at(files, i).data;
+        svk_filename slot;
+        svk_claim claim;
+        savekit_result ignored;
+        if (svk_name_parse_temporary(file, &slot) &&
+            svk_claim_take(&claim, slots, slot.text, SVK_CLAIM_IF_FREE, &ignored)) {
+            if (claim.locked || !slots->folder.files.lock) {
+                (void)svk_file_remove(&slots->folder, file);
+            }
+            svk_claim_drop(&claim, true);
+        }
+    }
+}
+
+/* Appends the slot's save. What goes wrong with one file is that file's status. */
+static bool gather_save(savekit *kit, const char *slot, svk_buffer *files, savekit_result *result) {
+    svk_survey survey;
+    svk_found *save = &survey.copies[0];
+    savekit_result reading = {0};
+    if (!svk_survey_open(kit, slot, &survey, NULL, &reading)) {
+        if (survey.count == 0 && reading.status == SAVEKIT_BUSY) {
+            return true; /* Its first save is still being written. */
+        }
+        save->status = reading.status;
+    } else if (survey.count == 1) {
+        (void)svk_examine(kit->slots, save, SVK_PEEK, &reading);
+    }
+    return save->status == SAVEKIT_EMPTY ||
+           (save->status != SAVEKIT_NO_MEMORY &&
+            svk_buffer_append(&kit->env, files, save, sizeof *save)) ||
+           svk_no_memory(result);
+}
+
+static bool gather_folder(savekit *kit, bool backups, svk_buffer *files, savekit_result *result) {
+    folder_scan scan = {.env = &kit->env, .every_part = backups};
+    bool done = svk_folder_list(&kit->slots->folder, note_file, &scan, result) &&
+                (!scan.out_of_memory || svk_no_memory(result));
+    for (size_t i = 0; done && i < word_total(&scan.slots); i++) {
+        const char *slot = svk_words_at(&scan.slots, i).data;
+        done = backups ? svk_backups_gather(kit, slot, SVK_VERIFY, files, result)
+                       : gather_save(kit, slot, files, result);
+    }
+    if (done && kit->slots->version) {
+        sweep_temporaries(kit->slots, &scan.temporaries);
+    }
+    svk_words_free(scan.env, &scan.slots);
+    svk_words_free(scan.env, &scan.temporaries);
+    svk_arena_free(scan.env, &scan.arena);
+    return done;
+}
+
+static savekit_role role_among_backups(svk_part part) {
+    if (part == SVK_PART_RESCUE) {
+        return SAVEKIT_ROLE_RESCUE;
+    }
+    return part > SVK_PART_BACKUP ? SAVEKIT_ROLE_KEPT : SAVEKIT_ROLE_BACKUP;
+}
+
+static bool make_entries(const savekit *kit, svk_buffer *files, bool backups, savekit_entries *list,
+                         savekit_result *result) {
+    size_t count = svk_found_count(files);
+    if (count == 0) {
+        return true;
+    }
+    list->entries = svk_allocate_zeroed(&kit->env, count, sizeof *list->entries);
+    if (!list->entries) {
+        return svk_no_memory(result);
+    }
+    list->count = count;
+    qsort(files->data, count, sizeof(svk_found), svk_found_compare);
+    for (size_t i = 0; i < count; i++) {
+        const svk_found *file = svk_found_at(files, i);
+        savekit_entry *entry = &list->entries[i];
+        svk_filename slot;
+        svk_place place;
+        (void)svk_name_parse_file(file->name.text, &slot, &place);
+        memcpy(entry->slot, slot.text, strlen(slot.text));
+        memcpy(entry->file, file->name.text, strlen(file->name.text));
+        entry->role = backups ? role_among_backups(place.part) : SAVEKIT_ROLE_SLOT;
+        entry->status = svk_found_status(kit, file);
+        entry->format = file->header.format;
+        entry->version = file->header.version;
+        entry->saved_at = file->header.saved_at;
+        entry->size = file->info.size;
+    }
+    return true;
+}
+
+static savekit_status list_files(savekit *kit, const char *slot, bool backups,
+                                 savekit_entries *list, savekit_result *result) {
+    if (list) {
+        *list = (savekit_entries){0};
+    }
+    svk_call call;
+    if (!(slot ? svk_call_begin(&call, kit, slot, result)
+               : svk_call_begin_folder(&call, kit, result))) {
+        return svk_call_end(&call);
+    }
+    svk_buffer files = {0};
+    if (!list) {
+        svk_set_failure(call.result, SAVEKIT_MISUSE, "the list to fill is NULL");
+    } else if (slot ? svk_backups_gather(kit, call.slot, SVK_VERIFY, &files, call.result)
+                    : gather_folder(kit, backups, &files, call.result)) {
+        (void)make_entries(kit, &files, backups, list, call.result);
+    }
+    svk_buffer_free(&kit->env, &files);
+    return svk_call_end(&call);
+}
+
+savekit_status savekit_list(savekit *kit, savekit_entries *list, savekit_result *result) {
+    return list_files(kit, NULL, false, list, result);
+}
+
+savekit_status savekit_list_backups(savekit *kit, const char *slot, savekit_entries *list,
+                                    savekit_result *result) {
+    return list_files(kit, slot, true, list, result);
+}
+
+savekit_status savekit_exists(savekit *kit, const char *slot, savekit_result *result) {
+    svk_call call;
+    svk_survey survey;
+    if (svk_call_begin(&call, kit, slot, result)) {
+        (void)svk_survey_open(kit, call.slot, &survey, NULL, call.result);
+    }
+    return svk_call_end(&call);
+}

@@ -1,0 +1,47 @@
+/* What a slot may be called, and what its files are called. */
+#ifndef SVK_NAMES_H
+#define SVK_NAMES_H
+
+#include "base/result.h"
+
+/* What a file is to its slot. */
+typedef enum svk_part {
+    SVK_PART_MAIN,      /* slot.json */
+    SVK_PART_ALTERNATE, /* slot.json.alt, the second of two copies */
+    SVK_PART_RESCUE,    /* slot.json.rescue */
+    /* The rest are series, newest first: slot.json.bak, slot.json.bak2 and so on. Number 0 is a
+     * file on its way into the series. */
+    SVK_PART_BACKUP,
+    SVK_PART_DAMAGED,
+    SVK_PART_LAST_GOOD,
+    SVK_PART_OLD,
+    SVK_PART_EDITED,
+    SVK_PART_REPLACED,
+    SVK_PART_COUNT
+} svk_part;
+
+#define SVK_BACKUPS_MAX 999
+
+typedef struct svk_place {
+    savekit_format format;
+    svk_part part;
+    unsigned number; /* 1 outside a series. */
+} svk_place;
+
+typedef struct svk_filename {
+    char text[SAVEKIT_SLOT_MAX + 65];
+} svk_filename;
+
+/* MISUSE unless `name` can be a file's name on every platform. `what` is "slot" or "game". */
+bool svk_name_check(const char *name, const char *what, savekit_result *result);
+
+/* These return `name->text`. */
+const char *svk_name_file(svk_filename *name, const char *slot, svk_place place);
+const char *svk_name_lock(svk_filename *name, const char *slot);
+const char *svk_name_temporary(svk_filename *name, const char *slot, uint32_t number);
+
+/* The inverses: false for any name that those would not give. */
+bool svk_name_parse_file(const char *file, svk_filename *slot, svk_place *place);
+bool svk_name_parse_temporary(const char *file, svk_filename *slot);
+
+#endif

@@ -1,0 +1,120 @@
+/* A game's own storage as a table of file functions. A file that is being written is held in
+ * memory, and reaches the storage whole when it is synced. */
+#include "slot/slots.h"
+
+typedef struct stored_file {
+    svk_filename name;
+    svk_buffer bytes;
+} stored_file;
+
+static const savekit_storage *storage_of(const svk_files *files) {
+    return &((const svk_slots *)files->context)->storage;
+}
+
+static const svk_env *storage_env(const svk_files *files) {
+    return ((const svk_slots *)files->context)->env;
+}
+
+static svk_error storage_error(savekit_status status) {
+    switch (status) {
+    case SAVEKIT_OK:
+        return (svk_error){0};
+    case SAVEKIT_EMPTY:
+        return (svk_error){SVK_ERROR_MISSING, 0};
+    case SAVEKIT_BUSY:
+        return (svk_error){SVK_ERROR_HELD, 0};
+    case SAVEKIT_NO_SPACE:
+        return (svk_error){SVK_ERROR_FULL, 0};
+    case SAVEKIT_NO_MEMORY:
+        return (svk_error){SVK_ERROR_NO_MEMORY, 0};
+    default:
+        return (svk_error){SVK_ERROR_OTHER, 0};
+    }
+}
+
+static svk_error storage_inspect(const svk_files *files, const char *path, svk_file_info *info) {
+    const savekit_storage *storage = storage_of(files);
+    *info = (svk_file_info){0};
+    return storage_error(storage->measure(path, &info->size, storage->user));
+}
+
+static svk_error storage_create(const svk_files *files, const char *path, svk_handle *file) {
+    stored_file *stored = svk_allocate_zeroed(storage_env(files), 1, sizeof *stored);
+    if (!stored) {
+        return storage_error(SAVEKIT_NO_MEMORY);
+    }
+    memcpy(stored->name.text, path, svk_min(strlen(path), sizeof stored->name.text - 1));
+    file->pointer = stored;
+    return (svk_error){0};
+}
+
+static svk_error storage_open(const svk_files *files, const char *path, svk_handle *file,
+                              svk_file_info *info) {
+    svk_error error = storage_inspect(files, path, info);
+    return error.kind ? error : storage_create(files, path, file);
+}
+
+static svk_error storage_read(const svk_files *files, svk_handle file, uint64_t offset, void *data,
+                              size_t size, size_t *done) {
+    const savekit_storage *storage = storage_of(files);
+    const stored_file *stored = file.pointer;
+    *done = size;
+    return storage_error(storage->read(stored->name.text, offset, data, size, storage->user));
+}
+
+static svk_error storage_write(const svk_files *files, svk_handle file, const void *data,
+                               size_t size, size_t *done) {
+    stored_file *stored = file.pointer;
+    *done = size;
+    bool held = svk_buffer_append(storage_env(files), &stored->bytes, data, size);
+    return storage_error(held ? SAVEKIT_OK : SAVEKIT_NO_MEMORY);
+}
+
+static svk_error storage_sync(const svk_files *files, svk_handle file, svk_file_info *info) {
+    const savekit_storage *storage = storage_of(files);
+    const stored_file *stored = file.pointer;
+    const svk_buffer *bytes = &stored->bytes;
+    *info = (svk_file_info){.size = bytes->size};
+    return storage_error(storage->write(stored->name.text, bytes->data ? bytes->data : "",
+                                        bytes->size, storage->user));
+}
+
+static svk_error storage_close(const svk_files *files, svk_handle file) {
+    stored_file *stored = file.pointer;
+    svk_buffer_free(storage_env(files), &stored->bytes);
+    svk_free(storage_env(files), stored);
+    return (svk_error){0};
+}
+
+static svk_error storage_rename(const svk_files *files, const char *from, const char *to) {
+    const savekit_storage *storage = storage_of(files);
+    return storage_error(storage->rename(from, to, storage->user));
+}
+
+static svk_error storage_remove(const svk_files *files, const char *path) {
+    const savekit_storage *storage = storage_of(files);
+    return storage_error(storage->remove(path, storage->user));
+}
+
+static svk_error storage_list(const svk_files *files, const char *path, svk_name_visitor *visit,
+                              void *context) {
+    (void)path;
+    const savekit_storage *storage = storage_of(files);
+    return storage_error(storage->list(visit, context, storage->user));
+}
+
+svk_files svk_storage_files(svk_slots *slots) {
+    return (svk_files){
+        .context = slots,
+        .inspect = storage_inspect,
+        .open = storage_open,
+        .read = storage_read,
+        .create = storage_create,
+        .write = storage_write,
+        .sync = storage_sync,
+        .close = storage_close,
+        .rename = slots->storage.rename ? storage_rename : NULL,
+        .remove = storage_remove,
+        .list = storage_list,
+    };
+}

@@ -1,0 +1,66 @@
+/* Finding a slot's files, and what state they are in. Nothing here changes one. */
+#ifndef SVK_SURVEY_H
+#define SVK_SURVEY_H
+
+#include "slot/slots.h"
+
+typedef struct svk_found {
+    svk_place place;
+    svk_filename name;
+    svk_file_info info;
+    svk_header header;     /* As far as it was read. */
+    savekit_status status; /* What reading it showed. The game's version is not judged. */
+} svk_found;
+
+typedef enum svk_depth {
+    SVK_PEEK,  /* The header and the end. */
+    SVK_VERIFY /* Every byte. */
+} svk_depth;
+
+/* Whether a status is about a file's bytes, rather than about the attempt to read them. */
+bool svk_is_verdict(savekit_status status);
+
+/* Fills in the rest of `found` from its name. Fails only if there is no verdict. */
+bool svk_examine(const svk_slots *slots, svk_found *found, svk_depth depth, savekit_result *result);
+
+/* The files that could be the slot's save: one for each format, or two on storage that cannot
+ * rename. Once ranked, the first is the save. */
+typedef struct svk_survey {
+    svk_found copies[4];
+    size_t count;
+} svk_survey;
+
+/* Finds them, reading none. */
+bool svk_survey_find(const svk_slots *slots, const char *slot, svk_survey *survey,
+                     savekit_result *result);
+/* They must have been examined. `format` is the one that the game writes. */
+void svk_survey_rank(const svk_slots *slots, svk_survey *survey, savekit_format format);
+
+/* Finds and ranks them, or gives EMPTY. A lone file is not examined. */
+bool svk_survey_take(const savekit *kit, const char *slot, svk_survey *survey,
+                     savekit_result *result);
+/* The same for a caller with no claim, and it opens the save unless `reader` is NULL. */
+bool svk_survey_open(savekit *kit, const char *slot, svk_survey *survey, svk_reader *reader,
+                     savekit_result *result);
+
+/* An array of svk_found. */
+static inline svk_found *svk_found_at(const svk_buffer *array, size_t index) {
+    return (svk_found *)(void *)array->data + index;
+}
+
+static inline size_t svk_found_count(const svk_buffer *array) {
+    return array->size / sizeof(svk_found);
+}
+
+/* Appends the slot's backups, kept files and rescue file, reading none. It asks for them by name,
+ * so its cost does not grow with the folder. */
+bool svk_survey_extras(const svk_slots *slots, const char *slot, svk_buffer *extras,
+                       savekit_result *result);
+
+/* How many files a series holds. */
+unsigned svk_series_bound(const svk_slots *slots, svk_part part);
+
+/* For qsort: newest first. */
+int svk_found_compare(const void *left, const void *right);
+
+#endif
