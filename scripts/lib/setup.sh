@@ -9,7 +9,9 @@ readonly LIBRARY_PACKAGES=(gcc libc6-dev meson ninja-build pkg-config libjansson
 # shellcheck disable=SC2034 # For the scripts that source this file.
 readonly EXAMPLE_PACKAGES=("${LIBRARY_PACKAGES[@]}" libsdl2-dev) \
     TEST_PACKAGES=("${LIBRARY_PACKAGES[@]}" libsdl2-dev g++ libcmocka-dev locales python3
-        python3-jsonschema)
+        python3-jsonschema) \
+    BENCH_PACKAGES=(rapidjson-dev libsimdjson-dev libcereal-dev libflatbuffers-dev
+        flatbuffers-compiler libprotobuf-c-dev protobuf-c-compiler)
 
 fail() {
     echo "$*" >&2
