@@ -18,11 +18,9 @@ endif
 
 jansson = dependency('jansson', version: '>=2.13.1')
 zstd = dependency('libzstd')
+# src/platform adds to these.
 system_deps = [cc.find_library('m', required: false)]
-# Windows has threads of its own, and the web build has none.
-if not for_windows and not for_web
-  system_deps += dependency('threads')
-endif
+game_link_args = []
 public_includes = include_directories('include')
 private_includes = include_directories('include', 'src')
 
@@ -39,11 +37,11 @@ library_deps = [jansson, zstd, system_deps,
 libsavekit = static_library('savekit', library_sources, include_directories: private_includes,
   dependencies: library_deps, gnu_symbol_visibility: 'hidden', install: not embedded)
 savekit_dep = declare_dependency(link_with: libsavekit, include_directories: public_includes,
-  dependencies: jansson)
+  dependencies: jansson, link_args: game_link_args)
 meson.override_dependency('savekit', savekit_dep)
 # For the command and the tests, which reach past the public headers.
 savekit_internal_dep = declare_dependency(link_with: libsavekit,
-  include_directories: private_includes, dependencies: library_deps)
+  include_directories: private_includes, dependencies: library_deps, link_args: game_link_args)
 
 if not embedded
   subdir('packaging')
@@ -54,9 +52,13 @@ if with_command
   subdir('src/cli')
 endif
 
-sdl2 = dependency('sdl2', include_type: 'system',
-  required: get_option('examples').disable_auto_if(embedded))
-with_examples = sdl2.found()
+examples_option = get_option('examples').disable_auto_if(embedded)
+if for_web
+  with_examples = examples_option.allowed()
+else
+  sdl2 = dependency('sdl2', include_type: 'system', required: examples_option)
+  with_examples = sdl2.found()
+endif
 if with_examples
   subdir('examples')
 endif

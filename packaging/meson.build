@@ -6,3 +6,37 @@ if with_shared
     c_args: '-DSAVEKIT_API=__declspec(dllexport)', include_directories: private_includes,
     dependencies: library_deps, version: meson.project_version(), install: true)
 endif
+
+fs = import('fs')
+install_headers('../include/savekit.h')
+install_subdir('../include/savekit', install_dir: get_option('includedir'))
+
+installed_link_args = []
+if for_web
+  install_data('../src/platform/savekit.js', install_dir: get_option('libdir'))
+  installed_link_args = ['-sFORCE_FILESYSTEM=1', '--pre-js=${libdir}/savekit.js']
+endif
+
+# jansson is public, because a migration step calls it. With no shared library, so is the rest.
+inner_deps = [zstd, system_deps]
+import('pkgconfig').generate(name: 'savekit', description: 'Versioned, atomic game saves',
+  libraries: ['-L${libdir}', '-lsavekit', installed_link_args, jansson,
+              with_shared ? [] : inner_deps],
+  libraries_private: inner_deps)
+
+prefix = get_option('prefix')
+cmake_values = {
+  'version': meson.project_version(),
+  'libdir': prefix / get_option('libdir'),
+  'includedir': prefix / get_option('includedir'),
+  'bindir': prefix / get_option('bindir'),
+  'static_file': fs.name(libsavekit.full_path()),
+  'shared_file': with_shared ? fs.name(libsavekit_shared.full_path()) : '',
+  'pointer_size': cc.sizeof('void *'),
+}
+foreach name : ['savekit-config.cmake', 'savekit-config-version.cmake']
+  configure_file(input: name + '.in', output: name, configuration: cmake_values,
+    install_dir: get_option('libdir') / 'cmake/savekit')
+endforeach
+
+meson.add_dist_script(find_program('../scripts/make-pair'))

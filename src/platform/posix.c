@@ -1,4 +1,4 @@
-/* Threads and the user's folder on Linux, macOS and the other POSIX systems. */
+/* Threads, error texts and the user's folder on Linux, macOS and the other POSIX systems. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
@@ -12,6 +12,16 @@
 
 svk_files svk_system_files(void) {
     return svk_posix_files();
+}
+
+void svk_error_text(int code, char *text, size_t capacity) {
+    char buffer[128] = "";
+#if defined(__GLIBC__) || (defined(__ANDROID__) && __ANDROID_API__ >= 23)
+    const char *words = strerror_r(code, buffer, sizeof buffer);
+#else
+    const char *words = strerror_r(code, buffer, sizeof buffer) == 0 ? buffer : "unknown error";
+#endif
+    (void)snprintf(text, capacity, "%s", words);
 }
 
 svk_error svk_user_data_folder(char *path, size_t capacity) {

@@ -1,4 +1,4 @@
-/* What the web shares with the POSIX systems, besides svk_error_text and svk_now. */
+/* What the web shares with the POSIX systems, besides svk_now. */
 #ifndef SVK_POSIX_H
 #define SVK_POSIX_H
 

@@ -286,16 +286,6 @@ svk_files svk_posix_files(void) {
     };
 }
 
-void svk_error_text(int code, char *text, size_t capacity) {
-    char buffer[128] = "";
-#if defined(__GLIBC__) || (defined(__ANDROID__) && __ANDROID_API__ >= 23)
-    const char *words = strerror_r(code, buffer, sizeof buffer);
-#else
-    const char *words = strerror_r(code, buffer, sizeof buffer) == 0 ? buffer : "unknown error";
-#endif
-    (void)snprintf(text, capacity, "%s", words);
-}
-
 int64_t svk_now(void) {
     struct timespec now = {0};
     (void)clock_gettime(CLOCK_REALTIME, &now);
