@@ -153,7 +153,7 @@ static svk_error posix_sync(const svk_files *files, svk_handle file, svk_file_in
     return error.kind ? error : posix_describe_open(file.number, info);
 }
 
-static svk_error posix_close(const svk_files *files, svk_handle file) {
+static svk_error posix_close_file(const svk_files *files, svk_handle file) {
     (void)files;
     return posix_outcome(close(file.number) == 0);
 }
@@ -273,7 +273,7 @@ svk_files svk_posix_files(void) {
         .write = posix_write,
         .write_behind = posix_write_behind,
         .sync = posix_sync,
-        .close = posix_close,
+        .close = posix_close_file,
         .rename = posix_rename,
         .link = posix_link,
         .remove = posix_remove,
