@@ -1,1 +1,2 @@
-library_sources += files('printer.c', 'scanner.c', 'syntax.c')
+library_sources += files('envelope.c', 'leaves.c', 'printer.c', 'reader.c', 'scanner.c', 'syntax.c',
+  'writer.c')

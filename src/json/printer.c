@@ -24,22 +24,28 @@ void svk_printer_close(svk_printer *printer) {
     svk_buffer_free(printer->env, &printer->buffer);
 }
 
+bool svk_printer_drain(svk_printer *printer) {
+    size_t used = (size_t)(printer->at - printer->buffer.data);
+    if (!printer->failed && used) {
+        printer->failed = !printer->sink->write(printer->sink, printer->buffer.data, used, printer->result);
+    }
+    aim_printer(printer, 0);
+    return !printer->failed;
+}
+
 bool svk_printer_flush(svk_printer *printer) {
     svk_buffer *buffer = &printer->buffer;
     size_t used = (size_t)(printer->at - buffer->data);
-    bool full = printer->at > printer->limit;
-    if (printer->failed) {
-        used = 0;
-    } else if (full && !printer->sink && used > printer->env->limits.file_size) {
+    if (printer->failed || printer->at <= printer->limit || (printer->sink && buffer->capacity >= LARGEST_PRINT_BUFFER)) {
+        return (!printer->sink && !printer->failed) || svk_printer_drain(printer);
+    }
+    buffer->size = used;
+    if (!printer->sink && used > printer->env->limits.file_size) {
         printer->failed = !svk_fail(printer->result, SAVEKIT_TOO_BIG,
                                     "as JSON it is larger than limits.file_size");
-    } else if (full && (!printer->sink || buffer->capacity < LARGEST_PRINT_BUFFER)) {
-        buffer->size = used;
-        size_t more = printer->sink ? LARGEST_PRINT_BUFFER - used : used + SVK_PRINT_ROOM;
-        printer->failed = !svk_buffer_grow(printer->env, buffer, more) && !svk_no_memory(printer->result);
-    } else if (printer->sink && used) {
-        printer->failed = !printer->sink->write(printer->sink, buffer->data, used, printer->result);
-        used = 0;
+    } else if (!svk_buffer_grow(printer->env, buffer,
+                                printer->sink ? LARGEST_PRINT_BUFFER - used : used + SVK_PRINT_ROOM)) {
+        printer->failed = !svk_no_memory(printer->result);
     }
     aim_printer(printer, printer->failed ? 0 : used);
     return !printer->failed;

@@ -25,7 +25,10 @@ bool svk_printer_open(svk_printer *printer, const svk_env *env, svk_sink *sink,
                       savekit_result *result);
 void svk_printer_close(svk_printer *printer);
 
-/* Hands the buffer to the sink, or without one enlarges it. Returns false after any failure. */
+/* Hands all that is buffered to the sink. Returns false after any failure. */
+bool svk_printer_drain(svk_printer *printer);
+
+/* Makes room, by draining the buffer or by enlarging it. */
 bool svk_printer_flush(svk_printer *printer);
 
 /* Without a sink: the text so far, padded for svk_scanner_over. The printer starts again, and the

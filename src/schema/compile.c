@@ -464,7 +464,9 @@ bool svk_plan_compile(svk_plan *plan, const svk_env *env, const savekit_type *ty
     if (!type || !type->name || !type->size || type->form != SAVEKIT_FORM_STRUCT) {
         return svk_fail(result, SAVEKIT_MISUSE, "the root type needs a SAVEKIT_STRUCT table");
     }
-    if (version_key) {
+    if (version_key && strlen(version_key) > SVK_VERSION_KEY_MAX) {
+ return svk_fail(result, SAVEKIT_MISUSE, "version_key is longer than %d bytes", SVK_VERSION_KEY_MAX); }
+ if (version_key) {
         plan->version_key = svk_arena_text(env, &plan->arena, version_key, strlen(version_key));
         if (!plan->version_key) {
             return svk_no_memory(result);

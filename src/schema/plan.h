@@ -53,7 +53,8 @@ typedef union svk_scalar {
 } svk_scalar;
 
 enum {
-    SVK_QUOTED_MAX = 32,
+    SVK_VERSION_KEY_MAX = 63,
+ SVK_QUOTED_MAX = 32,
     SVK_HEAVY = 1000,   /* The weight of a value that has no fixed, small number of scalars. */
     SVK_SPREAD_MAX = 16 /* See svk_is_spread. */
 };
@@ -111,7 +112,7 @@ struct svk_node {
     const char *type_name;
 
     /* Scalars and text. `low` and `high` are the range, or else the type's own bounds. */
-    bool ranged, clamp, has_default;
+    bool ranged, clamp, has_default, is_tag;
     bool needs_value; /* It has no default, and zero is not allowed. */
     svk_scalar low, high, initial;
     const char *initial_text;
@@ -198,6 +199,10 @@ SVK_INLINE size_t svk_fixed_length(const svk_node *sequence) {
 
 SVK_INLINE bool svk_is_scalar(const svk_node *node) {
     return node->kind <= SVK_FLAGS;
+}
+
+SVK_INLINE bool svk_is_number(const svk_node *node) {
+    return node->kind >= SVK_INT && node->kind <= SVK_REAL;
 }
 
 /* Whether this is a short array of scalars, such as a position, whose elements each stand alone. */

@@ -1,0 +1,1 @@
+library_sources += files('area_set.c', 'defaults.c', 'ids.c', 'lifetime.c', 'lists.c', 'pass.c', 'tables.c', 'values.c')

@@ -1,0 +1,80 @@
+/* Up to SVK_ROWS values of one node, which the binary format treats together. */
+#ifndef SVK_BATCH_H
+#define SVK_BATCH_H
+
+#include "binary/columns.h"
+#include "state/lists.h"
+
+/* The values are `offset` bytes into rows that are listed, or else evenly spaced. */
+typedef struct svk_batch {
+    char *const *rows;
+    char *base;
+    size_t stride, offset, count;
+} svk_batch;
+
+SVK_INLINE char *svk_row(svk_batch batch, size_t index) {
+    return (batch.rows ? batch.rows[index] : batch.base + index * batch.stride) + batch.offset;
+}
+
+SVK_INLINE svk_batch svk_spaced(char *base, size_t stride, size_t count) {
+    return (svk_batch){NULL, base, stride, 0, count};
+}
+
+SVK_INLINE svk_batch svk_shifted(svk_batch batch, size_t offset) {
+    batch.offset += offset;
+    return batch;
+}
+
+/* Between a batch's integers of up to 4 bytes and a column. Gathering zero-extends. */
+void svk_gather(svk_lanes *column, const svk_batch *batch, size_t width);
+void svk_scatter(const svk_batch *batch, const svk_lanes *column, size_t width);
+
+/* Whether a column of a ranged node of up to 4 bytes, its integers extended, breaks the range. */
+bool svk_any_out_of_range(const svk_lanes *column, size_t count, const svk_node *node);
+
+/* Working room for one level of nesting, which is too large for the stack. */
+typedef struct svk_level {
+    struct svk_level *next;
+    uint64_t *tags; /* SVK_ROWS of them, allocated when first wanted. */
+    svk_lanes numbers;
+    char *rows[SVK_ROWS + 8];
+} svk_level;
+
+/* Takes a level from a list of spare ones, or NULL; and gives it back. */
+svk_level *svk_level_take(svk_pass *pass, svk_level **spare);
+void svk_level_return(svk_level **spare, svk_level *level);
+void svk_levels_free(const svk_env *env, svk_level **spare);
+bool svk_level_need_tags(svk_pass *pass, svk_level *level);
+
+/* The rows of a batch whose tags, in the level, the field exists under. The level's `numbers` get
+ * their places in the batch. `previous` is the field that the level last selected for, or NULL. */
+void svk_select_variant(svk_level *level, const svk_batch *batch, const svk_field *field,
+                        const svk_field *previous, svk_batch *chosen);
+
+/* Walks the elements of a batch of lists, in batches of their own. Start with the first three
+ * members set, and `left` the sum of the counts. */
+typedef struct svk_cursor {
+    const svk_node *list;
+    const svk_batch *lists;
+    svk_level *level; /* Its `numbers` are the lists' counts. */
+    uint64_t left;
+    size_t parent, index; /* The next element... */
+    size_t first_parent, first_index; /* ...and the first of the last batch. */
+    char *node;
+} svk_cursor;
+
+void svk_cursor_next(svk_cursor *cursor, svk_batch *elements);
+
+/* The same for lists that are being loaded: it makes their elements, zeroed if `zero`. */
+bool svk_cursor_make(svk_pass *pass, svk_cursor *cursor, bool zero, svk_batch *elements);
+
+/* After a failure in the last batch: adds the element to the path, and blames its list's row. */
+SVK_COLD void svk_cursor_blame(svk_pass *pass, const svk_cursor *cursor);
+
+/* Blames a row of the current batch, with the value false. */
+SVK_INLINE bool svk_in_row(svk_pass *pass, size_t row) {
+    pass->row = row;
+    return false;
+}
+
+#endif

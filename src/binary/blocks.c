@@ -1,0 +1,266 @@
+#include "binary/blocks.h"
+
+#include "base/checksum.h"
+#include "base/result.h"
+
+#include <inttypes.h>
+#include <limits.h>
+
+#define ZSTD_STATIC_LINKING_ONLY /* for a context with the kit's allocator */
+#include <zstd.h>
+#include <zstd_errors.h>
+
+static const char file_magic[SVK_BINARY_MAGIC_SIZE + 1] = "\x89SVK\r\n\x1A\n";
+static const char end_magic[] = "savekit end\n";
+
+/* Offsets in the header and in a block's head. */
+enum { AT_FORMAT = 8, AT_FEATURES = 12, AT_VERSION = 16, AT_GENERATION = 24, AT_TIME = 32, AT_HEADER_SUM = 56, HEADER_SIZE = 64 };
+enum { AT_PACKED_SIZE = 8, AT_STORED_SIZE = 12, AT_RAW_SIZE = 16, HEAD_SIZE = 20, SIZES_SIZE = 12 };
+
+enum {
+    BINARY_FORMAT = 1,
+    WORTH_COMPRESSING = 512,
+    WORTH_A_WRITE = 16 * 1024 /* Smaller pieces are gathered first. */
+};
+
+bool svk_is_binary(const char *start, size_t size) {
+    return size && memcmp(start, file_magic, svk_min(size, 4)) == 0;
+}
+
+static void *allocate_for_zstd(void *env, size_t size) {
+    return svk_allocate(env, size);
+}
+
+static void free_for_zstd(void *env, void *block) {
+    svk_free(env, block);
+}
+
+static ZSTD_customMem zstd_memory(const svk_env *env) {
+    return (ZSTD_customMem){allocate_for_zstd, free_for_zstd, svk_unconst(env)};
+}
+
+/* Each block's checksum starts from the one before, so none can be lost, repeated or moved. */
+static uint64_t block_checksum(uint64_t previous, const char *head, const char *stored, const char *raw) {
+    uint64_t sum = XXH3_64bits_withSeed(head + AT_PACKED_SIZE, SIZES_SIZE, previous);
+    sum = XXH3_64bits_withSeed(stored, svk_get32(head + AT_STORED_SIZE), sum);
+    return XXH3_64bits_withSeed(raw, svk_get32(head + AT_RAW_SIZE), sum);
+}
+
+/* ---- Writing ---- */
+
+static bool write_waiting(svk_framer *framer, savekit_result *result) {
+    size_t size = framer->waiting.size;
+    framer->waiting.size = 0;
+    return !size || framer->sink->write(framer->sink, framer->waiting.data, size, result);
+}
+
+static bool write_piece(svk_framer *framer, const char *data, size_t size, savekit_result *result) {
+    if (size >= WORTH_A_WRITE) {
+        return write_waiting(framer, result) && framer->sink->write(framer->sink, data, size, result);
+    }
+    return (svk_buffer_append(framer->env, &framer->waiting, data, size) || svk_no_memory(result)) &&
+           (framer->waiting.size < WORTH_A_WRITE || write_waiting(framer, result));
+}
+
+/* Compresses into the room after `waiting` and a head. Gives the block's own size if that does not
+ * pay. */
+static bool compress_section(svk_framer *framer, const svk_block *block, size_t *size, savekit_result *result) {
+    size_t room = block->packed_size - block->packed_size / 16;
+    *size = block->packed_size;
+    if (!framer->compress || block->packed_size < WORTH_COMPRESSING) {
+        return true;
+    }
+    if (!framer->compressor) {
+        framer->compressor = ZSTD_createCCtx_advanced(zstd_memory(framer->env));
+    }
+    if (!framer->compressor || !svk_buffer_reserve(framer->env, &framer->waiting, HEAD_SIZE + room)) {
+        return svk_no_memory(result);
+    }
+    size_t made = ZSTD_compressCCtx(framer->compressor, framer->waiting.data + framer->waiting.size + HEAD_SIZE,
+                                    room, block->packed, block->packed_size, 1);
+    *size = ZSTD_isError(made) ? *size : made;
+    return ZSTD_getErrorCode(made) != ZSTD_error_memory_allocation || svk_no_memory(result);
+}
+
+static bool put_framed(svk_block_sink *sink, const svk_block *block, savekit_result *result) {
+    svk_framer *framer = (svk_framer *)sink;
+    svk_buffer *waiting = &framer->waiting;
+    size_t size = 0;
+    if (!svk_buffer_reserve(framer->env, waiting, HEAD_SIZE)) {
+        return svk_no_memory(result);
+    }
+    if (!compress_section(framer, block, &size, result)) {
+        return false;
+    }
+    bool compressed = size < block->packed_size;
+    char *head = waiting->data + waiting->size;
+    svk_put32(head + AT_PACKED_SIZE, (uint32_t)block->packed_size);
+    svk_put32(head + AT_STORED_SIZE, (uint32_t)size);
+    svk_put32(head + AT_RAW_SIZE, (uint32_t)block->raw_size);
+    framer->checksum = block_checksum(framer->checksum, head, compressed ? head + HEAD_SIZE : block->packed, block->raw);
+    svk_put64(head, framer->checksum);
+    waiting->size += HEAD_SIZE + (compressed ? size : 0);
+    return (compressed || write_piece(framer, block->packed, size, result)) &&
+           write_piece(framer, block->raw, block->raw_size, result);
+}
+
+bool svk_framer_open(svk_framer *framer, const svk_env *env, const svk_header *header, bool compress,
+                     svk_sink *sink, savekit_result *result) {
+    char bytes[HEADER_SIZE] = {0};
+    *framer = (svk_framer){.blocks = {put_framed}, .env = env, .sink = sink, .compress = compress};
+    memmove(bytes, file_magic, SVK_BINARY_MAGIC_SIZE);
+    svk_put32(bytes + AT_FORMAT, BINARY_FORMAT);
+    svk_put32(bytes + AT_VERSION, (uint32_t)header->version);
+    svk_put64(bytes + AT_GENERATION, header->generation);
+    svk_put64(bytes + AT_TIME, (uint64_t)header->saved_at);
+    svk_put64(bytes + AT_HEADER_SUM, XXH3_64bits(bytes, AT_HEADER_SUM));
+    return (svk_buffer_reserve(env, &framer->waiting, 1000) || svk_no_memory(result)) &&
+           write_piece(framer, bytes, sizeof bytes, result);
+}
+
+bool svk_framer_finish(svk_framer *framer, savekit_result *result) {
+    char mark[HEAD_SIZE];
+    svk_put64(mark, framer->checksum);
+    memmove(mark + AT_PACKED_SIZE, end_magic, SIZES_SIZE);
+    return write_piece(framer, mark, sizeof mark, result) && write_waiting(framer, result);
+}
+
+void svk_framer_close(svk_framer *framer) {
+    if (framer->compressor) {
+        (void)ZSTD_freeCCtx(framer->compressor);
+    }
+    svk_buffer_free(framer->env, &framer->waiting);
+}
+
+/* ---- Reading ---- */
+
+static bool cut_short(savekit_result *result) {
+    return svk_fail(result, SAVEKIT_DAMAGED, "the file is cut short, or its end is damaged");
+}
+
+static bool bad_block(const svk_unframer *unframer, savekit_result *result) {
+    return svk_fail(result, SAVEKIT_DAMAGED, "the block at byte %" PRIu64 " fails its checksum",
+                    unframer->offset - HEAD_SIZE);
+}
+
+/* Reads the next block's bytes, and after them the head that follows: 1, 0 at the end, or -1. */
+static int read_stored(svk_unframer *unframer, char head[HEAD_SIZE], savekit_result *result) {
+    uint64_t left = unframer->source->size - unframer->offset;
+    memcpy(head, unframer->head, HEAD_SIZE);
+    if (!left) {
+        bool ends = svk_get64(head) == unframer->checksum && memcmp(head + AT_PACKED_SIZE, end_magic, SIZES_SIZE) == 0;
+        return ends || cut_short(result) ? 0 : -1;
+    }
+    uint32_t stored = svk_get32(head + AT_STORED_SIZE);
+    uint32_t raw = svk_get32(head + AT_RAW_SIZE);
+    size_t size = (size_t)stored + raw;
+    bool good = (svk_get32(head + AT_PACKED_SIZE) <= SVK_SECTION_MAX && raw <= SVK_SECTION_MAX &&
+                 stored <= svk_get32(head + AT_PACKED_SIZE)) ||
+                bad_block(unframer, result);
+    good = good && (size + HEAD_SIZE <= left || cut_short(result)) &&
+           (svk_buffer_reserve(unframer->env, &unframer->stored, size + HEAD_SIZE + SVK_SECTION_PADDING) ||
+            svk_no_memory(result));
+    char *bytes = unframer->stored.data;
+    if (!good || !unframer->source->read(unframer->source, unframer->offset, bytes, size + HEAD_SIZE, result)) {
+        return -1;
+    }
+    unframer->checksum = block_checksum(unframer->checksum, head, bytes, bytes + stored);
+    if (unframer->checksum != svk_get64(head)) {
+        (void)bad_block(unframer, result);
+        return -1;
+    }
+    memcpy(unframer->head, bytes + size, HEAD_SIZE);
+    memset(bytes + size + HEAD_SIZE, 0, SVK_SECTION_PADDING);
+    unframer->offset += size + HEAD_SIZE;
+    return 1;
+}
+
+static bool decompress_section(svk_unframer *unframer, svk_block *block, size_t stored, savekit_result *result) {
+    if (!unframer->decompressor) {
+        unframer->decompressor = ZSTD_createDCtx_advanced(zstd_memory(unframer->env));
+    }
+    if (!unframer->decompressor ||
+        !svk_buffer_reserve(unframer->env, &unframer->unpacked, block->packed_size + SVK_SECTION_PADDING)) {
+        return svk_no_memory(result);
+    }
+    /* Any other magic number would send zstd to its decoders for old formats. */
+    bool current = stored >= 4 && svk_get32(block->packed) == ZSTD_MAGICNUMBER &&
+                   ZSTD_findFrameCompressedSize(block->packed, stored) == stored;
+    if (!current || ZSTD_decompressDCtx(unframer->decompressor, unframer->unpacked.data, block->packed_size,
+                                        block->packed, stored) != block->packed_size) {
+        return svk_fail(result, SAVEKIT_DAMAGED, "a block does not decompress");
+    }
+    memset(unframer->unpacked.data + block->packed_size, 0, SVK_SECTION_PADDING);
+    block->packed = unframer->unpacked.data;
+    return true;
+}
+
+static int get_unframed(svk_block_source *source, svk_block *block, savekit_result *result) {
+    svk_unframer *unframer = (svk_unframer *)source;
+    char head[HEAD_SIZE];
+    int more = read_stored(unframer, head, result);
+    if (more <= 0) {
+        return more;
+    }
+    size_t stored = svk_get32(head + AT_STORED_SIZE);
+    *block = (svk_block){unframer->stored.data, unframer->stored.data + stored,
+                         svk_get32(head + AT_PACKED_SIZE), svk_get32(head + AT_RAW_SIZE)};
+    return stored == block->packed_size || decompress_section(unframer, block, stored, result) ? 1 : -1;
+}
+
+bool svk_unframer_open(svk_unframer *unframer, const svk_env *env, const svk_source *source,
+                       svk_header *header, savekit_result *result) {
+    char bytes[HEADER_SIZE + HEAD_SIZE];
+    *unframer = (svk_unframer){.blocks = {get_unframed}, .env = env, .source = source, .offset = sizeof bytes};
+    *header = (svk_header){.format = SAVEKIT_BINARY};
+    if (source->size < sizeof bytes) {
+        return cut_short(result);
+    }
+    if (!source->read(source, 0, bytes, sizeof bytes, result)) {
+        return false;
+    }
+    if (memcmp(bytes, file_magic, SVK_BINARY_MAGIC_SIZE) != 0) {
+        return svk_fail(result, SAVEKIT_DAMAGED, "the file's signature is wrong, as after a transfer in text mode");
+    }
+    if (svk_get64(bytes + AT_HEADER_SUM) != XXH3_64bits(bytes, AT_HEADER_SUM) ||
+        !svk_get32(bytes + AT_FORMAT) || svk_get32(bytes + AT_VERSION) > INT_MAX) {
+        return svk_fail(result, SAVEKIT_DAMAGED, "the header fails its checksum");
+    }
+    header->version = (int)svk_get32(bytes + AT_VERSION);
+    header->generation = svk_get64(bytes + AT_GENERATION);
+    header->saved_at = (int64_t)svk_get64(bytes + AT_TIME);
+    memcpy(unframer->head, bytes + HEADER_SIZE, HEAD_SIZE);
+    return (svk_get32(bytes + AT_FORMAT) == BINARY_FORMAT && !svk_get32(bytes + AT_FEATURES)) ||
+           svk_fail(result, SAVEKIT_TOO_NEW, "it is in a newer file format, or uses a feature, that this game cannot read");
+}
+
+void svk_unframer_close(svk_unframer *unframer) {
+    if (unframer->decompressor) {
+        (void)ZSTD_freeDCtx(unframer->decompressor);
+    }
+    svk_buffer_free(unframer->env, &unframer->stored);
+    svk_buffer_free(unframer->env, &unframer->unpacked);
+}
+
+bool svk_unframer_check_end(const svk_unframer *unframer, savekit_result *result) {
+    char mark[SIZES_SIZE];
+    const svk_source *source = unframer->source;
+    return source->read(source, source->size - sizeof mark, mark, sizeof mark, result) &&
+           (memcmp(mark, end_magic, sizeof mark) == 0 || cut_short(result));
+}
+
+bool svk_unframer_verify(svk_unframer *unframer, svk_framer *copy, savekit_result *result) {
+    char head[HEAD_SIZE];
+    int more = 0;
+    while ((more = read_stored(unframer, head, result)) > 0) {
+        size_t size = (size_t)svk_get32(head + AT_STORED_SIZE) + svk_get32(head + AT_RAW_SIZE);
+        if (copy && !(write_piece(copy, head, HEAD_SIZE, result) &&
+                      write_piece(copy, unframer->stored.data, size, result))) {
+            return false;
+        }
+    }
+    if (copy) {
+        copy->checksum = unframer->checksum;
+    }
+    return more == 0;
+}

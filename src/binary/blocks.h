@@ -1,0 +1,69 @@
+/* A binary file's frame: its header, its checksummed and compressed blocks, and its end. */
+#ifndef SVK_BLOCKS_H
+#define SVK_BLOCKS_H
+
+#include "base/stream.h"
+
+enum {
+    SVK_BINARY_MAGIC_SIZE = 8,
+    SVK_SECTION_MAX = 1 << 20, /* Bytes in either section of a block. */
+    SVK_SECTION_PADDING = 64   /* Readable bytes after a section that a source gives. */
+};
+
+/* A piece of the stream: bytes that may compress, and bytes that are not worth trying. */
+typedef struct svk_block {
+    const char *packed, *raw;
+    size_t packed_size, raw_size;
+} svk_block;
+
+typedef struct svk_block_sink {
+    bool (*put)(struct svk_block_sink *sink, const svk_block *block, savekit_result *result);
+} svk_block_sink;
+
+typedef struct svk_block_source {
+    /* 1 with a block that lasts until the next call, 0 at the end, or -1. */
+    int (*get)(struct svk_block_source *source, svk_block *block, savekit_result *result);
+} svk_block_source;
+
+/* Whether a file that starts with these bytes is meant to be binary. */
+bool svk_is_binary(const char *start, size_t size);
+
+typedef struct svk_framer {
+    svk_block_sink blocks;
+    const svk_env *env;
+    svk_sink *sink;
+    bool compress;
+    uint64_t checksum; /* The last block's. */
+    svk_buffer waiting;
+    struct ZSTD_CCtx_s *compressor;
+} svk_framer;
+
+/* On failure too, the framer must be closed. */
+bool svk_framer_open(svk_framer *framer, const svk_env *env, const svk_header *header, bool compress,
+                     svk_sink *sink, savekit_result *result);
+bool svk_framer_finish(svk_framer *framer, savekit_result *result);
+void svk_framer_close(svk_framer *framer);
+
+typedef struct svk_unframer {
+    svk_block_source blocks;
+    const svk_env *env;
+    const svk_source *source;
+    uint64_t offset, checksum;
+    char head[20]; /* The next block's, or the end mark. */
+    svk_buffer stored, unpacked;
+    struct ZSTD_DCtx_s *decompressor;
+} svk_unframer;
+
+/* Reads the header. On failure too, the unframer must be closed. */
+bool svk_unframer_open(svk_unframer *unframer, const svk_env *env, const svk_source *source,
+                       svk_header *header, savekit_result *result);
+void svk_unframer_close(svk_unframer *unframer);
+
+/* Checks that the file ends with its end mark. */
+bool svk_unframer_check_end(const svk_unframer *unframer, savekit_result *result);
+
+/* Checks every remaining checksum, without decompressing. Given `copy`, passes the blocks on to it
+ * as they are; it must then be finished. */
+bool svk_unframer_verify(svk_unframer *unframer, svk_framer *copy, savekit_result *result);
+
+#endif

@@ -1,0 +1,15 @@
+/* A plan as the schema at the start of a binary save. */
+#ifndef SVK_DESCRIPTION_H
+#define SVK_DESCRIPTION_H
+
+#include "schema/plan.h"
+
+enum { SVK_DESCRIPTION_MAX = 4 << 20 };
+
+/* Appends the schema's bytes. */
+bool svk_describe_plan(const svk_plan *plan, svk_buffer *out, savekit_result *result);
+
+/* Builds a laid-out plan from them. On failure too, it must be freed. */
+bool svk_read_description(svk_plan *plan, const svk_env *env, svk_text bytes, savekit_result *result);
+
+#endif

@@ -1,0 +1,45 @@
+/* From the binary format's blocks to a staged state. Each value is described twice: `from` is its
+ * node in the file's plan, and `to` the node of the memory it goes to, which may be the same. */
+#ifndef SVK_BINARY_READER_H
+#define SVK_BINARY_READER_H
+
+#include "binary/batch.h"
+#include "binary/match.h"
+
+typedef struct svk_decoder {
+    svk_pass *pass;
+    svk_plan file;
+    svk_inflow in;
+    svk_lanes *low, *high; /* The last column read, with signed values extended to 32 bits. */
+    svk_level *spare;
+    svk_matches matches;
+    svk_buffer text;
+    uint64_t foreign_memory; /* All that was decoded only to be bridged or dropped. */
+    bool trusted;            /* The blocks are this process's own. */
+} svk_decoder;
+
+/* Reads the file's schema. On failure too, the decoder must be closed. */
+bool svk_decoder_open(svk_decoder *decoder, svk_pass *pass, svk_block_source *source);
+void svk_decoder_close(svk_decoder *decoder);
+
+/* Reads a batch of values into zeroed memory. */
+bool svk_decode(svk_decoder *decoder, const svk_node *from, const svk_node *to, const svk_batch *batch);
+
+/* Passes over `count` values, at most SVK_ROWS, checking them. */
+bool svk_decode_nothing(svk_decoder *decoder, const svk_node *from, size_t count);
+
+/* ---- For a caller that takes a long list a batch at a time ---- */
+
+/* The lengths of `count` lists that are not spread. */
+bool svk_decode_counts(svk_decoder *decoder, const svk_node *from, size_t count, svk_lanes *counts);
+
+/* Reads values as the file has them. On failure too, they must be given to svk_decoder_drop. */
+bool svk_decode_foreign(svk_decoder *decoder, const svk_node *from, size_t count, svk_batch *values);
+void svk_decoder_drop(svk_decoder *decoder, const svk_node *from, const svk_batch *values);
+
+/* ---- The reader's own parts ---- */
+
+/* Values that hold no others, where svk_is_direct. `to` may be a REF whose ids are text. */
+bool svk_decode_leaves(svk_decoder *decoder, const svk_node *from, const svk_node *to, const svk_batch *batch);
+
+#endif

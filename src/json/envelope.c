@@ -1,0 +1,316 @@
+#include "json/envelope.h"
+
+#include "base/number.h"
+#include "base/result.h"
+
+#include <limits.h>
+
+enum { JSON_FORMAT = 1, TAIL_DIGITS_AT = 18 };
+
+static void spell_tail(char tail[SVK_JSON_TAIL], uint64_t hash) {
+    static const char blank[] = ",\n  \"" SVK_CHECKSUM_KEY "\": \"0000000000000000\"\n}\n";
+    _Static_assert(sizeof blank == SVK_JSON_TAIL + 1, "the tail's size");
+    memmove(tail, blank, SVK_JSON_TAIL);
+    for (int i = 15; i >= 0; i--, hash >>= 4) {
+        tail[TAIL_DIGITS_AT + i] = "0123456789abcdef"[hash & 15];
+    }
+}
+
+static bool write_hashed(svk_sink *sink, const void *data, size_t size, savekit_result *result) {
+    svk_envelope *envelope = sink->context;
+    (void)XXH3_64bits_update(&envelope->hash, data, size);
+    return envelope->out->write(envelope->out, data, size, result);
+}
+
+static void print_whole_member(svk_printer *printer, const char *key, uint64_t value) {
+    svk_print_key(printer, svk_text_of(key));
+    printer->at = svk_write_uint(printer->at, value);
+}
+
+bool svk_envelope_start(svk_envelope *envelope, const svk_env *env, const svk_header *header,
+                        const char *version_key, svk_sink *sink, savekit_result *result) {
+    svk_printer *printer = &envelope->printer;
+    XXH3_INITSTATE(&envelope->hash);
+    (void)XXH3_64bits_reset(&envelope->hash);
+    envelope->sink = (svk_sink){write_hashed, envelope};
+    envelope->out = sink;
+    if (!svk_printer_open(printer, env, &envelope->sink, result)) {
+        return false;
+    }
+    /* An area sits three levels down in the save that it goes into. */
+    printer->indent = header->plain ? 3 : 0;
+    svk_print_open(printer, '{', false);
+    if (!header->plain) {
+        svk_print_key(printer, svk_text_of(SVK_HEADER_KEY));
+        svk_print_open(printer, '{', true);
+        print_whole_member(printer, "format", JSON_FORMAT);
+        print_whole_member(printer, "generation", header->generation);
+        svk_print_key(printer, svk_text_of("saved_at"));
+        printer->at = svk_write_int(printer->at, header->saved_at);
+        if (strcmp(version_key, "version") != 0) {
+            svk_print_key(printer, svk_text_of("version_key"));
+            svk_print_string(printer, svk_text_of(version_key));
+        }
+        svk_print_close(printer, '}');
+    }
+    print_whole_member(printer, version_key, (uint64_t)header->version);
+    return !printer->failed;
+}
+
+bool svk_envelope_end(svk_envelope *envelope, bool intact) {
+    svk_printer *printer = &envelope->printer;
+    svk_print_room(printer);
+    printer->sink = envelope->out;
+    if (printer->indent > 1) {
+        svk_print_close(printer, '}');
+    } else {
+        (void)XXH3_64bits_update(&envelope->hash, printer->buffer.data,
+                                 (size_t)(printer->at - printer->buffer.data));
+        spell_tail(printer->at, XXH3_64bits_digest(&envelope->hash) ^ !intact);
+        printer->at += SVK_JSON_TAIL;
+    }
+    return svk_printer_drain(printer);
+}
+
+static bool read_witnessed(const svk_source *source, uint64_t offset, void *data, size_t size,
+                           savekit_result *result) {
+    svk_witness *witness = svk_unconst(source->context);
+    if (!witness->inner->read(witness->inner, offset, data, size, result)) {
+        return false;
+    }
+    if (offset > witness->seen || offset + size <= witness->seen || source->size < SVK_JSON_TAIL) {
+        return true;
+    }
+    uint64_t end = offset + size;
+    uint64_t tail = source->size - SVK_JSON_TAIL;
+    if (witness->seen < tail) {
+        size_t hashed = (size_t)((end < tail ? end : tail) - witness->seen);
+        (void)XXH3_64bits_update(&witness->hash, (char *)data + (witness->seen - offset), hashed);
+        witness->seen += hashed;
+    }
+    if (witness->seen < end) {
+        memcpy(witness->tail + (witness->seen - tail), (char *)data + (witness->seen - offset),
+               (size_t)(end - witness->seen));
+    }
+    witness->seen = end;
+    return true;
+}
+
+void svk_witness_start(svk_witness *witness, const svk_source *source) {
+    XXH3_INITSTATE(&witness->hash);
+    (void)XXH3_64bits_reset(&witness->hash);
+    witness->source = (svk_source){read_witnessed, witness, source->size};
+    witness->inner = source;
+    witness->seen = 0;
+}
+
+bool svk_witness_end(svk_witness *witness, bool *intact, savekit_result *result) {
+    const svk_source *source = &witness->source;
+    char chunk[16 * 1024];
+    *intact = false;
+    if (source->size < SVK_JSON_TAIL) {
+        return true;
+    }
+    while (witness->seen < source->size) {
+        uint64_t left = source->size - witness->seen;
+        if (!source->read(source, witness->seen, chunk, left < sizeof chunk ? (size_t)left : sizeof chunk, result)) {
+            return false;
+        }
+    }
+    spell_tail(chunk, XXH3_64bits_digest(&witness->hash));
+    *intact = memcmp(chunk, witness->tail, SVK_JSON_TAIL) == 0;
+    return true;
+}
+
+bool svk_json_has_tail(const svk_source *source, bool *has_tail, savekit_result *result) {
+    char found[SVK_JSON_TAIL];
+    char expected[SVK_JSON_TAIL];
+    *has_tail = false;
+    if (source->size < SVK_JSON_TAIL) {
+        return true;
+    }
+    if (!source->read(source, source->size - SVK_JSON_TAIL, found, sizeof found, result)) {
+        return false;
+    }
+    spell_tail(expected, 0);
+    memset(found + TAIL_DIGITS_AT, '0', 16);
+    *has_tail = memcmp(found, expected, SVK_JSON_TAIL) == 0;
+    return true;
+}
+
+static bool is_whole_number(const svk_token *token, svk_whole *whole) {
+    return token->kind == SVK_TOKEN_NUMBER && svk_read_whole(token->text.data, whole) &&
+           whole->fit == SVK_WHOLE_EXACT;
+}
+
+static bool damaged_at(const svk_scanner *s, uint64_t offset, const char *reason) {
+    svk_set_failure(s->result, SAVEKIT_DAMAGED, "%s", reason);
+    return svk_scan_at(s, offset);
+}
+
+/* Keys that it does not know are a later format's, whose number decides. */
+static bool read_header_member(svk_scanner *s, svk_json_head *head, uint64_t *format, char *version_key) {
+    static const char *const keys[] = {"format", "generation", "saved_at", "version_key"};
+    svk_token token;
+    svk_whole whole;
+    size_t key = 0;
+    if (!svk_scan_key(s, &token)) {
+        return false;
+    }
+    while (key < SVK_COUNT(keys) && !svk_text_is(token.text, keys[key])) {
+        key++;
+    }
+    if (!svk_scan_token(s, &token)) {
+        return false;
+    }
+    if (key == 3 && token.kind == SVK_TOKEN_STRING && token.text.length <= SVK_VERSION_KEY_MAX) {
+        memcpy(version_key, token.text.data, token.text.length);
+        version_key[token.text.length] = '\0';
+    } else if (key == 2 && is_whole_number(&token, &whole)) {
+        head->header.saved_at = (int64_t)(whole.negative ? 0 - whole.magnitude : whole.magnitude);
+    } else if (key < 2 && is_whole_number(&token, &whole) && !whole.negative) {
+        *(key ? &head->header.generation : format) = whole.magnitude;
+    } else if (key < SVK_COUNT(keys) && *format <= JSON_FORMAT) {
+        return damaged_at(s, token.offset, "the header has a value of the wrong type");
+    }
+    return svk_scan_skip_rest(s, &token);
+}
+
+static bool read_header(svk_scanner *s, svk_json_head *head, bool has_version) {
+    svk_token token;
+    uint64_t format = 0;
+    char version_key[SVK_VERSION_KEY_MAX + 1] = "version";
+    if (!svk_scan_token(s, &token)) {
+        return false;
+    }
+    int more = token.kind == SVK_TOKEN_OBJECT ? svk_scan_next(s, '}', true) : 0;
+    while (more > 0) {
+        more = read_header_member(s, head, &format, version_key) ? svk_scan_next(s, '}', false) : -1;
+    }
+    if (more < 0 || (!format && !damaged_at(s, token.offset, "the header has no format number"))) {
+        return false;
+    }
+    head->header.plain = false;
+    if (!has_version) {
+        memcpy(head->version_key, version_key, sizeof version_key);
+    }
+    return format == JSON_FORMAT ||
+           svk_fail(s->result, SAVEKIT_TOO_NEW, "it is in a newer file format than this game reads");
+}
+
+static bool read_version(svk_scanner *s, svk_json_head *head, bool lenient) {
+    svk_token token;
+    svk_whole whole;
+    if (!svk_scan_token(s, &token)) {
+        return false;
+    }
+    if (is_whole_number(&token, &whole) && !whole.negative && whole.magnitude <= INT_MAX) {
+        head->header.version = (int)whole.magnitude;
+        return true;
+    }
+    head->header.version = 0;
+    if (lenient && head->header.plain) {
+        return svk_scan_skip_rest(s, &token);
+    }
+    (void)damaged_at(s, token.offset, "the version must be a whole number, without quotes");
+    return svk_in_key(s->result, head->version_key, strlen(head->version_key));
+}
+
+static bool scan_head(svk_scanner *s, bool lenient, bool whole, svk_json_head *head) {
+    svk_token token;
+    bool has_version = false;
+    if (!svk_scan_token(s, &token)) {
+        return false;
+    }
+    if (token.kind != SVK_TOKEN_OBJECT) {
+        return damaged_at(s, token.offset, "a save is a JSON object, and this is not");
+    }
+    int more = svk_scan_next(s, '}', true);
+    for (size_t index = 0; more > 0; more = svk_scan_next(s, '}', false), index++) {
+        if (!svk_scan_key(s, &token)) {
+            return false;
+        }
+        if (!has_version && svk_text_is(token.text, head->version_key)) {
+            if (!read_version(s, head, lenient)) {
+                return false;
+            }
+            has_version = true;
+            head->body = index == 1 && !head->header.plain ? svk_scan_offset(s) : 0;
+            if (!whole) {
+                return true;
+            }
+        } else if (head->header.plain && svk_text_is(token.text, SVK_HEADER_KEY)
+                       ? !read_header(s, head, has_version)
+                       : !svk_scan_skip(s)) {
+            return false;
+        }
+    }
+    return more == 0 && svk_scan_finish(s) &&
+           (has_version || head->header.plain ||
+            svk_fail(s->result, SAVEKIT_DAMAGED, "it has a header but no version"));
+}
+
+bool svk_json_read_head(const svk_env *env, const svk_source *source, const char *version_key,
+                        bool whole, svk_json_head *head, savekit_result *result) {
+    svk_text key = svk_text_of(version_key ? version_key : "version");
+    *head = (svk_json_head){.header = {.format = SAVEKIT_JSON, .version = 1, .plain = true}};
+    memcpy(head->version_key, key.data, svk_min(key.length, SVK_VERSION_KEY_MAX));
+    svk_scanner scanner;
+    bool good = svk_scanner_open(&scanner, env, source, result);
+    scanner.depth_limit = svk_json_deepest(env);
+    good = good && scan_head(&scanner, !version_key, whole, head);
+    svk_scanner_close(&scanner);
+    return good;
+}
+
+/* Copies the game's members byte for byte, and checks them again on the way. */
+static bool copy_body(svk_printer *printer, const svk_source *source, uint64_t body) {
+    svk_witness witness;
+    char chunk[16 * 1024];
+    bool intact = false;
+    svk_witness_start(&witness, source);
+    for (uint64_t done = 0, end = source->size - SVK_JSON_TAIL; done < end && !printer->failed;) {
+        size_t size = end - done < sizeof chunk ? (size_t)(end - done) : sizeof chunk;
+        size_t skipped = done >= body ? 0 : body - done < size ? (size_t)(body - done) : size;
+        if (!witness.source.read(&witness.source, done, chunk, size, printer->result)) {
+            return false;
+        }
+        svk_print_raw(printer, chunk + skipped, size - skipped);
+        done += size;
+    }
+    return !printer->failed && svk_witness_end(&witness, &intact, printer->result) &&
+           (intact || svk_fail(printer->result, SAVEKIT_DAMAGED, "the file changed as it was copied"));
+}
+
+static bool copy_members(svk_printer *printer, const svk_source *source, const char *version_key) {
+    svk_scanner scanner;
+    svk_token token;
+    int more = svk_scanner_open(&scanner, printer->env, source, printer->result) &&
+                       svk_scan_token(&scanner, &token)
+                   ? svk_scan_next(&scanner, '}', true)
+                   : -1;
+    scanner.depth_limit = svk_json_deepest(printer->env);
+    while (more > 0 && svk_scan_key(&scanner, &token)) {
+        bool reserved = svk_json_is_reserved(token.text, version_key);
+        if (!reserved) {
+            svk_print_key(printer, token.text);
+        }
+        bool passed = reserved ? svk_scan_skip(&scanner) : svk_json_copy(&scanner, printer);
+        more = passed ? svk_scan_next(&scanner, '}', false) : -1;
+    }
+    svk_scanner_close(&scanner);
+    return more == 0;
+}
+
+bool svk_json_restamp(const svk_env *env, const svk_source *source, const svk_json_head *head,
+                      const svk_header *stamp, svk_sink *sink, savekit_result *result) {
+    svk_header header = {SAVEKIT_JSON, head->header.version, stamp->generation, stamp->saved_at, false, false};
+    svk_envelope envelope;
+    bool good = svk_envelope_start(&envelope, env, &header, head->version_key, sink, result) &&
+                (head->header.intact && head->body
+                     ? copy_body(&envelope.printer, source, head->body)
+                     : copy_members(&envelope.printer, source, head->version_key)) &&
+                svk_envelope_end(&envelope, head->header.intact);
+    svk_printer_close(&envelope.printer);
+    return good;
+}

@@ -1,0 +1,238 @@
+#include "json/leaves.h"
+
+#include "state/area_set.h"
+#include "state/lists.h"
+
+#include <math.h>
+
+void svk_json_mismatch(svk_pass *pass, const svk_scanner *scanner, const svk_token *token,
+                       const char *expected) {
+    svk_excerpt excerpt;
+    const char *quote = token->kind == SVK_TOKEN_STRING ? "\"" : "";
+    const char *found = token->kind == SVK_TOKEN_OBJECT  ? "an object"
+                        : token->kind == SVK_TOKEN_ARRAY ? "a list"
+                                                         : svk_quote(&excerpt, token->text.data, token->text.length);
+    svk_set_failure(pass->result, SAVEKIT_INVALID, "expected %s, found %s%s%s", expected, quote, found, quote);
+    svk_scan_locate(scanner, token->offset);
+}
+
+#define mismatch(...) (svk_json_mismatch(__VA_ARGS__), svk_false())
+
+static bool spells_whole(svk_text text, svk_whole *whole) {
+    return svk_read_whole(text.data, whole) == text.data + text.length;
+}
+
+static bool read_integer(svk_pass *pass, const svk_scanner *scanner, const svk_token *token,
+                         const svk_node *node, char *at) {
+    svk_whole whole;
+    bool number = token->kind == SVK_TOKEN_NUMBER;
+    /* Strict JSON has to quote an integer above INT64_MAX, so a 64-bit member takes quotes. */
+    if (!(number || (token->kind == SVK_TOKEN_STRING && node->size == 8)) ||
+        !spells_whole(token->text, &whole) || whole.fit == SVK_WHOLE_FRACTION) {
+        return mismatch(pass, scanner, token, "a whole number");
+    }
+    return svk_put_whole(pass, node, at, whole);
+}
+
+static bool read_real(svk_pass *pass, const svk_scanner *scanner, const svk_token *token,
+                      const svk_node *node, char *at) {
+    svk_scalar value = {0};
+    svk_whole whole;
+    bool quoted = token->kind == SVK_TOKEN_STRING;
+    if (token->kind == SVK_TOKEN_NUMBER ||
+        (quoted && spells_whole(token->text, &whole) && whole.magnitude > INT64_MAX)) {
+        float single = 0;
+        if (node->size == sizeof single) {
+            (void)svk_read_float(token->text.data, &single);
+            value.real = (double)single;
+        } else {
+            (void)svk_read_double(token->text.data, &value.real);
+        }
+        if (!isfinite(value.real) && !node->clamp) {
+            return mismatch(pass, scanner, token,
+                            node->size == sizeof single ? "a number that a float can hold"
+                                                        : "a number that a double can hold");
+        }
+    } else if ((!quoted && token->kind != SVK_TOKEN_NONFINITE) ||
+               !svk_nonfinite_value(token->text, &value.real)) {
+        return mismatch(pass, scanner, token, "a number");
+    }
+    svk_store_number(node, at, value);
+    return svk_check_number(pass, node, at);
+}
+
+static bool put_name(svk_pass *pass, const svk_node *node, char *at, svk_text name) {
+    uint64_t value = 0;
+    if (!svk_value_of_name(pass, node, name, &value)) {
+        return false;
+    }
+    svk_store_bits(at, node->size, value | (node->kind == SVK_FLAGS ? svk_load_bits(at, node->size) : 0));
+    return true;
+}
+
+static bool read_flags(svk_pass *pass, svk_scanner *scanner, const svk_node *node, char *at) {
+    int more = svk_scan_next(scanner, ']', true);
+    for (; more > 0; more = svk_scan_next(scanner, ']', false)) {
+        svk_token token;
+        if (!svk_scan_token(scanner, &token)) {
+            return false;
+        }
+        if (token.kind != SVK_TOKEN_STRING) {
+            return mismatch(pass, scanner, &token, "a name");
+        }
+        if (!put_name(pass, node, at, token.text)) {
+            return svk_scan_at(scanner, token.offset);
+        }
+    }
+    return more == 0;
+}
+
+static bool refuse_base64(svk_pass *pass) {
+    return svk_invalid(pass, "expected bytes in base64");
+}
+
+static bool read_blob(svk_pass *pass, const svk_node *node, char *at, svk_text text) {
+    size_t size = svk_base64_size(text);
+    if (size == SVK_NONE) {
+        return refuse_base64(pass);
+    }
+    char *bytes = svk_put_blob(pass, node, at, size);
+    return bytes && (svk_base64_decode(bytes, text) || refuse_base64(pass));
+}
+
+/* Keeps an area's JSON as it stands, checking only its syntax. */
+static bool capture_area(svk_pass *pass, svk_scanner *scanner, svk_area *area) {
+    svk_token token;
+    if (!svk_scan_token(scanner, &token)) {
+        return false;
+    }
+    if (token.kind != SVK_TOKEN_OBJECT) {
+        return mismatch(pass, scanner, &token, "an object");
+    }
+    uint64_t earlier = scanner->hold;
+    size_t limit = scanner->depth_limit;
+    scanner->hold = token.offset < earlier ? token.offset : earlier;
+    scanner->depth_limit += scanner->depth - 1;
+    bool whole = svk_scan_skip_rest(scanner, &token);
+    scanner->hold = earlier;
+    scanner->depth_limit = limit;
+    char *bytes = whole ? svk_put_area_bytes(pass, area, SAVEKIT_JSON, svk_scan_offset(scanner) - token.offset) : NULL;
+    if (bytes) {
+        memcpy(bytes, svk_scan_held(scanner, token.offset), area->size);
+    }
+    return bytes != NULL;
+}
+
+static bool read_area_member(svk_pass *pass, svk_scanner *scanner, svk_area *area) {
+    svk_token token;
+    if (!svk_scan_key(scanner, &token)) {
+        return false;
+    }
+    bool type = svk_text_is(token.text, "type");
+    bool json = svk_text_is(token.text, "json");
+    if (type ? area->type != NULL : area->bytes || !(json || svk_text_is(token.text, "binary"))) {
+        svk_set_failure(pass->result, SAVEKIT_DAMAGED,
+                        "an area has one \"type\", and one \"json\" or \"binary\"");
+        pass->unknown_key = true;
+        return svk_scan_at(scanner, token.offset);
+    }
+    if (json) {
+        return capture_area(pass, scanner, area);
+    }
+    if (!svk_scan_token(scanner, &token)) {
+        return false;
+    }
+    if (token.kind != SVK_TOKEN_STRING) {
+        return mismatch(pass, scanner, &token, "text");
+    }
+    if (type) {
+        return svk_put_area_type(pass, area, token.text);
+    }
+    size_t size = svk_base64_size(token.text);
+    if (size == SVK_NONE) {
+        return refuse_base64(pass);
+    }
+    char *bytes = svk_put_area_bytes(pass, area, SAVEKIT_BINARY, size);
+    return bytes && (svk_base64_decode(bytes, token.text) || refuse_base64(pass));
+}
+
+static bool read_area(svk_pass *pass, svk_scanner *scanner, svk_area *area) {
+    svk_token token;
+    if (!svk_scan_token(scanner, &token)) {
+        return false;
+    }
+    if (token.kind != SVK_TOKEN_OBJECT) {
+        return mismatch(pass, scanner, &token, "an area");
+    }
+    int more = svk_scan_next(scanner, '}', true);
+    while (more > 0) {
+        more = read_area_member(pass, scanner, area) ? svk_scan_next(scanner, '}', false) : -1;
+    }
+    return (more == 0 && ((area->type && area->bytes) ||
+                          svk_invalid(pass, "an area needs \"type\", and \"json\" or \"binary\""))) ||
+           svk_scan_at(scanner, token.offset);
+}
+
+static bool read_areas(svk_pass *pass, svk_scanner *scanner, char *at) {
+    int more = svk_scan_next(scanner, '}', true);
+    for (; more > 0; more = svk_scan_next(scanner, '}', false)) {
+        svk_token key;
+        if (!svk_scan_key(scanner, &key)) {
+            return false;
+        }
+        svk_area *area = svk_put_area(pass, at, key.text);
+        if (!area) {
+            return svk_scan_at(scanner, key.offset);
+        }
+        if (!read_area(pass, scanner, area)) {
+            return svk_in_key(pass->result, area->name, strlen(area->name));
+        }
+    }
+    return more == 0;
+}
+
+static bool put_token(svk_pass *pass, svk_scanner *scanner, const svk_token *token,
+                      const svk_node *node, char *at) {
+    bool string = token->kind == SVK_TOKEN_STRING;
+    switch (node->kind) {
+    case SVK_BOOL:
+        *at = (char)(token->kind == SVK_TOKEN_TRUE);
+        return *at || token->kind == SVK_TOKEN_FALSE || mismatch(pass, scanner, token, "true or false");
+    case SVK_INT:
+    case SVK_UINT:
+        return read_integer(pass, scanner, token, node, at);
+    case SVK_REAL:
+        return read_real(pass, scanner, token, node, at);
+    case SVK_ENUM:
+        return string ? put_name(pass, node, at, token->text) : mismatch(pass, scanner, token, "a name");
+    case SVK_FLAGS:
+        return token->kind == SVK_TOKEN_ARRAY ? read_flags(pass, scanner, node, at)
+                                              : mismatch(pass, scanner, token, "a list of names");
+    case SVK_BLOB:
+        return string ? read_blob(pass, node, at, token->text)
+                      : mismatch(pass, scanner, token, "bytes in base64");
+    case SVK_AREAS:
+        return token->kind == SVK_TOKEN_OBJECT ? read_areas(pass, scanner, at)
+                                               : mismatch(pass, scanner, token, "an object of areas");
+    default:
+        return string ? svk_put_text(pass, node, at, token->text) : mismatch(pass, scanner, token, "text");
+    }
+}
+
+bool svk_json_read_leaf(svk_pass *pass, svk_scanner *scanner, const svk_node *node, char *at) {
+    svk_token token;
+    return svk_scan_token(scanner, &token) &&
+           (put_token(pass, scanner, &token, node, at) || svk_scan_at(scanner, token.offset));
+}
+
+bool svk_json_put_key(svk_pass *pass, const svk_node *node, char *at, svk_text key) {
+    svk_whole whole;
+    if (node->kind == SVK_TEXT) {
+        return svk_put_text(pass, node, at, key);
+    }
+    if (node->kind == SVK_ENUM) {
+        return put_name(pass, node, at, key);
+    }
+    return spells_whole(key, &whole) ? svk_put_whole(pass, node, at, whole)
+                                     : svk_invalid(pass, "expected a key that is a whole number");
+}

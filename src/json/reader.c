@@ -1,0 +1,534 @@
+#include "json/reader.h"
+
+#include "json/leaves.h"
+#include "json/printer.h"
+#include "state/ids.h"
+#include "state/lifetime.h"
+#include "state/lists.h"
+
+#include <inttypes.h>
+
+static bool read_other(svk_pass *pass, svk_scanner *s, const svk_node *node, char *at);
+
+SVK_INLINE bool read_value(svk_pass *pass, svk_scanner *s, const svk_node *node, char *at) {
+    if (node->kind <= SVK_REAL) {
+        const char *stop = svk_quick_scalar(node, at, s->at, s->end);
+        if (SVK_LIKELY(stop)) {
+            s->at = stop;
+            return true;
+        }
+    }
+    return read_other(pass, s, node, at);
+}
+
+/* Consumes an opening bracket, and gives its offset. */
+SVK_INLINE bool open_bracket(svk_pass *pass, svk_scanner *s, char bracket, uint64_t *offset) {
+    svk_token token;
+    if (SVK_LIKELY(*s->at == bracket && s->depth < s->depth_limit)) {
+        *offset = svk_scan_offset(s);
+        s->at++;
+        s->depth++;
+        return true;
+    }
+    if (!svk_scan_token(s, &token)) {
+        return false;
+    }
+    *offset = token.offset;
+    if (token.kind != (bracket == '{' ? SVK_TOKEN_OBJECT : SVK_TOKEN_ARRAY)) {
+        svk_json_mismatch(pass, s, &token, bracket == '{' ? "an object" : "a list");
+        return false;
+    }
+    return true;
+}
+
+/* As svk_scan_next. */
+SVK_INLINE int next_item(svk_scanner *s, char close, bool first) {
+    if (*s->at == close) {
+        s->at++;
+        s->depth--;
+        return 0;
+    }
+    const char *item = first ? svk_quick_space(s->at) : svk_quick_comma(s->at);
+    if (SVK_LIKELY(item && *item > ' ' && *item != close && *item != '/')) {
+        s->at = item;
+        return 1;
+    }
+    return svk_scan_next(s, close, first);
+}
+
+/* Counts a list's items from the one that is about to be read; 0 if that fails. */
+static SVK_COLD uint64_t count_rest(svk_scanner *s, char close) {
+    uint64_t count = 0;
+    svk_token key;
+    int more = 1;
+    for (; more > 0; count++) {
+        bool passed = (close == ']' || svk_scan_key(s, &key)) && svk_scan_skip(s);
+        more = passed ? svk_scan_next(s, close, false) : -1;
+    }
+    return more < 0 ? 0 : count;
+}
+
+/* ---- Structs ---- */
+
+/* One object as it is read. */
+typedef struct object_reading {
+    const svk_node *record;
+    char *at;
+    size_t first;            /* The fields before this are not in the object. */
+    uint64_t *seen;          /* A bit for each field. */
+    bool tag_ahead;          /* The tag is loaded, but its key is still to come. */
+    const char *version_key; /* Only for the root. */
+    unsigned reserved_seen;
+    svk_printer *extras; /* Made when the first unknown key comes. */
+} object_reading;
+
+SVK_INLINE bool has_seen(const object_reading *object, size_t field) {
+    return object->seen[field / 64] >> (field % 64) & 1;
+}
+
+SVK_INLINE void mark_seen(const object_reading *object, size_t field) {
+    object->seen[field / 64] |= UINT64_C(1) << (field % 64);
+}
+
+static SVK_COLD bool refuse_repeat(svk_pass *pass, const svk_scanner *s, svk_text key, uint64_t offset) {
+    svk_set_failure(pass->result, SAVEKIT_DAMAGED, "the key is there twice");
+    svk_prepend_key(pass->result, key.data, key.length);
+    return svk_scan_at(s, offset);
+}
+
+/* A variant's key has come before the tag: looks ahead for that, and comes back. */
+static SVK_NOINLINE bool find_tag(svk_pass *pass, svk_scanner *s, object_reading *object) {
+    const svk_node *record = object->record;
+    const svk_field *tag = &record->fields[record->tag];
+    uint64_t start = svk_scan_offset(s);
+    uint64_t earlier = svk_scan_hold(s);
+    size_t depth = s->depth;
+    size_t field = SVK_NONE;
+    while (field != record->tag) {
+        svk_token key;
+        int more = svk_scan_skip(s) ? svk_scan_next(s, '}', false) : -1;
+        if (more == 0) {
+            break;
+        }
+        if (more < 0 || !svk_scan_key(s, &key)) {
+            return false;
+        }
+        (void)svk_find_key(pass->env, record, key.text, &field);
+    }
+    object->tag_ahead = field == record->tag;
+    if (object->tag_ahead ? !(svk_json_read_leaf(pass, s, tag->node, object->at + tag->offset) ||
+                              svk_in_field(pass, tag))
+                          : !svk_fill_field(pass, record, record->tag, object->at)) {
+        return svk_scan_at(s, start);
+    }
+    mark_seen(object, record->tag);
+    s->at = svk_scan_held(s, start);
+    s->hold = earlier;
+    s->depth = depth;
+    return true;
+}
+
+static bool keep_extra(svk_pass *pass, svk_scanner *s, object_reading *object, svk_text key) {
+    if (!object->extras) {
+        object->extras = svk_allocate(pass->env, sizeof *object->extras);
+        if (!object->extras) {
+            return svk_no_memory(pass->result);
+        }
+        if (!svk_printer_open(object->extras, pass->env, NULL, pass->result)) {
+            return false;
+        }
+        svk_print_open(object->extras, '{', true);
+    }
+    svk_print_key(object->extras, key);
+    return svk_json_copy(s, object->extras);
+}
+
+static SVK_NOINLINE bool end_extras(svk_pass *pass, const object_reading *object, bool good) {
+    const svk_field *field = &object->record->fields[object->record->extras];
+    svk_text text;
+    if (good) {
+        svk_print_close(object->extras, '}');
+        good = svk_printer_take(object->extras, &text) &&
+               pass->bridge->check(pass, object->record, text) &&
+               svk_put_clean_text(pass, field->node, object->at + field->offset, text);
+    }
+    svk_printer_close(object->extras);
+    svk_free(pass->env, object->extras);
+    return good;
+}
+
+static bool pass_reserved(svk_pass *pass, svk_scanner *s, object_reading *object, const svk_token *key) {
+    unsigned bit = svk_text_is(key->text, SVK_HEADER_KEY) ? 1 : svk_text_is(key->text, SVK_CHECKSUM_KEY) ? 2 : 4;
+    if (object->reserved_seen & bit) {
+        return refuse_repeat(pass, s, key->text, key->offset);
+    }
+    object->reserved_seen |= bit;
+    return svk_scan_skip(s);
+}
+
+/* Reads a key in any spelling or order, and gives the field whose value follows; or deals with the
+ * value too, and gives SVK_NONE. */
+static SVK_NOINLINE bool read_any_key(svk_pass *pass, svk_scanner *s, object_reading *object,
+                                      size_t *found) {
+    const svk_node *record = object->record;
+    svk_token key;
+    size_t field = SVK_NONE;
+    *found = SVK_NONE;
+    if (!svk_scan_key(s, &key)) {
+        return false;
+    }
+    if (object->version_key && svk_json_is_reserved(key.text, object->version_key)) {
+        return pass_reserved(pass, s, object, &key);
+    }
+    bool known = svk_find_key(pass->env, record, key.text, &field);
+    if ((known && field == SVK_NONE) ||
+        (pass->summary && pass->depth == 1 && field >= pass->plan->summary_count)) {
+        return svk_scan_skip(s);
+    }
+    if (!known && record->extras != SVK_NONE) {
+        return keep_extra(pass, s, object, key.text);
+    }
+    if (!known || field < object->first) {
+        svk_refuse_key(pass, record, key.text);
+        return svk_scan_at(s, key.offset);
+    }
+    const svk_field *named = &record->fields[field];
+    if (named->when_count) {
+        if (!has_seen(object, record->tag) && !find_tag(pass, s, object)) {
+            return false;
+        }
+        field = svk_find_variant(record, field, svk_tag_of(record, object->at));
+        if (field == SVK_NONE) {
+            svk_refuse_variant(pass, record, named);
+            return svk_scan_at(s, key.offset);
+        }
+    }
+    if (field == record->tag && object->tag_ahead) {
+        object->tag_ahead = false;
+        return svk_scan_skip(s);
+    }
+    if (has_seen(object, field)) {
+        return refuse_repeat(pass, s, named->key, key.offset);
+    }
+    s->at += *s->at == ' ';
+    *found = field;
+    return true;
+}
+
+static SVK_NOINLINE bool fill_lacking(svk_pass *pass, const object_reading *object) {
+    const svk_node *record = object->record;
+    for (size_t i = object->first; i < record->field_count; i++) {
+        if (!has_seen(object, i) &&
+            svk_exists_under(&record->fields[i], svk_tag_of(record, object->at)) &&
+            !svk_fill_field(pass, record, i, object->at)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The members from the scanner's place on, in any order. Those before `done` are already read. */
+static SVK_NOINLINE bool read_any_members(svk_pass *pass, svk_scanner *s, object_reading *object,
+                                          size_t done, bool fresh) {
+    const svk_node *record = object->record;
+    uint64_t few[2] = {0};
+    size_t words = record->field_count / 64 + 1;
+    object->seen = words <= SVK_COUNT(few) ? few : svk_allocate_zeroed(pass->env, words, sizeof *few);
+    if (!object->seen) {
+        return svk_no_memory(pass->result);
+    }
+    for (size_t i = 0; i < done; i++) {
+        mark_seen(object, i);
+    }
+    size_t wanted = pass->summary && pass->depth == 1 ? pass->plan->summary_count : SVK_NONE;
+    int more = wanted ? next_item(s, '}', fresh) : 0;
+    while (more > 0) {
+        /* A dropped or misplaced key need not cost the others their shortcut. */
+        size_t field = done;
+        bool expected = !object->version_key && wanted == SVK_NONE && field < record->field_count &&
+                        !record->fields[field].when_count && !has_seen(object, field) &&
+                        svk_quick_match(s->at, record->fields[field].quoted);
+        if (expected) {
+            s->at += record->fields[field].quoted.length;
+        } else if (!read_any_key(pass, s, object, &field)) {
+            break;
+        }
+        if (field != SVK_NONE) {
+            const svk_field *row = &record->fields[field];
+            mark_seen(object, field);
+            done = field + 1;
+            if (!read_value(pass, s, row->node, object->at + row->offset)) {
+                svk_prepend_key(pass->result, row->key.data, row->key.length);
+                break;
+            }
+            wanted -= wanted != SVK_NONE;
+        }
+        more = wanted ? next_item(s, '}', false) : 0;
+    }
+    bool good = more == 0 && fill_lacking(pass, object);
+    if (object->seen != few) {
+        svk_free(pass->env, object->seen);
+    }
+    object->seen = NULL;
+    return object->extras ? end_extras(pass, object, good) : good;
+}
+
+/* Keys nearly always come as they were written, so each is compared before any is looked up. */
+static bool read_struct(svk_pass *pass, svk_scanner *s, const svk_node *record, char *at, size_t first) {
+    uint64_t offset = 0;
+    if (!open_bracket(pass, s, '{', &offset)) {
+        return false;
+    }
+    if (SVK_UNLIKELY(!svk_enter(pass))) {
+        return svk_scan_at(s, offset);
+    }
+    const svk_field *field = record->fields + first;
+    const svk_field *end = record->fields + record->field_count;
+    const char *key = pass->summary && pass->depth == 1 ? NULL : svk_quick_space(s->at);
+    bool fresh = true;
+    for (; field < end; field++) {
+        if (SVK_UNLIKELY(field->when_count) && !svk_exists_under(field, svk_tag_of(record, at))) {
+            continue;
+        }
+        if (SVK_UNLIKELY(!key || !svk_quick_match(key, field->quoted))) {
+            break;
+        }
+        s->at = key + field->quoted.length;
+        if (SVK_UNLIKELY(!read_value(pass, s, field->node, at + field->offset))) {
+            return svk_in_field(pass, field);
+        }
+        key = svk_quick_comma(s->at);
+        fresh = false;
+    }
+    const char *close = svk_quick_space(s->at);
+    if (SVK_LIKELY(field == end && *close == '}')) {
+        s->at = close + 1;
+        s->depth--;
+    } else {
+        object_reading object = {.record = record, .at = at, .first = first};
+        if (!read_any_members(pass, s, &object, (size_t)(field - record->fields), fresh)) {
+            return svk_scan_at(s, offset);
+        }
+    }
+    pass->depth--;
+    return true;
+}
+
+static bool read_tuple(svk_pass *pass, svk_scanner *s, const svk_node *tuple, char *at) {
+    uint64_t offset = 0;
+    if (!open_bracket(pass, s, '[', &offset)) {
+        return false;
+    }
+    size_t count = 0;
+    int more = svk_enter(pass) ? next_item(s, ']', true) : -1;
+    for (; more > 0 && count < tuple->field_count; count++) {
+        const svk_field *field = &tuple->fields[count];
+        if (!read_value(pass, s, field->node, at + field->offset)) {
+            return svk_in_field(pass, field);
+        }
+        more = next_item(s, ']', false);
+    }
+    uint64_t extra = more > 0 ? count_rest(s, ']') : 0;
+    if (more < 0 || (more > 0 && !extra) ||
+        (count + extra != tuple->field_count && !svk_pad_tuple(pass, tuple, at, count + extra))) {
+        return svk_scan_at(s, offset);
+    }
+    pass->depth--;
+    return true;
+}
+
+/* ---- Lists and maps ---- */
+
+static bool read_entry(svk_pass *pass, svk_scanner *s, const svk_node *entry, char *at, bool *keyed) {
+    svk_token key;
+    if (!svk_scan_key(s, &key)) {
+        return false;
+    }
+    if (!svk_json_put_key(pass, entry->fields[0].node, at + entry->fields[0].offset, key.text)) {
+        svk_prepend_key(pass->result, key.text.data, key.text.length);
+        return svk_scan_at(s, key.offset);
+    }
+    *keyed = true;
+    s->at += *s->at == ' ';
+    if (!entry->is_tuple) {
+        return read_struct(pass, s, entry, at, 1);
+    }
+    const svk_field *value = &entry->fields[1];
+    if (!svk_enter(pass) || !read_value(pass, s, value->node, at + value->offset)) {
+        return svk_in_field(pass, value);
+    }
+    pass->depth--;
+    return true;
+}
+
+/* Reads the first few elements of a list on the heap before allocating, so that a short one gets
+ * its block once and at the right size. Returns as svk_scan_next. */
+static SVK_NOINLINE int read_first_elements(svk_pass *pass, svk_scanner *s, const svk_node *list,
+                                            char *at, svk_filling *filling) {
+    union {
+        char bytes[256];
+        uint64_t alignment;
+    } room;
+    size_t size = 0;
+    size_t count = 0;
+    uint64_t most = svk_most_elements(pass->env, list);
+    int more = 1;
+    memset(&room, 0, sizeof room);
+    for (; more > 0 && size + list->stride <= sizeof room && count < most; count++) {
+        if (!read_value(pass, s, list->element, room.bytes + size + list->shift)) {
+            svk_prepend_index(pass->result, count);
+            return -1;
+        }
+        size += list->stride;
+        more = next_item(s, ']', false);
+    }
+    char *block = more >= 0 && svk_charge(pass, count, list->stride)
+                      ? svk_make_elements(pass, list, at, count)
+                      : NULL;
+    if (!block) {
+        return -1;
+    }
+    svk_copy_bytes(block, room.bytes, size);
+    *filling = (svk_filling){count, count, count, NULL};
+    return more;
+}
+
+static SVK_COLD bool refuse_length(svk_pass *pass, svk_scanner *s, const svk_node *list, size_t count) {
+    uint64_t rest = count == pass->env->limits.count ? 1 : count_rest(s, list->is_map ? '}' : ']');
+    if (rest) {
+        svk_refuse_count(pass, list, count + rest);
+    }
+    return false;
+}
+
+static bool read_sequence(svk_pass *pass, svk_scanner *s, const svk_node *list, char *at) {
+    char close = list->is_map ? '}' : ']';
+    uint64_t offset = 0;
+    if (!open_bracket(pass, s, list->is_map ? '{' : '[', &offset)) {
+        return false;
+    }
+    const svk_node *node = list->element;
+    uint64_t most = svk_most_elements(pass->env, list);
+    bool migrating = pass->migrating && pass->migrating[list->number];
+    svk_filling filling = {0};
+    int more = svk_enter(pass) ? next_item(s, close, true) : -1;
+    if (more > 0 && list->storage == SVK_HEAP && list->stride <= 128 && !list->is_map &&
+        !migrating && !(node->holds & SVK_HOLDS_MEMORY)) {
+        more = read_first_elements(pass, s, list, at, &filling);
+    }
+    for (; more > 0; more = next_item(s, close, false)) {
+        if (SVK_UNLIKELY(filling.count == most)) {
+            return refuse_length(pass, s, list, filling.count) || svk_scan_at(s, offset);
+        }
+        char *element = svk_append_element(pass, list, at, &filling);
+        if (SVK_UNLIKELY(!element)) {
+            return svk_scan_at(s, offset);
+        }
+        element += list->shift;
+        bool keyed = !list->is_map;
+        if (SVK_UNLIKELY(!(migrating      ? pass->bridge->migrate(pass, list, element, s)
+                           : list->is_map ? read_entry(pass, s, node, element, &keyed)
+                                          : read_value(pass, s, node, element)))) {
+            return keyed && svk_in_element(pass, list, at, filling.count - 1);
+        }
+    }
+    if (more < 0 || !svk_end_filling(pass, list, at, &filling) ||
+        (list->is_map && !svk_check_map(pass, list, at, filling.count, SAVEKIT_DAMAGED))) {
+        return svk_scan_at(s, offset);
+    }
+    pass->depth--;
+    return true;
+}
+
+/* ---- The rest ---- */
+
+static bool read_optional(svk_pass *pass, svk_scanner *s, const svk_node *node, char *at) {
+    int next = *s->at > ' ' && *s->at != '/' ? *s->at : svk_scan_peek(s);
+    if (next == SVK_SCAN_FAILED) {
+        return false;
+    }
+    if (next == 'n') {
+        return svk_scan_skip(s);
+    }
+    at = svk_put_optional(pass, node, at);
+    return at && read_value(pass, s, node->element, at);
+}
+
+static bool read_proxied(svk_pass *pass, svk_scanner *s, const svk_node *proxy, char *at) {
+    svk_arena mark = pass->scratch;
+    uint64_t offset = svk_scan_offset(s);
+    char *stand_in = svk_make_stand_ins(pass, proxy, 1);
+    if (!stand_in) {
+        return false;
+    }
+    bool loaded = svk_json_read(pass, s, proxy->element, stand_in + proxy->shift) &&
+                  (svk_proxy_load(pass, proxy, at, stand_in) || svk_scan_at(s, offset));
+    svk_discard(pass, proxy->element, stand_in + proxy->shift);
+    svk_arena_rewind(pass->env, &pass->scratch, mark);
+    return loaded;
+}
+
+/* A TEXT, an ENUM, or a REF whose ids are text. */
+SVK_INLINE bool read_string(svk_pass *pass, svk_scanner *s, const svk_node *node, char *at) {
+    const char *start = s->at + 1;
+    const char *stop = *s->at == '"' ? svk_scan_plain(start) : NULL;
+    if (SVK_UNLIKELY(!stop || *stop != '"')) {
+        return svk_json_read_leaf(pass, s, node, at);
+    }
+    svk_text text = {start, (size_t)(stop - start)};
+    uint64_t value = 0;
+    if (node->kind != SVK_ENUM ? !svk_put_clean_text(pass, node, at, text)
+                               : !svk_value_of_name(pass, node, text, &value)) {
+        return svk_scan_at(s, svk_scan_offset(s));
+    }
+    if (node->kind == SVK_ENUM) {
+        svk_store_bits(at, node->size, value);
+    }
+    s->at = stop + 1;
+    return true;
+}
+
+static bool read_reference(svk_pass *pass, svk_scanner *s, const svk_node *reference, char *at) {
+    const svk_node *id = svk_saved_as(reference);
+    if (id->kind == SVK_TEXT) {
+        return read_string(pass, s, reference, at);
+    }
+    at = svk_pend_number(pass, at);
+    return at && svk_json_read(pass, s, id, at);
+}
+
+static bool read_other(svk_pass *pass, svk_scanner *s, const svk_node *node, char *at) {
+    switch (node->kind) {
+    case SVK_TEXT:
+    case SVK_ENUM:
+        return read_string(pass, s, node, at);
+    case SVK_REF:
+        return read_reference(pass, s, node, at);
+    case SVK_RECORD:
+        return node->is_tuple ? read_tuple(pass, s, node, at) : read_struct(pass, s, node, at, 0);
+    case SVK_SEQUENCE:
+        return read_sequence(pass, s, node, at);
+    case SVK_OPTIONAL:
+        return read_optional(pass, s, node, at);
+    case SVK_PROXY:
+        return read_proxied(pass, s, node, at);
+    default:
+        return svk_json_read_leaf(pass, s, node, at);
+    }
+}
+
+bool svk_json_read(svk_pass *pass, svk_scanner *scanner, const svk_node *node, char *at) {
+    return read_value(pass, scanner, node, at);
+}
+
+bool svk_json_read_root(svk_pass *pass, svk_scanner *scanner, const char *version_key, char *root) {
+    object_reading object = {.record = pass->plan->root, .version_key = version_key};
+    uint64_t offset = 0;
+    object.at = root;
+    if (!open_bracket(pass, scanner, '{', &offset) || !svk_enter(pass) ||
+        !read_any_members(pass, scanner, &object, 0, true)) {
+        return false;
+    }
+    pass->depth--;
+    return pass->summary || svk_scan_finish(scanner);
+}

@@ -1,0 +1,15 @@
+/* From JSON to a staged state, driven by its plan. */
+#ifndef SVK_JSON_READER_H
+#define SVK_JSON_READER_H
+
+#include "json/scanner.h"
+#include "state/pass.h"
+
+/* Reads the scanner's next value into zeroed memory. */
+bool svk_json_read(svk_pass *pass, svk_scanner *scanner, const svk_node *node, char *at);
+
+/* Reads a whole save, passing over its header, its checksum and the version under this key. For a
+ * summary it stops as soon as it can. */
+bool svk_json_read_root(svk_pass *pass, svk_scanner *scanner, const char *version_key, char *root);
+
+#endif

@@ -1,0 +1,375 @@
+#include "json/writer.h"
+
+#include "state/area_set.h"
+#include "state/ids.h"
+#include "state/lists.h"
+
+#include <math.h>
+
+/* What goes on one line. */
+enum {
+    SMALL_WEIGHT = 12,   /* Any value of this many scalars. */
+    ELEMENT_FIELDS = 16, /* An element of a list with this many fields... */
+    ELEMENT_WEIGHT = 64, /* ...and this many scalars. */
+    SCALARS_PER_LINE = 32
+};
+
+static bool write_other(svk_pass *pass, svk_printer *printer, const svk_node *node, const char *at);
+
+SVK_INLINE char *spell_real(char *out, const svk_node *node, double value) {
+    if (SVK_LIKELY(isfinite(value))) {
+        return node->size == sizeof(float) ? svk_write_float(out, (float)value)
+                                           : svk_write_double(out, value);
+    }
+    svk_text name = svk_text_of(svk_nonfinite_name(value));
+    out[0] = out[name.length + 1] = '"';
+    memmove(out + 1, name.data, name.length);
+    return out + name.length + 2;
+}
+
+SVK_INLINE char *spell_unsigned(char *out, uint64_t value) {
+    if (SVK_LIKELY(value <= INT64_MAX)) {
+        return svk_write_uint(out, value);
+    }
+    *out = '"';
+    out = svk_write_long_uint(out + 1, value);
+    *out = '"';
+    return out + 1;
+}
+
+SVK_INLINE void print_name(svk_printer *printer, const svk_name *name) {
+    if (SVK_LIKELY(name->quoted.length)) {
+        memcpy(printer->at, name->quoted.data, SVK_QUOTED_MAX);
+        printer->at += name->quoted.length;
+    } else {
+        svk_print_string(printer, name->text);
+    }
+}
+
+/* The printer must have room. */
+SVK_INLINE bool write_value(svk_pass *pass, svk_printer *printer, const svk_node *node,
+                            const char *at) {
+    svk_scalar value;
+    if (svk_is_number(node)) {
+        if (SVK_UNLIKELY(!svk_get_number(pass, node, at, &value))) {
+            return false;
+        }
+        printer->at = node->kind == SVK_REAL  ? spell_real(printer->at, node, value.real)
+                      : node->kind == SVK_INT ? svk_write_int(printer->at, value.i)
+                                              : spell_unsigned(printer->at, value.u);
+        return true;
+    }
+    if (node->kind == SVK_BOOL) {
+        size_t set = *at != 0;
+        memcpy(printer->at, &"falsetrue   "[5 * set], 8);
+        printer->at += 5 - set;
+        return true;
+    }
+    return write_other(pass, printer, node, at);
+}
+
+static bool write_flags(svk_pass *pass, svk_printer *printer, const svk_node *node, const char *at) {
+    uint64_t positions = 0;
+    if (!svk_get_flags(pass, node, at, &positions)) {
+        return false;
+    }
+    svk_print_open(printer, '[', true);
+    for (; positions; positions &= positions - 1) {
+        svk_print_item(printer);
+        print_name(printer, &node->names->rows[svk_trailing_zeros(positions)]);
+    }
+    svk_print_close(printer, ']');
+    return true;
+}
+
+static SVK_NOINLINE bool write_extras(svk_pass *pass, svk_printer *printer, const svk_node *record,
+                                      const char *at) {
+    svk_text text;
+    if (!svk_get_extras(pass, record, at, &text)) {
+        return false;
+    }
+    if (!text.data) {
+        return true;
+    }
+    svk_source source = svk_memory_source(text.data, text.length);
+    svk_scanner scanner;
+    svk_token token;
+    int more = svk_scanner_open(&scanner, pass->env, &source, pass->result) &&
+                       svk_scan_token(&scanner, &token)
+                   ? svk_scan_next(&scanner, '}', true)
+                   : -1;
+    while (more > 0 && svk_scan_key(&scanner, &token)) {
+        svk_print_key(printer, token.text);
+        more = svk_json_copy(&scanner, printer) ? svk_scan_next(&scanner, '}', false) : -1;
+    }
+    svk_scanner_close(&scanner);
+    return more == 0;
+}
+
+SVK_INLINE bool write_member(svk_pass *pass, svk_printer *printer, const svk_node *record,
+                             const svk_field *field, const char *at) {
+    const char *value = at + field->offset;
+    if (SVK_UNLIKELY(field->omit_empty) && svk_is_empty(field->node, value)) {
+        return true;
+    }
+    if (SVK_LIKELY(field->quoted.length)) {
+        svk_print_item(printer);
+        memcpy(printer->at, field->quoted.data, SVK_QUOTED_MAX);
+        printer->at += field->quoted.length;
+    } else if (field->node->kind == SVK_EXTRAS) {
+        return write_extras(pass, printer, record, value) || svk_in_field(pass, field);
+    } else {
+        svk_print_key(printer, field->key);
+    }
+    return write_value(pass, printer, field->node, value) || svk_in_field(pass, field);
+}
+
+bool svk_json_write_member(svk_pass *pass, svk_printer *printer, const svk_node *record,
+                           size_t field, const char *at) {
+    return write_member(pass, printer, record, &record->fields[field], at);
+}
+
+static bool write_members_from(svk_pass *pass, svk_printer *printer, const svk_node *record,
+                               const char *at, size_t first) {
+    uint64_t tag = svk_tag_of(record, at);
+    if (!svk_enter(pass)) {
+        return false;
+    }
+    const svk_field *end = record->fields + record->field_count;
+    for (const svk_field *field = record->fields + first; field < end; field++) {
+        if (record->is_tuple) {
+            svk_print_item(printer);
+            if (!write_value(pass, printer, field->node, at + field->offset)) {
+                return svk_in_field(pass, field);
+            }
+        } else if (svk_exists_under(field, tag) && !write_member(pass, printer, record, field, at)) {
+            return false;
+        }
+    }
+    pass->depth--;
+    return true;
+}
+
+bool svk_json_write_members(svk_pass *pass, svk_printer *printer, const svk_node *record,
+                            const char *at) {
+    return write_members_from(pass, printer, record, at, 0);
+}
+
+SVK_INLINE bool write_record(svk_pass *pass, svk_printer *printer, const svk_node *record,
+                             const char *at, size_t first, bool one_line) {
+    svk_print_open(printer, record->is_tuple ? '[' : '{', one_line);
+    if (!write_members_from(pass, printer, record, at, first)) {
+        return false;
+    }
+    svk_print_close(printer, record->is_tuple ? ']' : '}');
+    return true;
+}
+
+/* Whether an element of a list is small as it stands, counting what its own lists hold. */
+static bool is_small_element(const svk_node *record, const char *at) {
+    if (record->field_count > ELEMENT_FIELDS || record->weight < SVK_HEAVY) {
+        return record->field_count <= ELEMENT_FIELDS && record->weight <= ELEMENT_WEIGHT;
+    }
+    uint64_t tag = svk_tag_of(record, at);
+    size_t weight = 0;
+    for (size_t i = 0; i < record->field_count; i++) {
+        const svk_field *field = &record->fields[i];
+        const svk_node *node = field->node;
+        if (node->weight < SVK_HEAVY) {
+            weight += node->weight;
+        } else if (!svk_exists_under(field, tag)) {
+            continue;
+        } else if (node->kind == SVK_SEQUENCE && node->storage != SVK_LINKED) {
+            uint64_t count = svk_stated_count(node, at + field->offset);
+            weight += count > ELEMENT_WEIGHT ? SVK_HEAVY : (size_t)count * node->element->weight;
+        } else if (node->kind != SVK_OPTIONAL || svk_optional_element(node, at + field->offset)) {
+            return false;
+        }
+    }
+    return weight <= ELEMENT_WEIGHT;
+}
+
+static bool write_map_key(svk_pass *pass, svk_printer *printer, const svk_node *key, const char *at) {
+    svk_scalar value;
+    svk_print_item(printer);
+    if (key->kind == SVK_INT || key->kind == SVK_UINT) {
+        if (!svk_get_number(pass, key, at, &value)) {
+            return false;
+        }
+        char *out = printer->at;
+        *out++ = '"';
+        printer->at = key->kind == SVK_INT ? svk_write_int(out, value.i) : svk_write_uint(out, value.u);
+        *printer->at++ = '"';
+    } else if (!write_other(pass, printer, key, at)) {
+        return false;
+    }
+    svk_print_raw(printer, ": ", 2);
+    return true;
+}
+
+static bool write_entry(svk_pass *pass, svk_printer *printer, const svk_node *entry, const char *at) {
+    const svk_field *key = &entry->fields[0];
+    if (!write_map_key(pass, printer, key->node, at + key->offset)) {
+        return svk_in_field(pass, key);
+    }
+    if (!entry->is_tuple) {
+        return write_record(pass, printer, entry, at, 1, is_small_element(entry, at));
+    }
+    const svk_field *value = &entry->fields[1];
+    if (!svk_enter(pass) || !svk_json_write(pass, printer, value->node, at + value->offset)) {
+        return svk_in_field(pass, value);
+    }
+    pass->depth--;
+    return true;
+}
+
+SVK_INLINE void open_list(svk_printer *printer, const svk_node *list) {
+    svk_print_open(printer, list->is_map ? '{' : '[',
+                   list->weight <= SMALL_WEIGHT || svk_is_scalar(list->element) ||
+                       (list->element->kind == SVK_PROXY && svk_is_scalar(list->element->element)));
+}
+
+void svk_json_open_list(svk_printer *printer, const svk_node *list) {
+    open_list(printer, list);
+}
+
+void svk_json_close_list(svk_printer *printer, const svk_node *list) {
+    svk_print_close(printer, list->is_map ? '}' : ']');
+}
+
+/* Returns how many it wrote, which is fewer only after a failure. */
+SVK_INLINE size_t write_elements(svk_pass *pass, svk_printer *printer, const svk_node *list,
+                                 const char *element, size_t index, size_t count) {
+    const svk_node *node = list->element;
+    bool wraps = count + index > SCALARS_PER_LINE && printer->one_line == 1;
+    for (size_t i = 0; i < count; i++, element = svk_next_element(list, element)) {
+        const char *at = element + list->shift;
+        bool written = false;
+        if (SVK_UNLIKELY(list->is_map)) {
+            written = write_entry(pass, printer, node, at);
+        } else {
+            svk_print_item(printer);
+            if (SVK_UNLIKELY(wraps && (index + i) % SCALARS_PER_LINE == 0) && index + i) {
+                printer->at--;
+                svk_print_line(printer);
+            }
+            written = node->kind == SVK_RECORD
+                          ? write_record(pass, printer, node, at, 0,
+                                         printer->one_line || is_small_element(node, at))
+                          : write_value(pass, printer, node, at);
+        }
+        if (SVK_UNLIKELY(!written || printer->failed)) {
+            return i;
+        }
+    }
+    return count;
+}
+
+bool svk_json_write_elements(svk_pass *pass, svk_printer *printer, const svk_node *list,
+                             const char *element, size_t index, size_t count) {
+    size_t done = write_elements(pass, printer, list, element, index, count);
+    return done == count || svk_in_index(pass->result, index + done);
+}
+
+static bool write_sequence(svk_pass *pass, svk_printer *printer, const svk_node *list, const char *at) {
+    size_t count = 0;
+    if (!svk_enter(pass) || !svk_get_count(pass, list, at, &count) ||
+        (list->is_map && !svk_check_map(pass, list, at, count, SAVEKIT_INVALID))) {
+        return false;
+    }
+    open_list(printer, list);
+    size_t done = write_elements(pass, printer, list, svk_first_element(list, at), 0, count);
+    if (done < count) {
+        return svk_in_element(pass, list, at, done);
+    }
+    svk_print_close(printer, list->is_map ? '}' : ']');
+    pass->depth--;
+    return true;
+}
+
+static bool write_proxied(svk_pass *pass, svk_printer *printer, const svk_node *proxy, const char *at) {
+    svk_arena mark = pass->scratch;
+    char *stand_in = svk_make_stand_ins(pass, proxy, 1);
+    bool written = stand_in && svk_proxy_save(pass, proxy, at, stand_in) &&
+                   svk_json_write(pass, printer, proxy->element, stand_in + proxy->shift);
+    svk_arena_rewind(pass->env, &pass->scratch, mark);
+    return written;
+}
+
+static SVK_NOINLINE bool write_areas(svk_pass *pass, svk_printer *printer, const svk_area_set *set) {
+    svk_print_open(printer, '{', false);
+    for (size_t i = 0; i < svk_area_count(set); i++) {
+        const svk_area *area = svk_area_at(set, i);
+        if (!svk_charge_area(pass, area)) {
+            return false;
+        }
+        svk_print_key(printer, svk_text_of(area->name));
+        svk_print_open(printer, '{', false);
+        svk_print_key(printer, svk_text_of("type"));
+        svk_print_string(printer, svk_text_of(area->type));
+        svk_print_key(printer, svk_text_of(area->format == SAVEKIT_JSON ? "json" : "binary"));
+        if (area->format == SAVEKIT_JSON) {
+            svk_print_raw(printer, area->bytes, area->size);
+        } else {
+            svk_print_base64(printer, area->bytes, area->size);
+        }
+        svk_print_close(printer, '}');
+    }
+    svk_print_close(printer, '}');
+    return true;
+}
+
+static bool write_other(svk_pass *pass, svk_printer *printer, const svk_node *node, const char *at) {
+    size_t number = 0;
+    svk_text text;
+    char *element = NULL;
+    switch (node->kind) {
+    case SVK_ENUM:
+        if (!svk_get_name(pass, node, at, &number)) {
+            return false;
+        }
+        print_name(printer, &node->names->rows[number]);
+        return true;
+    case SVK_FLAGS:
+        return write_flags(pass, printer, node, at);
+    case SVK_TEXT:
+        if (!svk_get_text(pass, node, at, &text)) {
+            return false;
+        }
+        svk_print_string(printer, text);
+        return true;
+    case SVK_BLOB:
+        if (!svk_get_count(pass, node, at, &number)) {
+            return false;
+        }
+        svk_print_base64(printer, svk_first_element(node, at), number);
+        return true;
+    case SVK_REF:
+        return svk_get_reference(pass, node, at, &at) &&
+               svk_json_write(pass, printer, svk_saved_as(node), at);
+    case SVK_RECORD:
+        return write_record(pass, printer, node, at, 0, node->weight <= SMALL_WEIGHT);
+    case SVK_SEQUENCE:
+        return write_sequence(pass, printer, node, at);
+    case SVK_OPTIONAL:
+        if (!svk_get_optional(pass, node, at, &element)) {
+            return false;
+        }
+        if (element) {
+            return svk_json_write(pass, printer, node->element, element);
+        }
+        svk_print_raw(printer, "null", 4);
+        return true;
+    case SVK_PROXY:
+        return write_proxied(pass, printer, node, at);
+    case SVK_AREAS:
+        return write_areas(pass, printer, svk_areas_at(at));
+    default:
+        return svk_invalid(pass, "extras cannot stand alone");
+    }
+}
+
+bool svk_json_write(svk_pass *pass, svk_printer *printer, const svk_node *node, const char *at) {
+    svk_print_room(printer);
+    return write_value(pass, printer, node, at) && !printer->failed;
+}

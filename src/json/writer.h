@@ -1,0 +1,26 @@
+/* From a state to JSON, driven by its plan. */
+#ifndef SVK_JSON_WRITER_H
+#define SVK_JSON_WRITER_H
+
+#include "json/printer.h"
+#include "state/pass.h"
+
+bool svk_json_write(svk_pass *pass, svk_printer *printer, const svk_node *node, const char *at);
+
+/* ---- The parts of that, for a caller that has only some of a value at a time. ---- */
+
+/* A record's members, inside braces that the caller prints. */
+bool svk_json_write_members(svk_pass *pass, svk_printer *printer, const svk_node *record,
+                            const char *at);
+
+/* One of them, with its key, or nothing if it is omitted. `at` is the record's address. */
+bool svk_json_write_member(svk_pass *pass, svk_printer *printer, const svk_node *record,
+                           size_t field, const char *at);
+
+void svk_json_open_list(svk_printer *printer, const svk_node *list);
+/* `count` elements from the storage at `element`, of which the first has this index. */
+bool svk_json_write_elements(svk_pass *pass, svk_printer *printer, const svk_node *list,
+                             const char *element, size_t index, size_t count);
+void svk_json_close_list(svk_printer *printer, const svk_node *list);
+
+#endif

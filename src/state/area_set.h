@@ -1,0 +1,56 @@
+/* What a savekit_areas holds: whole encoded saves, by name. */
+#ifndef SVK_AREA_SET_H
+#define SVK_AREA_SET_H
+
+#include "state/values.h"
+
+typedef struct svk_area {
+    char *name, *type;
+    savekit_format format;
+    char *bytes;
+    size_t size;
+} svk_area;
+
+typedef struct savekit_area_set {
+    svk_buffer areas;    /* svk_area */
+    svk_index index;     /* By name. */
+    svk_env env;         /* The kit's, since a look-up is given no kit. */
+    const char *bound;   /* The name of the area that the player is in, or NULL... */
+    savekit_source live; /* ...and its struct. */
+    bool relaxed;        /* It came from a rescue file. */
+} svk_area_set;
+
+/* The set in the savekit_areas at `at`, or NULL if it has none. */
+SVK_INLINE svk_area_set *svk_areas_at(const void *at) {
+    return (svk_area_set *)(void *)svk_load_pointer(at);
+}
+
+SVK_INLINE size_t svk_area_count(const svk_area_set *set) {
+    return set ? set->areas.size / sizeof(svk_area) : 0;
+}
+
+SVK_INLINE svk_area *svk_area_at(const svk_area_set *set, size_t index) {
+    return (svk_area *)(void *)set->areas.data + index;
+}
+
+/* `set` may be NULL. */
+svk_area *svk_area_find(const svk_area_set *set, const char *name);
+
+/* Adds an area with no type and no bytes, making the set if need be. Earlier areas may move. NULL
+ * without memory. */
+svk_area *svk_area_add(const svk_env *env, void *at, svk_text name);
+
+void svk_area_remove(svk_area_set *set, svk_area *area);
+bool svk_area_rename(svk_area_set *set, svk_area *area, const char *name);
+void svk_areas_free(const svk_env *env, void *at);
+
+/* For a codec: adds an area from a save, refusing a repeated name. */
+svk_area *svk_put_area(svk_pass *pass, char *at, svk_text name);
+bool svk_put_area_type(svk_pass *pass, svk_area *area, svk_text type);
+/* Room for its bytes, or NULL. */
+char *svk_put_area_bytes(svk_pass *pass, svk_area *area, savekit_format format, uint64_t size);
+
+/* For a codec: charges for an area that is being saved. */
+bool svk_charge_area(svk_pass *pass, const svk_area *area);
+
+#endif
