@@ -8,7 +8,8 @@
 SAVEKIT_BEGIN_C_
 
 /* A member of the root struct, described by SAVEKIT_AREAS. All zeros is the empty set. It is
- * owned like a list: savekit_release and SAVEKIT_REPLACE free it. */
+ * owned like a list: savekit_release and SAVEKIT_REPLACE free it, but never the struct that is
+ * bound to it. */
 typedef struct savekit_areas {
     struct savekit_area_set *set_;
 } savekit_areas;
@@ -17,13 +18,14 @@ typedef struct savekit_areas {
  * version, validate, user, version_key and new_game count; the rest comes from `kit`.
  *
  * Returns the kit on which to register this type's migrations and check its schema, or NULL. It
- * closes with `kit`. The calls below take `kit` itself. */
+ * closes with `kit`. Every other call, savekit_import and savekit_init too, takes `kit` itself. */
 SAVEKIT_API savekit *savekit_add_area_type(savekit *kit, const char *name,
                                            const savekit_config *config, savekit_result *result);
 
 /* Makes `name` the area that the player is in. It stores the area that they were in, loads the
  * new one into `area`, and binds that struct to the set: from now on every save includes it as it
- * stands, so it must stay where it is.
+ * stands, so it must stay where it is. To reuse one struct from area to area, zero it at first and
+ * pass SAVEKIT_REPLACE each time.
  *
  * For an area never visited the status is EMPTY, and `area` has its defaults and is bound: fill
  * it. After any other failure the player is still in the old area, and `area` is untouched.

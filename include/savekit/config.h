@@ -26,14 +26,15 @@ typedef struct savekit_limits {
 } savekit_limits;
 
 /* Runs background saves on the engine's workers in place of the kit's own thread. `submit` must
- * see that job(argument) is called exactly once, on any thread. */
+ * see that job(argument) is called exactly once, on any thread; savekit_close waits for that. */
 typedef struct savekit_executor {
     void (*submit)(void (*job)(void *argument), void *argument, void *user);
     void *user;
 } savekit_executor;
 
-/* Returns true to accept the state, or savekit_fail(result, ...). On a load it sees a staged copy,
- * whose unlisted members are zero; it must not keep pointers into that. */
+/* Returns true to accept the state, or savekit_fail(result, ...). It runs after the tables' own
+ * checks. On a load it sees a staged copy, whose unlisted members are zero except in game-owned
+ * tables; it must not keep pointers into that. */
 typedef bool savekit_validator(const void *state, void *user, savekit_result *result);
 
 typedef struct savekit_storage savekit_storage;
@@ -52,7 +53,7 @@ typedef struct savekit_config {
     savekit_validator *validate; /* Runs after each load and before each save. */
     void *user;                  /* Passed to the validator, the steps and the proxies. */
     const char *version_key;     /* The JSON key of the version. Default "version". */
-    int backups;                 /* Backups for each slot. Default 1. */
+    int backups;                 /* Backups for each slot, up to 999. Default 1. */
 
     /* Needed with SAVEKIT_TABLE_OF: the state as a new game has it. savekit_open copies its
      * tables' rows, to fill in what an old save lacks. */
@@ -61,7 +62,7 @@ typedef struct savekit_config {
     savekit_limits limits;
     savekit_allocator allocator;
     savekit_executor executor;
-    const savekit_storage *storage; /* In place of the file system; see storage.h. */
+    const savekit_storage *storage; /* In place of `folder`; see storage.h. */
 } savekit_config;
 
 static inline savekit_config savekit_config_(const savekit_type *type, int version,

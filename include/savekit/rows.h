@@ -108,7 +108,7 @@ typedef struct savekit_proxy {
     bool (*load)(void *value, const void *stand_in, savekit_context *context);
     void (*destroy)(void *value, void *user); /* Optional. Never given a value of all zeros. */
     void (*construct)(void *value);           /* Optional. Makes a value in zeroed memory. */
-    void (*move)(void *to, void *from); /* Assigns, for a type that memcpy cannot move. */
+    void (*move)(void *to, void *from);       /* Assigns, for a type that memcpy cannot move. */
 } savekit_proxy;
 
 enum savekit_form {

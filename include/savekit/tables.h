@@ -107,8 +107,8 @@ SAVEKIT_END_C_
 #define SAVEKIT_REF(...) SAVEKIT_ROW_(REF, __VA_ARGS__)
 #define SAVEKIT_REFS(...) SAVEKIT_ROW_(REFS, __VA_ARGS__)
 /* (member, count, T): a pointer to rows that the game owns, such as a static array. Set both
- * members before a load, which matches rows by SAVEKIT_ID and changes only their listed members.
- * Needs savekit_config.new_game. */
+ * members before a load, which matches rows by SAVEKIT_ID and changes only their other listed
+ * members. Needs savekit_config.new_game. */
 #define SAVEKIT_TABLE_OF(...) SAVEKIT_ROW_(TABLE_OF, __VA_ARGS__)
 /* (member): a savekit_areas; see areas.h. */
 #define SAVEKIT_AREAS(...) SAVEKIT_ROW_(AREAS, __VA_ARGS__)

@@ -102,6 +102,14 @@ void svk_blame(savekit_result *result, const char *callback) {
     }
 }
 
+bool svk_forgive(savekit_result *result) {
+    if (result->status != SAVEKIT_INVALID) {
+        return false;
+    }
+    svk_set_failure(result, SAVEKIT_OK, "%s", "");
+    return true;
+}
+
 /* A path that grows too long keeps its inner end, behind "...". */
 static void prepend_step(savekit_result *result, const char *step) {
     char *path = result->path;

@@ -34,6 +34,9 @@ SVK_COLD void svk_prepend_index(savekit_result *result, uint64_t index);
 /* Makes sure that a callback which returned false left a failure in `result`. */
 SVK_COLD void svk_blame(savekit_result *result, const char *callback);
 
+/* Clears a failure that is INVALID, and says whether it was. */
+bool svk_forgive(savekit_result *result);
+
 /* Text from a save, cut to a length that suits a message, with control characters and bytes that
  * are not UTF-8 spelled as \xNN. */
 typedef struct svk_excerpt {

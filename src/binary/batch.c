@@ -148,8 +148,9 @@ static bool follow_links(svk_pass *pass, svk_cursor *cursor, char *at, char **ro
     const svk_node *list = cursor->list;
     char *node = cursor->index ? cursor->node : NULL;
     for (size_t i = 0; i < run; i++) {
-        node = pass ? svk_link_element(pass, list, at, node)
-                    : node ? svk_next_element(list, node) : svk_load_pointer(at);
+        node = pass   ? svk_link_element(pass, list, at, node)
+               : node ? svk_next_element(list, node)
+                      : svk_load_pointer(at);
         if (!node) {
             return false;
         }

@@ -58,7 +58,7 @@ typedef struct svk_cursor {
     const svk_batch *lists;
     svk_level *level; /* Its `numbers` are the lists' counts. */
     uint64_t left;
-    size_t parent, index; /* The next element... */
+    size_t parent, index;             /* The next element... */
     size_t first_parent, first_index; /* ...and the first of the last batch. */
     char *node;
 } svk_cursor;

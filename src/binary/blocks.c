@@ -14,7 +14,15 @@ static const char file_magic[SVK_BINARY_MAGIC_SIZE + 1] = "\x89SVK\r\n\x1A\n";
 static const char end_magic[] = "savekit end\n";
 
 /* Offsets in the header and in a block's head. */
-enum { AT_FORMAT = 8, AT_FEATURES = 12, AT_VERSION = 16, AT_GENERATION = 24, AT_TIME = 32, AT_HEADER_SUM = 56, HEADER_SIZE = 64 };
+enum {
+    AT_FORMAT = 8,
+    AT_FEATURES = 12,
+    AT_VERSION = 16,
+    AT_GENERATION = 24,
+    AT_TIME = 32,
+    AT_HEADER_SUM = 56,
+    HEADER_SIZE = 64
+};
 enum { AT_PACKED_SIZE = 8, AT_STORED_SIZE = 12, AT_RAW_SIZE = 16, HEAD_SIZE = 20, SIZES_SIZE = 12 };
 
 enum {
@@ -40,7 +48,8 @@ static ZSTD_customMem zstd_memory(const svk_env *env) {
 }
 
 /* Each block's checksum starts from the one before, so none can be lost, repeated or moved. */
-static uint64_t block_checksum(uint64_t previous, const char *head, const char *stored, const char *raw) {
+static uint64_t block_checksum(uint64_t previous, const char *head, const char *stored,
+                               const char *raw) {
     uint64_t sum = XXH3_64bits_withSeed(head + AT_PACKED_SIZE, SIZES_SIZE, previous);
     sum = XXH3_64bits_withSeed(stored, svk_get32(head + AT_STORED_SIZE), sum);
     return XXH3_64bits_withSeed(raw, svk_get32(head + AT_RAW_SIZE), sum);
@@ -56,15 +65,18 @@ static bool write_waiting(svk_framer *framer, savekit_result *result) {
 
 static bool write_piece(svk_framer *framer, const char *data, size_t size, savekit_result *result) {
     if (size >= WORTH_A_WRITE) {
-        return write_waiting(framer, result) && framer->sink->write(framer->sink, data, size, result);
+        return write_waiting(framer, result) &&
+               framer->sink->write(framer->sink, data, size, result);
     }
-    return (svk_buffer_append(framer->env, &framer->waiting, data, size) || svk_no_memory(result)) &&
+    return (svk_buffer_append(framer->env, &framer->waiting, data, size) ||
+            svk_no_memory(result)) &&
            (framer->waiting.size < WORTH_A_WRITE || write_waiting(framer, result));
 }
 
 /* Compresses into the room after `waiting` and a head. Gives the block's own size if that does not
  * pay. */
-static bool compress_section(svk_framer *framer, const svk_block *block, size_t *size, savekit_result *result) {
+static bool compress_section(svk_framer *framer, const svk_block *block, size_t *size,
+                             savekit_result *result) {
     size_t room = block->packed_size - block->packed_size / 16;
     *size = block->packed_size;
     if (!framer->compress || block->packed_size < WORTH_COMPRESSING) {
@@ -73,11 +85,13 @@ static bool compress_section(svk_framer *framer, const svk_block *block, size_t 
     if (!framer->compressor) {
         framer->compressor = ZSTD_createCCtx_advanced(zstd_memory(framer->env));
     }
-    if (!framer->compressor || !svk_buffer_reserve(framer->env, &framer->waiting, HEAD_SIZE + room)) {
+    if (!framer->compressor ||
+        !svk_buffer_reserve(framer->env, &framer->waiting, HEAD_SIZE + room)) {
         return svk_no_memory(result);
     }
-    size_t made = ZSTD_compressCCtx(framer->compressor, framer->waiting.data + framer->waiting.size + HEAD_SIZE,
-                                    room, block->packed, block->packed_size, 1);
+    size_t made = ZSTD_compressCCtx(framer->compressor,
+                                    framer->waiting.data + framer->waiting.size + HEAD_SIZE, room,
+                                    block->packed, block->packed_size, 1);
     *size = ZSTD_isError(made) ? *size : made;
     return ZSTD_getErrorCode(made) != ZSTD_error_memory_allocation || svk_no_memory(result);
 }
@@ -97,15 +111,16 @@ static bool put_framed(svk_block_sink *sink, const svk_block *block, savekit_res
     svk_put32(head + AT_PACKED_SIZE, (uint32_t)block->packed_size);
     svk_put32(head + AT_STORED_SIZE, (uint32_t)size);
     svk_put32(head + AT_RAW_SIZE, (uint32_t)block->raw_size);
-    framer->checksum = block_checksum(framer->checksum, head, compressed ? head + HEAD_SIZE : block->packed, block->raw);
+    framer->checksum = block_checksum(framer->checksum, head,
+                                      compressed ? head + HEAD_SIZE : block->packed, block->raw);
     svk_put64(head, framer->checksum);
     waiting->size += HEAD_SIZE + (compressed ? size : 0);
     return (compressed || write_piece(framer, block->packed, size, result)) &&
            write_piece(framer, block->raw, block->raw_size, result);
 }
 
-bool svk_framer_open(svk_framer *framer, const svk_env *env, const svk_header *header, bool compress,
-                     svk_sink *sink, savekit_result *result) {
+bool svk_framer_open(svk_framer *framer, const svk_env *env, const svk_header *header,
+                     bool compress, svk_sink *sink, savekit_result *result) {
     char bytes[HEADER_SIZE] = {0};
     *framer = (svk_framer){.blocks = {put_framed}, .env = env, .sink = sink, .compress = compress};
     memmove(bytes, file_magic, SVK_BINARY_MAGIC_SIZE);
@@ -148,7 +163,8 @@ static int read_stored(svk_unframer *unframer, char head[HEAD_SIZE], savekit_res
     uint64_t left = unframer->source->size - unframer->offset;
     memcpy(head, unframer->head, HEAD_SIZE);
     if (!left) {
-        bool ends = svk_get64(head) == unframer->checksum && memcmp(head + AT_PACKED_SIZE, end_magic, SIZES_SIZE) == 0;
+        bool ends = svk_get64(head) == unframer->checksum &&
+                    memcmp(head + AT_PACKED_SIZE, end_magic, SIZES_SIZE) == 0;
         return ends || cut_short(result) ? 0 : -1;
     }
     uint32_t stored = svk_get32(head + AT_STORED_SIZE);
@@ -158,10 +174,12 @@ static int read_stored(svk_unframer *unframer, char head[HEAD_SIZE], savekit_res
                  stored <= svk_get32(head + AT_PACKED_SIZE)) ||
                 bad_block(unframer, result);
     good = good && (size + HEAD_SIZE <= left || cut_short(result)) &&
-           (svk_buffer_reserve(unframer->env, &unframer->stored, size + HEAD_SIZE + SVK_SECTION_PADDING) ||
+           (svk_buffer_reserve(unframer->env, &unframer->stored,
+                               size + HEAD_SIZE + SVK_SECTION_PADDING) ||
             svk_no_memory(result));
     char *bytes = unframer->stored.data;
-    if (!good || !unframer->source->read(unframer->source, unframer->offset, bytes, size + HEAD_SIZE, result)) {
+    if (!good || !unframer->source->read(unframer->source, unframer->offset, bytes,
+                                         size + HEAD_SIZE, result)) {
         return -1;
     }
     unframer->checksum = block_checksum(unframer->checksum, head, bytes, bytes + stored);
@@ -175,19 +193,21 @@ static int read_stored(svk_unframer *unframer, char head[HEAD_SIZE], savekit_res
     return 1;
 }
 
-static bool decompress_section(svk_unframer *unframer, svk_block *block, size_t stored, savekit_result *result) {
+static bool decompress_section(svk_unframer *unframer, svk_block *block, size_t stored,
+                               savekit_result *result) {
     if (!unframer->decompressor) {
         unframer->decompressor = ZSTD_createDCtx_advanced(zstd_memory(unframer->env));
     }
-    if (!unframer->decompressor ||
-        !svk_buffer_reserve(unframer->env, &unframer->unpacked, block->packed_size + SVK_SECTION_PADDING)) {
+    if (!unframer->decompressor || !svk_buffer_reserve(unframer->env, &unframer->unpacked,
+                                                       block->packed_size + SVK_SECTION_PADDING)) {
         return svk_no_memory(result);
     }
     /* Any other magic number would send zstd to its decoders for old formats. */
     bool current = stored >= 4 && svk_get32(block->packed) == ZSTD_MAGICNUMBER &&
                    ZSTD_findFrameCompressedSize(block->packed, stored) == stored;
-    if (!current || ZSTD_decompressDCtx(unframer->decompressor, unframer->unpacked.data, block->packed_size,
-                                        block->packed, stored) != block->packed_size) {
+    if (!current ||
+        ZSTD_decompressDCtx(unframer->decompressor, unframer->unpacked.data, block->packed_size,
+                            block->packed, stored) != block->packed_size) {
         return svk_fail(result, SAVEKIT_DAMAGED, "a block does not decompress");
     }
     memset(unframer->unpacked.data + block->packed_size, 0, SVK_SECTION_PADDING);
@@ -205,13 +225,15 @@ static int get_unframed(svk_block_source *source, svk_block *block, savekit_resu
     size_t stored = svk_get32(head + AT_STORED_SIZE);
     *block = (svk_block){unframer->stored.data, unframer->stored.data + stored,
                          svk_get32(head + AT_PACKED_SIZE), svk_get32(head + AT_RAW_SIZE)};
-    return stored == block->packed_size || decompress_section(unframer, block, stored, result) ? 1 : -1;
+    return stored == block->packed_size || decompress_section(unframer, block, stored, result) ? 1
+                                                                                               : -1;
 }
 
 bool svk_unframer_open(svk_unframer *unframer, const svk_env *env, const svk_source *source,
                        svk_header *header, savekit_result *result) {
     char bytes[HEADER_SIZE + HEAD_SIZE];
-    *unframer = (svk_unframer){.blocks = {get_unframed}, .env = env, .source = source, .offset = sizeof bytes};
+    *unframer = (svk_unframer){
+        .blocks = {get_unframed}, .env = env, .source = source, .offset = sizeof bytes};
     *header = (svk_header){.format = SAVEKIT_BINARY};
     if (source->size < sizeof bytes) {
         return cut_short(result);
@@ -220,7 +242,8 @@ bool svk_unframer_open(svk_unframer *unframer, const svk_env *env, const svk_sou
         return false;
     }
     if (memcmp(bytes, file_magic, SVK_BINARY_MAGIC_SIZE) != 0) {
-        return svk_fail(result, SAVEKIT_DAMAGED, "the file's signature is wrong, as after a transfer in text mode");
+        return svk_fail(result, SAVEKIT_DAMAGED,
+                        "the file's signature is wrong, as after a transfer in text mode");
     }
     if (svk_get64(bytes + AT_HEADER_SUM) != XXH3_64bits(bytes, AT_HEADER_SUM) ||
         !svk_get32(bytes + AT_FORMAT) || svk_get32(bytes + AT_VERSION) > INT_MAX) {
@@ -231,7 +254,8 @@ bool svk_unframer_open(svk_unframer *unframer, const svk_env *env, const svk_sou
     header->saved_at = (int64_t)svk_get64(bytes + AT_TIME);
     memcpy(unframer->head, bytes + HEADER_SIZE, HEAD_SIZE);
     return (svk_get32(bytes + AT_FORMAT) == BINARY_FORMAT && !svk_get32(bytes + AT_FEATURES)) ||
-           svk_fail(result, SAVEKIT_TOO_NEW, "it is in a newer file format, or uses a feature, that this game cannot read");
+           svk_fail(result, SAVEKIT_TOO_NEW,
+                    "it is in a newer file format, or uses a feature, that this game cannot read");
 }
 
 void svk_unframer_close(svk_unframer *unframer) {

@@ -39,8 +39,8 @@ typedef struct svk_framer {
 } svk_framer;
 
 /* On failure too, the framer must be closed. */
-bool svk_framer_open(svk_framer *framer, const svk_env *env, const svk_header *header, bool compress,
-                     svk_sink *sink, savekit_result *result);
+bool svk_framer_open(svk_framer *framer, const svk_env *env, const svk_header *header,
+                     bool compress, svk_sink *sink, savekit_result *result);
 bool svk_framer_finish(svk_framer *framer, savekit_result *result);
 void svk_framer_close(svk_framer *framer);
 

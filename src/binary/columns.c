@@ -31,7 +31,8 @@ SVK_INLINE bool make_room(svk_outflow *out, size_t packed, size_t raw) {
         return true;
     }
     bool full = out->packed.size + packed > PACKED_TARGET || out->raw.size + raw > RAW_TARGET;
-    return (!full || svk_outflow_flush(out)) && grow_section(out, &out->packed, packed, PACKED_TARGET) &&
+    return (!full || svk_outflow_flush(out)) &&
+           grow_section(out, &out->packed, packed, PACKED_TARGET) &&
            grow_section(out, &out->raw, raw, RAW_TARGET);
 }
 
@@ -73,8 +74,9 @@ static void split_plane(char *out, const uint32_t *values, size_t count, int shi
             __m128i four = _mm_loadu_si128((const __m128i *)(const void *)(values + i + 4 * j));
             part[j] = _mm_and_si128(_mm_srl_epi32(four, amount), mask);
         }
-        _mm_storeu_si128((__m128i *)(void *)(out + i),
-                         _mm_packus_epi16(_mm_packs_epi32(part[0], part[1]), _mm_packs_epi32(part[2], part[3])));
+        _mm_storeu_si128(
+            (__m128i *)(void *)(out + i),
+            _mm_packus_epi16(_mm_packs_epi32(part[0], part[1]), _mm_packs_epi32(part[2], part[3])));
     }
 #else
     for (size_t i = 0; i < count; i++) {
@@ -159,7 +161,8 @@ SVK_INLINE bool need_bytes(svk_inflow *in, bool raw) {
         return true;
     }
     int more = next_block(in);
-    return more >= 0 && ((more && (raw ? in->raw < in->raw_end : in->packed < in->packed_end)) || svk_malformed(in));
+    return more >= 0 && ((more && (raw ? in->raw < in->raw_end : in->packed < in->packed_end)) ||
+                         svk_malformed(in));
 }
 
 bool svk_inflow_finish(svk_inflow *in) {
@@ -215,7 +218,8 @@ bool svk_get_buffer(svk_inflow *in, const svk_env *env, svk_buffer *buffer, uint
 }
 
 /* Each plane advances by its step: 1, or 0 over 16 copies of one byte. */
-static void merge_planes(uint32_t *values, size_t count, const char *const planes[4], const size_t steps[4]) {
+static void merge_planes(uint32_t *values, size_t count, const char *const planes[4],
+                         const size_t steps[4]) {
 #ifdef SVK_SSE2
     const char *at[4] = {planes[0], planes[1], planes[2], planes[3]};
     const size_t by[4] = {16 * steps[0], 16 * steps[1], 16 * steps[2], 16 * steps[3]};

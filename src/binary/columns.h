@@ -47,7 +47,8 @@ void svk_inflow_start(svk_inflow *in, svk_block_source *source, savekit_result *
 /* Checks that nothing is left. */
 bool svk_inflow_finish(svk_inflow *in);
 
-#define svk_malformed(in) svk_fail((in)->result, SAVEKIT_DAMAGED, "its data does not follow its schema")
+#define svk_malformed(in) \
+    svk_fail((in)->result, SAVEKIT_DAMAGED, "its data does not follow its schema")
 
 bool svk_get_varint(svk_inflow *in, uint64_t *value);
 bool svk_get_bytes(svk_inflow *in, void *data, size_t size, bool raw);
@@ -73,7 +74,8 @@ SVK_INLINE uint64_t svk_unzigzag64(uint64_t value) {
 }
 
 /* Whether any value is outside low..high, in wrapping arithmetic. */
-SVK_INLINE bool svk_any_outside(const svk_lanes *column, size_t count, uint32_t low, uint32_t high) {
+SVK_INLINE bool svk_any_outside(const svk_lanes *column, size_t count, uint32_t low,
+                                uint32_t high) {
     uint32_t outside = 0;
     for (size_t i = 0; i < count; i++) {
         outside |= column->values[i] - low > high - low;

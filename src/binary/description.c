@@ -6,9 +6,9 @@ enum { MOST_NODES = 65536 };
 enum { MARK_SUMMARY = 1, MARK_OMIT_EMPTY = 2, MARK_ID = 4, MARK_TAG = 8 };
 
 /* A kind's code in a file is its position here. */
-static const svk_kind saved_kinds[] = {SVK_BOOL, SVK_INT,    SVK_UINT,     SVK_REAL,     SVK_ENUM,  SVK_FLAGS,
-                                       SVK_TEXT, SVK_BLOB,   SVK_RECORD,   SVK_SEQUENCE, SVK_OPTIONAL,
-                                       SVK_AREAS, SVK_EXTRAS};
+static const svk_kind saved_kinds[] = {SVK_BOOL,     SVK_INT,   SVK_UINT,  SVK_REAL,   SVK_ENUM,
+                                       SVK_FLAGS,    SVK_TEXT,  SVK_BLOB,  SVK_RECORD, SVK_SEQUENCE,
+                                       SVK_OPTIONAL, SVK_AREAS, SVK_EXTRAS};
 
 typedef struct describer {
     const svk_plan *plan;
@@ -51,18 +51,21 @@ static void describe_link(describer *d, const svk_node *node) {
 }
 
 static void describe_record(describer *d, const svk_node *record) {
-    const svk_names *tags = record->tag == SVK_NONE ? NULL : record->fields[record->tag].node->names;
+    const svk_names *tags =
+        record->tag == SVK_NONE ? NULL : record->fields[record->tag].node->names;
     describe_number(d, record->is_tuple);
     describe_number(d, record->field_count);
     for (size_t i = 0; i < record->field_count; i++) {
         const svk_field *field = &record->fields[i];
         describe_text(d, i == record->extras ? svk_text_of("") : field->key);
         describe_link(d, field->node);
-        describe_number(d, (field->summary ? MARK_SUMMARY : 0U) | (field->omit_empty ? MARK_OMIT_EMPTY : 0U) |
-                               (i == record->id ? MARK_ID : 0U) | (i == record->tag ? MARK_TAG : 0U));
+        describe_number(
+            d, (field->summary ? MARK_SUMMARY : 0U) | (field->omit_empty ? MARK_OMIT_EMPTY : 0U) |
+                   (i == record->id ? MARK_ID : 0U) | (i == record->tag ? MARK_TAG : 0U));
         describe_number(d, field->when_count);
         for (size_t j = 0; j < field->when_count; j++) {
-            describe_number(d, tags ? svk_name_by_value(d->plan->env, tags, field->when[j]) : field->when[j]);
+            describe_number(d, tags ? svk_name_by_value(d->plan->env, tags, field->when[j])
+                                    : field->when[j]);
         }
     }
 }
@@ -151,7 +154,8 @@ static void *check_made(description_reader *r, void *made) {
 static svk_text take_text(description_reader *r) {
     size_t length = take_count(r, 1);
     r->damaged |= memchr(r->at, 0, length) != NULL;
-    svk_text text = {check_made(r, svk_arena_text(r->plan->env, &r->plan->arena, r->at, length)), length};
+    svk_text text = {check_made(r, svk_arena_text(r->plan->env, &r->plan->arena, r->at, length)),
+                     length};
     r->at += length;
     return text;
 }
@@ -160,14 +164,16 @@ static svk_text take_text(description_reader *r) {
 static svk_node *take_link(description_reader *r) {
     size_t size = svk_plan_size(r->plan);
     size_t number = (size_t)take_number(r, svk_min(size, MOST_NODES - 1));
-    return number < size ? svk_plan_node(r->plan, number) : check_made(r, svk_plan_add(r->plan, SVK_BOOL));
+    return number < size ? svk_plan_node(r->plan, number)
+                         : check_made(r, svk_plan_add(r->plan, SVK_BOOL));
 }
 
 static void take_record(description_reader *r, svk_node *record) {
     svk_plan *plan = r->plan;
     record->is_tuple = take_number(r, 1);
     size_t count = take_count(r, 4);
-    record->fields = check_made(r, svk_arena_take(plan->env, &plan->arena, count, sizeof *record->fields));
+    record->fields =
+        check_made(r, svk_arena_take(plan->env, &plan->arena, count, sizeof *record->fields));
     for (size_t i = 0; i < count && !r->damaged; i++) {
         svk_field *field = &record->fields[record->field_count++];
         field->key = take_text(r);
@@ -179,7 +185,8 @@ static void take_record(description_reader *r, svk_node *record) {
         record->id = marks & MARK_ID ? i : record->id;
         record->tag = marks & MARK_TAG ? i : record->tag;
         field->when_count = take_count(r, 1);
-        uint64_t *when = check_made(r, svk_arena_take(plan->env, &plan->arena, field->when_count, sizeof *when));
+        uint64_t *when =
+            check_made(r, svk_arena_take(plan->env, &plan->arena, field->when_count, sizeof *when));
         for (size_t j = 0; j < field->when_count && !r->damaged; j++) {
             when[j] = take_number(r, UINT64_MAX);
         }
@@ -208,7 +215,8 @@ static void take_node(description_reader *r, svk_node *node) {
     }
 }
 
-bool svk_read_description(svk_plan *plan, const svk_env *env, svk_text bytes, savekit_result *result) {
+bool svk_read_description(svk_plan *plan, const svk_env *env, svk_text bytes,
+                          savekit_result *result) {
     description_reader r = {plan, bytes.data, bytes.data + bytes.length, 0, false, false};
     svk_plan_start(plan, env);
     plan->root = check_made(&r, svk_plan_add(plan, SVK_BOOL));

@@ -10,6 +10,7 @@ enum { SVK_DESCRIPTION_MAX = 4 << 20 };
 bool svk_describe_plan(const svk_plan *plan, svk_buffer *out, savekit_result *result);
 
 /* Builds a laid-out plan from them. On failure too, it must be freed. */
-bool svk_read_description(svk_plan *plan, const svk_env *env, svk_text bytes, savekit_result *result);
+bool svk_read_description(svk_plan *plan, const svk_env *env, svk_text bytes,
+                          savekit_result *result);
 
 #endif

@@ -26,7 +26,8 @@ static bool load_column(svk_decoder *d, const svk_node *from, size_t count) {
 }
 
 /* One number into a member of another type, or of the same if it needs a closer look. */
-static bool convert_number(svk_pass *pass, const svk_node *from, uint64_t bits, const svk_node *to, char *at) {
+static bool convert_number(svk_pass *pass, const svk_node *from, uint64_t bits, const svk_node *to,
+                           char *at) {
     bool negative = from->kind == SVK_INT && bits >> 63;
     uint64_t magnitude = negative ? 0 - bits : bits;
     if (to->kind != SVK_REAL) {
@@ -50,7 +51,8 @@ static bool convert_number(svk_pass *pass, const svk_node *from, uint64_t bits, 
     return svk_check_number(pass, to, at);
 }
 
-static bool decode_numbers(svk_decoder *d, const svk_node *from, const svk_node *to, const svk_batch *batch) {
+static bool decode_numbers(svk_decoder *d, const svk_node *from, const svk_node *to,
+                           const svk_batch *batch) {
     const svk_batch rows = *batch;
     if (!load_column(d, from, rows.count)) {
         return false;
@@ -81,7 +83,8 @@ static bool decode_numbers(svk_decoder *d, const svk_node *from, const svk_node 
 }
 
 /* Adds the game's value for the name at this position in the file. */
-SVK_INLINE bool add_name(svk_decoder *d, const svk_node *from, const svk_match *match, size_t position, uint64_t *bits) {
+SVK_INLINE bool add_name(svk_decoder *d, const svk_node *from, const svk_match *match,
+                         size_t position, uint64_t *bits) {
     if (SVK_UNLIKELY(position >= from->names->count)) {
         return svk_malformed(&d->in);
     }
@@ -93,7 +96,8 @@ SVK_INLINE bool add_name(svk_decoder *d, const svk_node *from, const svk_match *
     return true;
 }
 
-static bool decode_names(svk_decoder *d, const svk_node *from, const svk_node *to, const svk_batch *batch) {
+static bool decode_names(svk_decoder *d, const svk_node *from, const svk_node *to,
+                         const svk_batch *batch) {
     const svk_batch rows = *batch;
     const svk_match *match = svk_match_nodes(d->pass, &d->matches, &d->file, from, to, false);
     if (!match || !load_column(d, from, rows.count)) {
@@ -157,7 +161,8 @@ static bool decode_texts(svk_decoder *d, const svk_node *to, const svk_batch *ba
         const char *end = nul ? nul : text + clean;
         for (; i < rows.count && lengths[i] <= (size_t)(end - text); text += lengths[i++]) {
             if ((lengths[i] || to->kind != SVK_EXTRAS) &&
-                SVK_UNLIKELY(!svk_put_clean_text(d->pass, to, svk_row(rows, i), (svk_text){text, lengths[i]}))) {
+                SVK_UNLIKELY(!svk_put_clean_text(d->pass, to, svk_row(rows, i),
+                                                 (svk_text){text, lengths[i]}))) {
                 return svk_in_row(d->pass, i);
             }
         }
@@ -208,7 +213,8 @@ static bool decode_area(svk_decoder *d, char *at) {
                 svk_put_area_bytes(pass, area, binary ? SAVEKIT_BINARY : SAVEKIT_JSON, size) &&
                 svk_get_bytes(&d->in, area->bytes, area->size, binary) &&
                 /* It may be copied into a JSON save as it stands. */
-                (binary || d->trusted || pass->bridge->check(pass, NULL, (svk_text){area->bytes, area->size}));
+                (binary || d->trusted ||
+                 pass->bridge->check(pass, NULL, (svk_text){area->bytes, area->size}));
     return good || svk_in_key(pass->result, area->name, strlen(area->name));
 }
 
@@ -221,7 +227,8 @@ static bool decode_areas(svk_decoder *d, char *at) {
     return good;
 }
 
-bool svk_decode_leaves(svk_decoder *d, const svk_node *from, const svk_node *to, const svk_batch *batch) {
+bool svk_decode_leaves(svk_decoder *d, const svk_node *from, const svk_node *to,
+                       const svk_batch *batch) {
     if (from->names) {
         return decode_names(d, from, to, batch);
     }

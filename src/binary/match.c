@@ -68,7 +68,8 @@ static bool covers(const pairing *p, const svk_field *saved, const svk_field *wa
     for (size_t i = 0; i < cases; i++) {
         uint64_t tag = p->tags ? i : wanted->when[i];
         uint64_t value = 0;
-        if (map_tag(p, tag, &value) && svk_exists_under(wanted, value) && !svk_exists_under(saved, tag)) {
+        if (map_tag(p, tag, &value) && svk_exists_under(wanted, value) &&
+            !svk_exists_under(saved, tag)) {
             return false;
         }
     }
@@ -147,7 +148,8 @@ static bool pair_fields(const svk_pass *pass, const pairing *p, svk_match *match
         size_t source = match->sources[i];
         match->lacking[i] = source == SVK_NONE || !covers(p, &from->fields[source], &to->fields[i]);
         match->overwrites &= !match->lacking[i];
-        if (source == SVK_NONE && (from->extras != SVK_NONE || (to->is_tuple && !pass->upgrading))) {
+        if (source == SVK_NONE &&
+            (from->extras != SVK_NONE || (to->is_tuple && !pass->upgrading))) {
             return false;
         }
     }
@@ -160,7 +162,8 @@ static bool match_records(svk_pass *pass, svk_matches *matches, const svk_plan *
     match->targets = svk_arena_take(pass->env, &matches->arena, from->field_count, sizeof(size_t));
     match->sources = svk_arena_take(pass->env, &matches->arena, p.to->field_count, sizeof(size_t));
     match->lacking = svk_arena_take(pass->env, &matches->arena, p.to->field_count, sizeof(bool));
-    if (!match->targets || !match->sources || !match->lacking || !pair_tags(pass, matches, file, &p)) {
+    if (!match->targets || !match->sources || !match->lacking ||
+        !pair_tags(pass, matches, file, &p)) {
         return false;
     }
     match->bridged = from->is_tuple != p.to->is_tuple || !pair_fields(pass, &p, match);
@@ -171,7 +174,8 @@ static bool match_records(svk_pass *pass, svk_matches *matches, const svk_plan *
 const svk_match *svk_match_nodes(svk_pass *pass, svk_matches *matches, const svk_plan *file,
                                  const svk_node *from, const svk_node *to, bool as_entry) {
     if (!matches->by_node) {
-        matches->by_node = svk_arena_take(pass->env, &matches->arena, svk_plan_size(file), sizeof(svk_match *));
+        matches->by_node =
+            svk_arena_take(pass->env, &matches->arena, svk_plan_size(file), sizeof(svk_match *));
     }
     svk_match *match = matches->by_node ? matches->by_node[from->number] : NULL;
     for (; match; match = match->next) {

@@ -16,7 +16,8 @@ bool svk_decoder_open(svk_decoder *decoder, svk_pass *pass, svk_block_source *so
     return svk_get_varint(&decoder->in, &size) &&
            (size <= SVK_DESCRIPTION_MAX || svk_malformed(&decoder->in)) &&
            svk_get_buffer(&decoder->in, pass->env, &decoder->text, size) &&
-           svk_read_description(&decoder->file, pass->env, (svk_text){decoder->text.data, decoder->text.size}, pass->result);
+           svk_read_description(&decoder->file, pass->env,
+                                (svk_text){decoder->text.data, decoder->text.size}, pass->result);
 }
 
 void svk_decoder_close(svk_decoder *decoder) {
@@ -158,7 +159,8 @@ static bool fill_lacking_fields(svk_decoder *d, const svk_node *from, const svk_
         size_t source = match->sources[field];
         for (size_t i = 0; match->lacking[field] && i < batch->count; i++) {
             char *at = svk_row(*batch, i);
-            bool had = source != SVK_NONE && level && svk_exists_under(&from->fields[source], level->tags[i]);
+            bool had = source != SVK_NONE && level &&
+                       svk_exists_under(&from->fields[source], level->tags[i]);
             if (!had && svk_exists_under(&to->fields[field], svk_tag_of(to, at)) &&
                 !svk_fill_field(d->pass, to, field, at)) {
                 return svk_in_row(d->pass, i);
@@ -186,7 +188,8 @@ static bool decode_fields(svk_decoder *d, const svk_node *from, const svk_match 
             selected = saved;
         }
         target = summary && target >= pass->plan->summary_count ? SVK_DROPPED : target;
-        if ((!varies || variant.count) && !decode_field(d, saved, match->to, target, varies ? &variant : batch)) {
+        if ((!varies || variant.count) &&
+            !decode_field(d, saved, match->to, target, varies ? &variant : batch)) {
             return svk_in_row(pass, varies ? level->numbers.values[pass->row] : pass->row);
         }
         if (level && i == from->tag) {
@@ -196,7 +199,8 @@ static bool decode_fields(svk_decoder *d, const svk_node *from, const svk_match 
     return fill_lacking_fields(d, from, match, batch, level);
 }
 
-static bool decode_matched(svk_decoder *d, const svk_node *from, const svk_match *match, const svk_batch *batch) {
+static bool decode_matched(svk_decoder *d, const svk_node *from, const svk_match *match,
+                           const svk_batch *batch) {
     svk_level *level = from->tag == SVK_NONE ? NULL : svk_level_take(d->pass, &d->spare);
     bool good = (from->tag == SVK_NONE || (level && svk_level_need_tags(d->pass, level))) &&
                 svk_enter(d->pass) && decode_fields(d, from, match, batch, level);
@@ -205,7 +209,8 @@ static bool decode_matched(svk_decoder *d, const svk_node *from, const svk_match
     return good;
 }
 
-static bool decode_records(svk_decoder *d, const svk_node *from, const svk_node *to, const svk_batch *batch) {
+static bool decode_records(svk_decoder *d, const svk_node *from, const svk_node *to,
+                           const svk_batch *batch) {
     const svk_match *match = svk_match_nodes(d->pass, &d->matches, &d->file, from, to, false);
     return match && (match->bridged ? decode_bridged(d, from, to, batch, NULL)
                                     : decode_matched(d, from, match, batch));
@@ -213,7 +218,8 @@ static bool decode_records(svk_decoder *d, const svk_node *from, const svk_node 
 
 /* ---- Sequences ---- */
 
-static bool decode_spread(svk_decoder *d, const svk_node *from, const svk_node *to, const svk_batch *batch) {
+static bool decode_spread(svk_decoder *d, const svk_node *from, const svk_node *to,
+                          const svk_batch *batch) {
     for (size_t i = 0; i < from->capacity; i++) {
         svk_batch values = svk_shifted(*batch, i * to->stride + to->shift);
         if (!svk_decode(d, from->element, to->element, &values)) {
@@ -229,7 +235,8 @@ static bool admit_counts(svk_pass *pass, svk_cursor *cursor) {
     for (size_t i = 0; i < lists.count; i++) {
         size_t count = cursor->level->numbers.values[i];
         if (SVK_UNLIKELY(!svk_admit_count(pass, list, count) ||
-                         (list->storage == SVK_FIXED && !svk_pad_array(pass, list, svk_row(lists, i), count)))) {
+                         (list->storage == SVK_FIXED &&
+                          !svk_pad_array(pass, list, svk_row(lists, i), count)))) {
             return svk_in_row(pass, i);
         }
         cursor->left += count;
@@ -244,8 +251,10 @@ static bool decode_elements(svk_decoder *d, const svk_node *from, svk_cursor *cu
     const svk_node *to = cursor->list;
     const svk_node *element = to->element;
     bool overwritten = !migrating && element->size == to->stride &&
-                       (match ? match->overwrites : svk_is_number(element) && svk_is_direct(from->element, element));
-    if (!svk_decode_counts(d, from, cursor->lists->count, &cursor->level->numbers) || !admit_counts(pass, cursor)) {
+                       (match ? match->overwrites
+                              : svk_is_number(element) && svk_is_direct(from->element, element));
+    if (!svk_decode_counts(d, from, cursor->lists->count, &cursor->level->numbers) ||
+        !admit_counts(pass, cursor)) {
         return false;
     }
     while (cursor->left) {
@@ -261,20 +270,24 @@ static bool decode_elements(svk_decoder *d, const svk_node *from, svk_cursor *cu
         }
     }
     for (size_t i = 0; to->is_map && from != to && i < cursor->lists->count; i++) {
-        if (!svk_check_map(pass, to, svk_row(*cursor->lists, i), cursor->level->numbers.values[i], SAVEKIT_DAMAGED)) {
+        if (!svk_check_map(pass, to, svk_row(*cursor->lists, i), cursor->level->numbers.values[i],
+                           SAVEKIT_DAMAGED)) {
             return svk_in_row(pass, i);
         }
     }
     return true;
 }
 
-static bool decode_sequences(svk_decoder *d, const svk_node *from, const svk_node *to, const svk_batch *batch) {
+static bool decode_sequences(svk_decoder *d, const svk_node *from, const svk_node *to,
+                             const svk_batch *batch) {
     svk_pass *pass = d->pass;
     bool spread = svk_is_spread(from);
     bool migrating = from != to && pass->migrating && pass->migrating[to->number];
     const svk_match *match = NULL;
-    if (from->element->kind == SVK_RECORD && to->element->kind == SVK_RECORD && from->is_map == to->is_map) {
-        match = svk_match_nodes(pass, &d->matches, &d->file, from->element, to->element, to->is_map);
+    if (from->element->kind == SVK_RECORD && to->element->kind == SVK_RECORD &&
+        from->is_map == to->is_map) {
+        match =
+            svk_match_nodes(pass, &d->matches, &d->file, from->element, to->element, to->is_map);
         if (!match) {
             return false;
         }
@@ -286,7 +299,8 @@ static bool decode_sequences(svk_decoder *d, const svk_node *from, const svk_nod
     }
     svk_cursor cursor = {.list = to, .lists = batch, .level = svk_level_take(pass, &d->spare)};
     bool good = cursor.level && svk_enter(pass) &&
-                (spread ? decode_spread(d, from, to, batch) : decode_elements(d, from, &cursor, match, migrating));
+                (spread ? decode_spread(d, from, to, batch)
+                        : decode_elements(d, from, &cursor, match, migrating));
     svk_level_return(&d->spare, cursor.level);
     pass->depth--;
     return good;
@@ -340,18 +354,21 @@ static bool decode_references(svk_decoder *d, const svk_node *from, const svk_no
     return svk_decode_leaves(d, from, id, &ids);
 }
 
-static bool decode_proxied(svk_decoder *d, const svk_node *from, const svk_node *proxy, const svk_batch *batch) {
+static bool decode_proxied(svk_decoder *d, const svk_node *from, const svk_node *proxy,
+                           const svk_batch *batch) {
     svk_pass *pass = d->pass;
     svk_arena mark = pass->scratch;
     char *stand_ins = svk_make_stand_ins(pass, proxy, batch->count);
     if (!stand_ins) {
         return false;
     }
-    svk_batch values = svk_shifted(svk_spaced(stand_ins, proxy->stride, batch->count), proxy->shift);
+    svk_batch values =
+        svk_shifted(svk_spaced(stand_ins, proxy->stride, batch->count), proxy->shift);
     bool good = svk_decode(d, from, proxy->element, &values);
     for (size_t i = 0; i < batch->count; i++) {
-        good = good && (svk_proxy_load(pass, proxy, svk_row(*batch, i), stand_ins + i * proxy->stride) ||
-                        svk_in_row(pass, i));
+        good = good &&
+               (svk_proxy_load(pass, proxy, svk_row(*batch, i), stand_ins + i * proxy->stride) ||
+                svk_in_row(pass, i));
         svk_discard(pass, proxy->element, svk_row(values, i));
     }
     svk_arena_rewind(pass->env, &pass->scratch, mark);

@@ -23,7 +23,8 @@ bool svk_decoder_open(svk_decoder *decoder, svk_pass *pass, svk_block_source *so
 void svk_decoder_close(svk_decoder *decoder);
 
 /* Reads a batch of values into zeroed memory. */
-bool svk_decode(svk_decoder *decoder, const svk_node *from, const svk_node *to, const svk_batch *batch);
+bool svk_decode(svk_decoder *decoder, const svk_node *from, const svk_node *to,
+                const svk_batch *batch);
 
 /* Passes over `count` values, at most SVK_ROWS, checking them. */
 bool svk_decode_nothing(svk_decoder *decoder, const svk_node *from, size_t count);
@@ -34,12 +35,14 @@ bool svk_decode_nothing(svk_decoder *decoder, const svk_node *from, size_t count
 bool svk_decode_counts(svk_decoder *decoder, const svk_node *from, size_t count, svk_lanes *counts);
 
 /* Reads values as the file has them. On failure too, they must be given to svk_decoder_drop. */
-bool svk_decode_foreign(svk_decoder *decoder, const svk_node *from, size_t count, svk_batch *values);
+bool svk_decode_foreign(svk_decoder *decoder, const svk_node *from, size_t count,
+                        svk_batch *values);
 void svk_decoder_drop(svk_decoder *decoder, const svk_node *from, const svk_batch *values);
 
 /* ---- The reader's own parts ---- */
 
 /* Values that hold no others, where svk_is_direct. `to` may be a REF whose ids are text. */
-bool svk_decode_leaves(svk_decoder *decoder, const svk_node *from, const svk_node *to, const svk_batch *batch);
+bool svk_decode_leaves(svk_decoder *decoder, const svk_node *from, const svk_node *to,
+                       const svk_batch *batch);
 
 #endif

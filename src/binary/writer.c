@@ -99,7 +99,8 @@ static bool encode_texts(encoder *e, const svk_node *node, svk_batch batch, cons
     for (size_t i = 0; i < batch.count; i++) {
         svk_text text;
         const char *at = svk_row(batch, i);
-        if (SVK_UNLIKELY(owner ? !svk_get_extras(e->pass, owner, at, &text) : !svk_get_text(e->pass, node, at, &text))) {
+        if (SVK_UNLIKELY(owner ? !svk_get_extras(e->pass, owner, at, &text)
+                               : !svk_get_text(e->pass, node, at, &text))) {
             return svk_in_row(e->pass, i);
         }
         lengths[i] = (uint32_t)text.length;
@@ -118,7 +119,8 @@ static bool encode_texts(encoder *e, const svk_node *node, svk_batch batch, cons
     for (size_t i = 0; i < batch.count; i++) {
         const char *text = in_place ? svk_row(batch, i) : svk_load_pointer(svk_row(batch, i));
         size_t size = section->size;
-        if (SVK_LIKELY(lengths[i] < section->capacity - size && section->capacity - size - lengths[i] >= 32)) {
+        if (SVK_LIKELY(lengths[i] < section->capacity - size &&
+                       section->capacity - size - lengths[i] >= 32)) {
             svk_copy_bytes(section->data + size, text, whole ? whole : lengths[i]);
             section->size = size + lengths[i];
         } else if (!svk_put_bytes(&e->out, text, lengths[i], false)) {
@@ -141,7 +143,8 @@ static bool encode_blobs(encoder *e, const svk_node *node, svk_batch batch) {
 }
 
 static bool encode_label(encoder *e, const char *label) {
-    return svk_put_varint(&e->out, strlen(label)) && svk_put_bytes(&e->out, label, strlen(label), false);
+    return svk_put_varint(&e->out, strlen(label)) &&
+           svk_put_bytes(&e->out, label, strlen(label), false);
 }
 
 static bool encode_areas(encoder *e, svk_batch batch) {
@@ -164,13 +167,13 @@ static bool encode_areas(encoder *e, svk_batch batch) {
     return true;
 }
 
-static bool encode_fields(encoder *e, const svk_node *record, const svk_batch *batch, svk_level *level) {
+static bool encode_fields(encoder *e, const svk_node *record, const svk_batch *batch,
+                          svk_level *level) {
     svk_pass *pass = e->pass;
     const svk_field *selected = NULL;
     svk_batch variant = {0};
     for (size_t i = 0; level && i < batch->count; i++) {
         level->tags[i] = svk_tag_of(record, svk_row(*batch, i));
-        
     }
     for (size_t i = 0; i < record->field_count; i++) {
         const svk_field *field = &record->fields[i];
@@ -201,20 +204,23 @@ static bool encode_records(encoder *e, const svk_node *record, const svk_batch *
     return good;
 }
 
-static bool encode_elements(encoder *e, const svk_node *list, const svk_batch *batch, svk_level *level) {
+static bool encode_elements(encoder *e, const svk_node *list, const svk_batch *batch,
+                            svk_level *level) {
     svk_pass *pass = e->pass;
     svk_cursor cursor = {.list = list, .lists = batch, .level = level};
     const svk_batch lists = *batch;
     for (size_t i = 0; i < lists.count; i++) {
         size_t count = 0;
         if (SVK_UNLIKELY(!svk_get_count(pass, list, svk_row(lists, i), &count) ||
-                         (list->is_map && !svk_check_map(pass, list, svk_row(lists, i), count, SAVEKIT_INVALID)))) {
+                         (list->is_map &&
+                          !svk_check_map(pass, list, svk_row(lists, i), count, SAVEKIT_INVALID)))) {
             return svk_in_row(pass, i);
         }
         level->numbers.values[i] = (uint32_t)count;
         cursor.left += count;
     }
-    if (!svk_fixed_length(list) && !svk_put_column(&e->out, &level->numbers, lists.count, 4, false)) {
+    if (!svk_fixed_length(list) &&
+        !svk_put_column(&e->out, &level->numbers, lists.count, 4, false)) {
         return false;
     }
     while (cursor.left) {
@@ -275,10 +281,12 @@ static bool encode_references(encoder *e, const svk_node *node, svk_batch batch,
 static bool encode_proxied(encoder *e, const svk_node *proxy, svk_batch batch) {
     svk_pass *pass = e->pass;
     svk_arena mark = pass->scratch;
-    svk_batch stand_ins = svk_spaced(svk_make_stand_ins(pass, proxy, batch.count), proxy->stride, batch.count);
+    svk_batch stand_ins =
+        svk_spaced(svk_make_stand_ins(pass, proxy, batch.count), proxy->stride, batch.count);
     bool good = stand_ins.base != NULL;
     for (size_t i = 0; good && i < batch.count; i++) {
-        good = svk_proxy_save(pass, proxy, svk_row(batch, i), svk_row(stand_ins, i)) || svk_in_row(pass, i);
+        good = svk_proxy_save(pass, proxy, svk_row(batch, i), svk_row(stand_ins, i)) ||
+               svk_in_row(pass, i);
     }
     stand_ins.offset = proxy->shift;
     good = good && encode_batch(e, proxy->element, &stand_ins);
@@ -326,7 +334,8 @@ static bool encode_batch(encoder *e, const svk_node *node, const svk_batch *batc
     }
 }
 
-bool svk_binary_write(svk_pass *pass, svk_text description, const char *root, svk_block_sink *sink) {
+bool svk_binary_write(svk_pass *pass, svk_text description, const char *root,
+                      svk_block_sink *sink) {
     encoder e = {.pass = pass, .out = {.env = pass->env, .sink = sink, .result = pass->result}};
     svk_batch batch = svk_spaced(svk_unconst(root), 0, 1);
     e.low = svk_allocate(pass->env, 2 * sizeof *e.low);

@@ -48,6 +48,21 @@ bool svk_document_load(svk_model *model, const svk_source *source, savekit_targe
 bool svk_document_import(svk_model *model, const json_t *tree, int version, savekit_target state,
                          savekit_result *result);
 
+/* Does all that a load does but commit, with the new game's tables as the game's. `visit` may be
+ * NULL; it sees the staged state. */
+typedef void svk_staged_visitor(const void *staged, void *context);
+bool svk_document_rehearse(svk_model *model, const svk_source *source, svk_staged_visitor *visit,
+                           void *context, savekit_result *result);
+
+/* Encodes an area type's state over what an area holds, which a failure leaves as it was. */
+struct svk_area;
+bool svk_document_store_area(svk_model *model, savekit_source state, svk_mode mode,
+                             struct svk_area *area, savekit_result *result);
+
+/* The same for the area that is bound to a set, if there is one. `set` may be NULL. */
+struct savekit_area_set;
+bool svk_document_store_bound(struct savekit_area_set *set, svk_mode mode, savekit_result *result);
+
 /* The defaults, as if from an empty save. */
 bool svk_document_init(svk_model *model, savekit_target state, savekit_result *result);
 void svk_document_release(svk_model *model, void *state);

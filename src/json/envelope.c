@@ -113,7 +113,8 @@ bool svk_witness_end(svk_witness *witness, bool *intact, savekit_result *result)
     }
     while (witness->seen < source->size) {
         uint64_t left = source->size - witness->seen;
-        if (!source->read(source, witness->seen, chunk, left < sizeof chunk ? (size_t)left : sizeof chunk, result)) {
+        if (!source->read(source, witness->seen, chunk,
+                          left < sizeof chunk ? (size_t)left : sizeof chunk, result)) {
             return false;
         }
     }
@@ -149,7 +150,8 @@ static bool damaged_at(const svk_scanner *s, uint64_t offset, const char *reason
 }
 
 /* Keys that it does not know are a later format's, whose number decides. */
-static bool read_header_member(svk_scanner *s, svk_json_head *head, uint64_t *format, char *version_key) {
+static bool read_header_member(svk_scanner *s, svk_json_head *head, uint64_t *format,
+                               char *version_key) {
     static const char *const keys[] = {"format", "generation", "saved_at", "version_key"};
     svk_token token;
     svk_whole whole;
@@ -185,7 +187,8 @@ static bool read_header(svk_scanner *s, svk_json_head *head, bool has_version) {
     }
     int more = token.kind == SVK_TOKEN_OBJECT ? svk_scan_next(s, '}', true) : 0;
     while (more > 0) {
-        more = read_header_member(s, head, &format, version_key) ? svk_scan_next(s, '}', false) : -1;
+        more =
+            read_header_member(s, head, &format, version_key) ? svk_scan_next(s, '}', false) : -1;
     }
     if (more < 0 || (!format && !damaged_at(s, token.offset, "the header has no format number"))) {
         return false;
@@ -194,8 +197,8 @@ static bool read_header(svk_scanner *s, svk_json_head *head, bool has_version) {
     if (!has_version) {
         memcpy(head->version_key, version_key, sizeof version_key);
     }
-    return format == JSON_FORMAT ||
-           svk_fail(s->result, SAVEKIT_TOO_NEW, "it is in a newer file format than this game reads");
+    return format == JSON_FORMAT || svk_fail(s->result, SAVEKIT_TOO_NEW,
+                                             "it is in a newer file format than this game reads");
 }
 
 static bool read_version(svk_scanner *s, svk_json_head *head, bool lenient) {
@@ -279,7 +282,8 @@ static bool copy_body(svk_printer *printer, const svk_source *source, uint64_t b
         done += size;
     }
     return !printer->failed && svk_witness_end(&witness, &intact, printer->result) &&
-           (intact || svk_fail(printer->result, SAVEKIT_DAMAGED, "the file changed as it was copied"));
+           (intact ||
+            svk_fail(printer->result, SAVEKIT_DAMAGED, "the file changed as it was copied"));
 }
 
 static bool copy_members(svk_printer *printer, const svk_source *source, const char *version_key) {
@@ -304,7 +308,8 @@ static bool copy_members(svk_printer *printer, const svk_source *source, const c
 
 bool svk_json_restamp(const svk_env *env, const svk_source *source, const svk_json_head *head,
                       const svk_header *stamp, svk_sink *sink, savekit_result *result) {
-    svk_header header = {SAVEKIT_JSON, head->header.version, stamp->generation, stamp->saved_at, false, false};
+    svk_header header = {
+        SAVEKIT_JSON, head->header.version, stamp->generation, stamp->saved_at, false, false};
     svk_envelope envelope;
     bool good = svk_envelope_start(&envelope, env, &header, head->version_key, sink, result) &&
                 (head->header.intact && head->body

@@ -3,8 +3,8 @@
 #define SVK_ENVELOPE_H
 
 #include "base/checksum.h"
-#include "json/printer.h"
 #include "schema/plan.h"
+#include "json/printer.h"
 
 enum { SVK_JSON_TAIL = 38 }; /* The checksum's line and the closing brace. */
 

@@ -9,10 +9,12 @@ void svk_json_mismatch(svk_pass *pass, const svk_scanner *scanner, const svk_tok
                        const char *expected) {
     svk_excerpt excerpt;
     const char *quote = token->kind == SVK_TOKEN_STRING ? "\"" : "";
-    const char *found = token->kind == SVK_TOKEN_OBJECT  ? "an object"
-                        : token->kind == SVK_TOKEN_ARRAY ? "a list"
-                                                         : svk_quote(&excerpt, token->text.data, token->text.length);
-    svk_set_failure(pass->result, SAVEKIT_INVALID, "expected %s, found %s%s%s", expected, quote, found, quote);
+    const char *found = token->kind == SVK_TOKEN_OBJECT ? "an object"
+                        : token->kind == SVK_TOKEN_ARRAY
+                            ? "a list"
+                            : svk_quote(&excerpt, token->text.data, token->text.length);
+    svk_set_failure(pass->result, SAVEKIT_INVALID, "expected %s, found %s%s%s", expected, quote,
+                    found, quote);
     svk_scan_locate(scanner, token->offset);
 }
 
@@ -66,7 +68,8 @@ static bool put_name(svk_pass *pass, const svk_node *node, char *at, svk_text na
     if (!svk_value_of_name(pass, node, name, &value)) {
         return false;
     }
-    svk_store_bits(at, node->size, value | (node->kind == SVK_FLAGS ? svk_load_bits(at, node->size) : 0));
+    svk_store_bits(at, node->size,
+                   value | (node->kind == SVK_FLAGS ? svk_load_bits(at, node->size) : 0));
     return true;
 }
 
@@ -116,7 +119,9 @@ static bool capture_area(svk_pass *pass, svk_scanner *scanner, svk_area *area) {
     bool whole = svk_scan_skip_rest(scanner, &token);
     scanner->hold = earlier;
     scanner->depth_limit = limit;
-    char *bytes = whole ? svk_put_area_bytes(pass, area, SAVEKIT_JSON, svk_scan_offset(scanner) - token.offset) : NULL;
+    char *bytes = whole ? svk_put_area_bytes(pass, area, SAVEKIT_JSON,
+                                             svk_scan_offset(scanner) - token.offset)
+                        : NULL;
     if (bytes) {
         memcpy(bytes, svk_scan_held(scanner, token.offset), area->size);
     }
@@ -168,8 +173,9 @@ static bool read_area(svk_pass *pass, svk_scanner *scanner, svk_area *area) {
     while (more > 0) {
         more = read_area_member(pass, scanner, area) ? svk_scan_next(scanner, '}', false) : -1;
     }
-    return (more == 0 && ((area->type && area->bytes) ||
-                          svk_invalid(pass, "an area needs \"type\", and \"json\" or \"binary\""))) ||
+    return (more == 0 &&
+            ((area->type && area->bytes) ||
+             svk_invalid(pass, "an area needs \"type\", and \"json\" or \"binary\""))) ||
            svk_scan_at(scanner, token.offset);
 }
 
@@ -197,14 +203,16 @@ static bool put_token(svk_pass *pass, svk_scanner *scanner, const svk_token *tok
     switch (node->kind) {
     case SVK_BOOL:
         *at = (char)(token->kind == SVK_TOKEN_TRUE);
-        return *at || token->kind == SVK_TOKEN_FALSE || mismatch(pass, scanner, token, "true or false");
+        return *at || token->kind == SVK_TOKEN_FALSE ||
+               mismatch(pass, scanner, token, "true or false");
     case SVK_INT:
     case SVK_UINT:
         return read_integer(pass, scanner, token, node, at);
     case SVK_REAL:
         return read_real(pass, scanner, token, node, at);
     case SVK_ENUM:
-        return string ? put_name(pass, node, at, token->text) : mismatch(pass, scanner, token, "a name");
+        return string ? put_name(pass, node, at, token->text)
+                      : mismatch(pass, scanner, token, "a name");
     case SVK_FLAGS:
         return token->kind == SVK_TOKEN_ARRAY ? read_flags(pass, scanner, node, at)
                                               : mismatch(pass, scanner, token, "a list of names");
@@ -212,10 +220,12 @@ static bool put_token(svk_pass *pass, svk_scanner *scanner, const svk_token *tok
         return string ? read_blob(pass, node, at, token->text)
                       : mismatch(pass, scanner, token, "bytes in base64");
     case SVK_AREAS:
-        return token->kind == SVK_TOKEN_OBJECT ? read_areas(pass, scanner, at)
-                                               : mismatch(pass, scanner, token, "an object of areas");
+        return token->kind == SVK_TOKEN_OBJECT
+                   ? read_areas(pass, scanner, at)
+                   : mismatch(pass, scanner, token, "an object of areas");
     default:
-        return string ? svk_put_text(pass, node, at, token->text) : mismatch(pass, scanner, token, "text");
+        return string ? svk_put_text(pass, node, at, token->text)
+                      : mismatch(pass, scanner, token, "text");
     }
 }
 

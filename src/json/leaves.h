@@ -2,8 +2,8 @@
 #ifndef SVK_JSON_LEAVES_H
 #define SVK_JSON_LEAVES_H
 
-#include "json/scanner.h"
 #include "state/values.h"
+#include "json/scanner.h"
 
 /* Reads a scalar, text, a blob or a set of areas in any spelling, and explains any fault. For a
  * REF whose ids are text, pass the REF. */
@@ -43,7 +43,8 @@ SVK_INLINE bool svk_quick_match(const char *text, svk_text quoted) {
     const __m128i *mine = (const __m128i *)(const void *)text;
     const __m128i *theirs = (const __m128i *)(const void *)quoted.data;
     if (SVK_LIKELY(quoted.length - 1 < 16)) {
-        unsigned same = (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128(mine), _mm_loadu_si128(theirs)));
+        unsigned same = (unsigned)_mm_movemask_epi8(
+            _mm_cmpeq_epi8(_mm_loadu_si128(mine), _mm_loadu_si128(theirs)));
         return svk_trailing_zeros(~same) >= quoted.length;
     }
 #endif

@@ -27,7 +27,8 @@ void svk_printer_close(svk_printer *printer) {
 bool svk_printer_drain(svk_printer *printer) {
     size_t used = (size_t)(printer->at - printer->buffer.data);
     if (!printer->failed && used) {
-        printer->failed = !printer->sink->write(printer->sink, printer->buffer.data, used, printer->result);
+        printer->failed =
+            !printer->sink->write(printer->sink, printer->buffer.data, used, printer->result);
     }
     aim_printer(printer, 0);
     return !printer->failed;
@@ -36,7 +37,8 @@ bool svk_printer_drain(svk_printer *printer) {
 bool svk_printer_flush(svk_printer *printer) {
     svk_buffer *buffer = &printer->buffer;
     size_t used = (size_t)(printer->at - buffer->data);
-    if (printer->failed || printer->at <= printer->limit || (printer->sink && buffer->capacity >= LARGEST_PRINT_BUFFER)) {
+    if (printer->failed || printer->at <= printer->limit ||
+        (printer->sink && buffer->capacity >= LARGEST_PRINT_BUFFER)) {
         return (!printer->sink && !printer->failed) || svk_printer_drain(printer);
     }
     buffer->size = used;
@@ -44,7 +46,8 @@ bool svk_printer_flush(svk_printer *printer) {
         printer->failed = !svk_fail(printer->result, SAVEKIT_TOO_BIG,
                                     "as JSON it is larger than limits.file_size");
     } else if (!svk_buffer_grow(printer->env, buffer,
-                                printer->sink ? LARGEST_PRINT_BUFFER - used : used + SVK_PRINT_ROOM)) {
+                                printer->sink ? LARGEST_PRINT_BUFFER - used
+                                              : used + SVK_PRINT_ROOM)) {
         printer->failed = !svk_no_memory(printer->result);
     }
     aim_printer(printer, printer->failed ? 0 : used);

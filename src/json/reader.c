@@ -1,10 +1,10 @@
 #include "json/reader.h"
 
-#include "json/leaves.h"
-#include "json/printer.h"
 #include "state/ids.h"
 #include "state/lifetime.h"
 #include "state/lists.h"
+#include "json/leaves.h"
+#include "json/printer.h"
 
 #include <inttypes.h>
 
@@ -90,7 +90,8 @@ SVK_INLINE void mark_seen(const object_reading *object, size_t field) {
     object->seen[field / 64] |= UINT64_C(1) << (field % 64);
 }
 
-static SVK_COLD bool refuse_repeat(svk_pass *pass, const svk_scanner *s, svk_text key, uint64_t offset) {
+static SVK_COLD bool refuse_repeat(svk_pass *pass, const svk_scanner *s, svk_text key,
+                                   uint64_t offset) {
     svk_set_failure(pass->result, SAVEKIT_DAMAGED, "the key is there twice");
     svk_prepend_key(pass->result, key.data, key.length);
     return svk_scan_at(s, offset);
@@ -157,8 +158,11 @@ static SVK_NOINLINE bool end_extras(svk_pass *pass, const object_reading *object
     return good;
 }
 
-static bool pass_reserved(svk_pass *pass, svk_scanner *s, object_reading *object, const svk_token *key) {
-    unsigned bit = svk_text_is(key->text, SVK_HEADER_KEY) ? 1 : svk_text_is(key->text, SVK_CHECKSUM_KEY) ? 2 : 4;
+static bool pass_reserved(svk_pass *pass, svk_scanner *s, object_reading *object,
+                          const svk_token *key) {
+    unsigned bit = svk_text_is(key->text, SVK_HEADER_KEY)     ? 1
+                   : svk_text_is(key->text, SVK_CHECKSUM_KEY) ? 2
+                                                              : 4;
     if (object->reserved_seen & bit) {
         return refuse_repeat(pass, s, key->text, key->offset);
     }
@@ -233,7 +237,8 @@ static SVK_NOINLINE bool read_any_members(svk_pass *pass, svk_scanner *s, object
     const svk_node *record = object->record;
     uint64_t few[2] = {0};
     size_t words = record->field_count / 64 + 1;
-    object->seen = words <= SVK_COUNT(few) ? few : svk_allocate_zeroed(pass->env, words, sizeof *few);
+    object->seen =
+        words <= SVK_COUNT(few) ? few : svk_allocate_zeroed(pass->env, words, sizeof *few);
     if (!object->seen) {
         return svk_no_memory(pass->result);
     }
@@ -274,7 +279,8 @@ static SVK_NOINLINE bool read_any_members(svk_pass *pass, svk_scanner *s, object
 }
 
 /* Keys nearly always come as they were written, so each is compared before any is looked up. */
-static bool read_struct(svk_pass *pass, svk_scanner *s, const svk_node *record, char *at, size_t first) {
+static bool read_struct(svk_pass *pass, svk_scanner *s, const svk_node *record, char *at,
+                        size_t first) {
     uint64_t offset = 0;
     if (!open_bracket(pass, s, '{', &offset)) {
         return false;
@@ -339,7 +345,8 @@ static bool read_tuple(svk_pass *pass, svk_scanner *s, const svk_node *tuple, ch
 
 /* ---- Lists and maps ---- */
 
-static bool read_entry(svk_pass *pass, svk_scanner *s, const svk_node *entry, char *at, bool *keyed) {
+static bool read_entry(svk_pass *pass, svk_scanner *s, const svk_node *entry, char *at,
+                       bool *keyed) {
     svk_token key;
     if (!svk_scan_key(s, &key)) {
         return false;
@@ -393,7 +400,8 @@ static SVK_NOINLINE int read_first_elements(svk_pass *pass, svk_scanner *s, cons
     return more;
 }
 
-static SVK_COLD bool refuse_length(svk_pass *pass, svk_scanner *s, const svk_node *list, size_t count) {
+static SVK_COLD bool refuse_length(svk_pass *pass, svk_scanner *s, const svk_node *list,
+                                   size_t count) {
     uint64_t rest = count == pass->env->limits.count ? 1 : count_rest(s, list->is_map ? '}' : ']');
     if (rest) {
         svk_refuse_count(pass, list, count + rest);

@@ -56,7 +56,8 @@ static SVK_COLD bool unexpected(const svk_scanner *s, int found, const char *exp
     }
     svk_excerpt excerpt;
     size_t size = svk_max(svk_utf8_size(s->at, (size_t)(s->end - s->at)), 1);
-    const char *hint = found == '\'' || found >= 0x80 ? "; JSON takes only plain \" quotes and spaces" : "";
+    const char *hint =
+        found == '\'' || found >= 0x80 ? "; JSON takes only plain \" quotes and spaces" : "";
     svk_set_failure(s->result, SAVEKIT_DAMAGED, "expected %s, found '%s'%s", expected,
                     svk_quote(&excerpt, s->at, size), hint);
     return svk_scan_at(s, svk_scan_offset(s));
@@ -76,7 +77,8 @@ static int refill(svk_scanner *s) {
     uint64_t from = s->hold < here ? s->hold : here;
     size_t dropped = (size_t)(from - s->offset);
     size_t kept = (size_t)(s->end - s->start) - dropped;
-    size_t wanted = !s->window.data ? FIRST_WINDOW : svk_max(USUAL_WINDOW - svk_min(kept, 4096), kept / 2);
+    size_t wanted =
+        !s->window.data ? FIRST_WINDOW : svk_max(USUAL_WINDOW - svk_min(kept, 4096), kept / 2);
     size_t size = unread < wanted ? (size_t)unread : wanted;
     if (dropped) {
         memmove(s->window.data, s->window.data + dropped, kept);
@@ -205,7 +207,8 @@ static uint32_t code_unit(const char *at) {
 }
 
 static size_t encode_utf8(char *out, uint32_t point) {
-    size_t size = 1 + (size_t)(point >= 0x80) + (size_t)(point >= 0x800) + (size_t)(point >= 0x10000);
+    size_t size =
+        1 + (size_t)(point >= 0x80) + (size_t)(point >= 0x800) + (size_t)(point >= 0x10000);
     for (size_t i = size - 1; i > 0; i--, point >>= 6) {
         out[i] = (char)(0x80 | (point & 0x3F));
     }
@@ -236,8 +239,9 @@ static size_t read_escape(svk_scanner *s, char *out) {
     }
     if (unit > 0xFFFF || (unit >= 0xD800 && unit < 0xE000)) {
         (void)syntax_error(s, s->end - s->at < 2 ? "the file is cut short"
-                              : unit > 0xFFFF    ? "bad escape in a string; a backslash is written \\\\"
-                                                 : "half of a surrogate pair in a string");
+                              : unit > 0xFFFF
+                                  ? "bad escape in a string; a backslash is written \\\\"
+                                  : "half of a surrogate pair in a string");
         return 0;
     }
     s->at += 6;
@@ -339,7 +343,7 @@ SVK_INLINE bool is_word_byte(char byte) {
 
 static bool scan_word(svk_scanner *s, int first, svk_token *token) {
     size_t length = 0;
-    for (int more = 1; more; ) {
+    for (int more = 1; more;) {
         while (is_word_byte(s->at[length])) {
             length++;
         }
@@ -367,7 +371,8 @@ static bool scan_word(svk_scanner *s, int first, svk_token *token) {
         return unexpected(s, SVK_SCAN_END, "");
     } else {
         svk_excerpt excerpt;
-        svk_set_failure(s->result, SAVEKIT_DAMAGED, "'%s' is not a JSON number, true, false or null",
+        svk_set_failure(s->result, SAVEKIT_DAMAGED,
+                        "'%s' is not a JSON number, true, false or null",
                         svk_quote(&excerpt, word.data, length));
         return svk_scan_at(s, token->offset);
     }

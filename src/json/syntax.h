@@ -32,7 +32,8 @@ SVK_INLINE bool svk_json_is_plain(char byte) {
 SVK_INLINE unsigned svk_json_special(__m128i bytes) {
     __m128i marks = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')),
                                  _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')));
-    return (unsigned)_mm_movemask_epi8(_mm_or_si128(marks, _mm_cmplt_epi8(bytes, _mm_set1_epi8(' '))));
+    return (unsigned)_mm_movemask_epi8(
+        _mm_or_si128(marks, _mm_cmplt_epi8(bytes, _mm_set1_epi8(' '))));
 }
 #endif
 

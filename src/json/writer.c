@@ -68,7 +68,8 @@ SVK_INLINE bool write_value(svk_pass *pass, svk_printer *printer, const svk_node
     return write_other(pass, printer, node, at);
 }
 
-static bool write_flags(svk_pass *pass, svk_printer *printer, const svk_node *node, const char *at) {
+static bool write_flags(svk_pass *pass, svk_printer *printer, const svk_node *node,
+                        const char *at) {
     uint64_t positions = 0;
     if (!svk_get_flags(pass, node, at, &positions)) {
         return false;
@@ -142,7 +143,8 @@ static bool write_members_from(svk_pass *pass, svk_printer *printer, const svk_n
             if (!write_value(pass, printer, field->node, at + field->offset)) {
                 return svk_in_field(pass, field);
             }
-        } else if (svk_exists_under(field, tag) && !write_member(pass, printer, record, field, at)) {
+        } else if (svk_exists_under(field, tag) &&
+                   !write_member(pass, printer, record, field, at)) {
             return false;
         }
     }
@@ -189,7 +191,8 @@ static bool is_small_element(const svk_node *record, const char *at) {
     return weight <= ELEMENT_WEIGHT;
 }
 
-static bool write_map_key(svk_pass *pass, svk_printer *printer, const svk_node *key, const char *at) {
+static bool write_map_key(svk_pass *pass, svk_printer *printer, const svk_node *key,
+                          const char *at) {
     svk_scalar value;
     svk_print_item(printer);
     if (key->kind == SVK_INT || key->kind == SVK_UINT) {
@@ -198,7 +201,8 @@ static bool write_map_key(svk_pass *pass, svk_printer *printer, const svk_node *
         }
         char *out = printer->at;
         *out++ = '"';
-        printer->at = key->kind == SVK_INT ? svk_write_int(out, value.i) : svk_write_uint(out, value.u);
+        printer->at =
+            key->kind == SVK_INT ? svk_write_int(out, value.i) : svk_write_uint(out, value.u);
         *printer->at++ = '"';
     } else if (!write_other(pass, printer, key, at)) {
         return false;
@@ -207,7 +211,8 @@ static bool write_map_key(svk_pass *pass, svk_printer *printer, const svk_node *
     return true;
 }
 
-static bool write_entry(svk_pass *pass, svk_printer *printer, const svk_node *entry, const char *at) {
+static bool write_entry(svk_pass *pass, svk_printer *printer, const svk_node *entry,
+                        const char *at) {
     const svk_field *key = &entry->fields[0];
     if (!write_map_key(pass, printer, key->node, at + key->offset)) {
         return svk_in_field(pass, key);
@@ -271,7 +276,8 @@ bool svk_json_write_elements(svk_pass *pass, svk_printer *printer, const svk_nod
     return done == count || svk_in_index(pass->result, index + done);
 }
 
-static bool write_sequence(svk_pass *pass, svk_printer *printer, const svk_node *list, const char *at) {
+static bool write_sequence(svk_pass *pass, svk_printer *printer, const svk_node *list,
+                           const char *at) {
     size_t count = 0;
     if (!svk_enter(pass) || !svk_get_count(pass, list, at, &count) ||
         (list->is_map && !svk_check_map(pass, list, at, count, SAVEKIT_INVALID))) {
@@ -287,7 +293,8 @@ static bool write_sequence(svk_pass *pass, svk_printer *printer, const svk_node 
     return true;
 }
 
-static bool write_proxied(svk_pass *pass, svk_printer *printer, const svk_node *proxy, const char *at) {
+static bool write_proxied(svk_pass *pass, svk_printer *printer, const svk_node *proxy,
+                          const char *at) {
     svk_arena mark = pass->scratch;
     char *stand_in = svk_make_stand_ins(pass, proxy, 1);
     bool written = stand_in && svk_proxy_save(pass, proxy, at, stand_in) &&
@@ -296,7 +303,8 @@ static bool write_proxied(svk_pass *pass, svk_printer *printer, const svk_node *
     return written;
 }
 
-static SVK_NOINLINE bool write_areas(svk_pass *pass, svk_printer *printer, const svk_area_set *set) {
+static SVK_NOINLINE bool write_areas(svk_pass *pass, svk_printer *printer,
+                                     const svk_area_set *set) {
     svk_print_open(printer, '{', false);
     for (size_t i = 0; i < svk_area_count(set); i++) {
         const svk_area *area = svk_area_at(set, i);
@@ -319,7 +327,8 @@ static SVK_NOINLINE bool write_areas(svk_pass *pass, svk_printer *printer, const
     return true;
 }
 
-static bool write_other(svk_pass *pass, svk_printer *printer, const svk_node *node, const char *at) {
+static bool write_other(svk_pass *pass, svk_printer *printer, const svk_node *node,
+                        const char *at) {
     size_t number = 0;
     svk_text text;
     char *element = NULL;

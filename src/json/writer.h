@@ -2,8 +2,8 @@
 #ifndef SVK_JSON_WRITER_H
 #define SVK_JSON_WRITER_H
 
-#include "json/printer.h"
 #include "state/pass.h"
+#include "json/printer.h"
 
 bool svk_json_write(svk_pass *pass, svk_printer *printer, const svk_node *node, const char *at);
 

@@ -29,9 +29,9 @@ bool svk_steps_reach(const svk_steps *steps, int version, savekit_result *result
 /* Whether the steps from this version need the whole save as a tree. */
 bool svk_steps_need_tree(const svk_steps *steps, const svk_plan *plan, int version);
 
-/* Whether any of them is for the records of this sequence. */
-bool svk_steps_touch(const svk_steps *steps, const svk_plan *plan, int version,
-                     const svk_node *list);
+/* If not: marks, by node number, the sequences whose records they are for. False if there are none.
+ */
+bool svk_steps_mark_lists(const svk_steps *steps, const svk_plan *plan, int version, bool *lists);
 
 /* Runs them on the whole save or, given `list`, on one of its records. */
 bool svk_steps_run(const svk_steps *steps, const svk_plan *plan, int version, const svk_node *list,

@@ -26,11 +26,13 @@ static json_t *number_node(svk_text text) {
         (void)svk_read_whole(text.data, &whole);
         bool exact = whole.fit == SVK_WHOLE_EXACT && (plain || whole.magnitude > UINT64_C(1) << 53);
         if (exact && whole.magnitude - (whole.negative && whole.magnitude) <= INT64_MAX) {
-            return json_integer((json_int_t)(whole.negative ? 0 - whole.magnitude : whole.magnitude));
+            return json_integer(
+                (json_int_t)(whole.negative ? 0 - whole.magnitude : whole.magnitude));
         }
         if (exact && !whole.negative) {
             char spelled[SVK_NUMBER_ROOM];
-            return json_stringn_nocheck(spelled, (size_t)(svk_write_uint(spelled, whole.magnitude) - spelled));
+            return json_stringn_nocheck(
+                spelled, (size_t)(svk_write_uint(spelled, whole.magnitude) - spelled));
         }
     }
     double real = 0;
@@ -170,8 +172,10 @@ bool svk_tree_print(const json_t *tree, svk_printer *printer) {
     }
     json_t *object = svk_unconst(tree); /* jansson has no iterator for a const object */
     svk_print_open(printer, '{', false);
-    for (void *member = json_object_iter(object); member; member = json_object_iter_next(object, member)) {
-        svk_print_key(printer, (svk_text){json_object_iter_key(member), json_object_iter_key_len(member)});
+    for (void *member = json_object_iter(object); member;
+         member = json_object_iter_next(object, member)) {
+        svk_print_key(printer,
+                      (svk_text){json_object_iter_key(member), json_object_iter_key_len(member)});
         if (!svk_tree_print(json_object_iter_value(member), printer)) {
             return false;
         }

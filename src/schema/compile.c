@@ -8,7 +8,8 @@ typedef struct known_type {
     svk_names *names;
 } known_type;
 
-static svk_node *compile_row(svk_compiler *c, svk_site site, const savekit_type *wrapper, bool bare);
+static svk_node *compile_row(svk_compiler *c, svk_site site, const savekit_type *wrapper,
+                             bool bare);
 static svk_node *compile_composite(svk_compiler *c, const savekit_type *type);
 
 static const known_type *recall(const svk_compiler *c, const savekit_type *type) {
@@ -225,7 +226,8 @@ static svk_node *compile_element(svk_compiler *c, svk_site site, bool bare) {
     return nullable ? make_nullable(c, node) : node;
 }
 
-static bool make_companion(const savekit_field *row, savekit_companion member, svk_companion *made) {
+static bool make_companion(const savekit_field *row, savekit_companion member,
+                           svk_companion *made) {
     uint64_t all = svk_width_mask(member.size);
     *made = (svk_companion){(ptrdiff_t)member.offset - (ptrdiff_t)row->offset, member.size,
                             member.kind == SAVEKIT_KIND_INT ? all >> 1 : all};
@@ -242,14 +244,16 @@ static const char *fit_container(const savekit_field *row, svk_node *node) {
                  : row->size != (node->storage == SVK_FLAGGED ? node->stride : sizeof(void *))) {
         return "the member's size does not suit its shape";
     }
-    if (room && (node->storage != SVK_HEAP || node->kind == SVK_OPTIONAL ||
-                 !make_companion(row, (savekit_companion){room->offset, (size_t)room->bits, room->kind},
-                                 &node->room))) {
+    if (room &&
+        (node->storage != SVK_HEAP || node->kind == SVK_OPTIONAL ||
+         !make_companion(row, (savekit_companion){room->offset, (size_t)room->bits, room->kind},
+                         &node->room))) {
         return "SAVEKIT_CAPACITY is for a list on the heap";
     }
     if (node->storage == SVK_LINKED) {
         node->next_at = row->companion.offset;
-        return node->next_at + sizeof(void *) > node->stride ? "the link lies outside the node" : NULL;
+        return node->next_at + sizeof(void *) > node->stride ? "the link lies outside the node"
+                                                             : NULL;
     }
     bool counted = row->shape != SAVEKIT_SHAPE_FIXED && row->shape != SAVEKIT_SHAPE_POINTER;
     return counted && !make_companion(row, row->companion, &node->count)
@@ -283,16 +287,17 @@ static bool fill_container(svk_compiler *c, svk_site site, svk_node *node) {
 static svk_node *compile_row(svk_compiler *c, svk_site site, const savekit_type *wrapper,
                              bool bare) {
     static const svk_storage storages[] = {
-        [SAVEKIT_SHAPE_FIXED] = SVK_FIXED,         [SAVEKIT_SHAPE_BOUNDED] = SVK_BOUNDED,
-        [SAVEKIT_SHAPE_HEAP] = SVK_HEAP,           [SAVEKIT_SHAPE_BOUNDED_MAP] = SVK_BOUNDED,
-        [SAVEKIT_SHAPE_HEAP_MAP] = SVK_HEAP,       [SAVEKIT_SHAPE_TABLE] = SVK_TABLE,
-        [SAVEKIT_SHAPE_LINKED] = SVK_LINKED,       [SAVEKIT_SHAPE_FLAGGED] = SVK_FLAGGED,
+        [SAVEKIT_SHAPE_FIXED] = SVK_FIXED,   [SAVEKIT_SHAPE_BOUNDED] = SVK_BOUNDED,
+        [SAVEKIT_SHAPE_HEAP] = SVK_HEAP,     [SAVEKIT_SHAPE_BOUNDED_MAP] = SVK_BOUNDED,
+        [SAVEKIT_SHAPE_HEAP_MAP] = SVK_HEAP, [SAVEKIT_SHAPE_TABLE] = SVK_TABLE,
+        [SAVEKIT_SHAPE_LINKED] = SVK_LINKED, [SAVEKIT_SHAPE_FLAGGED] = SVK_FLAGGED,
         [SAVEKIT_SHAPE_POINTER] = SVK_HEAP};
     const savekit_field *row = site.row;
     bool blob = row->kind == SAVEKIT_KIND_BYTE;
     bool one = row->shape == SAVEKIT_SHAPE_ONE;
     if ((size_t)row->shape >= SVK_COUNT(storages) || !row->element_size ||
-        (one && (row->size != row->element_size || svk_find_option(row, SAVEKIT_OPTION_CAPACITY))) ||
+        (one &&
+         (row->size != row->element_size || svk_find_option(row, SAVEKIT_OPTION_CAPACITY))) ||
         (blob && (row->shape > SAVEKIT_SHAPE_HEAP || row->element_size != 1))) {
         return refuse_row(c, site, "its shape is unknown, or does not suit its size or options");
     }
@@ -346,7 +351,8 @@ static bool compile_field(svk_compiler *c, const savekit_type *type, const savek
     field->offset = row->offset + (row->shape == SAVEKIT_SHAPE_ONE ? element_shift(row) : 0);
     record->field_count++;
     for (size_t i = 0; i < SAVEKIT_OPTIONS_MAX; i++) {
-        for (size_t j = 0; row->options[i].id == SAVEKIT_OPTION_WHEN && j < record->field_count; j++) {
+        for (size_t j = 0; row->options[i].id == SAVEKIT_OPTION_WHEN && j < record->field_count;
+             j++) {
             if (record->fields[j].offset != row->options[i].offset) {
                 continue;
             }
@@ -386,8 +392,9 @@ static svk_node *compile_record(svk_compiler *c, const savekit_type *type) {
                     return NULL;
                 }
             } else if (record->is_tuple) {
-                return refuse_row(c, (svk_site){NULL, type->name},
-                                  "a tuple goes by position, so dropping a value takes a migration");
+                return refuse_row(
+                    c, (svk_site){NULL, type->name},
+                    "a tuple goes by position, so dropping a value takes a migration");
             } else {
                 dropped[record->dropped_count++] = svk_text_of(rows[i].name);
             }
@@ -398,7 +405,8 @@ static svk_node *compile_record(svk_compiler *c, const savekit_type *type) {
 
 static svk_node *compile_proxy(svk_compiler *c, const savekit_type *type) {
     const savekit_proxy *proxy = type->rows;
-    savekit_field row = {.kind = SAVEKIT_KIND_TYPE, .get_type = proxy->get_type, .type = proxy->type};
+    savekit_field row = {
+        .kind = SAVEKIT_KIND_TYPE, .get_type = proxy->get_type, .type = proxy->type};
     svk_site site = {&row, type->name};
     const savekit_type *stand_in = type_of_row(&row);
     if (!stand_in || !proxy->save || !proxy->load || (proxy->move && !proxy->construct)) {
@@ -438,8 +446,9 @@ static svk_node *compile_composite(svk_compiler *c, const savekit_type *type) {
         int id = row->options[i].id;
         if (row->kind == SAVEKIT_KIND_EXTRAS ||
             (id > SAVEKIT_OPTION_CLAMP && id != SAVEKIT_OPTION_CAPACITY)) {
-            return refuse_row(c, site, "its row has no key, so it takes only a default, a range "
-                                       "and a capacity");
+            return refuse_row(c, site,
+                              "its row has no key, so it takes only a default, a range "
+                              "and a capacity");
         }
     }
     return svk_check_overlaps(c, type) && make_site(c, type, row, &site)
@@ -465,8 +474,10 @@ bool svk_plan_compile(svk_plan *plan, const svk_env *env, const savekit_type *ty
         return svk_fail(result, SAVEKIT_MISUSE, "the root type needs a SAVEKIT_STRUCT table");
     }
     if (version_key && strlen(version_key) > SVK_VERSION_KEY_MAX) {
- return svk_fail(result, SAVEKIT_MISUSE, "version_key is longer than %d bytes", SVK_VERSION_KEY_MAX); }
- if (version_key) {
+        return svk_fail(result, SAVEKIT_MISUSE, "version_key is longer than %d bytes",
+                        SVK_VERSION_KEY_MAX);
+    }
+    if (version_key) {
         plan->version_key = svk_arena_text(env, &plan->arena, version_key, strlen(version_key));
         if (!plan->version_key) {
             return svk_no_memory(result);

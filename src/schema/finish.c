@@ -142,7 +142,8 @@ static const char *field_fault(const svk_node *record, size_t position) {
         return "a struct has one SAVEKIT_EXTRAS at most";
     }
     if (field->omit_empty && (!can_be_empty(node) || field->required || node->has_default)) {
-        return "SAVEKIT_OMIT_EMPTY is for numbers, text, lists and optionals whose default is empty";
+        return "SAVEKIT_OMIT_EMPTY is for numbers, text, lists and optionals whose default is "
+               "empty";
     }
     return NULL;
 }
@@ -167,7 +168,7 @@ static bool finish_record(const finisher *f, svk_node *record) {
             return break_rule(f, record->type_name, field->key, fault);
         }
         field->node->uses++;
- field->node->is_tag |= i == record->tag;
+        field->node->is_tag |= i == record->tag;
         field->quoted = (svk_text){"", 0};
         if (i != record->extras && !(add_key(f, record, field->key, i, true) &&
                                      quote_plainly(f, field->key, "\": ", &field->quoted))) {

@@ -56,7 +56,9 @@ static bool scalar_option(const svk_node *leaf, const savekit_option *option, sv
 }
 
 static bool at_most(const svk_node *leaf, svk_scalar a, svk_scalar b) {
-    return leaf->kind == SVK_REAL ? a.real <= b.real : leaf->kind == SVK_INT ? a.i <= b.i : a.u <= b.u;
+    return leaf->kind == SVK_REAL  ? a.real <= b.real
+           : leaf->kind == SVK_INT ? a.i <= b.i
+                                   : a.u <= b.u;
 }
 
 static const char *compile_range(const savekit_field *row, svk_node *leaf) {
@@ -81,7 +83,8 @@ static const char *compile_range(const savekit_field *row, svk_node *leaf) {
 
 static bool allows(const svk_node *leaf, svk_scalar value) {
     if (!leaf->names) {
-        return !leaf->ranged || (at_most(leaf, leaf->low, value) && at_most(leaf, value, leaf->high));
+        return !leaf->ranged ||
+               (at_most(leaf, leaf->low, value) && at_most(leaf, value, leaf->high));
     }
     uint64_t bits = 0;
     for (size_t i = 0; i < leaf->names->count; i++) {
@@ -163,10 +166,12 @@ bool svk_compile_marks(svk_compiler *compiler, svk_site site, const savekit_type
         if (option->id == SAVEKIT_OPTION_WHEN) {
             const savekit_field *tag = tag_row(owner, option->offset);
             if (!tag) {
-                return svk_bad_row(compiler, site, "the tag of SAVEKIT_WHEN needs a row of its own");
+                return svk_bad_row(compiler, site,
+                                   "the tag of SAVEKIT_WHEN needs a row of its own");
             }
-            when = when ? when
-                        : svk_arena_take(plan->env, &plan->arena, SAVEKIT_OPTIONS_MAX, sizeof *when);
+            when = when
+                       ? when
+                       : svk_arena_take(plan->env, &plan->arena, SAVEKIT_OPTIONS_MAX, sizeof *when);
             if (!when) {
                 return svk_no_memory(compiler->result);
             }

@@ -22,8 +22,10 @@ static bool overlap(extent a, extent b) {
 
 static bool rows_exclusive(const savekit_field *a, const savekit_field *b) {
     for (size_t i = 0; i < SAVEKIT_OPTIONS_MAX; i++) {
-        for (size_t j = 0; a->options[i].id == SAVEKIT_OPTION_WHEN && j < SAVEKIT_OPTIONS_MAX; j++) {
-            if (b->options[j].id == SAVEKIT_OPTION_WHEN && b->options[j].bits == a->options[i].bits) {
+        for (size_t j = 0; a->options[i].id == SAVEKIT_OPTION_WHEN && j < SAVEKIT_OPTIONS_MAX;
+             j++) {
+            if (b->options[j].id == SAVEKIT_OPTION_WHEN &&
+                b->options[j].bits == a->options[i].bits) {
                 return false;
             }
         }

@@ -54,7 +54,7 @@ typedef union svk_scalar {
 
 enum {
     SVK_VERSION_KEY_MAX = 63,
- SVK_QUOTED_MAX = 32,
+    SVK_QUOTED_MAX = 32,
     SVK_HEAVY = 1000,   /* The weight of a value that has no fixed, small number of scalars. */
     SVK_SPREAD_MAX = 16 /* See svk_is_spread. */
 };
@@ -62,7 +62,7 @@ enum {
 typedef struct svk_name {
     svk_text text;
     uint64_t value;
-    int until; /* For a former name, the last version that used it; else 0. */
+    int until;       /* For a former name, the last version that used it; else 0. */
     svk_text quoted; /* As svk_field's, without the colon. */
 } svk_name;
 
@@ -106,7 +106,7 @@ struct svk_node {
     size_t number; /* Its position in the plan. */
     size_t size;   /* Bytes at its address: the width of a number, the size of a record. */
     unsigned holds;
-    size_t uses; /* How many fields and containers hold it. */
+    size_t uses;   /* How many fields and containers hold it. */
     size_t weight; /* How many scalars it has, up to SVK_HEAVY. */
     bool solid;    /* Every one of its bytes is a listed member's. */
     const char *type_name;

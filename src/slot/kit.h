@@ -22,6 +22,9 @@ bool svk_slots_open(savekit *kit, const savekit_config *config, savekit_result *
  * that nobody collected. */
 savekit_status svk_slots_close(savekit *kit);
 
+/* Fails with MISUSE for NULL. */
+bool svk_check_kit(const savekit *kit, savekit_result *result);
+
 /* The model of the root or of an area type, or NULL. */
 svk_model *svk_kit_model(savekit *kit, const savekit_type *type);
 

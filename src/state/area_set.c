@@ -137,5 +137,6 @@ char *svk_put_area_bytes(svk_pass *pass, svk_area *area, savekit_format format, 
 }
 
 bool svk_charge_area(svk_pass *pass, const svk_area *area) {
-    return svk_charge(pass, (uint64_t)sizeof *area + strlen(area->name) + strlen(area->type) + area->size, 1);
+    return svk_charge(
+        pass, (uint64_t)sizeof *area + strlen(area->name) + strlen(area->type) + area->size, 1);
 }

@@ -12,12 +12,13 @@ typedef struct svk_area {
 } svk_area;
 
 typedef struct savekit_area_set {
-    svk_buffer areas;    /* svk_area */
-    svk_index index;     /* By name. */
-    svk_env env;         /* The kit's, since a look-up is given no kit. */
-    const char *bound;   /* The name of the area that the player is in, or NULL... */
-    savekit_source live; /* ...and its struct. */
-    bool relaxed;        /* It came from a rescue file. */
+    svk_buffer areas;        /* svk_area */
+    svk_index index;         /* By name. */
+    svk_env env;             /* The kit's, since a look-up is given no kit. */
+    const char *bound;       /* The name of the area that the player is in, or NULL... */
+    savekit_source live;     /* ...its struct... */
+    struct svk_model *model; /* ...and its type. */
+    bool relaxed;            /* It came from a rescue file. */
 } svk_area_set;
 
 /* The set in the savekit_areas at `at`, or NULL if it has none. */

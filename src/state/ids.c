@@ -45,7 +45,8 @@ const char *svk_spell_id(const svk_env *env, svk_excerpt *excerpt, const svk_nod
                          const char *at) {
     if (node->kind == SVK_TEXT) {
         const char *text = node->capacity ? at : svk_load_pointer(at);
-        return svk_quote(excerpt, text, node->capacity ? svk_bounded_length(at, node->capacity) : strlen(text));
+        return svk_quote(excerpt, text,
+                         node->capacity ? svk_bounded_length(at, node->capacity) : strlen(text));
     }
     svk_scalar value = svk_number_at(node, at);
     size_t position = node->names ? svk_name_by_value(env, node->names, value.u) : SVK_NONE;
@@ -168,7 +169,8 @@ static bool index_record(svk_pass *pass, const svk_node *record, svk_id_set *set
 
 static bool add_span(svk_pass *pass, svk_id_set *set, const char *at, size_t size) {
     id_span span = {(uintptr_t)at, (uintptr_t)at + size};
-    id_span *last = set->spans.size ? (id_span *)(void *)(set->spans.data + set->spans.size) - 1 : NULL;
+    id_span *last =
+        set->spans.size ? (id_span *)(void *)(set->spans.data + set->spans.size) - 1 : NULL;
     if (last && last->end == span.start) {
         last->end = span.end;
         return true;

@@ -23,7 +23,8 @@ static void free_record(const svk_pass *pass, const svk_node *record, char *at, 
     uint64_t tag = svk_tag_of(record, at);
     for (size_t i = 0; i < record->field_count; i++) {
         const svk_field *field = &record->fields[i];
-        if ((field->node->holds & SVK_HOLDS_MEMORY) && i != spared && svk_exists_under(field, tag)) {
+        if ((field->node->holds & SVK_HOLDS_MEMORY) && i != spared &&
+            svk_exists_under(field, tag)) {
             free_value(pass, field->node, at + field->offset, live);
         }
     }
@@ -53,7 +54,8 @@ static void free_sequence(const svk_pass *pass, const svk_node *list, char *at, 
         (list->count.width && count > list->count.max)) {
         count = 0;
     }
-    for (uint64_t i = 0; i < count && (!in_place || i < list->capacity); i++, element += list->stride) {
+    for (uint64_t i = 0; i < count && (!in_place || i < list->capacity);
+         i++, element += list->stride) {
         if (games_own) {
             free_record(pass, list->element, element + list->shift, true, list->element->id);
         } else {

@@ -114,7 +114,8 @@ bool svk_extend_filling(svk_pass *pass, const svk_node *list, char *at, svk_fill
         filling->last = at;
     } else {
         if (count == filling->capacity) {
-            filling->capacity = svk_min(svk_max(2 * count, list->stride > 1024 ? 1 : 4), (size_t)most);
+            filling->capacity =
+                svk_min(svk_max(2 * count, list->stride > 1024 ? 1 : 4), (size_t)most);
             if (!resize_block(pass, list, at, count, filling->capacity)) {
                 return false;
             }
@@ -140,8 +141,8 @@ bool svk_pad_array(svk_pass *pass, const svk_node *list, char *at, size_t count)
 
 bool svk_end_filling(svk_pass *pass, const svk_node *list, char *at, const svk_filling *filling) {
     size_t count = filling->count;
- svk_set_count(list, at, count);
- if (count < svk_fixed_length(list)) {
+    svk_set_count(list, at, count);
+    if (count < svk_fixed_length(list)) {
         return svk_admit_count(pass, list, count) && svk_pad_array(pass, list, at, count);
     }
     bool wasteful = filling->capacity > count && (filling->capacity - count) * list->stride >= 64 &&
@@ -150,7 +151,8 @@ bool svk_end_filling(svk_pass *pass, const svk_node *list, char *at, const svk_f
 }
 
 static const char *key_of_entry(const svk_node *map, const char *at, size_t index) {
-    return svk_first_element(map, at) + index * map->stride + map->shift + map->element->fields[0].offset;
+    return svk_first_element(map, at) + index * map->stride + map->shift +
+           map->element->fields[0].offset;
 }
 
 bool svk_check_map(svk_pass *pass, const svk_node *map, const char *at, size_t count,

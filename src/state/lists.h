@@ -24,13 +24,15 @@ SVK_INLINE uint64_t svk_most_elements(const svk_env *env, const svk_node *list) 
 
 /* How many elements there are, without checks. Not for a linked list. */
 SVK_INLINE uint64_t svk_stated_count(const svk_node *list, const char *at) {
-    return list->count.width ? svk_load_bits(at + list->count.at, list->count.width) : list->capacity;
+    return list->count.width ? svk_load_bits(at + list->count.at, list->count.width)
+                             : list->capacity;
 }
 
 bool svk_count_carefully(svk_pass *pass, const svk_node *list, const char *at, size_t *count);
 
 /* The same, checked, with no charge for their memory. */
-SVK_INLINE bool svk_peek_count(svk_pass *pass, const svk_node *list, const char *at, size_t *count) {
+SVK_INLINE bool svk_peek_count(svk_pass *pass, const svk_node *list, const char *at,
+                               size_t *count) {
     uint64_t stated = svk_stated_count(list, at);
     *count = (size_t)stated;
     if (SVK_LIKELY(list->storage != SVK_LINKED && stated <= svk_most_elements(pass->env, list) &&
@@ -50,8 +52,9 @@ SVK_COLD void svk_refuse_count(svk_pass *pass, const svk_node *list, uint64_t co
 
 /* Checks and charges for the number of elements that a save says the list has. */
 SVK_INLINE bool svk_admit_count(svk_pass *pass, const svk_node *list, uint64_t count) {
-    if (SVK_UNLIKELY(count > svk_most_elements(pass->env, list) ||
-                     (count < svk_fixed_length(list) && (!pass->upgrading || pass->plan->foreign)))) {
+    if (SVK_UNLIKELY(
+            count > svk_most_elements(pass->env, list) ||
+            (count < svk_fixed_length(list) && (!pass->upgrading || pass->plan->foreign)))) {
         svk_refuse_count(pass, list, count);
         return false;
     }
@@ -127,7 +130,8 @@ bool svk_check_map(svk_pass *pass, const svk_node *map, const char *at, size_t c
                    savekit_status status);
 
 /* Puts an element's index, or its key if it has one, in front of the path. */
-SVK_COLD void svk_prepend_element(svk_pass *pass, const svk_node *list, const char *at, size_t index);
+SVK_COLD void svk_prepend_element(svk_pass *pass, const svk_node *list, const char *at,
+                                  size_t index);
 #define svk_in_element(...) (svk_prepend_element(__VA_ARGS__), svk_false())
 
 #endif

@@ -4,13 +4,10 @@
 
 #include <inttypes.h>
 
-void svk_pass_start(svk_pass *pass, const svk_env *env, const svk_plan *plan, const svk_bridge *bridge,
-                    savekit_result *result) {
-    *pass = (svk_pass){.context = {NULL, result},
-                       .env = env,
-                       .plan = plan,
-                       .result = result,
-                       .bridge = bridge};
+void svk_pass_start(svk_pass *pass, const svk_env *env, const svk_plan *plan,
+                    const svk_bridge *bridge, savekit_result *result) {
+    *pass = (svk_pass){
+        .context = {NULL, result}, .env = env, .plan = plan, .result = result, .bridge = bridge};
 }
 
 void svk_pass_end(svk_pass *pass) {
@@ -85,7 +82,8 @@ static void refuse_word(svk_pass *pass, savekit_status status, const char *what,
     svk_excerpt typed;
     svk_excerpt meant;
     svk_set_failure(pass->result, status, "unknown %s \"%s\"%s%s%s", what,
-                    svk_quote(&typed, word.data, word.length), nearest.data ? "; did you mean \"" : "",
+                    svk_quote(&typed, word.data, word.length),
+                    nearest.data ? "; did you mean \"" : "",
                     svk_quote(&meant, nearest.data, nearest.length), nearest.data ? "\"?" : "");
 }
 

@@ -54,8 +54,8 @@ struct svk_pass {
     svk_buffer moving; /* The references whose targets the commit will move. */
 };
 
-void svk_pass_start(svk_pass *pass, const svk_env *env, const svk_plan *plan, const svk_bridge *bridge,
-                    savekit_result *result);
+void svk_pass_start(svk_pass *pass, const svk_env *env, const svk_plan *plan,
+                    const svk_bridge *bridge, savekit_result *result);
 void svk_pass_end(svk_pass *pass);
 
 void svk_pool_free(const svk_env *env, svk_pool *pool);

@@ -11,7 +11,8 @@ typedef struct svk_fresh_rows {
     svk_buffer texts; /* svk_text: for each id, one for each field. */
 } svk_fresh_rows;
 
-static bool find_rooted(const svk_env *env, svk_buffer *rooted, const svk_node *record, size_t base) {
+static bool find_rooted(const svk_env *env, svk_buffer *rooted, const svk_node *record,
+                        size_t base) {
     for (size_t i = 0; i < record->field_count; i++) {
         svk_rooted found = {&record->fields[i], base + record->fields[i].offset};
         const svk_node *node = found.field->node;
@@ -33,12 +34,14 @@ static bool keep_text(svk_pass *pass, svk_new_game *new_game, svk_text *text) {
     return true;
 }
 
-static bool copy_row(svk_pass *pass, svk_new_game *new_game, const svk_node *record, const char *row) {
+static bool copy_row(svk_pass *pass, svk_new_game *new_game, const svk_node *record,
+                     const char *row) {
     svk_fresh_rows *rows = &new_game->rows[record->number];
     const svk_field *id = &record->fields[record->id];
     svk_text bytes;
     bool added = false;
-    if (!svk_id_bytes(pass, id->node, row + id->offset, &bytes) || !keep_text(pass, new_game, &bytes)) {
+    if (!svk_id_bytes(pass, id->node, row + id->offset, &bytes) ||
+        !keep_text(pass, new_game, &bytes)) {
         return false;
     }
     if (svk_words_add(pass->env, &rows->ids, bytes, &added) == SVK_NONE) {
@@ -59,7 +62,8 @@ static bool copy_row(svk_pass *pass, svk_new_game *new_game, const svk_node *rec
     return true;
 }
 
-static bool copy_table(svk_pass *pass, svk_new_game *new_game, svk_rooted place, const char *state) {
+static bool copy_table(svk_pass *pass, svk_new_game *new_game, svk_rooted place,
+                       const char *state) {
     const svk_node *table = place.field->node;
     const char *rows = svk_load_pointer(state + place.offset);
     size_t count = 0;
@@ -115,13 +119,13 @@ bool svk_new_game_take(svk_pass *pass, svk_new_game *new_game, const char *state
     return true;
 }
 
-void svk_new_game_free(const svk_plan *plan, svk_new_game *new_game) {
+void svk_new_game_free(const svk_env *env, const svk_plan *plan, svk_new_game *new_game) {
     for (size_t i = 0; new_game->rows && i < svk_plan_size(plan); i++) {
-        svk_words_free(plan->env, &new_game->rows[i].ids);
-        svk_buffer_free(plan->env, &new_game->rows[i].texts);
+        svk_words_free(env, &new_game->rows[i].ids);
+        svk_buffer_free(env, &new_game->rows[i].texts);
     }
-    svk_buffer_free(plan->env, &new_game->rooted);
-    svk_arena_free(plan->env, &new_game->arena);
+    svk_buffer_free(env, &new_game->rooted);
+    svk_arena_free(env, &new_game->arena);
 }
 
 /* One text for each field of the new game's row with this record's id, or NULL. */
@@ -134,11 +138,14 @@ static const svk_text *fresh_row(svk_pass *pass, const svk_node *record, const c
         return NULL;
     }
     size_t row = svk_words_find(pass->env, &rows->ids, bytes);
-    return row == SVK_NONE ? NULL : (const svk_text *)(const void *)rows->texts.data + row * record->field_count;
+    return row == SVK_NONE
+               ? NULL
+               : (const svk_text *)(const void *)rows->texts.data + row * record->field_count;
 }
 
 svk_text svk_new_game_text(svk_pass *pass, const svk_node *record, size_t field, const char *at) {
-    const svk_text *texts = record->is_table_row && field != record->id ? fresh_row(pass, record, at) : NULL;
+    const svk_text *texts =
+        record->is_table_row && field != record->id ? fresh_row(pass, record, at) : NULL;
     return texts ? texts[field] : (svk_text){NULL, 0};
 }
 
@@ -155,17 +162,21 @@ static bool match_rows(svk_pass *pass, const svk_node *table, const char *saved,
         sources[i] = SVK_NONE;
         bool added = false;
         good = svk_id_bytes(pass, id->node, rows + i * table->stride + offset, &bytes) &&
-               (svk_words_add(pass->env, &ids, bytes, &added) != SVK_NONE || svk_no_memory(pass->result)) &&
+               (svk_words_add(pass->env, &ids, bytes, &added) != SVK_NONE ||
+                svk_no_memory(pass->result)) &&
                (added || svk_fail(pass->result, SAVEKIT_MISUSE, "the game's table repeats an id"));
     }
     for (size_t i = 0; good && i < saved_count; i++) {
         const char *at = saved + i * table->stride + offset;
-        size_t row = svk_id_bytes(pass, id->node, at, &bytes) ? svk_words_find(pass->env, &ids, bytes) : SVK_NONE;
+        size_t row = svk_id_bytes(pass, id->node, at, &bytes)
+                         ? svk_words_find(pass->env, &ids, bytes)
+                         : SVK_NONE;
         if (row == SVK_NONE || sources[row] != SVK_NONE) {
             svk_set_failure(pass->result, SAVEKIT_INVALID,
                             row == SVK_NONE ? "the game has no %s with the id \"%s\""
                                             : "another %s has the id \"%s\"",
-                            table->element->type_name, svk_spell_id(pass->env, &excerpt, id->node, at));
+                            table->element->type_name,
+                            svk_spell_id(pass->env, &excerpt, id->node, at));
             good = svk_in_index(pass->result, i);
         } else {
             sources[row] = i;
@@ -184,7 +195,8 @@ static bool add_fresh_row(svk_pass *pass, const svk_node *record, char *blank, c
     }
     for (size_t i = 0; i < record->field_count; i++) {
         const svk_field *field = &record->fields[i];
-        if (texts[i].data && !pass->bridge->read(pass, field->node, blank + field->offset, texts[i], NULL)) {
+        if (texts[i].data &&
+            !pass->bridge->read(pass, field->node, blank + field->offset, texts[i], NULL)) {
             return svk_in_field(pass, field);
         }
     }
@@ -205,7 +217,11 @@ static bool complete_rows(svk_pass *pass, const svk_node *table, char *staged, c
         char *blank = svk_append_element(pass, table, staged, &filling);
         if (!blank || !add_fresh_row(pass, table->element, blank + table->shift,
                                      rows + i * table->stride + table->shift)) {
-            return svk_in_index(pass->result, i); } } return svk_end_filling(pass, table, staged, &filling); }
+            return svk_in_index(pass->result, i);
+        }
+    }
+    return svk_end_filling(pass, table, staged, &filling);
+}
 
 bool svk_table_arrange(svk_pass *pass, const svk_node *table, char *staged, const char *target,
                        svk_move *move) {

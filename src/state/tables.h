@@ -31,7 +31,7 @@ SVK_INLINE svk_rooted svk_rooted_at(const svk_new_game *new_game, size_t index) 
 
 /* `state` may be NULL if there are no tables. On failure too, the copy must be freed. */
 bool svk_new_game_take(svk_pass *pass, svk_new_game *new_game, const char *state);
-void svk_new_game_free(const svk_plan *plan, svk_new_game *new_game);
+void svk_new_game_free(const svk_env *env, const svk_plan *plan, svk_new_game *new_game);
 
 /* The JSON text of one field of the new game's row with this record's id; its data is NULL if there
  * is none. */

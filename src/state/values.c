@@ -12,7 +12,8 @@ typedef struct spelled_number {
 static const char *spell_number(spelled_number *out, const svk_node *node, svk_scalar value) {
     char *end = NULL;
     if (node->kind != SVK_REAL) {
-        end = node->kind == SVK_INT ? svk_write_int(out->text, value.i) : svk_write_uint(out->text, value.u);
+        end = node->kind == SVK_INT ? svk_write_int(out->text, value.i)
+                                    : svk_write_uint(out->text, value.u);
     } else if (!isfinite(value.real)) {
         return isnan(value.real) ? "NaN" : value.real < 0 ? "-Infinity" : "Infinity";
     } else {
@@ -31,7 +32,8 @@ static bool refuse_number(svk_pass *pass, const svk_node *node, const char *foun
     svk_set_natural_bounds(&natural);
     bool open_above = node->ranged && node->high.u == natural.high.u && node->kind == SVK_REAL;
     if (open_above) {
-        return svk_invalid(pass, "expected at least %s, found %s", spell_number(&low, node, node->low), found);
+        return svk_invalid(pass, "expected at least %s, found %s",
+                           spell_number(&low, node, node->low), found);
     }
     return svk_invalid(pass, "expected %s to %s, found %s", spell_number(&low, node, node->low),
                        spell_number(&high, node, node->high), found);
@@ -68,13 +70,15 @@ bool svk_put_unusual_whole(svk_pass *pass, const svk_node *node, char *at, svk_w
     }
     spelled_number found = {"-"};
     *svk_write_uint(found.text + whole.negative, whole.magnitude) = '\0';
-    return refuse_number(pass, node, whole.fit == SVK_WHOLE_EXACT ? found.text : "a number past 64 bits");
+    return refuse_number(pass, node,
+                         whole.fit == SVK_WHOLE_EXACT ? found.text : "a number past 64 bits");
 }
 
 bool svk_settle_nameless(svk_pass *pass, const svk_node *node, uint64_t bits) {
     /* No variant can stand in for an unknown one. */
- return (pass->relaxed && !node->is_tag) || svk_invalid(pass, "the value 0x%" PRIX64 " has no name in the table of %s",
-                                        bits, node->names->type_name);
+    return (pass->relaxed && !node->is_tag) ||
+           svk_invalid(pass, "the value 0x%" PRIX64 " has no name in the table of %s", bits,
+                       node->names->type_name);
 }
 
 bool svk_get_flags(svk_pass *pass, const svk_node *node, const char *at, uint64_t *positions) {
@@ -123,8 +127,8 @@ static const char *intern(svk_pass *pass, svk_text text) {
 bool svk_put_outer_text(svk_pass *pass, const svk_node *node, char *at, svk_text text) {
     const char *copy = NULL;
     if (node->capacity) {
-        return svk_invalid(pass, "expected at most %zu bytes of text, found %zu", node->capacity - 1,
-                           text.length);
+        return svk_invalid(pass, "expected at most %zu bytes of text, found %zu",
+                           node->capacity - 1, text.length);
     }
     if (node->kind == SVK_REF) {
         copy = svk_pend_text(pass, text);
@@ -152,13 +156,12 @@ bool svk_get_extras(svk_pass *pass, const svk_node *record, const char *at, svk_
     if (!extras || pass->bridge->check(pass, record, *text)) {
         return svk_charge(pass, extras ? text->length + 1 : 0, 1);
     }
-    if (!pass->relaxed || pass->result->status != SAVEKIT_INVALID) {
-        return false;
+    /* Bad syntax here is the game's state at fault, not a file. */
+    if (pass->result->status == SAVEKIT_DAMAGED) {
+        pass->result->status = SAVEKIT_INVALID;
     }
-    pass->result->status = SAVEKIT_OK;
-    pass->result->message[0] = '\0';
     *text = (svk_text){NULL, 0};
-    return true;
+    return pass->relaxed && svk_forgive(pass->result);
 }
 
 bool svk_is_rescuable(svk_pass *pass, const svk_node *pointer, const char *at) {
@@ -166,7 +169,8 @@ bool svk_is_rescuable(svk_pass *pass, const svk_node *pointer, const char *at) {
         return svk_is_saved(pass, pointer->element, svk_load_pointer(at));
     }
     return pointer->kind != SVK_ENUM ||
-           svk_name_by_value(pass->env, pointer->names, svk_load_bits(at, pointer->size)) != SVK_NONE;
+           svk_name_by_value(pass->env, pointer->names, svk_load_bits(at, pointer->size)) !=
+               SVK_NONE;
 }
 
 char *svk_put_optional(svk_pass *pass, const svk_node *node, char *at) {

@@ -119,7 +119,8 @@ SVK_INLINE bool svk_check_number(svk_pass *pass, const svk_node *node, char *at)
     return settled;
 }
 
-SVK_COLD bool svk_put_unusual_whole(svk_pass *pass, const svk_node *node, char *at, svk_whole whole);
+SVK_COLD bool svk_put_unusual_whole(svk_pass *pass, const svk_node *node, char *at,
+                                    svk_whole whole);
 
 /* Whether an INT or UINT takes this whole number as it is. */
 SVK_INLINE bool svk_whole_fits(const svk_node *node, svk_whole whole, uint64_t *bits) {
@@ -145,7 +146,8 @@ SVK_INLINE bool svk_put_whole(svk_pass *pass, const svk_node *node, char *at, sv
 SVK_COLD bool svk_settle_nameless(svk_pass *pass, const svk_node *node, uint64_t bits);
 
 /* The position of an ENUM's name. */
-SVK_INLINE bool svk_get_name(svk_pass *pass, const svk_node *node, const char *at, size_t *position) {
+SVK_INLINE bool svk_get_name(svk_pass *pass, const svk_node *node, const char *at,
+                             size_t *position) {
     uint64_t bits = svk_load_bits(at, node->size);
     *position = svk_name_by_value(pass->env, node->names, bits);
     if (SVK_LIKELY(*position != SVK_NONE)) {
@@ -172,9 +174,10 @@ SVK_INLINE size_t svk_bounded_length(const char *at, size_t capacity) {
         __m128i zero = _mm_setzero_si128();
         __m128i head = _mm_loadu_si128((const __m128i *)(const void *)at);
         __m128i tail = _mm_loadu_si128((const __m128i *)(const void *)(at + capacity - 16));
-        return svk_trailing_zeros((uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(head, zero)) |
-                                  ((uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(tail, zero)) | 1U << 16)
-                                      << (capacity - 16));
+        return svk_trailing_zeros(
+            (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(head, zero)) |
+            ((uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(tail, zero)) | 1U << 16)
+                << (capacity - 16));
     }
 #endif
     const char *end = memchr(at, 0, capacity);
@@ -182,7 +185,8 @@ SVK_INLINE size_t svk_bounded_length(const char *at, size_t capacity) {
 }
 
 /* A TEXT, with no charge for its memory. */
-SVK_INLINE bool svk_peek_text(svk_pass *pass, const svk_node *node, const char *at, svk_text *text) {
+SVK_INLINE bool svk_peek_text(svk_pass *pass, const svk_node *node, const char *at,
+                              svk_text *text) {
     if (node->storage == SVK_FIXED) {
         *text = (svk_text){at, svk_bounded_length(at, node->capacity)};
         return text->length < node->capacity || svk_settle_text(pass, node, at, text);
@@ -241,7 +245,9 @@ bool svk_is_rescuable(svk_pass *pass, const svk_node *pointer, const char *at);
 /* The address of an OPTIONAL's element, or NULL. */
 SVK_INLINE char *svk_optional_element(const svk_node *node, const char *at) {
     if (node->storage == SVK_FLAGGED) {
-        return svk_load_bits(at + node->count.at, node->count.width) ? (char *)svk_unconst(at) + node->shift : NULL;
+        return svk_load_bits(at + node->count.at, node->count.width)
+                   ? (char *)svk_unconst(at) + node->shift
+                   : NULL;
     }
     char *pointer = svk_load_pointer(at);
     return !pointer ? NULL : node->storage == SVK_HEAP ? pointer + node->shift : svk_unconst(at);

@@ -1,0 +1,178 @@
+#include "document/decode.h"
+
+#include "document/transcode.h"
+#include "migrate/tree.h"
+#include "json/envelope.h"
+#include "json/reader.h"
+
+/* Refuses a version that no steps lead from, and says whether they need the save as one tree. */
+static bool plan_upgrade(svk_job *job, int version, bool *need_tree) {
+    svk_pass *pass = &job->pass;
+    const svk_model *model = job->model;
+    pass->result->version = job->crossing.version = version;
+    pass->upgrading = version < model->steps.version;
+    if (!svk_steps_reach(&model->steps, version, pass->result)) {
+        return false;
+    }
+    *need_tree = svk_steps_need_tree(&model->steps, &model->plan, version);
+    if (pass->upgrading && !*need_tree) {
+        bool *lists =
+            svk_arena_take(pass->env, &pass->pending, svk_plan_size(pass->plan), sizeof *lists);
+        if (!lists) {
+            return svk_no_memory(pass->result);
+        }
+        pass->migrating =
+            svk_steps_mark_lists(&model->steps, &model->plan, version, lists) ? lists : NULL;
+    }
+    return true;
+}
+
+static bool stage_text(svk_job *job, svk_text text, char *staged) {
+    svk_scanner scanner;
+    svk_scanner_over(&scanner, job->pass.env, text, job->pass.result);
+    bool good = svk_json_read_root(&job->pass, &scanner, job->pass.plan->version_key, staged);
+    svk_scanner_close(&scanner);
+    return good;
+}
+
+/* Reads the scanner's document as a tree, runs every step on it, and stages that. */
+static bool stage_through_tree(svk_job *job, svk_scanner *scanner, const char *version_key,
+                               char *staged) {
+    svk_pass *pass = &job->pass;
+    const char *reserved[] = {SVK_HEADER_KEY, SVK_CHECKSUM_KEY, version_key};
+    svk_text text;
+    scanner->depth_limit = svk_json_deepest(pass->env);
+    json_t *tree = svk_tree_read(scanner);
+    for (size_t i = 0; i < SVK_COUNT(reserved); i++) {
+        (void)json_object_del(tree, reserved[i]);
+    }
+    bool good = tree && svk_scan_finish(scanner) &&
+                svk_steps_run(&job->model->steps, pass->plan, job->crossing.version, NULL, tree,
+                              pass->context.user, pass->result) &&
+                svk_crossing_print(&job->crossing, pass, tree, &text);
+    json_decref(tree);
+    return good && stage_text(job, text, staged);
+}
+
+static SVK_NOINLINE bool stage_json(svk_job *job, const svk_source *source, char *staged,
+                                    svk_header *header) {
+    svk_pass *pass = &job->pass;
+    svk_json_head head;
+    bool need_tree = false;
+    bool good =
+        svk_json_read_head(pass->env, source, pass->plan->version_key, false, &head, pass->result);
+    *header = head.header;
+    if (!good || !plan_upgrade(job, header->version, &need_tree)) {
+        return false;
+    }
+    svk_witness witness;
+    svk_scanner scanner;
+    svk_witness_start(&witness, source);
+    good = svk_scanner_open(&scanner, pass->env, header->plain ? source : &witness.source,
+                            pass->result) &&
+           (need_tree ? stage_through_tree(job, &scanner, head.version_key, staged)
+                      : svk_json_read_root(pass, &scanner, head.version_key, staged));
+    svk_scanner_close(&scanner);
+    if (header->plain || pass->summary || !(good || pass->unknown_key)) {
+        return good;
+    }
+    if (!svk_witness_end(&witness, &header->intact, pass->result)) {
+        pass->unknown_key = false;
+        return false;
+    }
+    pass->result->edited = !header->intact;
+    return good;
+}
+
+static bool stage_blocks(svk_job *job, svk_block_source *blocks, char *staged) {
+    svk_pass *pass = &job->pass;
+    svk_batch root = svk_spaced(staged, 0, 1);
+    svk_decoder decoder;
+    bool good = svk_decoder_open(&decoder, pass, blocks) &&
+                svk_decode(&decoder, decoder.file.root, pass->plan->root, &root) &&
+                (pass->summary || svk_inflow_finish(&decoder.in));
+    svk_decoder_close(&decoder);
+    return good;
+}
+
+/* A step gets the same tree from either format, because this one's is made from its JSON twin. */
+static bool stage_blocks_through_tree(svk_job *job, svk_block_source *blocks,
+                                      const svk_header *header, char *staged) {
+    svk_pass *pass = &job->pass;
+    svk_memory_sink memory = svk_memory_sink_make(pass->env);
+    svk_limited_sink limited = svk_limit_sink(pass->env, &memory.sink);
+    limited.limit = pass->env->limits.memory;
+    svk_json_head head;
+    bool good = svk_transcode(pass->env, blocks, header, false, &limited.sink, pass->result);
+    svk_source twin = svk_memory_source(memory.buffer.data, memory.buffer.size);
+    if (good && svk_json_read_head(pass->env, &twin, NULL, false, &head, pass->result)) {
+        svk_scanner scanner;
+        good = svk_scanner_open(&scanner, pass->env, &twin, pass->result) &&
+               stage_through_tree(job, &scanner, head.version_key, staged);
+        svk_scanner_close(&scanner);
+    } else {
+        good = false;
+    }
+    pass->result->line = pass->result->column = 0;
+    svk_buffer_free(pass->env, &memory.buffer);
+    return good;
+}
+
+static SVK_NOINLINE bool stage_binary(svk_job *job, const svk_source *source, char *staged,
+                                      svk_header *header) {
+    svk_unframer unframer;
+    bool need_tree = false;
+    bool good = svk_unframer_open(&unframer, job->pass.env, source, header, job->pass.result) &&
+                plan_upgrade(job, header->version, &need_tree) &&
+                (need_tree ? stage_blocks_through_tree(job, &unframer.blocks, header, staged)
+                           : stage_blocks(job, &unframer.blocks, staged));
+    svk_unframer_close(&unframer);
+    header->intact = (good && !job->pass.summary) || job->pass.unknown_key;
+    return good;
+}
+
+/* Under a checksum that holds, an unknown key is no typing mistake: some build wrote it. */
+static void judge_unknown_key(const svk_pass *pass) {
+    savekit_result *result = pass->result;
+    const char *hint = pass->upgrading
+                           ? " (a removed key needs SAVEKIT_DROPPED, SAVEKIT_WAS or a migration)"
+                           : " (a newer game wrote this save)";
+    size_t used = strlen(result->message);
+    result->status = pass->upgrading ? SAVEKIT_INVALID : SAVEKIT_TOO_NEW;
+    if (used + strlen(hint) < sizeof result->message) {
+        memcpy(result->message + used, hint, strlen(hint) + 1);
+    }
+}
+
+bool svk_stage_source(svk_job *job, const svk_source *source, char *staged, svk_header *header) {
+    savekit_result *result = job->pass.result;
+    svk_opening opening;
+    bool good = svk_opening_read(&opening, job->pass.env, source, result) &&
+                (opening.binary ? stage_binary : stage_json)(job, &opening.source, staged, header);
+    result->format = header->format;
+    result->saved_at = header->saved_at;
+    if (!good && job->pass.unknown_key && header->intact) {
+        judge_unknown_key(&job->pass);
+    }
+    return good;
+}
+
+bool svk_stage_import(svk_job *job, const json_t *tree, int version, char *staged) {
+    svk_pass *pass = &job->pass;
+    bool need_tree = false;
+    svk_text text;
+    if (!json_is_object(tree)) {
+        return svk_fail(pass->result, SAVEKIT_MISUSE, "the tree to import must be an object");
+    }
+    if (!plan_upgrade(job, version, &need_tree) ||
+        !svk_crossing_print(&job->crossing, pass, tree, &text)) {
+        return false;
+    }
+    /* The steps work on a copy, which is the tree that a file would have given. */
+    svk_scanner scanner;
+    svk_scanner_over(&scanner, pass->env, text, pass->result);
+    pass->migrating = NULL;
+    bool good = stage_through_tree(job, &scanner, pass->plan->version_key, staged);
+    svk_scanner_close(&scanner);
+    return good;
+}

@@ -1,0 +1,127 @@
+/* The stages of a load: decode into staging, link, validate, and commit in a step that cannot
+ * fail. */
+#include "document/decode.h"
+#include "state/lifetime.h"
+#include "state/values.h"
+
+typedef struct staging {
+    svk_job job;
+    char *root;
+    svk_move *moves; /* The root, then each table. */
+} staging;
+
+/* On failure too, the staging must be closed. */
+static bool open_staging(staging *s, svk_model *model, savekit_target state, svk_mode mode,
+                         savekit_result *result) {
+    svk_job_start(&s->job, model, mode, result);
+    s->root = NULL;
+    s->moves = NULL;
+    if (!svk_check_state(model, state.type, state.data, result)) {
+        return false;
+    }
+    if (model->refusal.status) {
+        return svk_fail(result, model->refusal.status, "%s", model->refusal.message);
+    }
+    s->moves = svk_allocate_zeroed(model->env, 1 + svk_rooted_count(s->job.pass.new_game),
+                                   sizeof *s->moves);
+    s->root = s->moves ? svk_allocate_zeroed(model->env, 1, model->plan.root->size) : NULL;
+    return s->root || svk_no_memory(result);
+}
+
+static bool close_staging(staging *s, bool committed, bool good) {
+    svk_pass *pass = &s->job.pass;
+    if (s->root && !committed) {
+        svk_discard(pass, pass->plan->root, s->root);
+    }
+    svk_free(pass->env, s->root);
+    svk_free(pass->env, s->moves);
+    return svk_job_end(&s->job, good);
+}
+
+/* Puts the tables' rows in the game's order, then points each reference to its record. */
+static bool link_staging(staging *s, char *target) {
+    svk_pass *pass = &s->job.pass;
+    size_t count = 0;
+    s->moves[count++] = (svk_move){s->root, target, pass->plan->root->size};
+    for (size_t i = 0; i < svk_rooted_count(pass->new_game); i++) {
+        svk_rooted place = svk_rooted_at(pass->new_game, i);
+        const svk_node *node = place.field->node;
+        if (node->storage == SVK_TABLE &&
+            !svk_table_arrange(pass, node, s->root + place.offset, target + place.offset,
+                               &s->moves[count++])) {
+            return svk_in_field(pass, place.field);
+        }
+    }
+    return svk_ids_index(pass, s->root) && svk_ids_link(pass, s->root, s->moves, count);
+}
+
+static bool commit_staging(staging *s, savekit_target state) {
+    svk_pass *pass = &s->job.pass;
+    const svk_node *root = pass->plan->root;
+    char *target = state.data;
+    svk_ids_repoint(pass);
+    if (state.replace) {
+        svk_release(pass, root, target);
+    }
+    for (size_t i = 0; !pass->summary && i < svk_rooted_count(pass->new_game); i++) {
+        svk_rooted place = svk_rooted_at(pass->new_game, i);
+        if (place.field->node->storage == SVK_TABLE) {
+            svk_table_commit(pass, place.field->node, s->root + place.offset,
+                             target + place.offset);
+        }
+    }
+    svk_transfer(pass, root, target, s->root);
+    return close_staging(s, true, true);
+}
+
+static bool finish_load(staging *s, savekit_target state, bool staged) {
+    svk_job *job = &s->job;
+    if (!staged ||
+        !(job->pass.summary || (link_staging(s, state.data) && svk_run_validator(job, s->root)))) {
+        return close_staging(s, false, false);
+    }
+    job->pass.result->steps_run = job->model->steps.version - job->crossing.version;
+    return commit_staging(s, state);
+}
+
+bool svk_document_load(svk_model *model, const svk_source *source, savekit_target state,
+                       svk_mode mode, svk_header *header, savekit_result *result) {
+    staging s;
+    *header = (svk_header){0};
+    return finish_load(&s, state,
+                       open_staging(&s, model, state, mode, result) &&
+                           svk_stage_source(&s.job, source, s.root, header));
+}
+
+bool svk_document_import(svk_model *model, const json_t *tree, int version, savekit_target state,
+                         savekit_result *result) {
+    staging s;
+    return finish_load(&s, state,
+                       open_staging(&s, model, state, SVK_STRICT, result) &&
+                           svk_stage_import(&s.job, tree, version, s.root));
+}
+
+bool svk_document_init(svk_model *model, savekit_target state, savekit_result *result) {
+    staging s;
+    bool good = open_staging(&s, model, state, SVK_RELAXED, result);
+    s.job.pass.initialising = true;
+    good = good && svk_put_default(&s.job.pass, model->plan.root, s.root) &&
+           link_staging(&s, state.data);
+    return good ? commit_staging(&s, state) : close_staging(&s, false, false);
+}
+
+bool svk_document_rehearse(svk_model *model, const svk_source *source, svk_staged_visitor *visit,
+                           void *context, savekit_result *result) {
+    /* Nothing is committed, so without tables any address will do. */
+    char *tables = model->workspace->new_game.root;
+    savekit_target state = {model->type, tables ? tables : (void *)model, false};
+    svk_header header = {0};
+    staging s;
+    bool good = open_staging(&s, model, state, SVK_STRICT, result) &&
+                svk_stage_source(&s.job, source, s.root, &header) &&
+                link_staging(&s, tables ? tables : s.root) && svk_run_validator(&s.job, s.root);
+    if (good && visit) {
+        visit(s.root, context);
+    }
+    return close_staging(&s, false, good);
+}

@@ -1,0 +1,193 @@
+/* From a game's state to a stream, directly or through a snapshot. */
+#include "binary/description.h"
+#include "binary/writer.h"
+#include "document/transcode.h"
+#include "document/workspace.h"
+#include "state/area_set.h"
+#include "json/envelope.h"
+#include "json/writer.h"
+
+bool svk_document_store_area(svk_model *model, savekit_source state, svk_mode mode, svk_area *area,
+                             savekit_result *result) {
+    const svk_env *env = model->env;
+    svk_memory_sink memory = svk_memory_sink_make(env);
+    svk_header stamp = {0};
+    char *type = svk_copy_text(env, model->area_type, strlen(model->area_type));
+    bool good = (type || svk_no_memory(result)) &&
+                svk_document_save(model, state, mode, &stamp, &memory.sink, result);
+    char *bytes = good ? svk_reallocate(env, memory.buffer.data, memory.buffer.size) : NULL;
+    if (!bytes) {
+        svk_free(env, type);
+        svk_buffer_free(env, &memory.buffer);
+        return good && svk_no_memory(result);
+    }
+    svk_free(env, area->type);
+    svk_free(env, area->bytes);
+    *area = (svk_area){area->name, type, model->format, bytes, memory.buffer.size};
+    return true;
+}
+
+bool svk_document_store_bound(svk_area_set *set, svk_mode mode, savekit_result *result) {
+    return !set || !set->bound ||
+           svk_document_store_area(set->model, set->live, mode, svk_area_find(set, set->bound),
+                                   result) ||
+           svk_in_key(result, set->bound, strlen(set->bound));
+}
+
+/* What comes before either codec. */
+static bool prepare_state(svk_job *job, savekit_source state, svk_mode mode) {
+    svk_pass *pass = &job->pass;
+    if (!svk_check_state(job->model, state.type, state.data, pass->result)) {
+        return false;
+    }
+    for (size_t i = 0; i < svk_rooted_count(pass->new_game); i++) {
+        svk_rooted place = svk_rooted_at(pass->new_game, i);
+        if (place.field->node->kind == SVK_AREAS &&
+            !svk_document_store_bound(svk_areas_at((const char *)state.data + place.offset), mode,
+                                      pass->result)) {
+            return svk_in_field(pass, place.field);
+        }
+    }
+    return svk_ids_index(pass, state.data);
+}
+
+/* The validator comes last, as on a load, so that it can rely on the ranges and references. */
+static bool write_blocks(svk_job *job, const void *root, svk_block_sink *sink) {
+    svk_buffer *description = &job->model->workspace->description;
+    if (!description->size &&
+        !svk_describe_plan(&job->model->plan, description, job->pass.result)) {
+        description->size = 0;
+        return false;
+    }
+    return svk_binary_write(&job->pass, (svk_text){description->data, description->size}, root,
+                            sink) &&
+           svk_run_validator(job, root);
+}
+
+static SVK_NOINLINE bool save_binary(svk_job *job, const void *root, const svk_header *header,
+                                     svk_sink *sink) {
+    savekit_result *result = job->pass.result;
+    svk_framer framer;
+    bool good =
+        svk_framer_open(&framer, job->pass.env, header, job->model->compress, sink, result) &&
+        write_blocks(job, root, &framer.blocks) && svk_framer_finish(&framer, result);
+    svk_framer_close(&framer);
+    return good;
+}
+
+static SVK_NOINLINE bool save_json(svk_job *job, const void *root, const svk_header *header,
+                                   svk_sink *sink) {
+    svk_pass *pass = &job->pass;
+    svk_envelope envelope;
+    bool good = svk_envelope_start(&envelope, pass->env, header, pass->plan->version_key, sink,
+                                   pass->result) &&
+                svk_json_write_members(pass, &envelope.printer, pass->plan->root, root) &&
+                !envelope.printer.failed && svk_run_validator(job, root) &&
+                svk_envelope_end(&envelope, true);
+    svk_printer_close(&envelope.printer);
+    return good;
+}
+
+bool svk_document_save(svk_model *model, savekit_source state, svk_mode mode,
+                       const svk_header *stamp, svk_sink *sink, savekit_result *result) {
+    svk_header header = {model->format,   model->steps.version,     stamp->generation,
+                         stamp->saved_at, model->area_type != NULL, true};
+    svk_limited_sink limited = svk_limit_sink(model->env, sink);
+    svk_job job;
+    svk_job_start(&job, model, mode, result);
+    result->format = header.format;
+    result->version = header.version;
+    return svk_job_end(&job, prepare_state(&job, state, mode) &&
+                                 (model->format == SAVEKIT_BINARY ? save_binary : save_json)(
+                                     &job, state.data, &header, &limited.sink));
+}
+
+/* ---- A snapshot is the binary format's blocks, each after its two sizes. ---- */
+
+enum { SNAPSHOT_HEAD = 8 };
+
+typedef struct snapshot_sink {
+    svk_block_sink sink;
+    const svk_env *env;
+    svk_buffer *blocks;
+} snapshot_sink;
+
+static bool put_in_snapshot(svk_block_sink *sink, const svk_block *block, savekit_result *result) {
+    const snapshot_sink *snapshot = (snapshot_sink *)sink;
+    svk_buffer *blocks = snapshot->blocks;
+    size_t size = SNAPSHOT_HEAD + block->packed_size + block->raw_size;
+    if (!svk_buffer_reserve(snapshot->env, blocks, size + SVK_SECTION_PADDING)) {
+        return svk_no_memory(result);
+    }
+    char *at = blocks->data + blocks->size;
+    svk_put32(at, (uint32_t)block->packed_size);
+    svk_put32(at + 4, (uint32_t)block->raw_size);
+    memcpy(at + SNAPSHOT_HEAD, block->packed, block->packed_size);
+    memcpy(at + SNAPSHOT_HEAD + block->packed_size, block->raw, block->raw_size);
+    memset(at + size, 0, SVK_SECTION_PADDING);
+    blocks->size += size;
+    return true;
+}
+
+bool svk_snapshot_take(svk_model *model, savekit_source state, svk_mode mode,
+                       svk_snapshot *snapshot, savekit_result *result) {
+    snapshot_sink sink = {{put_in_snapshot}, model->env, &snapshot->blocks};
+    svk_job job;
+    snapshot->blocks.size = 0;
+    snapshot->format = model->format;
+    snapshot->compress = model->compress;
+    snapshot->version = model->steps.version;
+    svk_job_start(&job, model, mode, result);
+    return svk_job_end(&job, prepare_state(&job, state, mode) &&
+                                 write_blocks(&job, state.data, &sink.sink));
+}
+
+typedef struct snapshot_source {
+    svk_block_source source;
+    const svk_buffer *blocks;
+    const svk_progress *progress;
+    size_t done;
+} snapshot_source;
+
+static int get_from_snapshot(svk_block_source *source, svk_block *block, savekit_result *result) {
+    snapshot_source *snapshot = (snapshot_source *)source;
+    (void)result;
+    if (snapshot->progress) {
+        snapshot->progress->report(snapshot->progress->context,
+                                   (float)snapshot->done / (float)snapshot->blocks->size);
+    }
+    if (snapshot->done == snapshot->blocks->size) {
+        return 0;
+    }
+    const char *at = snapshot->blocks->data + snapshot->done;
+    *block = (svk_block){at + SNAPSHOT_HEAD, at + SNAPSHOT_HEAD + svk_get32(at), svk_get32(at),
+                         svk_get32(at + 4)};
+    snapshot->done += SNAPSHOT_HEAD + block->packed_size + block->raw_size;
+    return 1;
+}
+
+bool svk_snapshot_write(const svk_env *env, const svk_snapshot *snapshot, const svk_header *stamp,
+                        svk_sink *sink, const svk_progress *progress, savekit_result *result) {
+    svk_header header = {
+        snapshot->format, snapshot->version, stamp->generation, stamp->saved_at, false, true};
+    snapshot_source source = {{get_from_snapshot}, &snapshot->blocks, progress, 0};
+    svk_limited_sink limited = svk_limit_sink(env, sink);
+    result->format = header.format;
+    result->version = header.version;
+    if (snapshot->format == SAVEKIT_JSON) {
+        return svk_transcode(env, &source.source, &header, true, &limited.sink, result);
+    }
+    svk_framer framer;
+    svk_block block;
+    bool good = svk_framer_open(&framer, env, &header, snapshot->compress, &limited.sink, result);
+    while (good && get_from_snapshot(&source.source, &block, result)) {
+        good = framer.blocks.put(&framer.blocks, &block, result);
+    }
+    good = good && svk_framer_finish(&framer, result);
+    svk_framer_close(&framer);
+    return good;
+}
+
+void svk_snapshot_free(const svk_env *env, svk_snapshot *snapshot) {
+    svk_buffer_free(env, &snapshot->blocks);
+}

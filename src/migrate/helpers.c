@@ -1,0 +1,233 @@
+/* What steps call, so that they need not count references or know how a number was spelled. */
+#include "base/number.h"
+#include "base/result.h"
+#include "savekit/migrate.h"
+#include "json/syntax.h"
+
+#include <math.h>
+
+/* Where a path leads: a key, in an object that is NULL if it does not exist. */
+typedef struct tree_place {
+    json_t *object;
+    svk_text key;
+} tree_place;
+
+static bool refuse_path(savekit_result *result, savekit_status status, const char *path,
+                        const char *reason) {
+    if (result) {
+        svk_set_failure(result, status, "\"%s\" %s", path ? path : "", reason);
+    }
+    return false;
+}
+
+static bool path_lacks_memory(savekit_result *result, const char *path) {
+    return refuse_path(result, SAVEKIT_NO_MEMORY, path, "could not be set: out of memory");
+}
+
+static bool find_place(const json_t *tree, const char *path, bool make, tree_place *place,
+                       savekit_result *result) {
+    *place = (tree_place){svk_unconst(tree), {path, 0}};
+    if (!tree || !path) {
+        return refuse_path(result, SAVEKIT_MISUSE, path, "was given without a tree or a path");
+    }
+    for (;;) {
+        if (!json_is_object(place->object)) {
+            return refuse_path(result, SAVEKIT_INVALID, path,
+                               "leads through a value that is not an object");
+        }
+        place->key.length = strcspn(place->key.data, ".");
+        if (!place->key.data[place->key.length]) {
+            return true;
+        }
+        json_t *inner = json_object_getn(place->object, place->key.data, place->key.length);
+        if (!inner || json_is_null(inner)) {
+            inner = make ? json_object() : NULL;
+            if (make && json_object_setn_new_nocheck(place->object, place->key.data,
+                                                     place->key.length, inner) != 0) {
+                return path_lacks_memory(result, path);
+            }
+        }
+        place->object = inner;
+        place->key.data += place->key.length + 1;
+        if (!inner) {
+            return true;
+        }
+    }
+}
+
+static json_t *value_in(tree_place place) {
+    return place.object ? json_object_getn(place.object, place.key.data, place.key.length) : NULL;
+}
+
+static bool set_value(json_t *tree, const char *path, json_t *value, bool replace,
+                      savekit_result *result) {
+    tree_place place;
+    if (!value) {
+        return refuse_path(result, SAVEKIT_NO_MEMORY, path,
+                           "was given no value: jansson makes none without memory, or for NaN or "
+                           "text that is not UTF-8");
+    }
+    bool good =
+        find_place(tree, path, true, &place, result) &&
+        ((!replace && value_in(place)) ||
+         json_object_setn_nocheck(place.object, place.key.data, place.key.length, value) == 0 ||
+         path_lacks_memory(result, path));
+    json_decref(value);
+    return good;
+}
+
+bool savekit_set(json_t *tree, const char *path, json_t *value, savekit_result *result) {
+    return set_value(tree, path, value, true, result);
+}
+
+bool savekit_set_default(json_t *tree, const char *path, json_t *value, savekit_result *result) {
+    return set_value(tree, path, value, false, result);
+}
+
+bool savekit_remove(json_t *tree, const char *path, savekit_result *result) {
+    tree_place place;
+    if (!find_place(tree, path, false, &place, result)) {
+        return false;
+    }
+    if (place.object) {
+        (void)json_object_deln(place.object, place.key.data, place.key.length);
+    }
+    return true;
+}
+
+bool savekit_move(json_t *tree, const char *from, const char *to, savekit_result *result) {
+    tree_place place;
+    if (!find_place(tree, from, false, &place, result)) {
+        return false;
+    }
+    json_t *value = json_incref(value_in(place));
+    if (!value) {
+        return true;
+    }
+    /* Taken out first, so that "hp" can move to "hp.current". */
+    (void)json_object_deln(place.object, place.key.data, place.key.length);
+    if (!find_place(tree, to, false, &place, result) ||
+        (value_in(place) && !refuse_path(result, SAVEKIT_INVALID, to, "is already there"))) {
+        json_decref(value);
+        return false;
+    }
+    return savekit_set(tree, to, value, result);
+}
+
+static svk_text text_in(const json_t *string) {
+    return (svk_text){json_string_value(string), json_string_length(string)};
+}
+
+/* An integer above INT64_MAX, which a tree holds as text. */
+static bool is_huge_integer(svk_text text, double *value) {
+    char padded[24 + SVK_NUMBER_PADDING] = {0};
+    svk_whole whole;
+    if (text.length >= 24) {
+        return false;
+    }
+    memcpy(padded, text.data, text.length);
+    if (svk_read_whole(padded, &whole) != padded + text.length || whole.magnitude <= INT64_MAX ||
+        whole.negative) {
+        return false;
+    }
+    *value = (double)whole.magnitude;
+    return true;
+}
+
+bool savekit_get_real(const json_t *tree, const char *path, double *value, savekit_result *result) {
+    tree_place place;
+    if (!find_place(tree, path, false, &place, result)) {
+        return false;
+    }
+    const json_t *found = value_in(place);
+    if (json_is_number(found)) {
+        *value = json_number_value(found);
+        return true;
+    }
+    return !found ||
+           (json_is_string(found) && (svk_nonfinite_value(text_in(found), value) ||
+                                      is_huge_integer(text_in(found), value))) ||
+           refuse_path(result, SAVEKIT_INVALID, path, "is not a number");
+}
+
+bool savekit_get_integer(const json_t *tree, const char *path, int64_t *value,
+                         savekit_result *result) {
+    tree_place place;
+    if (!find_place(tree, path, false, &place, result)) {
+        return false;
+    }
+    const json_t *found = value_in(place);
+    double real = json_real_value(found);
+    if (json_is_integer(found)) {
+        *value = json_integer_value(found);
+    } else if (json_is_real(found) && real >= -0x1p63 && real < 0x1p63 && floor(real) >= real) {
+        *value = (int64_t)real;
+    } else if (found) {
+        return refuse_path(result, SAVEKIT_INVALID, path,
+                           "is not a whole number that int64_t can hold");
+    }
+    return true;
+}
+
+json_t *savekit_real(double value) {
+    return isfinite(value) ? json_real(value) : json_string_nocheck(svk_nonfinite_name(value));
+}
+
+/* `path` is what is left of it, or NULL at a record. */
+static bool each_within(json_t *tree, const char *path, savekit_step *step, void *user,
+                        savekit_result *result);
+
+static bool each_element(json_t *list, const char *path, savekit_step *step, void *user,
+                         savekit_result *result) {
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        if (!each_within(json_array_get(list, i), path, step, user, result)) {
+            return svk_in_index(result, i);
+        }
+    }
+    for (void *member = json_object_iter(list); member;
+         member = json_object_iter_next(list, member)) {
+        if (!each_within(json_object_iter_value(member), path, step, user, result)) {
+            return svk_in_key(result, json_object_iter_key(member),
+                              json_object_iter_key_len(member));
+        }
+    }
+    return true;
+}
+
+static bool each_within(json_t *tree, const char *path, savekit_step *step, void *user,
+                        savekit_result *result) {
+    if (json_is_null(tree)) {
+        return true;
+    }
+    if (!path) {
+        bool good = step(tree, user, result);
+        if (!good) {
+            svk_blame(result, "the step");
+        }
+        return good;
+    }
+    if (json_is_array(tree)) {
+        return each_element(tree, path, step, user, result);
+    }
+    if (!json_is_object(tree)) {
+        return svk_fail(result, SAVEKIT_INVALID, "expected an object or a list");
+    }
+    size_t length = strcspn(path, ".");
+    json_t *inner = json_object_getn(tree, path, length);
+    bool good = !inner || json_is_null(inner) ||
+                (path[length] ? each_within(inner, path + length + 1, step, user, result)
+                 : json_is_array(inner) || json_is_object(inner)
+                     ? each_element(inner, NULL, step, user, result)
+                     : svk_fail(result, SAVEKIT_INVALID, "expected a list or a map"));
+    return good || svk_in_key(result, path, length);
+}
+
+bool savekit_for_each(json_t *tree, const char *path, savekit_step *step, void *user,
+                      savekit_result *result) {
+    savekit_result spare;
+    if (!tree || !path || !step) {
+        return refuse_path(result, SAVEKIT_MISUSE, path,
+                           "was given without a tree, a path or a step");
+    }
+    return each_within(tree, path, step, user, result ? result : svk_result_begin(NULL, &spare));
+}

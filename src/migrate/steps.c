@@ -1,0 +1,135 @@
+#include "migrate/steps.h"
+
+#include "base/result.h"
+#include "migrate/renames.h"
+
+const svk_step *svk_steps_find(const svk_steps *steps, int from) {
+    const svk_step *all = (const svk_step *)(const void *)steps->steps.data;
+    for (size_t i = 0; i < steps->steps.size / sizeof *all; i++) {
+        if (all[i].from == from) {
+            return &all[i];
+        }
+    }
+    return NULL;
+}
+
+bool svk_steps_add(const svk_env *env, svk_steps *steps, int from, const char *list,
+                   savekit_step *run, savekit_result *result) {
+    if (from < 0 || from >= steps->version) {
+        return svk_fail(result, SAVEKIT_MISUSE,
+                        "a migration was registered from version %d, which is not below the "
+                        "config's version, %d",
+                        from, steps->version);
+    }
+    if (svk_steps_find(steps, from)) {
+        return svk_fail(result, SAVEKIT_MISUSE, "two migrations were registered from version %d",
+                        from);
+    }
+    svk_step step = {from, run, list ? svk_copy_text(env, list, strlen(list)) : NULL};
+    if ((list && !step.list) || !svk_buffer_append(env, &steps->steps, &step, sizeof step)) {
+        svk_free(env, step.list);
+        return svk_no_memory(result);
+    }
+    return true;
+}
+
+void svk_steps_free(const svk_env *env, svk_steps *steps) {
+    const svk_step *all = (const svk_step *)(const void *)steps->steps.data;
+    for (size_t i = 0; i < steps->steps.size / sizeof *all; i++) {
+        svk_free(env, all[i].list);
+    }
+    svk_buffer_free(env, &steps->steps);
+}
+
+bool svk_steps_reach(const svk_steps *steps, int version, savekit_result *result) {
+    if (version > steps->version) {
+        return svk_fail(result, SAVEKIT_TOO_NEW,
+                        "it is version %d, from a newer game; this one reads up to version %d",
+                        version, steps->version);
+    }
+    for (int from = version; from < steps->version; from++) {
+        if (!svk_steps_find(steps, from)) {
+            return svk_fail(result, SAVEKIT_TOO_OLD,
+                            "it is version %d, and there is no migration from version %d to %d",
+                            version, from, from + 1);
+        }
+    }
+    return true;
+}
+
+/* The list that a step is for, if its records can be migrated as they are read: it must be the only
+ * place where its node stands. */
+static const svk_node *streamed_list(const svk_plan *plan, const svk_step *step) {
+    const svk_node *node = plan->root;
+    for (const char *path = step->list; path;) {
+        svk_text key = {path, strcspn(path, ".")};
+        size_t field = SVK_NONE;
+        if (node->kind != SVK_RECORD || node->is_tuple || node->uses != 1 ||
+            !svk_find_key(plan->env, node, key, &field) || field == SVK_NONE ||
+            node->fields[field].same_key != SVK_NONE) {
+            return NULL;
+        }
+        node = node->fields[field].node;
+        if (node->kind == SVK_PROXY && node->uses == 1) {
+            node = node->element;
+        }
+        path = path[key.length] ? path + key.length + 1 : NULL;
+    }
+    return node->kind == SVK_SEQUENCE && !node->is_map && node->uses == 1 ? node : NULL;
+}
+
+bool svk_steps_need_tree(const svk_steps *steps, const svk_plan *plan, int version) {
+    for (int from = version; from < steps->version; from++) {
+        const svk_step *step = svk_steps_find(steps, from);
+        if (step->run && !streamed_list(plan, step)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool svk_steps_mark_lists(const svk_steps *steps, const svk_plan *plan, int version, bool *lists) {
+    bool any = false;
+    for (int from = version; from < steps->version; from++) {
+        const svk_step *step = svk_steps_find(steps, from);
+        const svk_node *list = step->run ? streamed_list(plan, step) : NULL;
+        if (list) {
+            any = lists[list->number] = true;
+        }
+    }
+    return any;
+}
+
+static void name_failed_step(savekit_result *result, int from) {
+    char path[sizeof result->path];
+    svk_blame(result, "the step");
+    memcpy(path, result->path, sizeof path);
+    svk_set_failure(result, result->status, "the migration from version %d failed: %s", from,
+                    result->message);
+    memcpy(result->path, path, sizeof path);
+}
+
+bool svk_steps_run(const svk_steps *steps, const svk_plan *plan, int version, const svk_node *list,
+                   json_t *tree, void *user, savekit_result *result) {
+    for (int from = version; from < steps->version; from++) {
+        const svk_step *step = svk_steps_find(steps, from);
+        if (!step->run || (list && (streamed_list(plan, step) != list || json_is_null(tree)))) {
+            continue;
+        }
+        if (plan->has_former_names &&
+            !svk_apply_renames(plan->env, list ? list->element : plan->root, tree, from)) {
+            return svk_no_memory(result);
+        }
+        if (!(step->list && !list ? savekit_for_each(tree, step->list, step->run, user, result)
+                                  : step->run(tree, user, result))) {
+            name_failed_step(result, from);
+            return false;
+        }
+        /* The step may have tried a helper that failed, and gone on. */
+        if (result->status != SAVEKIT_OK && !svk_forgive(result)) {
+            name_failed_step(result, from);
+            return false;
+        }
+    }
+    return true;
+}
