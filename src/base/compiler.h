@@ -7,15 +7,19 @@
 #include <stdint.h>
 #include <string.h>
 
-#ifdef __GNUC__
+#if defined(__GNUC__) && defined(__OPTIMIZE__)
 #define SVK_INLINE static inline __attribute__((always_inline))
+#else
+#define SVK_INLINE static inline
+#endif
+
+#ifdef __GNUC__
 #define SVK_NOINLINE __attribute__((noinline))
 #define SVK_COLD __attribute__((cold))
 #define SVK_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define SVK_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define SVK_PREFETCH(address) __builtin_prefetch(address)
 #else
-#define SVK_INLINE static inline
 #define SVK_NOINLINE
 #define SVK_COLD
 #define SVK_LIKELY(condition) (condition)

@@ -102,7 +102,7 @@ void svk_blame(savekit_result *result, const char *callback) {
     }
 }
 
-bool svk_forgive(savekit_result *result) {
+bool svk_excuse_invalid(savekit_result *result) {
     if (result->status != SAVEKIT_INVALID) {
         return false;
     }

@@ -35,7 +35,7 @@ SVK_COLD void svk_prepend_index(savekit_result *result, uint64_t index);
 SVK_COLD void svk_blame(savekit_result *result, const char *callback);
 
 /* Clears a failure that is INVALID, and says whether it was. */
-bool svk_forgive(savekit_result *result);
+bool svk_excuse_invalid(savekit_result *result);
 
 /* Text from a save, cut to a length that suits a message, with control characters and bytes that
  * are not UTF-8 spelled as \xNN. */

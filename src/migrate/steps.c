@@ -126,7 +126,7 @@ bool svk_steps_run(const svk_steps *steps, const svk_plan *plan, int version, co
             return false;
         }
         /* The step may have tried a helper that failed, and gone on. */
-        if (result->status != SAVEKIT_OK && !svk_forgive(result)) {
+        if (result->status != SAVEKIT_OK && !svk_excuse_invalid(result)) {
             name_failed_step(result, from);
             return false;
         }

@@ -1,5 +1,6 @@
 #include "state/pass.h"
 
+#include "savekit/tables.h"
 #include "state/ids.h"
 
 #include <inttypes.h>

@@ -161,7 +161,7 @@ bool svk_get_extras(svk_pass *pass, const svk_node *record, const char *at, svk_
         pass->result->status = SAVEKIT_INVALID;
     }
     *text = (svk_text){NULL, 0};
-    return pass->relaxed && svk_forgive(pass->result);
+    return pass->relaxed && svk_excuse_invalid(pass->result);
 }
 
 bool svk_is_rescuable(svk_pass *pass, const svk_node *pointer, const char *at) {
