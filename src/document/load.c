@@ -7,7 +7,7 @@
 typedef struct staging {
     svk_job job;
     char *root;
-    svk_move *moves; /* The root, then each table. */
+    svk_relocation *moves; /* The root, then each table. */
 } staging;
 
 /* On failure too, the staging must be closed. */
@@ -42,7 +42,7 @@ static bool close_staging(staging *s, bool committed, bool good) {
 static bool link_staging(staging *s, char *target) {
     svk_pass *pass = &s->job.pass;
     size_t count = 0;
-    s->moves[count++] = (svk_move){s->root, target, pass->plan->root->size};
+    s->moves[count++] = (svk_relocation){s->root, target, pass->plan->root->size};
     for (size_t i = 0; i < svk_rooted_count(pass->new_game); i++) {
         svk_rooted place = svk_rooted_at(pass->new_game, i);
         const svk_node *node = place.field->node;

@@ -64,7 +64,7 @@ const char *svk_spell_id(const svk_env *env, svk_excerpt *excerpt, const svk_nod
 typedef struct id_walk {
     svk_pass *pass;
     unsigned wanted; /* SVK_HOLDS_IDS or SVK_HOLDS_REFS */
-    const svk_move *moves;
+    const svk_relocation *moves;
     size_t move_count;
 } id_walk;
 
@@ -316,7 +316,7 @@ static bool link_reference(const id_walk *walk, const svk_node *reference, char 
     return true;
 }
 
-bool svk_ids_link(svk_pass *pass, char *root, const svk_move *moves, size_t move_count) {
+bool svk_ids_link(svk_pass *pass, char *root, const svk_relocation *moves, size_t move_count) {
     id_walk walk = {pass, SVK_HOLDS_REFS, moves, move_count};
     return walk_record(&walk, pass->plan->root, root);
 }

@@ -24,14 +24,14 @@ const char *svk_pend_text(svk_pass *pass, svk_text text);
 char *svk_pend_number(svk_pass *pass, char *at);
 
 /* Staged bytes, and where the commit will put them. */
-typedef struct svk_move {
+typedef struct svk_relocation {
     const char *from;
     char *to;
     size_t size;
-} svk_move;
+} svk_relocation;
 
 /* Makes each pending reference point to its record. Those into `moves` are noted. */
-bool svk_ids_link(svk_pass *pass, char *root, const svk_move *moves, size_t move_count);
+bool svk_ids_link(svk_pass *pass, char *root, const svk_relocation *moves, size_t move_count);
 
 /* Points the noted references to where their targets are about to go. */
 void svk_ids_repoint(const svk_pass *pass);

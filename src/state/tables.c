@@ -224,7 +224,7 @@ static bool complete_rows(svk_pass *pass, const svk_node *table, char *staged, c
 }
 
 bool svk_table_arrange(svk_pass *pass, const svk_node *table, char *staged, const char *target,
-                       svk_move *move) {
+                       svk_relocation *move) {
     char *rows = svk_load_pointer(target);
     uint64_t stated = svk_stated_count(table, target);
     size_t count = (size_t)stated;
@@ -248,7 +248,7 @@ bool svk_table_arrange(svk_pass *pass, const svk_node *table, char *staged, cons
             svk_transfer(pass, table->element, block + i * table->stride + table->shift,
                          saved + sources[i] * table->stride + table->shift);
         }
-        *move = (svk_move){block, rows, count * table->stride};
+        *move = (svk_relocation){block, rows, count * table->stride};
         svk_store_pointer(staged, block);
         block = saved;
     }

@@ -39,7 +39,7 @@ svk_text svk_new_game_text(svk_pass *pass, const svk_node *record, size_t field,
 
 /* Arranges a staged table as the target's, and says where its rows will go. */
 bool svk_table_arrange(svk_pass *pass, const svk_node *table, char *staged, const char *target,
-                       svk_move *move);
+                       svk_relocation *move);
 
 /* Moves the staged rows into the game's, and frees the block. */
 void svk_table_commit(const svk_pass *pass, const svk_node *table, char *staged, char *target);
