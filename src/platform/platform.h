@@ -105,7 +105,8 @@ struct svk_files {
      * and fails with HELD until it is there. */
     svk_error (*ready)(const svk_files *files, const char *folder);
     /* As a pair. `persist` starts storing every change made so far. `persisted` gives HELD until
-     * that is over, and then its outcome; a ticket is not used again after that. */
+     * that is over, and then its outcome; a ticket is not used again after that. A failure has
+     * undone the changes. */
     uint32_t (*persist)(const svk_files *files, const char *folder);
     svk_error (*persisted)(const svk_files *files, uint32_t ticket);
 };

@@ -21,9 +21,6 @@ static size_t refresh_outcomes(svk_outcomes *outcomes) {
             svk_error error = files->persisted(files, outcome->ticket);
             outcome->awaiting = error.kind == SVK_ERROR_HELD;
             if (!outcome->awaiting && !svk_file_check(error, "store", "the change", result)) {
-                svk_set_failure(result, SAVEKIT_UNCONFIRMED,
-                                "done, but closing the game may still undo it: %s",
-                                result->message);
                 (void)svk_result_end(result, result->slot);
             }
         }

@@ -1,0 +1,11 @@
+test_programs += {
+  'slots': files('file_table.c', 'keeping.c', 'main.c', 'menu.c', 'processes.c', 'saving.c',
+                 'scene.c', 'two_copies.c'),
+  'background': files('background.c', 'scene.c'),
+}
+
+sdl3 = dependency('sdl3', method: 'pkg-config', include_type: 'system', required: false)
+if sdl3.found()
+  test('sdl3', executable('sdl3', 'scene.c', 'sdl3.c', dependencies: [test_deps, sdl3],
+    include_directories: test_includes))
+endif

@@ -1,0 +1,14 @@
+#include "slot/scene.h"
+
+int main(int count, char **arguments) {
+    if (count > 1) {
+        cmocka_set_test_filter(arguments[1]);
+    }
+    int failures = run_saving_tests();
+    failures += run_keeping_tests();
+    failures += run_menu_tests();
+    failures += run_two_copy_tests();
+    failures += run_file_table_tests();
+    failures += run_process_tests();
+    return failures != 0;
+}
