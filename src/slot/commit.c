@@ -229,6 +229,9 @@ static bool retire_old_files(committing *commit, savekit_result *result) {
             if (must && !svk_file_check(error, "remove", file->name.text, result)) {
                 return false;
             }
+            /* Or a power cut could bring it back to a slot that has since been deleted. */
+            savekit_result ignored;
+            (void)svk_folder_sync(&commit->slots->folder, 0, &ignored);
         }
     }
     return true;

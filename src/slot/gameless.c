@@ -40,13 +40,14 @@ void svk_path_close(svk_path_reader *file) {
 }
 
 bool svk_write_path(const char *path, svk_content content, savekit_result *result) {
-    char parent[SVK_FOLDER_MAX + 1] = "";
+    char parent[SVK_FOLDER_MAX + 1];
     size_t length = svk_path_parent(path, strlen(path));
     const char *name = path + length + strspn(path + length, SVK_SEPARATORS);
     if (length > SVK_FOLDER_MAX || strlen(name) > 255) {
         return svk_fail(result, SAVEKIT_IO, "the path is too long");
     }
     memcpy(parent, path, length);
+    parent[length] = '\0';
     svk_folder folder = {svk_system_files(), parent};
 
     /* A rename would put a file in the place of a device or a pipe. */
