@@ -1,0 +1,10 @@
+savekit_command = executable('savekit',
+  'check.c', 'convert.c', 'diff.c', 'folder.c', 'info.c', 'input.c', 'items.c', 'main.c',
+  'output.c', 'part.c', 'path.c', 'show.c', 'survey.c', 'verify.c',
+  for_windows ? 'console_windows.c' : 'console_posix.c',
+  c_args: '-DRELEASE="@0@"'.format(meson.project_version()),
+  dependencies: savekit_internal_dep, install: not embedded)
+meson.override_find_program('savekit', savekit_command)
+if not embedded
+  install_man('savekit.1')
+endif

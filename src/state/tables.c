@@ -35,7 +35,7 @@ static bool keep_text(svk_pass *pass, svk_new_game *new_game, svk_text *text) {
 }
 
 static bool copy_row(svk_pass *pass, svk_new_game *new_game, const svk_node *record,
-                     const char *row) {
+                     const char *row, char *copy) {
     svk_fresh_rows *rows = &new_game->rows[record->number];
     const svk_field *id = &record->fields[record->id];
     svk_text bytes;
@@ -46,6 +46,9 @@ static bool copy_row(svk_pass *pass, svk_new_game *new_game, const svk_node *rec
     }
     if (svk_words_add(pass->env, &rows->ids, bytes, &added) == SVK_NONE) {
         return svk_no_memory(pass->result);
+    }
+    if (id->node->kind == SVK_TEXT && id->node->storage != SVK_FIXED) {
+        svk_store_pointer(copy + id->offset, bytes.data); /* The game may free its own. */
     }
     for (size_t i = 0; i < record->field_count; i++) {
         const svk_field *field = &record->fields[i];
@@ -78,7 +81,8 @@ static bool copy_table(svk_pass *pass, svk_new_game *new_game, svk_rooted place,
     svk_set_count(table, new_game->root + place.offset, count);
     for (size_t i = 0; i < count; i++) {
         memcpy(copy + i * table->stride, rows + i * table->stride, table->stride);
-        if (!copy_row(pass, new_game, table->element, rows + i * table->stride + table->shift)) {
+        size_t at = i * table->stride + table->shift;
+        if (!copy_row(pass, new_game, table->element, rows + at, copy + at)) {
             return svk_in_index(pass->result, i);
         }
     }

@@ -1,0 +1,95 @@
+/* savekit convert IN OUT [--like FILE | --schema FILE] */
+#include "cli/input.h"
+#include "contract/description.h"
+
+typedef struct conversion {
+    input save;
+    input pattern; /* The binary save or the schema that lays out the output. */
+    json_t *description;
+} conversion;
+
+static bool write_converted(void *context, const svk_header *stamp, svk_sink *sink,
+                            savekit_result *result) {
+    const conversion *job = context;
+    (void)stamp;
+    if (job->save.header.format == SAVEKIT_BINARY) {
+        return svk_convert_to_json(job->save.env, &job->save.bytes, sink, result);
+    }
+    return svk_convert_to_binary(&job->save.bytes, &job->pattern.plan, sink, result);
+}
+
+static bool read_pattern(conversion *job, const invocation *call, savekit_result *result) {
+    input *pattern = &job->pattern;
+    if (call->like) {
+        return input_open_save(pattern, call->env, call->like, result) &&
+               (pattern->header.format == SAVEKIT_BINARY ||
+                svk_fail(result, SAVEKIT_MISUSE, "--like needs a binary save, and this is JSON"));
+    }
+    if (!input_open(pattern, call->env, call->schema, result)) {
+        return false;
+    }
+    job->description = svk_description_read(call->env, &pattern->bytes, result);
+    const json_t *model = json_object_get(job->description, "save");
+    pattern->header.version = (int)svk_json_integer(model, "version");
+    return model && svk_description_plan(call->env, model, &pattern->plan, result);
+}
+
+static bool versions_agree(conversion *job, savekit_result *result) {
+    input *save = &job->save;
+    int expected = job->pattern.header.version;
+    return svk_document_peek(save->env, job->pattern.plan.version_key, &save->bytes, &save->header,
+                             result) &&
+           (save->header.version == expected ||
+            svk_fail(result, SAVEKIT_INVALID, "it is of version %d, but %s is of version %d",
+                     save->header.version, job->pattern.name, expected));
+}
+
+/* `subject` names the file that a failure is about. */
+static bool convert(conversion *job, const invocation *call, const char **subject,
+                    savekit_result *result) {
+    const char *out = call->operands[1];
+    bool piped = strcmp(out, "-") == 0;
+    bool opened = input_open_save(&job->save, call->env, call->operands[0], result);
+    *subject = job->save.name;
+    if (!opened) {
+        return false;
+    }
+    bool to_binary = job->save.header.format != SAVEKIT_BINARY;
+    if (to_binary != (call->like || call->schema)) {
+        return svk_fail(result, SAVEKIT_MISUSE, "%s",
+                        to_binary ? "JSON does not say how wide its numbers are; give --like with "
+                                    "a binary save of the game, or --schema with its schema"
+                                  : "it is binary already, and becomes JSON without any option");
+    }
+    if (to_binary && !read_pattern(job, call, result)) {
+        *subject = job->pattern.name;
+        return false;
+    }
+    if (to_binary && !versions_agree(job, result)) {
+        return false;
+    }
+    if (piped && to_binary && console_is_terminal(stdout)) {
+        *subject = NULL;
+        return svk_fail(result, SAVEKIT_MISUSE, "a binary save is not for a terminal; name a file");
+    }
+    svk_sink output = stream_sink(stdout);
+    bool done = piped ? write_converted(job, NULL, &output, result)
+                      : svk_write_path(out, (svk_content){write_converted, job}, result);
+    savekit_status status = result->status;
+    if (!piped &&
+        (status == SAVEKIT_IO || status == SAVEKIT_NO_SPACE || status == SAVEKIT_UNCONFIRMED)) {
+        *subject = out;
+    }
+    return done;
+}
+
+outcome run_convert(const invocation *call) {
+    savekit_result result = {0};
+    conversion job = {0};
+    const char *subject = NULL;
+    bool done = convert(&job, call, &subject, &result);
+    input_close(&job.save);
+    input_close(&job.pattern);
+    json_decref(job.description);
+    return done ? OUTCOME_FINE : complain(&result, subject);
+}

@@ -1,0 +1,154 @@
+/* The savekit command: its arguments and its help. */
+#include "cli/cli.h"
+
+#include <errno.h>
+#include <limits.h>
+
+typedef struct command {
+    const char *name, *operands, *summary;
+    int least, most;
+    int inputs; /* How many of the operands are files to read. */
+    outcome (*run)(const invocation *call);
+} command;
+
+static const command commands[] = {
+    {"show", "FILE [PATH]", "Print a save, or one part of it, as JSON.", 1, 2, 1, run_show},
+    {"info", "FILE", "Print the header, and which fields and areas take the space.", 1, 1, 1,
+     run_info},
+    {"verify", "FILE...", "Check that saves are whole, and say what is wrong and where.", 1,
+     INT_MAX, INT_MAX, run_verify},
+    {"list", "DIR", "List a folder's slots, backups and kept files.", 1, 1, 0, run_list},
+    {"restore", "DIR SLOT [FILE]",
+     "Make a file that list names, or the newest good backup, the slot's save.", 2, 3, 0,
+     run_restore},
+    {"diff", "A B [--id KEY]", "Print a line for each change, matching records by id.", 2, 2, 2,
+     run_diff},
+    {"convert", "IN OUT [--like FILE | --schema FILE]",
+     "Turn binary into JSON, or JSON into binary like another save or a schema.", 2, 2, 1,
+     run_convert},
+    {"check", "OLD NEW", "Compare two exported schemas for changes that break saves.", 2, 2, 2,
+     run_check},
+};
+
+static void print_help(const command *only) {
+    if (!only) {
+        puts("Usage: savekit COMMAND [ARGUMENTS]\n"
+             "Look into, compare and repair a game's saves, without the game.\n");
+    }
+    for (size_t i = 0; i < SVK_COUNT(commands); i++) {
+        if (!only || only == &commands[i]) {
+            printf("%s savekit %s %s\n      %s\n", only ? "Usage:" : " ", commands[i].name,
+                   commands[i].operands, commands[i].summary);
+        }
+    }
+    puts("\nA file named - is standard input or output. A PATH looks like hero.bag[2].name\n"
+         "or actors[id=7]. The exit status is 0 for success; 1 if diff, verify or check\n"
+         "found something; and 2 for any other trouble. See also --version, and savekit(1).");
+}
+
+static outcome misuse(const char *fault, const char *argument) {
+    savekit_result result = {0};
+    svk_excerpt excerpt;
+    svk_set_failure(&result, SAVEKIT_MISUSE, "%s%s; try savekit --help", fault,
+                    svk_quote(&excerpt, argument, strlen(argument)));
+    return complain(&result, NULL);
+}
+
+static bool is_help(const char *argument) {
+    return strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0;
+}
+
+/* Where the value of the option that `argument` starts with goes, or NULL. */
+static const char **option_place(const command *chosen, invocation *call, const char *argument) {
+    svk_text name = {argument, strcspn(argument, "=")};
+    if (chosen->run == run_convert && svk_text_is(name, "--like")) {
+        return &call->like;
+    }
+    if (chosen->run == run_convert && svk_text_is(name, "--schema")) {
+        return &call->schema;
+    }
+    return chosen->run == run_diff && svk_text_is(name, "--id") ? &call->id : NULL;
+}
+
+static int is_standard_input(const char *path) {
+    return path && strcmp(path, "-") == 0;
+}
+
+static outcome run_checked(const command *chosen, const invocation *call) {
+    if (call->count < chosen->least || call->count > chosen->most) {
+        savekit_result result = {0};
+        svk_set_failure(&result, SAVEKIT_MISUSE, "usage: savekit %s %s", chosen->name,
+                        chosen->operands);
+        return complain(&result, NULL);
+    }
+    if (call->like && call->schema) {
+        return misuse("give --like or --schema, not both", "");
+    }
+    int piped = is_standard_input(call->like) + is_standard_input(call->schema);
+    for (int i = 0; i < call->count && i < chosen->inputs; i++) {
+        piped += is_standard_input(call->operands[i]);
+    }
+    return piped > 1 ? misuse("standard input can be read only once", "") : chosen->run(call);
+}
+
+/* Gathers the operands at the front of `arguments`. */
+static outcome run_command(const command *chosen, int count, char **arguments) {
+    svk_env env;
+    svk_env_init(&env, NULL);
+    invocation call = {.env = &env, .operands = arguments};
+    bool options_ended = false;
+    for (int i = 0; i < count; i++) {
+        char *argument = arguments[i];
+        const char **place = option_place(chosen, &call, argument);
+        const char *equals = strchr(argument, '=');
+        if (options_ended || argument[0] != '-' || !argument[1]) {
+            arguments[call.count++] = argument;
+        } else if (strcmp(argument, "--") == 0) {
+            options_ended = true;
+        } else if (is_help(argument)) {
+            print_help(chosen);
+            return OUTCOME_FINE;
+        } else if (!place) {
+            return misuse("unknown option ", argument);
+        } else if (!equals && i + 1 == count) {
+            return misuse("a value must follow ", argument);
+        } else {
+            *place = equals ? equals + 1 : arguments[++i];
+        }
+    }
+    return run_checked(chosen, &call);
+}
+
+static outcome dispatch(int count, char **arguments) {
+    if (count < 2) {
+        return misuse("no command was given", "");
+    }
+    if (is_help(arguments[1]) || strcmp(arguments[1], "help") == 0) {
+        print_help(NULL);
+        return OUTCOME_FINE;
+    }
+    if (strcmp(arguments[1], "--version") == 0) {
+        puts("savekit " RELEASE);
+        return OUTCOME_FINE;
+    }
+    for (size_t i = 0; i < SVK_COUNT(commands); i++) {
+        if (strcmp(arguments[1], commands[i].name) == 0) {
+            return run_command(&commands[i], count - 2, arguments + 2);
+        }
+    }
+    return misuse("unknown command ", arguments[1]);
+}
+
+int main(int count, char **arguments) {
+    savekit_result result = {0};
+    if (!console_start(&count, &arguments)) {
+        (void)svk_no_memory(&result);
+        return (int)complain(&result, NULL);
+    }
+    outcome ended = dispatch(count, arguments);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && ended != OUTCOME_TROUBLE) {
+        svk_set_failure(&result, SAVEKIT_IO, "cannot write the output: %s", strerror(errno));
+        ended = complain(&result, NULL);
+    }
+    return (int)ended;
+}
