@@ -104,13 +104,17 @@ bool savekit_move(json_t *tree, const char *from, const char *to, savekit_result
     if (!value) {
         return true;
     }
-    /* Taken out first, so that "hp" can move to "hp.current". */
-    (void)json_object_deln(place.object, place.key.data, place.key.length);
-    if (!find_place(tree, to, false, &place, result) ||
-        (value_in(place) && !refuse_path(result, SAVEKIT_INVALID, to, "is already there"))) {
+    /* The value leaves room for itself, so "hp" can move to "hp.current". */
+    size_t length = strlen(from);
+    bool within = to && strncmp(to, from, length) == 0 && (!to[length] || to[length] == '.');
+    tree_place target;
+    if (!within &&
+        (!find_place(tree, to, false, &target, result) ||
+         (value_in(target) && !refuse_path(result, SAVEKIT_INVALID, to, "is already there")))) {
         json_decref(value);
         return false;
     }
+    (void)json_object_deln(place.object, place.key.data, place.key.length);
     return savekit_set(tree, to, value, result);
 }
 
