@@ -27,11 +27,11 @@
 #define SAVEKIT_PROXY_(T, StandIn, save, load, release) \
     const savekit_type *savekit_type_##T(void); \
     static bool savekit_save_##T##_(const void *savekit_value, void *savekit_stand_in, savekit_context *savekit_call) { \
-        bool (*savekit_callback)(const T *, StandIn *, savekit_context *) = save; \
+        bool (*savekit_callback)(const T *, StandIn *, savekit_context *) = SAVEKIT_CALLBACK_(save, const T, StandIn); \
         return savekit_callback((const T *)savekit_value, (StandIn *)savekit_stand_in, savekit_call); \
     } \
     static bool savekit_load_##T##_(void *savekit_value, const void *savekit_stand_in, savekit_context *savekit_call) { \
-        bool (*savekit_callback)(T *, const StandIn *, savekit_context *) = load; \
+        bool (*savekit_callback)(T *, const StandIn *, savekit_context *) = SAVEKIT_CALLBACK_(load, T, const StandIn); \
         return savekit_callback((T *)savekit_value, (const StandIn *)savekit_stand_in, savekit_call); \
     } \
     static void savekit_destroy_##T##_(void *savekit_value, void *savekit_user) { \

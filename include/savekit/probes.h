@@ -63,6 +63,7 @@ enum savekit_unsigned_probe_ { SAVEKIT_UNSIGNED_PROBE_ = 0x7fffffff };
 #define SAVEKIT_TO_CONST_(T, p) _Generic((p), T *: (p), const T *: (p))
 #define SAVEKIT_CONSTANT_(p) _Generic(1 ? (p) : (savekit_self_)0, savekit_self_: (p))
 #define SAVEKIT_FUNCTION_(f) _Generic((f), savekit_self_: (f))
+#define SAVEKIT_CALLBACK_(f, T, StandIn) _Generic((f), bool (*)(T *, StandIn *, savekit_context *): (f))
 #define SAVEKIT_LAYOUT_(T)
 #define SAVEKIT_DESTROY_(T, p) (void)(p)
 #define SAVEKIT_LIFETIME_(T) NULL, NULL
@@ -127,6 +128,7 @@ template <class T> void move(void *to, void *from) {
 #define SAVEKIT_TO_CONST_(T, p) savekit_detail::as<const T *>(p)
 #define SAVEKIT_CONSTANT_(p) savekit_detail::as<savekit_self_>(p)
 #define SAVEKIT_FUNCTION_(f) savekit_detail::as<savekit_self_>(f)
+#define SAVEKIT_CALLBACK_(f, T, StandIn) (f)
 #define SAVEKIT_LAYOUT_(T) static_assert(!std::is_polymorphic_v<T>, \
     "savekit: " #T " has virtual functions; save it through SAVEKIT_PROXY");
 #define SAVEKIT_DESTROY_(T, p) savekit_detail::destroy<T>(p)
