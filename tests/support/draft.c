@@ -121,7 +121,7 @@ static void tidy_options(const draft_type *owner, draft_row *row) {
     row->has_range &= is_number && !is_special;
     row->clamp &= row->has_range;
     row->has_default &= row->kind <= SAVEKIT_KIND_TEXT && !is_special &&
- (row->shape <= SAVEKIT_SHAPE_FIXED || is_optional(row->shape));
+                        (row->shape <= SAVEKIT_SHAPE_FIXED || is_optional(row->shape));
     row->required &= is_keyed && !row->has_default;
     row->omit_empty &= is_keyed && !row->has_default && !row->has_range && !row->required &&
                        row->shape != SAVEKIT_SHAPE_FIXED &&

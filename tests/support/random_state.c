@@ -327,6 +327,12 @@ static void fill_record(maker *self, const savekit_type *type, char *record, uin
         if (row_exists(type, row, record)) {
             fill_row(self, row, record, row == unique ? serial : 0);
         }
+        /* The type may be a map's entry somewhere, and then its key is never NULL. */
+        if (row == rows && type->form != SAVEKIT_FORM_WRAPPER && row->shape == SAVEKIT_SHAPE_ONE &&
+            (row->kind == SAVEKIT_KIND_STRING || row->kind == SAVEKIT_KIND_TEXT) &&
+            !load_pointer(record + row->offset)) {
+            store_pointer(record + row->offset, "");
+        }
         if (row == tag) {
             aim_tag(self, type, tag, record);
         }

@@ -1,0 +1,153 @@
+/* Compiled as C and as C++. With nothing defined it must compile; with any one WRONG_ macro, which
+ * misdeclared.py finds here, it must not. */
+#include <savekit.h>
+
+typedef enum Mood { GLAD, SAD } Mood;
+typedef enum Slope { DOWN = -1, UP = 1 } Slope;
+
+typedef struct Part {
+    int id;
+    struct Part *next;
+    struct Game *owner;
+} Part;
+
+typedef const Part *PartPointer;
+typedef void (*Handler)(void);
+
+typedef struct Game {
+    int number, array[2], *pointer, grid[2][2], *rows[2];
+    const int constant[1];
+    char letter, *text;
+    bool flag;
+    float real;
+    long double wide;
+    unsigned bits : 3;
+    void *anything;
+    size_t count;
+    Mood mood, moods[2];
+    Slope slope;
+    Part part, parts[2], *list;
+} Game;
+
+void handle(void);
+int handle_number(int number);
+bool save_mood(const Slope *slope, Mood *mood, savekit_context *context);
+bool load_mood(Slope *slope, const Mood *mood, savekit_context *context);
+extern const Part some_part;
+extern const int some_number;
+
+/* clang-format off */
+SAVEKIT_ENUM(Mood)
+    SAVEKIT_NAME(GLAD, "glad"),
+#ifdef WRONG_NAME_THAT_IS_NOT_TEXT
+    SAVEKIT_NAME("sad", SAD),
+#endif
+SAVEKIT_END
+
+SAVEKIT_STRUCT(Part)
+    SAVEKIT_FIELD(id, SAVEKIT_ID),
+SAVEKIT_END
+
+SAVEKIT_CONSTANTS(PartPointer)
+    SAVEKIT_CONSTANT(&some_part, "part"),
+#ifdef WRONG_CONSTANT_OF_ANOTHER_TYPE
+    SAVEKIT_CONSTANT(&some_number, "number"),
+#endif
+SAVEKIT_END
+
+SAVEKIT_FUNCTIONS(Handler)
+    SAVEKIT_FUNCTION(handle, "handle"),
+#ifdef WRONG_FUNCTION_OF_ANOTHER_TYPE
+    SAVEKIT_FUNCTION(handle_number, "number"),
+#endif
+SAVEKIT_END
+
+#ifdef WRONG_PROXY_CALLBACKS_SWAPPED
+SAVEKIT_PROXY(Slope, Mood, load_mood, save_mood)
+#else
+SAVEKIT_PROXY(Slope, Mood, save_mood, load_mood)
+#endif
+
+SAVEKIT_STRUCT(Game)
+    SAVEKIT_FIELD(number),
+    SAVEKIT_ARRAY(array),
+    SAVEKIT_GRID(grid, 2),
+    SAVEKIT_LIST(pointer, count),
+    SAVEKIT_OPTIONAL(real, flag),
+    SAVEKIT_FIELD_OF(mood, Mood),
+    SAVEKIT_ARRAY_OF(parts, Part),
+    SAVEKIT_LINKED_OF(list, Part, next),
+#if defined(WRONG_MEMBER_THAT_IS_ABSENT)
+    SAVEKIT_FIELD(absent),
+#elif defined(WRONG_PLAIN_ENUM)
+    SAVEKIT_FIELD(mood),
+#elif defined(WRONG_PLAIN_SIGNED_ENUM)
+    SAVEKIT_FIELD(slope),
+#elif defined(WRONG_PLAIN_ARRAY_OF_ENUMS)
+    SAVEKIT_ARRAY(moods),
+#elif defined(WRONG_PLAIN_STRUCT)
+    SAVEKIT_FIELD(part),
+#elif defined(WRONG_PLAIN_POINTER)
+    SAVEKIT_FIELD(anything),
+#elif defined(WRONG_PLAIN_CHAR)
+    SAVEKIT_FIELD(letter),
+#elif defined(WRONG_LONG_DOUBLE)
+    SAVEKIT_FIELD(wide),
+#elif defined(WRONG_BIT_FIELD)
+    SAVEKIT_FIELD(bits),
+#elif defined(WRONG_CONST_MEMBER)
+    SAVEKIT_ARRAY(constant),
+#elif defined(WRONG_ARRAY_AS_FIELD)
+    SAVEKIT_FIELD(array),
+#elif defined(WRONG_POINTER_AS_ARRAY)
+    SAVEKIT_ARRAY(pointer),
+#elif defined(WRONG_POINTER_AS_ARRAY_OF)
+    SAVEKIT_ARRAY_OF(list, Part),
+#elif defined(WRONG_ARRAY_AS_POINTER)
+    SAVEKIT_POINTER(array),
+#elif defined(WRONG_POINTERS_AS_GRID)
+    SAVEKIT_GRID(rows, 2),
+#elif defined(WRONG_GRID_AS_ARRAY)
+    SAVEKIT_ARRAY(grid),
+#elif defined(WRONG_OTHER_STRUCT)
+    SAVEKIT_FIELD_OF(part, Mood),
+#elif defined(WRONG_OTHER_ENUM)
+    SAVEKIT_FIELD_OF(slope, Mood),
+#elif defined(WRONG_OTHER_ELEMENT)
+    SAVEKIT_LIST_OF(pointer, count, Part),
+#elif defined(WRONG_COUNT_THAT_IS_REAL)
+    SAVEKIT_LIST(pointer, real),
+#elif defined(WRONG_CAPACITY_THAT_IS_REAL)
+    SAVEKIT_LIST(pointer, count, SAVEKIT_CAPACITY(real)),
+#elif defined(WRONG_PRESENCE_THAT_IS_NOT_BOOL)
+    SAVEKIT_OPTIONAL(real, number),
+#elif defined(WRONG_BLOB_OF_INTS)
+    SAVEKIT_BLOB(pointer, count),
+#elif defined(WRONG_REFERENCE_TO_ANOTHER_TYPE)
+    SAVEKIT_REF(pointer, Part),
+#elif defined(WRONG_REFERENCE_THAT_IS_A_VALUE)
+    SAVEKIT_REF(part, Part),
+#elif defined(WRONG_LINK_TO_ANOTHER_TYPE)
+    SAVEKIT_LINKED_OF(list, Part, owner),
+#elif defined(WRONG_TABLE_THAT_IS_INLINE)
+    SAVEKIT_TABLE_OF(parts, count, Part),
+#elif defined(WRONG_EXTRAS_THAT_ARE_NOT_TEXT)
+    SAVEKIT_EXTRAS(pointer),
+#elif defined(WRONG_AREAS_THAT_ARE_NOT_AREAS)
+    SAVEKIT_AREAS(anything),
+#endif
+SAVEKIT_END
+/* clang-format on */
+
+savekit_status copy_game(savekit *kit, const Game *from, Game *to);
+savekit_status copy_game(savekit *kit, const Game *from, Game *to) {
+    savekit_save(kit, "slot", SAVEKIT_FROM(Game, from), NULL);
+#if defined(WRONG_SOURCE_OF_ANOTHER_TYPE)
+    savekit_save(kit, "slot", SAVEKIT_FROM(Part, from), NULL);
+#elif defined(WRONG_TARGET_THAT_IS_CONST)
+    savekit_load(kit, "slot", SAVEKIT_INTO(Game, from), NULL);
+#elif defined(WRONG_TARGET_THAT_IS_A_POINTERS_ADDRESS)
+    savekit_load(kit, "slot", SAVEKIT_REPLACE(Game, &to), NULL);
+#endif
+    return savekit_load(kit, "slot", SAVEKIT_INTO(Game, to), NULL);
+}

@@ -1,0 +1,22 @@
+/* Each file of tests runs its own and returns how many failed. */
+#ifndef CORE_SUITES_H
+#define CORE_SUITES_H
+
+int run_open_tests(void);
+int run_state_tests(void);
+int run_value_tests(void);
+int run_json_tests(void);
+int run_reference_tests(void);
+int run_proxy_tests(void);
+int run_migration_tests(void);
+int run_evolution_tests(void);
+int run_helper_tests(void);
+int run_area_tests(void);
+int run_damage_tests(void);
+int run_limit_tests(void);
+int run_memory_tests(void);
+int run_property_tests(void);
+int run_other_game_tests(void);
+int run_document_tests(void);
+
+#endif

@@ -1,0 +1,48 @@
+/* Any text, as a save of version 1, loaded by version 2 in each way that it can be. */
+#include "fuzz/games.h"
+
+/* However a game's own save is upgraded, and from whichever format, the outcome is the same. */
+static void compare_upgrades(fuzz_game *game, const savekit_bytes saves[2]) {
+    savekit_result reference;
+    json_t *expected = load_tree(game, SECOND_JSON, saves[0], &reference);
+    static const struct {
+        kit_role role;
+        int format;
+    } ways[] = {{SECOND_JSON, 1},
+                {SECOND_WHOLE_STEP, 0},
+                {SECOND_WHOLE_STEP, 1},
+                {SECOND_LIST_STEP, 0},
+                {SECOND_LIST_STEP, 1}};
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        savekit_result result;
+        json_t *tree = load_tree(game, ways[i].role, saves[ways[i].format], &result);
+        demand(!tree == !expected, "every way loads, or none",
+               tree ? reference.message : result.message);
+        if (tree) {
+            demand_same(expected, tree, "every way gives the same state");
+        }
+        json_decref(tree);
+    }
+    json_decref(expected);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    if (!size) {
+        return 0;
+    }
+    fuzz_game *game = pick_game(data[0]);
+    savekit_bytes text = {(char *)data + 1, size - 1};
+    json_decref(load_and_resave(game, SECOND_WHOLE_STEP, text, NULL));
+    savekit_result result;
+    json_decref(load_tree(game, SECOND_LIST_STEP, text, &result));
+
+    savekit_bytes saves[2];
+    json_t *first = load_and_resave(game, FIRST_JSON, text, saves);
+    if (first) {
+        compare_upgrades(game, saves);
+        savekit_free(game->kits[FIRST_JSON], saves[0].data);
+        savekit_free(game->kits[FIRST_JSON], saves[1].data);
+        json_decref(first);
+    }
+    return 0;
+}

@@ -1,0 +1,50 @@
+/* The tables that fuzzed saves are loaded into, and what must hold after any load. An input's
+ * first byte picks the game. */
+#ifndef FUZZ_GAMES_H
+#define FUZZ_GAMES_H
+
+#include "support/random_state.h"
+
+enum { GAME_COUNT = 8 };
+
+/* Version 2 of a game has somewhat different tables, and one kit for each way of getting there. */
+typedef enum kit_role {
+    FIRST_JSON,
+    FIRST_BINARY,
+    SECOND_JSON, /* With a NULL step. */
+    SECOND_BINARY,
+    SECOND_WHOLE_STEP,
+    SECOND_LIST_STEP,
+    ROLE_COUNT
+} kit_role;
+
+typedef struct fuzz_game {
+    const savekit_type *types[2];
+    random_state new_games[2];
+    savekit *kits[ROLE_COUNT];
+    unsigned uses;
+} fuzz_game;
+
+fuzz_game *pick_game(uint8_t choice);
+
+/* Small enough that no input takes long. */
+extern const savekit_limits fuzz_limits;
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* Aborts, with the reason, unless the claim holds. */
+void demand(bool holds, const char *claim, const char *detail);
+
+/* A failure has a status that a file can cause, and a message that is safe to print. */
+void demand_sound_result(const savekit_result *result);
+
+/* Loads a save, and returns the state as a tree or NULL. A failure must leave the target alone. */
+json_t *load_tree(fuzz_game *game, kit_role role, savekit_bytes save, savekit_result *result);
+
+/* The same, and whatever loads must also save in both formats and load back the same. If `resaved`
+ * is given it gets those two saves, JSON first, for savekit_free. */
+json_t *load_and_resave(fuzz_game *game, kit_role role, savekit_bytes save, savekit_bytes *resaved);
+
+void demand_same(const json_t *left, const json_t *right, const char *claim);
+
+#endif
