@@ -3,7 +3,7 @@
  *
  *     savekit_sdl3 adapter;
  *     SDL_Storage *sdl = SDL_OpenUserStorage("Studio", "Game", 0);
- *     config.storage = savekit_sdl3_open(&adapter, sdl);
+ *     savekit_sdl3_open(&adapter, sdl, &config);
  *
  * Saves alternate between two copies. They are as durable as SDL's back end makes them. */
 #ifndef SAVEKIT_SDL3_H
@@ -19,6 +19,9 @@ typedef struct savekit_sdl3 {
     char *name_, *bytes_; /* The file that was read last, since SDL reads only whole files. */
     Uint64 size_;
     SDL_PropertiesID names_; /* The files at the last listing, or 0. */
+    SDL_Thread *thread_;
+    void (*job_)(void *argument);
+    void *argument_;
 } savekit_sdl3;
 
 static inline void savekit_sdl3_drop_file_(savekit_sdl3 *adapter) {
@@ -98,8 +101,12 @@ static inline savekit_status savekit_sdl3_measure_(const char *name, uint64_t *s
         return savekit_sdl3_listed_(adapter, name) == SAVEKIT_EMPTY ? SAVEKIT_EMPTY : SAVEKIT_IO;
     }
     *size = length;
+    if (length) {
+        return SAVEKIT_OK;
+    }
     /* Early Steam back ends cannot list, and give a missing file a size of zero. */
-    return length || savekit_sdl3_listed_(adapter, name) == SAVEKIT_OK ? SAVEKIT_OK : SAVEKIT_EMPTY;
+    savekit_sdl3_drop_all_(adapter);
+    return savekit_sdl3_listed_(adapter, name) == SAVEKIT_OK ? SAVEKIT_OK : SAVEKIT_EMPTY;
 }
 
 static inline savekit_status savekit_sdl3_fetch_(savekit_sdl3 *adapter, const char *name) {
@@ -168,9 +175,30 @@ static inline savekit_status savekit_sdl3_remove_(const char *name, void *user) 
                : SAVEKIT_IO;
 }
 
-/* Returns the value for `config.storage`. The game still owns `sdl`. While that is not ready, the
- * kit's calls give BUSY; if it is NULL, they give IO. */
-static inline const savekit_storage *savekit_sdl3_open(savekit_sdl3 *adapter, SDL_Storage *sdl) {
+static inline int SDLCALL savekit_sdl3_work_(void *user) {
+    const savekit_sdl3 *adapter = (const savekit_sdl3 *)user;
+    adapter->job_(adapter->argument_);
+    return 0;
+}
+
+/* SDL frees its error text only for threads of its own. A kit submits a job only when the one
+ * before is done, so the wait is short. */
+static inline void savekit_sdl3_submit_(void (*job)(void *argument), void *argument, void *user) {
+    savekit_sdl3 *adapter = (savekit_sdl3 *)user;
+    SDL_WaitThread(adapter->thread_, NULL);
+    adapter->job_ = job;
+    adapter->argument_ = argument;
+    adapter->thread_ = SDL_CreateThread(savekit_sdl3_work_, "savekit", adapter);
+    if (!adapter->thread_) {
+        job(argument);
+    }
+}
+
+/* Sets the config's storage for one kit and, unless it has one, an executor that uses SDL's
+ * threads. The game still owns `sdl`. While that is not ready, the kit's calls give BUSY; if it is
+ * NULL, they give IO. */
+static inline void savekit_sdl3_open(savekit_sdl3 *adapter, SDL_Storage *sdl,
+                                     savekit_config *config) {
     SDL_zerop(adapter);
     adapter->sdl_ = sdl;
     adapter->storage_.measure = savekit_sdl3_measure_;
@@ -179,11 +207,17 @@ static inline const savekit_storage *savekit_sdl3_open(savekit_sdl3 *adapter, SD
     adapter->storage_.list = savekit_sdl3_list_;
     adapter->storage_.remove = savekit_sdl3_remove_;
     adapter->storage_.user = adapter;
-    return &adapter->storage_;
+    config->storage = &adapter->storage_;
+    if (!config->executor.submit) {
+        config->executor.submit = savekit_sdl3_submit_;
+        config->executor.user = adapter;
+    }
 }
 
 /* After savekit_close, and before SDL_CloseStorage. */
 static inline void savekit_sdl3_close(savekit_sdl3 *adapter) {
+    SDL_WaitThread(adapter->thread_, NULL);
+    adapter->thread_ = NULL;
     savekit_sdl3_drop_all_(adapter);
 }
 

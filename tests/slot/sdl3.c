@@ -8,7 +8,7 @@ static SDL_Storage *sdl;
 
 static void use_sdl(scene *s, SDL_Storage *opened) {
     sdl = opened;
-    s->config.storage = savekit_sdl3_open(&adapter, sdl);
+    savekit_sdl3_open(&adapter, sdl, &s->config);
     restart(s);
 }
 
