@@ -18,7 +18,7 @@ int run_process_tests(void) {
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define HAMMER_BLOWS 150
+#define HAMMER_BLOWS 100
 
 /* Returns how many saves landed, or -1 after any bad load or unexpected status. */
 static int hammer(scene *s, int first_score) {

@@ -29,6 +29,7 @@ void restart(scene *s) {
         savekit_register_migration(s->kit, from, NULL);
     }
     if (s->ground == GROUND_NO_LINKS) {
+        file_table(s)->sync_folder = NULL;
         file_table(s)->link = NULL;
     }
 }

@@ -19,7 +19,7 @@ SAVEKIT_DECLARE(Game);
 
 typedef enum scene_ground {
     GROUND_FILES,
-    GROUND_NO_LINKS, /* As on FAT. */
+    GROUND_NO_LINKS, /* Nor syncs of folders, as on FAT. */
     GROUND_MEMORY,
     GROUND_TWO_COPIES
 } scene_ground;
