@@ -1,4 +1,4 @@
-/* Random tables and values. SAVEKIT_SEEDS sets how many. */
+/* Random tables and values. SAVEKIT_SEEDS sets how many; the highest seed is tried first. */
 #include "core/harness.h"
 #include "core/suites.h"
 #include "support/draft.h"
