@@ -151,20 +151,42 @@ static bool check_evolution(release *old, release *changed, const char *change) 
     return reference.status == SAVEKIT_OK;
 }
 
+static bool is_still_omitted(const draft_row *old, const draft_type *changed) {
+    for (const draft_row *row = changed->rows; row < changed->rows + changed->count; row++) {
+        if (strcmp(row->key.text, old->key.text) == 0 && row->variants == old->variants) {
+            return row->omit_empty && row->kind == old->kind && row->shape == old->shape;
+        }
+    }
+    return false;
+}
+
+/* JSON holds no trace of an empty value that it omitted, and binary does. So the formats can only
+ * agree about such a field while it stays as it was. */
+static void omit_only_what_stays(table_draft *old, const table_draft *changed) {
+    for (size_t i = 0; i < old->count; i++) {
+        for (size_t j = 0; j < DRAFT_ROWS_MAX; j++) {
+            draft_row *row = &old->types[i].rows[j];
+            row->omit_empty = row->omit_empty && is_still_omitted(row, &changed->types[i]);
+        }
+    }
+}
+
 static void after_any_change_both_formats_load_alike(void **state) {
     (void)state;
-    table_draft *draft = must_allocate(1, sizeof *draft);
+    table_draft *draft = must_allocate(2, sizeof *draft);
     uint64_t seeds = random_seed_count(400);
     uint64_t loaded = 0;
     for (uint64_t seed = seeds; seed > 0; seed--) {
         random_source random = {seed};
         draft_make(draft, &random, 1 + (size_t)(seed % 4));
-        release old = release_make(draft, seed);
+        draft[1] = draft[0];
         const char *change = draft_change(draft, &random);
         for (size_t more = random_below(&random, 2) * random_below(&random, 5); more; more--) {
             draft_change(draft, &random);
             change = "several changes";
         }
+        omit_only_what_stays(&draft[1], draft);
+        release old = release_make(&draft[1], seed);
         release changed = release_make(draft, seed);
         loaded += check_evolution(&old, &changed, change);
         release_free(&old);
