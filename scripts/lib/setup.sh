@@ -79,3 +79,9 @@ compile() {
 run_tests() {
     meson test --no-rebuild --print-errorlogs --num-processes "$(job_count)" -C "$@"
 }
+
+# Sets up build/test, the everyday build of everything.
+configure_tests() {
+    need "${TEST_PACKAGES[@]}"
+    configure build/test -Dtests=enabled -Dexamples=enabled -Doptimization=1
+}
