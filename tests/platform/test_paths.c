@@ -50,8 +50,8 @@ static void a_folder_may_have_dots_and_spare_separators(void **state) {
     free(folder);
 }
 
-static void a_folder_too_long_for_the_system_is_an_error(void **state) {
-    char *folder = must_format("%s/%05000d", (char *)*state, 0);
+static void a_name_too_long_for_the_system_is_an_error(void **state) {
+    char *folder = must_format("%s/%0300d", (char *)*state, 0);
     savekit *kit = counter_open(folder);
     savekit_result result;
     int value = 0;
@@ -78,7 +78,7 @@ int main(void) {
         IN_FOLDER(lost_saves_07_non_ascii_user_name),
         IN_FOLDER(a_folder_may_be_past_260_characters),
         IN_FOLDER(a_folder_may_have_dots_and_spare_separators),
-        IN_FOLDER(a_folder_too_long_for_the_system_is_an_error),
+        IN_FOLDER(a_name_too_long_for_the_system_is_an_error),
         IN_FOLDER(a_save_is_dated_from_1970),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
