@@ -15,5 +15,5 @@ endif
 
 coin_logic = static_library('coin', 'coin/game.c', 'coin/menu.c', 'coin/picture.c', 'coin/save.c',
   'coin/world.c', link_with: example_common, dependencies: example_deps)
-executable('coin-game', 'coin/main.c', link_with: coin_logic, build_by_default: false,
+executable('coin-game', 'coin/main.c', link_with: coin_logic,
   dependencies: [example_deps, example_window], name_suffix: for_web ? 'html' : [])
