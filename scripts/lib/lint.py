@@ -70,6 +70,13 @@ def header_checks(header: Path) -> list[Command]:
             for language, standard in (("c", "c11"), ("c++", "c++17"))]
 
 
+def pair_check(build: Path) -> Command:
+    """In one file, names that are private to their sources can clash."""
+    subprocess.run(["scripts/make-pair", str(build / "pair")], check=True)
+    return ["gcc", "-std=c11", "-fsyntax-only", "-Wall", "-Werror", "-fmax-errors=5",
+            str(build / "pair/savekit.c")]
+
+
 def language_of(file: Path) -> str:
     if file.suffix:
         return file.suffix
@@ -91,6 +98,8 @@ def all_checks(files: list[Path], build: Path) -> list[Command]:
           f"--cache-dir={build}/mypy"], named(".py")),
     ]
     checks = [command + names for command, names in whole_set if names]
+    if any(file.parts[0] == "src" for file in files):
+        checks.append(pair_check(build))
     known = build_flags(build)
     for file in files:
         if file.suffix in (".c", ".cpp"):

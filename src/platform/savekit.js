@@ -7,7 +7,9 @@
 //
 // Emscripten's IDBFS is not used: it mirrors a whole folder, so one tab erases another's saves, and
 // it does not ask the browser to flush.
-var savekitStore = (() => {
+//
+// A build system may name this file more than once in a link.
+var savekitStore = savekitStore || (() => {
   // As in web.c.
   const STORED = 0, UNDER_WAY = -1, OVER_QUOTA = -2, OVERTAKEN = -3, UNAVAILABLE = -4;
 
