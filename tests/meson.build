@@ -9,7 +9,14 @@ samples = run_command(find_program('python3'), '-c',
   meson.project_source_root() / '../shared/samples', check: true).stdout().strip()
 test_env.set('SAVEKIT_SAMPLES', samples)
 
-parts = ['support', 'fixtures', 'base', 'core', 'slot', 'platform', 'contract']
+parts = ['support', 'fixtures', 'platform']
+if for_web
+  # Node runs the program that exchanges saves with the other platforms, on real files.
+  test_deps += declare_dependency(
+    link_args: ['-sNODERAWFS=1', '-sSINGLE_FILE=1', '-sALLOW_MEMORY_GROWTH=1', '-sEXIT_RUNTIME=1'])
+else
+  parts += ['base', 'core', 'slot', 'contract']
+endif
 # These drive compilers, mounts and other programs of the machine that they are built on.
 if not meson.is_cross_build()
   parts += ['faults', 'docs', 'fuzz']

@@ -1,8 +1,8 @@
 /* A description: all that decides which saves a kit loads, as a JSON tree that does not depend on
  * the layout of the game's structs. It is the "x-savekit" keyword of an exported schema, and
  * docs/schema-check.md lists its keys. A "model" is the part for one root or area type. */
-#ifndef SVK_DESCRIPTION_H
-#define SVK_DESCRIPTION_H
+#ifndef SVK_CONTRACT_DESCRIPTION_H
+#define SVK_CONTRACT_DESCRIPTION_H
 
 #include "base/result.h"
 #include "slot/kit.h"
