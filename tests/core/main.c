@@ -23,6 +23,8 @@ int main(int count, char **arguments) {
         {"property", run_property_tests},
         {"other_games", run_other_game_tests},
         {"document", run_document_tests},
+        {"streams", run_stream_tests},
+        {"wide", run_wide_tests},
     };
     if (count > 2) {
         cmocka_set_test_filter(arguments[2]);

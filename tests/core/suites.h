@@ -18,5 +18,7 @@ int run_memory_tests(void);
 int run_property_tests(void);
 int run_other_game_tests(void);
 int run_document_tests(void);
+int run_stream_tests(void);
+int run_wide_tests(void);
 
 #endif

@@ -156,6 +156,8 @@ static void the_bound_area_is_in_every_save_as_it_stands(void **state) {
     map.keys[0] = 8;
     assert_int_equal(key_in("dungeon"), 8);
     assert_int_equal(put("dungeon", 1), SAVEKIT_MISUSE);
+    assert_int_equal(savekit_area_get(kit, &realm.areas, "dungeon", SAVEKIT_INTO(Map, &map), NULL),
+                     SAVEKIT_MISUSE);
     assert_ok(enter("dungeon", &map), &result);
     assert_int_equal(map.keys[0], 8);
     assert_ok(savekit_area_rename(kit, &realm.areas, "dungeon", "crypt", &result), &result);
@@ -308,6 +310,9 @@ static void mistakes_with_areas_are_explained(void **state) {
     assert_null(savekit_add_area_type(bare, NULL, &config, NULL));
     assert_null(savekit_add_area_type(bare, "other", NULL, NULL));
     assert_null(savekit_add_area_type(map_kit, "inner", &config, NULL));
+    savekit_config nested = SAVEKIT_CONFIG(Realm, 1, NULL);
+    assert_null(savekit_add_area_type(OPEN(Shop, 1), "realm", &nested, &result));
+    assert_result(SAVEKIT_MISUSE, NULL, "cannot hold areas");
     config.version = 0;
     assert_null(savekit_add_area_type(bare, "other", &config, NULL));
 

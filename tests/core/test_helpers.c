@@ -25,6 +25,9 @@ static void move_renames_and_makes_objects(void **state) {
     assert_result(SAVEKIT_INVALID, NULL, "player.at");
     assert_false(savekit_move(tree, "z", "a.inner", &result));
     assert_result(SAVEKIT_INVALID, NULL, "a");
+    assert_false(savekit_move(tree, "a.b", "c", &result));
+    assert_false(savekit_remove(tree, "a.b", &result));
+    assert_true(savekit_move(tree, "z", "z", &result));
     assert_tree_is(tree, moved);
     json_decref(tree);
 }
@@ -71,6 +74,8 @@ static void numbers_are_read_however_they_are_spelled(void **state) {
     }
     assert_false(savekit_get_real(tree, "text", &real, &result));
     assert_false(savekit_get_real(tree, "list", &real, NULL));
+    assert_false(savekit_get_real(tree, "whole.part", &real, &result));
+    assert_false(savekit_get_integer(tree, "whole.part", &integer, &result));
     assert_true(integer == 9 && real == 0x1p64);
     json_decref(tree);
 
@@ -100,6 +105,14 @@ static void for_each_walks_lists_and_maps(void **state) {
     assert_result(SAVEKIT_INVALID, "bad[0].enemies[1]", "health");
     assert_false(savekit_for_each(tree, "number", add_health, &total, &result));
     assert_result(SAVEKIT_INVALID, "number", NULL);
+    assert_false(savekit_for_each(tree, "number.enemies", add_health, &total, NULL));
+    assert_false(savekit_for_each(tree, "rooms", NULL, &total, &result));
+    assert_result(SAVEKIT_MISUSE, NULL, "step");
+    json_decref(tree);
+
+    tree = parse("{'enemies': {'rat': {'health': []}}}");
+    assert_false(savekit_for_each(tree, "enemies", add_health, &total, &result));
+    assert_result(SAVEKIT_INVALID, "enemies.rat", "health");
     json_decref(tree);
 }
 

@@ -60,6 +60,9 @@ static const refusal wrong_values[] = {
     {"{'items': [{'value': 'x', 'kind': 'coin'}]}", SAVEKIT_INVALID, "items[0].value", NULL},
     {"{'pockets': [null, {'value': 1, 'kind': 'scroll'}]}", SAVEKIT_INVALID, "pockets[1].value",
      NULL},
+    {"{'items': [{'value': 1, 'kind': 'sword'}]}", SAVEKIT_INVALID, "items[0].kind", "sword"},
+    {"{'items': [{'weight': NaN}]}", SAVEKIT_INVALID, "items[0].weight", "NaN"},
+    {"{'areas': {'a': {'type': 'level', 'json': []}}}", SAVEKIT_INVALID, NULL, "areas.a"},
     {"{'bonus': 'x'}", SAVEKIT_INVALID, "bonus", NULL},
     {"{'record': 0.5}", SAVEKIT_INVALID, "record", NULL},
     {"{'stats': []}", SAVEKIT_INVALID, "stats", NULL},
@@ -89,6 +92,8 @@ static const refusal repeated_keys[] = {
     {"{'score': 1, 'score': 1}", SAVEKIT_DAMAGED, NULL, "score"},
     {"{'items': [{'kind': 'coin', 'kind': 'key'}]}", SAVEKIT_DAMAGED, NULL, "kind"},
     {"{'stats': {'wins': 1, 'wins': 2}}", SAVEKIT_DAMAGED, NULL, "wins"},
+    {"{'items': [{'value': 1, 'kind': 'coin', 'kind': 'coin'}]}", SAVEKIT_DAMAGED, NULL, "kind"},
+    {"{'quests': {'1': {}, '1': {}}}", SAVEKIT_DAMAGED, "quests.1", "twice"},
     {"{'mod': 1, 'mod': 2}", SAVEKIT_DAMAGED, NULL, "mod"},
 };
 
