@@ -105,9 +105,14 @@ static bool expect_records(svk_pass *pass, const svk_node *record, size_t count)
 static bool walk_sequence(const id_walk *walk, const svk_node *list, char *at) {
     svk_pass *pass = walk->pass;
     size_t count = 0;
-    if (!svk_enter(pass) || !svk_peek_count(pass, list, at, &count) ||
-        (walk->wanted == SVK_HOLDS_IDS && list->element->id != SVK_NONE &&
-         !expect_records(pass, list->element, count))) {
+    if (!svk_peek_count(pass, list, at, &count)) {
+        return false;
+    }
+    if (!count) {
+        return true; /* A save may have omitted it, and so not counted its depth. */
+    }
+    if (!svk_enter(pass) || (walk->wanted == SVK_HOLDS_IDS && list->element->id != SVK_NONE &&
+                             !expect_records(pass, list->element, count))) {
         return false;
     }
     char *element = svk_first_element(list, at);

@@ -113,7 +113,7 @@ static void fail_each(savekit_status expected) {
             kit_heap.refusals = 0;
             bool done = perform(chosen, kits[chosen == UPGRADE], &source);
             bool failed = calls_left > SIZE_MAX / 2 || kit_heap.refusals;
-            assert_result(failed ? expected : SAVEKIT_OK, "", NULL);
+            assert_result(failed ? expected : SAVEKIT_OK, NULL, NULL);
             assert_true(done != failed);
             if (done) {
                 break;
