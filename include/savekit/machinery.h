@@ -4,8 +4,9 @@
 
 #include "probes.h"
 
-/* Macro arguments here are types and member names, which cannot take parentheses. */
-/* NOLINTBEGIN(bugprone-macro-parentheses) */
+/* Macro arguments here are types and member names, which cannot take parentheses. A member that is
+ * a C++ container has its sizeof taken on purpose. */
+/* NOLINTBEGIN(bugprone-macro-parentheses, bugprone-sizeof-container) */
 /* clang-format off */
 
 /* A table is a function with a local typedef, so that the struct is named once. */
@@ -161,7 +162,7 @@
     { "" key, 0, 0, SAVEKIT_KIND_DROPPED, SAVEKIT_SHAPE_ONE, 0, NULL, NULL, SAVEKIT_ALONE_, { SAVEKIT_STOP_ } }
 
 /* clang-format on */
-/* NOLINTEND(bugprone-macro-parentheses) */
+/* NOLINTEND(bugprone-macro-parentheses, bugprone-sizeof-container) */
 
 static inline savekit_source savekit_source_(const savekit_type *type, const void *data) {
     savekit_source source = {type, data};
