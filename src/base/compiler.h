@@ -15,12 +15,14 @@
 
 #ifdef __GNUC__
 #define SVK_NOINLINE __attribute__((noinline))
+#define SVK_UNROLL _Pragma("GCC unroll 8")
 #define SVK_COLD __attribute__((cold))
 #define SVK_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define SVK_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define SVK_PREFETCH(address) __builtin_prefetch(address)
 #else
 #define SVK_NOINLINE
+#define SVK_UNROLL
 #define SVK_COLD
 #define SVK_LIKELY(condition) (condition)
 #define SVK_UNLIKELY(condition) (condition)

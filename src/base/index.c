@@ -6,7 +6,7 @@ uint32_t svk_hash(const svk_env *env, const void *data, size_t size) {
     return (uint32_t)XXH3_64bits_withSeed(data, size, env->seed);
 }
 
-bool svk_index_reserve(const svk_env *env, svk_index *index, size_t more) {
+bool svk_index_grow(const svk_env *env, svk_index *index, size_t more) {
     if (more > UINT32_MAX / 4 - index->count) {
         return false;
     }

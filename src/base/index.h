@@ -21,9 +21,14 @@ typedef struct svk_probe {
 
 uint32_t svk_hash(const svk_env *env, const void *data, size_t size);
 
-/* Makes room for `more` items. It moves the buckets, so call it before a probe starts. */
-bool svk_index_reserve(const svk_env *env, svk_index *index, size_t more);
+bool svk_index_grow(const svk_env *env, svk_index *index, size_t more);
 void svk_index_free(const svk_env *env, svk_index *index);
+
+/* Makes room for `more` items. It moves the buckets, so call it before a probe starts. */
+SVK_INLINE bool svk_index_reserve(const svk_env *env, svk_index *index, size_t more) {
+    return (more == 1 && index->count / 2 * 3 + 5 <= index->mask) ||
+           svk_index_grow(env, index, more);
+}
 
 SVK_INLINE svk_probe svk_index_probe(const svk_index *index, uint32_t hash) {
     return (svk_probe){hash & index->mask, hash};

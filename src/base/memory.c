@@ -80,18 +80,26 @@ void svk_free(const svk_env *env, void *block) {
     }
 }
 
-void svk_will_write(void *start, size_t size) {
 #ifdef MADV_POPULATE_WRITE
-    enum { PAGE = 4096, WORTHWHILE = 8 * PAGE };
-    if (size >= WORTHWHILE) {
-        size_t skip = (PAGE - (uintptr_t)start % PAGE) % PAGE;
-        /* Only a hint: where it fails, the pages fault in as they are written. */
-        (void)madvise((char *)start + skip, (size - skip) / PAGE * PAGE, MADV_POPULATE_WRITE);
+enum { MEMORY_PAGE = 4096 };
+
+/* Only a hint: where it fails, the pages fault in as they are written. */
+static void advise_pages(void *start, size_t size, size_t worthwhile, int advice) {
+    if (size >= worthwhile) {
+        size_t skip = (MEMORY_PAGE - (uintptr_t)start % MEMORY_PAGE) % MEMORY_PAGE;
+        (void)madvise((char *)start + skip, (size - skip) / MEMORY_PAGE * MEMORY_PAGE, advice);
     }
+}
 #else
-    (void)start;
-    (void)size;
+#define advise_pages(start, size, worthwhile, advice) ((void)(start), (void)(size))
 #endif
+
+void svk_will_write(void *start, size_t size) {
+    advise_pages(start, size, (size_t)32 << 10, MADV_POPULATE_WRITE);
+}
+
+void svk_will_fill(void *start, size_t size) {
+    advise_pages(start, size, (size_t)4 << 20, MADV_HUGEPAGE);
 }
 
 bool svk_buffer_grow(const svk_env *env, svk_buffer *buffer, size_t more) {

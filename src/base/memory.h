@@ -25,6 +25,9 @@ void svk_free(const svk_env *env, void *block);
 /* Says that fresh memory is about to be written, which is cheaper than a fault for each page. */
 void svk_will_write(void *start, size_t size);
 
+/* Says that a fresh block will be filled and kept, so that a large one may get huge pages. */
+void svk_will_fill(void *start, size_t size);
+
 /* Bytes, or an array of anything. All zeros is empty. */
 typedef struct svk_buffer {
     char *data;

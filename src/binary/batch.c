@@ -2,6 +2,7 @@
 
 SVK_INLINE void gather_width(uint32_t *restrict values, svk_batch batch, size_t width) {
     if (batch.rows) {
+        SVK_UNROLL
         for (size_t i = 0; i < batch.count; i++) {
             values[i] = (uint32_t)svk_load_bits(batch.rows[i] + batch.offset, width);
         }
@@ -14,6 +15,7 @@ SVK_INLINE void gather_width(uint32_t *restrict values, svk_batch batch, size_t 
         }
         return;
     }
+    SVK_UNROLL
     for (size_t i = 0; i < batch.count; i++) {
         values[i] = (uint32_t)svk_load_bits(at + i * batch.stride, width);
     }
@@ -31,6 +33,7 @@ void svk_gather(svk_lanes *column, const svk_batch *batch, size_t width) {
 
 SVK_INLINE void scatter_width(svk_batch batch, const uint32_t *restrict values, size_t width) {
     if (batch.rows) {
+        SVK_UNROLL
         for (size_t i = 0; i < batch.count; i++) {
             svk_store_bits(batch.rows[i] + batch.offset, width, values[i]);
         }
@@ -43,6 +46,7 @@ SVK_INLINE void scatter_width(svk_batch batch, const uint32_t *restrict values, 
         }
         return;
     }
+    SVK_UNROLL
     for (size_t i = 0; i < batch.count; i++) {
         svk_store_bits(at + i * batch.stride, width, values[i]);
     }
@@ -163,6 +167,9 @@ static bool follow_links(svk_pass *pass, svk_cursor *cursor, char *at, char **ro
 /* Faults in a long list's pages, a stretch at a time. */
 static void prepare_run(char *first, size_t index, size_t count, size_t stride) {
     size_t batches = 64 / stride + 1;
+    if (!index) {
+        svk_will_fill(first, count * stride);
+    }
     if (index / SVK_ROWS % batches == 0) {
         svk_will_write(first, svk_min(count - index, batches * SVK_ROWS) * stride);
     }

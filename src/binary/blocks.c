@@ -128,14 +128,16 @@ bool svk_framer_open(svk_framer *framer, const svk_env *env, const svk_header *h
     svk_put32(bytes + AT_VERSION, (uint32_t)header->version);
     svk_put64(bytes + AT_GENERATION, header->generation);
     svk_put64(bytes + AT_TIME, (uint64_t)header->saved_at);
-    svk_put64(bytes + AT_HEADER_SUM, XXH3_64bits(bytes, AT_HEADER_SUM));
+    framer->header_sum = XXH3_64bits(bytes, AT_HEADER_SUM);
+    svk_put64(bytes + AT_HEADER_SUM, framer->header_sum);
     return (svk_buffer_reserve(env, &framer->waiting, 1000) || svk_no_memory(result)) &&
            write_piece(framer, bytes, sizeof bytes, result);
 }
 
 bool svk_framer_finish(svk_framer *framer, savekit_result *result) {
     char mark[HEAD_SIZE];
-    svk_put64(mark, framer->checksum);
+    /* Ties the header to the blocks, so that a torn overwrite cannot pass as either save. */
+    svk_put64(mark, framer->checksum ^ framer->header_sum);
     memmove(mark + AT_PACKED_SIZE, end_magic, SIZES_SIZE);
     return write_piece(framer, mark, sizeof mark, result) && write_waiting(framer, result);
 }
@@ -163,7 +165,7 @@ static int read_stored(svk_unframer *unframer, char head[HEAD_SIZE], savekit_res
     uint64_t left = unframer->source->size - unframer->offset;
     memcpy(head, unframer->head, HEAD_SIZE);
     if (!left) {
-        bool ends = svk_get64(head) == unframer->checksum &&
+        bool ends = svk_get64(head) == (unframer->checksum ^ unframer->header_sum) &&
                     memcmp(head + AT_PACKED_SIZE, end_magic, SIZES_SIZE) == 0;
         return ends || cut_short(result) ? 0 : -1;
     }
@@ -245,7 +247,8 @@ bool svk_unframer_open(svk_unframer *unframer, const svk_env *env, const svk_sou
         return svk_fail(result, SAVEKIT_DAMAGED,
                         "the file's signature is wrong, as after a transfer in text mode");
     }
-    if (svk_get64(bytes + AT_HEADER_SUM) != XXH3_64bits(bytes, AT_HEADER_SUM) ||
+    unframer->header_sum = svk_get64(bytes + AT_HEADER_SUM);
+    if (unframer->header_sum != XXH3_64bits(bytes, AT_HEADER_SUM) ||
         !svk_get32(bytes + AT_FORMAT) || svk_get32(bytes + AT_VERSION) > INT_MAX) {
         return svk_fail(result, SAVEKIT_DAMAGED, "the header fails its checksum");
     }

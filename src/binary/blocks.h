@@ -33,7 +33,7 @@ typedef struct svk_framer {
     const svk_env *env;
     svk_sink *sink;
     bool compress;
-    uint64_t checksum; /* The last block's. */
+    uint64_t checksum, header_sum; /* The last block's, and the header's. */
     svk_buffer waiting;
     struct ZSTD_CCtx_s *compressor;
 } svk_framer;
@@ -48,7 +48,7 @@ typedef struct svk_unframer {
     svk_block_source blocks;
     const svk_env *env;
     const svk_source *source;
-    uint64_t offset, checksum;
+    uint64_t offset, checksum, header_sum;
     char head[20]; /* The next block's, or the end mark. */
     svk_buffer stored, unpacked;
     struct ZSTD_DCtx_s *decompressor;

@@ -1,67 +1,20 @@
 #include "binary/columns.h"
 
-/* How one byte of every value in a column is stored. */
-enum { PLANE_ZERO, PLANE_SAME, PLANE_PACKED, PLANE_RAW };
+/* A column's first byte. Its low four bits say which planes are not all zeros. */
+enum { COLUMN_UNIFORM = 0x10, COLUMN_RUNS = 0x20 };
 
-/* A block is ended at about this size, which keeps it in the processor's cache. */
-enum { PACKED_TARGET = 128 * 1024, RAW_TARGET = 256 * 1024, VECTOR_SLACK = 32 };
+/* A plane's first byte is how many of its low bits vary, with this mark if they are in the raw
+ * section. */
+enum { PLANE_RAW = 0x80 };
 
-bool svk_outflow_flush(svk_outflow *out) {
-    svk_block block = {out->packed.data, out->raw.data, out->packed.size, out->raw.size};
-    out->packed.size = out->raw.size = 0;
-    return !(block.packed_size + block.raw_size) || out->sink->put(out->sink, &block, out->result);
+/* Runs pay once they are this long on average. */
+enum { RUN_LENGTH = 8, MOST_RUNS = SVK_ROWS / RUN_LENGTH };
+
+SVK_INLINE size_t half_of(size_t size) {
+    return (size + 1) / 2;
 }
 
-void svk_outflow_free(svk_outflow *out) {
-    svk_buffer_free(out->env, &out->packed);
-    svk_buffer_free(out->env, &out->raw);
-}
-
-static bool grow_section(const svk_outflow *out, svk_buffer *section, size_t more, size_t target) {
-    size_t wanted = section->size + more <= 2000 ? 2000 : target;
-    return (section->data && section->capacity >= wanted + VECTOR_SLACK) ||
-           svk_buffer_grow(out->env, section, wanted + VECTOR_SLACK - section->size) ||
-           svk_no_memory(out->result);
-}
-
-/* Makes room for an item that must lie within one block. */
-SVK_INLINE bool make_room(svk_outflow *out, size_t packed, size_t raw) {
-    if (SVK_LIKELY(out->packed.size + packed + VECTOR_SLACK <= out->packed.capacity &&
-                   out->raw.size + raw + VECTOR_SLACK <= out->raw.capacity)) {
-        return true;
-    }
-    bool full = out->packed.size + packed > PACKED_TARGET || out->raw.size + raw > RAW_TARGET;
-    return (!full || svk_outflow_flush(out)) &&
-           grow_section(out, &out->packed, packed, PACKED_TARGET) &&
-           grow_section(out, &out->raw, raw, RAW_TARGET);
-}
-
-bool svk_put_varint(svk_outflow *out, uint64_t value) {
-    if (!make_room(out, 10, 0)) {
-        return false;
-    }
-    do {
-        out->packed.data[out->packed.size++] = (char)((value & 0x7F) | (value > 0x7F ? 0x80 : 0));
-        value >>= 7;
-    } while (value);
-    return true;
-}
-
-bool svk_put_bytes(svk_outflow *out, const void *data, size_t size, bool raw) {
-    svk_buffer *section = raw ? &out->raw : &out->packed;
-    size_t target = raw ? RAW_TARGET : PACKED_TARGET;
-    for (const char *from = data; size;) {
-        size_t piece = svk_min(size, section->size < target ? target - section->size : target);
-        if (!make_room(out, raw ? 0 : piece, raw ? piece : 0)) {
-            return false;
-        }
-        memcpy(section->data + section->size, from, piece);
-        section->size += piece;
-        from += piece;
-        size -= piece;
-    }
-    return true;
-}
+/* ---- Writing ---- */
 
 /* May write up to 15 bytes more. */
 static void split_plane(char *out, const uint32_t *values, size_t count, int shift) {
@@ -85,137 +38,158 @@ static void split_plane(char *out, const uint32_t *values, size_t count, int shi
 #endif
 }
 
-/* Whether a sample of one byte of the values looks random, so that compressing it would not pay. */
-static bool is_noise(const uint32_t *values, size_t count, int shift) {
-    enum { SAMPLE = 24, DISTINCT = 20 };
+/* Halves a plane whose bytes have `bits` bits, by putting its second half above its first. */
+static size_t fold_plane(char *plane, size_t size, unsigned bits) {
+    size_t half = half_of(size);
+    uint64_t mask = UINT64_C(0x0101010101010101) * ((1U << bits) - 1);
+    plane[size] = 0;
+    for (size_t i = 0; i < half; i += 8) {
+        svk_put64(plane + i, (svk_get64(plane + i) & mask) | (svk_get64(plane + half + i) & mask)
+                                                                 << bits);
+    }
+    return half;
+}
+
+/* Whether a sample of the bytes looks random, so that compressing them would not pay. */
+static bool is_noise(const char *bytes, size_t size) {
+    enum { SAMPLE = 24, DISTINCT = 18 };
     uint64_t seen[4] = {0};
     unsigned distinct = 0;
-    if (count < SAMPLE || values[2] - values[1] == values[1] - values[0]) {
+    if (size < SAMPLE || (char)(bytes[2] - bytes[1]) == (char)(bytes[1] - bytes[0])) {
         return false;
     }
     for (size_t i = 0; i < SAMPLE; i++) {
-        unsigned byte = values[i] >> shift & 0xFF;
+        unsigned byte = (unsigned char)bytes[i];
         distinct += !(seen[byte / 64] >> (byte % 64) & 1);
         seen[byte / 64] |= UINT64_C(1) << (byte % 64);
     }
     return distinct >= DISTINCT;
 }
 
-bool svk_put_column(svk_outflow *out, svk_lanes *column, size_t count, size_t width, bool real) {
-    uint32_t *values = column->values;
-    uint32_t first = values[0];
-    uint32_t varying = 0;
-    for (size_t i = 0; i < count; i++) {
-        varying |= values[i] ^ first;
-    }
-    if (!make_room(out, 1 + width * count, width * count)) {
-        return false;
-    }
-    memset(values + count, 0, 16 * sizeof *values);
-    char *modes_at = out->packed.data + out->packed.size++;
-    unsigned modes = 0;
-    bool noise = false;
-    for (int shift = 0; (size_t)shift < 8 * width; shift += 8) {
-        unsigned mode = first >> shift & 0xFF ? PLANE_SAME : PLANE_ZERO;
-        if (varying >> shift & 0xFF) {
-            /* A noisy float's exponent would shrink, but more slowly than a disk writes it. */
-            noise = (real && noise) || is_noise(values, count, shift);
-            mode = noise ? PLANE_RAW : PLANE_PACKED;
-            svk_buffer *section = noise ? &out->raw : &out->packed;
-            split_plane(section->data + section->size, values, count, shift);
-            section->size += count;
-        } else if (mode == PLANE_SAME) {
-            out->packed.data[out->packed.size++] = (char)(first >> shift & 0xFF);
-        }
-        modes |= mode << (shift / 4);
-    }
-    *modes_at = (char)modes;
-    return true;
+SVK_INLINE void put_packed_byte(svk_outflow *out, uint32_t byte) {
+    out->packed.data[out->packed.size++] = (char)(byte & 0xFF);
 }
 
-void svk_inflow_start(svk_inflow *in, svk_block_source *source, savekit_result *result) {
-    const char *nothing = "";
-    *in = (svk_inflow){nothing, nothing, nothing, nothing, 0, source, result};
-}
-
-static int next_block(svk_inflow *in) {
-    svk_block block;
-    if (in->packed != in->packed_end || in->raw != in->raw_end) {
-        (void)svk_malformed(in);
-        return -1;
+/* `noise` says that the plane is known not to be worth compressing. Returns whether it is not. */
+static bool put_plane(svk_outflow *out, const uint32_t *values, size_t count, int shift,
+                      uint32_t varying, bool noise) {
+    unsigned bits = varying > 15 ? 8 : varying > 3 ? 4 : varying > 1 ? 2 : varying;
+    char *form = out->packed.data + out->packed.size++;
+    *form = (char)bits;
+    if (bits < 8) {
+        put_packed_byte(out, values[0] >> shift >> bits << bits);
     }
-    int more = in->source->get(in->source, &block, in->result);
-    if (more > 0) {
-        in->packed = block.packed;
-        in->packed_end = block.packed + block.packed_size;
-        in->raw = block.raw;
-        in->raw_end = block.raw + block.raw_size;
-        in->taken += block.packed_size + block.raw_size;
+    if (!bits) {
+        return noise;
     }
-    return more;
-}
-
-/* Moves on to the next block if this section has no more. */
-SVK_INLINE bool need_bytes(svk_inflow *in, bool raw) {
-    if (SVK_LIKELY(raw ? in->raw < in->raw_end : in->packed < in->packed_end)) {
+    char *plane = out->raw.data + out->raw.size;
+    size_t size = count;
+    split_plane(plane, values, count, shift);
+    for (unsigned folded = bits; folded < 8; folded *= 2) {
+        size = fold_plane(plane, size, folded);
+    }
+    if (noise || is_noise(plane, size)) {
+        *form = (char)(bits | PLANE_RAW);
+        out->raw.size += size;
         return true;
     }
-    int more = next_block(in);
-    return more >= 0 && ((more && (raw ? in->raw < in->raw_end : in->packed < in->packed_end)) ||
-                         svk_malformed(in));
+    memcpy(out->packed.data + out->packed.size, plane, size);
+    out->packed.size += size;
+    return false;
 }
 
-bool svk_inflow_finish(svk_inflow *in) {
-    int more = next_block(in);
-    return more == 0 || (more > 0 && svk_malformed(in));
+/* `values` has room for 16 more. `varying` has the bits in which any two of them differ. */
+static void put_planes(svk_outflow *out, uint32_t *values, size_t count, uint32_t varying,
+                       bool real) {
+    char *head = out->packed.data + out->packed.size++;
+    bool noise = false;
+    *head = varying ? 0 : COLUMN_UNIFORM;
+    memset(values + count, 0, 16 * sizeof *values);
+    for (int shift = 0; shift < 32; shift += 8) {
+        if (!((values[0] | varying) >> shift & 0xFF)) {
+            continue;
+        }
+        *head = (char)(*head | 1 << shift / 8);
+        if (varying) {
+            /* A noisy float's exponent would shrink, but more slowly than a disk writes it. */
+            noise = put_plane(out, values, count, shift, varying >> shift & 0xFF, real && noise);
+        } else {
+            put_packed_byte(out, values[0] >> shift);
+        }
+    }
 }
 
-bool svk_get_varint(svk_inflow *in, uint64_t *value) {
-    *value = 0;
-    if (!need_bytes(in, false)) {
+static uint32_t varying_bits(const uint32_t *values, size_t count) {
+    uint32_t varying = 0;
+    for (size_t i = 0; i < count; i++) {
+        varying |= values[i] ^ values[0];
+    }
+    return varying;
+}
+
+/* Where each run of equal values ends. Returns how many there are, or 0 if too many to pay. */
+static size_t find_runs(const uint32_t *values, size_t count, uint32_t *ends) {
+    size_t runs = 0;
+    size_t i = 1;
+    /* The allowance grows with the values seen, so that a column without runs is given up early. */
+#ifdef SVK_SSE2
+    for (; i + 16 <= count && runs <= svk_min(i / RUN_LENGTH + 8, MOST_RUNS); i += 16) {
+        __m128i same[4];
+        for (size_t j = 0; j < 4; j++) {
+            same[j] = _mm_cmpeq_epi32(
+                _mm_loadu_si128((const __m128i *)(const void *)(values + i + 4 * j)),
+                _mm_loadu_si128((const __m128i *)(const void *)(values + i + 4 * j - 1)));
+        }
+        unsigned changes =
+            0xFFFF ^ (unsigned)_mm_movemask_epi8(_mm_packs_epi16(
+                         _mm_packs_epi32(same[0], same[1]), _mm_packs_epi32(same[2], same[3])));
+        do { /* Twice a round, since a single change or none is the usual case. */
+            for (int j = 0; j < 2; j++, changes &= changes - 1) {
+                ends[runs] = (uint32_t)i + svk_trailing_zeros(changes | 0x10000);
+                runs += changes != 0;
+            }
+        } while (changes);
+    }
+#endif
+    for (; i < count && (i % 16 != 1 || runs <= svk_min(i / RUN_LENGTH + 8, MOST_RUNS)); i++) {
+        ends[runs] = (uint32_t)i;
+        runs += values[i] != values[i - 1];
+    }
+    ends[runs++] = (uint32_t)count;
+    return i == count && runs <= count / RUN_LENGTH ? runs : 0;
+}
+
+static bool put_runs(svk_outflow *out, const uint32_t *values, size_t count, bool real) {
+    uint32_t lengths[MOST_RUNS + 32];
+    uint32_t firsts[MOST_RUNS + 16];
+    size_t runs = count < 4 * RUN_LENGTH ? 0 : find_runs(values, count, lengths);
+    if (runs < 2) {
         return false;
     }
-    for (unsigned shift = 0; shift < 64 && in->packed < in->packed_end; shift += 7) {
-        unsigned char byte = (unsigned char)*in->packed++;
-        *value |= (uint64_t)(byte & 0x7F) << shift;
-        if (byte < 0x80) {
-            return true;
-        }
+    for (uint32_t i = 0, start = 0; i < runs; i++) {
+        firsts[i] = values[start];
+        lengths[i] -= start;
+        start += lengths[i];
     }
-    return svk_malformed(in);
+    put_packed_byte(out, COLUMN_RUNS);
+    put_packed_byte(out, (uint32_t)runs);
+    put_planes(out, lengths, runs, varying_bits(lengths, runs), false);
+    put_planes(out, firsts, runs, varying_bits(firsts, runs), real);
+    return true;
 }
 
-bool svk_get_bytes(svk_inflow *in, void *data, size_t size, bool raw) {
-    const char **from = raw ? &in->raw : &in->packed;
-    for (char *to = data; size;) {
-        if (!need_bytes(in, raw)) {
-            return false;
-        }
-        size_t piece = svk_min(size, (size_t)((raw ? in->raw_end : in->packed_end) - *from));
-        svk_will_write(to, piece);
-        memcpy(to, *from, piece);
-        *from += piece;
-        to += piece;
-        size -= piece;
+bool svk_put_column(svk_outflow *out, svk_lanes *column, size_t count, bool real) {
+    enum { MOST_MARKS = 20 };
+    if (!svk_outflow_room(out, MOST_MARKS + 4 * count, 4 * count)) {
+        return false;
+    }
+    if (!put_runs(out, column->values, count, real)) {
+        put_planes(out, column->values, count, varying_bits(column->values, count), real);
     }
     return true;
 }
 
-bool svk_get_buffer(svk_inflow *in, const svk_env *env, svk_buffer *buffer, uint64_t size) {
-    buffer->size = 0;
-    do {
-        size_t piece = size < PACKED_TARGET ? (size_t)size : PACKED_TARGET;
-        if (!svk_buffer_reserve(env, buffer, piece)) {
-            return svk_no_memory(in->result);
-        }
-        if (!svk_get_bytes(in, buffer->data + buffer->size, piece, false)) {
-            return false;
-        }
-        buffer->size += piece;
-        size -= piece;
-    } while (size);
-    return true;
-}
+/* ---- Reading ---- */
 
 /* Each plane advances by its step: 1, or 0 over 16 copies of one byte. */
 static void merge_planes(uint32_t *values, size_t count, const char *const planes[4],
@@ -249,31 +223,104 @@ static void merge_planes(uint32_t *values, size_t count, const char *const plane
 #endif
 }
 
-bool svk_get_column(svk_inflow *in, svk_lanes *column, size_t count, size_t width) {
-    char same[4][16] = {{0}};
-    const char *planes[4];
-    size_t steps[4];
-    if (!need_bytes(in, false)) {
+/* Undoes the folds into `plane`, which has room for 16 bytes more, and adds the high bits. */
+static void unfold_plane(char *plane, const char *folded, size_t count, unsigned bits,
+                         unsigned char high) {
+    const uint64_t each = UINT64_C(0x0101010101010101);
+    char half_way[SVK_ROWS / 2 + 16];
+    size_t half = half_of(count);
+    uint64_t mask = each * ((1U << bits) - 1);
+    if (bits < 4) {
+        unfold_plane(half_way, folded, half, 2 * bits, 0);
+        folded = half_way;
+    }
+    for (size_t i = 0; i < half; i += 8) {
+        svk_put64(plane + i, (svk_get64(folded + i) & mask) | each * high);
+    }
+    for (size_t i = 0; i < half; i += 8) {
+        svk_put64(plane + half + i, (svk_get64(folded + i) >> bits & mask) | each * high);
+    }
+    memset(plane + count, 0, 16);
+}
+
+/* The next `size` bytes of a section, or NULL. */
+SVK_INLINE const char *take_section(svk_inflow *in, size_t size, bool raw) {
+    const char **from = raw ? &in->raw : &in->packed;
+    if (size > (size_t)((raw ? in->raw_end : in->packed_end) - *from)) {
+        return NULL;
+    }
+    *from += size;
+    return *from - size;
+}
+
+/* Gives a plane, which may be put together in `room`, and its step; or NULL. */
+static const char *get_plane(svk_inflow *in, size_t count, bool uniform, char *room, size_t *step) {
+    const char *form = uniform ? "" : take_section(in, 1, false);
+    unsigned bits = form ? (unsigned char)*form & ~(unsigned)PLANE_RAW : 0;
+    const char *high = form && bits < 8 ? take_section(in, 1, false) : form;
+    if (!high || bits > 8 || (bits & (bits - 1))) {
+        return NULL;
+    }
+    *step = bits != 0;
+    if (!bits) {
+        return memset(room, *high, 16);
+    }
+    const char *bytes = take_section(in, (count * bits + 7) / 8, (unsigned char)*form & PLANE_RAW);
+    if (!bytes || bits == 8) {
+        return bytes;
+    }
+    unfold_plane(room, bytes, count, bits, (unsigned char)*high);
+    return room;
+}
+
+static bool get_planes(svk_inflow *in, uint32_t *values, size_t count, size_t width) {
+    static const char zeros[16] = {0};
+    char room[4][SVK_ROWS + 16];
+    const char *planes[4] = {zeros, zeros, zeros, zeros};
+    size_t steps[4] = {0};
+    const char *head = take_section(in, 1, false);
+    if (!head || ((unsigned char)*head & ~(unsigned)COLUMN_UNIFORM) >> width) {
         return false;
     }
-    unsigned modes = (unsigned char)*in->packed++;
-    if (modes >> (2 * width)) {
-        return svk_malformed(in);
-    }
-    for (size_t i = 0; i < 4; i++, modes >>= 2) {
-        unsigned mode = modes & 3;
-        const char **from = mode == PLANE_RAW ? &in->raw : &in->packed;
-        size_t size = mode >= PLANE_PACKED ? count : mode;
-        if (size > (size_t)((mode == PLANE_RAW ? in->raw_end : in->packed_end) - *from)) {
-            return svk_malformed(in);
+    for (size_t i = 0; i < width; i++) {
+        if (*head >> i & 1) {
+            planes[i] = get_plane(in, count, *head & COLUMN_UNIFORM, room[i], &steps[i]);
         }
-        if (mode == PLANE_SAME) {
-            memset(same[i], **from, sizeof same[i]);
+        if (!planes[i]) {
+            return false;
         }
-        steps[i] = mode >= PLANE_PACKED;
-        planes[i] = steps[i] ? *from : same[i];
-        *from += size;
     }
-    merge_planes(column->values, count, planes, steps);
+    merge_planes(values, count, planes, steps);
     return true;
+}
+
+static bool get_runs(svk_inflow *in, uint32_t *values, size_t count, size_t width) {
+    uint32_t lengths[MOST_RUNS + 16];
+    uint32_t firsts[MOST_RUNS + 16];
+    const char *head = take_section(in, 2, false);
+    size_t runs = head ? (unsigned char)head[1] : 0;
+    if (!runs || runs > MOST_RUNS || !get_planes(in, lengths, runs, 2) ||
+        !get_planes(in, firsts, runs, width)) {
+        return false;
+    }
+    for (size_t i = 0; i < runs; i++) {
+        uint32_t value = firsts[i];
+        if (lengths[i] > count) {
+            return false;
+        }
+        for (size_t done = 0; done < lengths[i]; done += 32) {
+            for (size_t j = 0; j < 32; j++) {
+                values[done + j] = value;
+            }
+        }
+        values += lengths[i];
+        count -= lengths[i];
+    }
+    return count == 0;
+}
+
+bool svk_get_column(svk_inflow *in, svk_lanes *column, size_t count, size_t width) {
+    return svk_inflow_need(in, false) && ((*in->packed == COLUMN_RUNS ? get_runs : get_planes)(
+                                              in, column->values, count, width) ||
+                                          svk_malformed(in));
 }

@@ -1,59 +1,21 @@
-/* The stream within the blocks: counts, runs of bytes, and columns of numbers. */
+/* Columns of numbers, stored a byte plane at a time in as few bits as vary. */
 #ifndef SVK_COLUMNS_H
 #define SVK_COLUMNS_H
 
-#include "base/result.h"
-#include "binary/blocks.h"
+#include "binary/flows.h"
 
 /* The most rows in a column. */
 #define SVK_ROWS 1024
 
 /* One 32-bit half of a column's values, with slack for whole vectors. */
 typedef struct svk_lanes {
-    uint32_t values[SVK_ROWS + 16];
+    uint32_t values[SVK_ROWS + 32];
 } svk_lanes;
 
-typedef struct svk_outflow {
-    svk_buffer packed, raw;
-    const svk_env *env;
-    svk_block_sink *sink;
-    savekit_result *result;
-} svk_outflow;
+/* `count` is from 1. `real` says that the values are parts of floating-point numbers. */
+bool svk_put_column(svk_outflow *out, svk_lanes *column, size_t count, bool real);
 
-/* Ends the block, if it has anything in it. */
-bool svk_outflow_flush(svk_outflow *out);
-void svk_outflow_free(svk_outflow *out);
-
-bool svk_put_varint(svk_outflow *out, uint64_t value);
-bool svk_put_bytes(svk_outflow *out, const void *data, size_t size, bool raw);
-
-/* `count` values, from 1, that fit in `width` bytes, from 1 to 4. `real` says that they are part
- * of floating-point numbers. */
-bool svk_put_column(svk_outflow *out, svk_lanes *column, size_t count, size_t width, bool real);
-
-typedef struct svk_inflow {
-    const char *packed, *packed_end, *raw, *raw_end;
-    uint64_t taken; /* The bytes of every block so far. */
-    svk_block_source *source;
-    savekit_result *result;
-} svk_inflow;
-
-SVK_INLINE uint64_t svk_inflow_position(const svk_inflow *in) {
-    return in->taken - (uint64_t)(in->packed_end - in->packed) - (uint64_t)(in->raw_end - in->raw);
-}
-
-void svk_inflow_start(svk_inflow *in, svk_block_source *source, savekit_result *result);
-
-/* Checks that nothing is left. */
-bool svk_inflow_finish(svk_inflow *in);
-
-#define svk_malformed(in) \
-    svk_fail((in)->result, SAVEKIT_DAMAGED, "its data does not follow its schema")
-
-bool svk_get_varint(svk_inflow *in, uint64_t *value);
-bool svk_get_bytes(svk_inflow *in, void *data, size_t size, bool raw);
-/* Replaces the buffer's bytes. It grows only as they turn up. */
-bool svk_get_buffer(svk_inflow *in, const svk_env *env, svk_buffer *buffer, uint64_t size);
+/* Refuses values that do not fit in `width` bytes, from 1 to 4. */
 bool svk_get_column(svk_inflow *in, svk_lanes *column, size_t count, size_t width);
 
 /* Small numbers of either sign become small unsigned ones, and back. */

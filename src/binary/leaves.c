@@ -145,6 +145,7 @@ static bool decode_awkward_text(svk_decoder *d, const svk_node *to, char *at, si
 static bool decode_texts(svk_decoder *d, const svk_node *to, const svk_batch *batch) {
     const svk_batch rows = *batch;
     const uint32_t *lengths = d->low->values;
+    size_t capacity = to->capacity;
     uint64_t left = 0;
     if (!svk_get_column(&d->in, d->low, rows.count, 4)) {
         return false;
@@ -159,6 +160,10 @@ static bool decode_texts(svk_decoder *d, const svk_node *to, const svk_batch *ba
         clean = left < clean ? (size_t)left : clean;
         const char *nul = memchr(text, 0, clean);
         const char *end = nul ? nul : text + clean;
+        for (; i < rows.count && lengths[i] < capacity && lengths[i] <= (size_t)(end - text);
+             text += lengths[i++]) {
+            svk_fill_chars(svk_row(rows, i), capacity, (svk_text){text, lengths[i]});
+        }
         for (; i < rows.count && lengths[i] <= (size_t)(end - text); text += lengths[i++]) {
             if ((lengths[i] || to->kind != SVK_EXTRAS) &&
                 SVK_UNLIKELY(!svk_put_clean_text(d->pass, to, svk_row(rows, i),

@@ -232,14 +232,22 @@ static bool decode_spread(svk_decoder *d, const svk_node *from, const svk_node *
 static bool admit_counts(svk_pass *pass, svk_cursor *cursor) {
     const svk_node *list = cursor->list;
     const svk_batch lists = *cursor->lists;
+    const svk_lanes *counts = &cursor->level->numbers;
     for (size_t i = 0; i < lists.count; i++) {
-        size_t count = cursor->level->numbers.values[i];
+        cursor->left += counts->values[i];
+    }
+    if (!svk_any_outside(counts, lists.count, 0, (uint32_t)svk_most_elements(pass->env, list)) &&
+        !svk_fixed_length(list) &&
+        (list->storage == SVK_BOUNDED || svk_try_charge(pass, cursor->left, list->stride))) {
+        return true;
+    }
+    for (size_t i = 0; i < lists.count; i++) {
+        size_t count = counts->values[i];
         if (SVK_UNLIKELY(!svk_admit_count(pass, list, count) ||
                          (list->storage == SVK_FIXED &&
                           !svk_pad_array(pass, list, svk_row(lists, i), count)))) {
             return svk_in_row(pass, i);
         }
-        cursor->left += count;
     }
     return true;
 }

@@ -32,8 +32,8 @@ static bool encode_each_number(encoder *e, const svk_node *node, svk_batch batch
         e->high->values[i] = (uint32_t)(bits >> 32);
     }
     bool real = node->kind == SVK_REAL;
-    return svk_put_column(&e->out, e->low, batch.count, svk_min(node->size, 4), real) &&
-           (node->size < 8 || svk_put_column(&e->out, e->high, batch.count, 4, real));
+    return svk_put_column(&e->out, e->low, batch.count, real) &&
+           (node->size < 8 || svk_put_column(&e->out, e->high, batch.count, real));
 }
 
 static bool encode_numbers(encoder *e, const svk_node *node, const svk_batch *batch) {
@@ -61,7 +61,7 @@ static bool encode_numbers(encoder *e, const svk_node *node, const svk_batch *ba
             values[i] = values[i] != 0;
         }
     }
-    return svk_put_column(&e->out, e->low, count, node->size, node->kind == SVK_REAL);
+    return svk_put_column(&e->out, e->low, count, node->kind == SVK_REAL);
 }
 
 static bool encode_names(encoder *e, const svk_node *node, svk_batch batch) {
@@ -77,7 +77,7 @@ static bool encode_names(encoder *e, const svk_node *node, svk_batch batch) {
         }
         e->low->values[i] = (uint32_t)position;
     }
-    return svk_put_column(&e->out, e->low, batch.count, 4, false);
+    return svk_put_column(&e->out, e->low, batch.count, false);
 }
 
 static bool encode_flags(encoder *e, const svk_node *node, svk_batch batch) {
@@ -89,14 +89,30 @@ static bool encode_flags(encoder *e, const svk_node *node, svk_batch batch) {
         e->low->values[i] = (uint32_t)positions;
         e->high->values[i] = (uint32_t)(positions >> 32);
     }
-    return svk_put_column(&e->out, e->low, batch.count, 4, false) &&
-           svk_put_column(&e->out, e->high, batch.count, 4, false);
+    return svk_put_column(&e->out, e->low, batch.count, false) &&
+           svk_put_column(&e->out, e->high, batch.count, false);
+}
+
+/* The lengths of text in arrays, unless one has no end. */
+static bool measure_in_place(const svk_node *node, svk_batch batch, uint32_t *restrict lengths) {
+    size_t capacity = node->capacity;
+    if (node->storage != SVK_FIXED || capacity > UINT32_MAX) {
+        return false;
+    }
+    bool ended = true;
+    for (size_t i = 0; i < batch.count; i++) {
+        size_t length = svk_bounded_length(svk_row(batch, i), capacity);
+        lengths[i] = (uint32_t)length;
+        ended &= length < capacity;
+    }
+    return ended;
 }
 
 /* `owner` is the record if these are its extras. */
 static bool encode_texts(encoder *e, const svk_node *node, svk_batch batch, const svk_node *owner) {
     uint32_t *lengths = e->low->values;
-    for (size_t i = 0; i < batch.count; i++) {
+    bool measured = measure_in_place(node, batch, lengths);
+    for (size_t i = 0; !measured && i < batch.count; i++) {
         svk_text text;
         const char *at = svk_row(batch, i);
         if (SVK_UNLIKELY(owner ? !svk_get_extras(e->pass, owner, at, &text)
@@ -109,7 +125,7 @@ static bool encode_texts(encoder *e, const svk_node *node, svk_batch batch, cons
             return svk_fail(e->pass->result, SAVEKIT_TOO_BIG, "the text is longer than 4 GiB");
         }
     }
-    if (!svk_put_column(&e->out, e->low, batch.count, 4, false)) {
+    if (!svk_put_column(&e->out, e->low, batch.count, false)) {
         return false;
     }
     svk_buffer *section = &e->out.packed;
@@ -117,13 +133,20 @@ static bool encode_texts(encoder *e, const svk_node *node, svk_batch batch, cons
     /* A small array is copied whole, which needs no branch on the length. */
     size_t whole = in_place && node->capacity <= 32 ? node->capacity : 0;
     for (size_t i = 0; i < batch.count; i++) {
-        const char *text = in_place ? svk_row(batch, i) : svk_load_pointer(svk_row(batch, i));
-        size_t size = section->size;
-        if (SVK_LIKELY(lengths[i] < section->capacity - size &&
-                       section->capacity - size - lengths[i] >= 32)) {
-            svk_copy_bytes(section->data + size, text, whole ? whole : lengths[i]);
-            section->size = size + lengths[i];
-        } else if (!svk_put_bytes(&e->out, text, lengths[i], false)) {
+        char *out = section->data + section->size;
+        const char *end = section->data + section->capacity - SVK_OUTFLOW_SLACK;
+        const char *text = NULL;
+        for (; i < batch.count; i++) {
+            size_t length = lengths[i];
+            text = in_place ? svk_row(batch, i) : svk_load_pointer(svk_row(batch, i));
+            if (SVK_UNLIKELY(length > (size_t)(end - out))) {
+                break;
+            }
+            svk_copy_bytes(out, text, whole ? whole : length);
+            out += length;
+        }
+        section->size = (size_t)(out - section->data);
+        if (i < batch.count && !svk_put_bytes(&e->out, text, lengths[i], false)) {
             return false;
         }
     }
@@ -204,12 +227,37 @@ static bool encode_records(encoder *e, const svk_node *record, const svk_batch *
     return good;
 }
 
+/* Takes all the counts at once, unless any needs a closer look. */
+static bool count_plainly(svk_pass *pass, svk_cursor *cursor) {
+    const svk_node *list = cursor->list;
+    const svk_batch lists = *cursor->lists;
+    const svk_companion counter = list->count;
+    uint32_t *counts = cursor->level->numbers.values;
+    uint64_t most = svk_most_elements(pass->env, list);
+    uint64_t total = 0;
+    bool in_place = list->storage <= SVK_BOUNDED;
+    bool suspect = !counter.width || list->is_map;
+    for (size_t i = 0; i < lists.count && !suspect; i++) {
+        const char *at = svk_row(lists, i);
+        uint64_t count = svk_load_bits(at + counter.at, counter.width);
+        suspect = (count > most) | (!in_place && (count != 0) & !svk_load_pointer(at));
+        counts[i] = (uint32_t)count;
+        total += count;
+    }
+    if (suspect || (!in_place && !svk_try_charge(pass, total, list->stride))) {
+        return false;
+    }
+    cursor->left = total;
+    return true;
+}
+
 static bool encode_elements(encoder *e, const svk_node *list, const svk_batch *batch,
                             svk_level *level) {
     svk_pass *pass = e->pass;
     svk_cursor cursor = {.list = list, .lists = batch, .level = level};
     const svk_batch lists = *batch;
-    for (size_t i = 0; i < lists.count; i++) {
+    bool counted = count_plainly(pass, &cursor);
+    for (size_t i = 0; !counted && i < lists.count; i++) {
         size_t count = 0;
         if (SVK_UNLIKELY(!svk_get_count(pass, list, svk_row(lists, i), &count) ||
                          (list->is_map &&
@@ -219,8 +267,7 @@ static bool encode_elements(encoder *e, const svk_node *list, const svk_batch *b
         level->numbers.values[i] = (uint32_t)count;
         cursor.left += count;
     }
-    if (!svk_fixed_length(list) &&
-        !svk_put_column(&e->out, &level->numbers, lists.count, 4, false)) {
+    if (!svk_fixed_length(list) && !svk_put_column(&e->out, &level->numbers, lists.count, false)) {
         return false;
     }
     while (cursor.left) {
@@ -260,7 +307,7 @@ static bool encode_optionals(encoder *e, const svk_node *node, svk_batch batch, 
         level->numbers.values[present.count] = (uint32_t)i;
         present.count += element != NULL;
     }
-    return svk_put_column(&e->out, e->low, batch.count, 1, false) &&
+    return svk_put_column(&e->out, e->low, batch.count, false) &&
            (!present.count || encode_batch(e, node->element, &present) ||
             svk_in_row(e->pass, level->numbers.values[e->pass->row]));
 }

@@ -68,12 +68,13 @@ static SVK_NOINLINE bool stage_json(svk_job *job, const svk_source *source, char
     svk_witness witness;
     svk_scanner scanner;
     svk_witness_start(&witness, source);
+    pass->may_skim = !header->plain && !need_tree && !pass->summary;
     good = svk_scanner_open(&scanner, pass->env, header->plain ? source : &witness.source,
                             pass->result) &&
            (need_tree ? stage_through_tree(job, &scanner, head.version_key, staged)
                       : svk_json_read_root(pass, &scanner, head.version_key, staged));
     svk_scanner_close(&scanner);
-    if (header->plain || pass->summary || !(good || pass->unknown_key)) {
+    if (header->plain || pass->summary || !(good || pass->unknown_key || pass->skimmed)) {
         return good;
     }
     if (!svk_witness_end(&witness, &header->intact, pass->result)) {
@@ -81,6 +82,12 @@ static SVK_NOINLINE bool stage_json(svk_job *job, const svk_source *source, char
         return false;
     }
     pass->result->edited = !header->intact;
+    if (pass->skimmed && !header->intact &&
+        !svk_json_read_head(pass->env, source, pass->plan->version_key, true, &head,
+                            pass->result)) {
+        pass->unknown_key = false;
+        return false;
+    }
     return good;
 }
 

@@ -31,7 +31,7 @@ static bool stream_members(const transcoder *t, const svk_node *record, char *at
 static bool stream_elements(const transcoder *t, const svk_node *list, size_t count) {
     svk_decoder *decoder = t->decoder;
     svk_pass *pass = decoder->pass;
-    svk_json_open_list(t->printer, list);
+    size_t outer = svk_json_open_list(t->printer, list, count);
     for (size_t done = 0; done < count; done += SVK_ROWS) {
         svk_batch batch;
         bool good =
@@ -45,7 +45,7 @@ static bool stream_elements(const transcoder *t, const svk_node *list, size_t co
             return false;
         }
     }
-    svk_json_close_list(t->printer, list);
+    svk_json_close_list(t->printer, list, outer);
     return true;
 }
 

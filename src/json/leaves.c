@@ -3,8 +3,6 @@
 #include "state/area_set.h"
 #include "state/lists.h"
 
-#include <math.h>
-
 void svk_json_mismatch(svk_pass *pass, const svk_scanner *scanner, const svk_token *token,
                        const char *expected) {
     svk_excerpt excerpt;
@@ -116,7 +114,8 @@ static bool capture_area(svk_pass *pass, svk_scanner *scanner, svk_area *area) {
     size_t limit = scanner->depth_limit;
     scanner->hold = token.offset < earlier ? token.offset : earlier;
     scanner->depth_limit += scanner->depth - 1;
-    bool whole = svk_scan_skip_rest(scanner, &token);
+    pass->skimmed = pass->may_skim;
+    bool whole = (pass->may_skim ? svk_scan_skim_rest : svk_scan_skip_rest)(scanner, &token);
     scanner->hold = earlier;
     scanner->depth_limit = limit;
     char *bytes = whole ? svk_put_area_bytes(pass, area, SAVEKIT_JSON,
@@ -245,4 +244,38 @@ bool svk_json_put_key(svk_pass *pass, const svk_node *node, char *at, svk_text k
     }
     return spells_whole(key, &whole) ? svk_put_whole(pass, node, at, whole)
                                      : svk_invalid(pass, "expected a key that is a whole number");
+}
+
+const char *svk_quick_spread(const svk_node *array, char *at, const char *text, const char *end) {
+    const svk_node *element = array->element;
+    if (*text != '[' || !svk_is_number(element)) {
+        return NULL;
+    }
+    text++;
+    at += array->shift;
+    for (size_t left = array->capacity; text; at += array->stride) {
+        text = svk_quick_number(element, at, text, end);
+        if (text && !--left) {
+            return *text == ']' ? text + 1 : NULL;
+        }
+        text = text ? svk_quick_comma(text) : NULL;
+    }
+    return NULL;
+}
+
+const char *svk_quick_numbers(const svk_node *list, char *at, size_t room, size_t *count,
+                              const char *text, const char *end) {
+    const svk_node element = *list->element; /* A copy, which no store can alias. */
+    size_t stride = list->stride;
+    size_t done = 0;
+    for (at += list->shift; done < room; done++, at += stride) {
+        const char *next = svk_quick_number(&element, at, text, end);
+        next = next ? svk_quick_comma(next) : NULL;
+        if (!next || (unsigned)(*next - '-') > '9' - '-' || *next == '/') {
+            break;
+        }
+        text = next;
+    }
+    *count += done;
+    return text;
 }

@@ -3,7 +3,9 @@
 #define SVK_JSON_LEAVES_H
 
 #include "state/values.h"
+
 #include "json/scanner.h"
+#include <math.h>
 
 /* Reads a scalar, text, a blob or a set of areas in any spelling, and explains any fault. For a
  * REF whose ids are text, pass the REF. */
@@ -31,61 +33,107 @@ SVK_INLINE const char *svk_quick_space(const char *text) {
 
 /* The start of an item that is not the first. */
 SVK_INLINE const char *svk_quick_comma(const char *text) {
-    if (SVK_LIKELY(memcmp(text, ", ", 2) == 0)) {
-        return text + 2;
+    if (SVK_UNLIKELY(*text != ',')) {
+        return NULL;
     }
-    return *text == ',' ? svk_quick_space(text + 1) : NULL;
+    return text[1] > ' ' ? text + 1 : svk_quick_space(text + 1);
 }
 
-/* Whether the text starts with a field's or a name's quoted spelling, and it has one. */
-SVK_INLINE bool svk_quick_match(const char *text, svk_text quoted) {
+/* Whether the text starts with the first `length` bytes of a quoted key or name. Never for 0. */
+SVK_INLINE bool svk_quick_match(const char *text, const char *quoted, size_t length) {
 #ifdef SVK_SSE2
-    const __m128i *mine = (const __m128i *)(const void *)text;
-    const __m128i *theirs = (const __m128i *)(const void *)quoted.data;
-    if (SVK_LIKELY(quoted.length - 1 < 16)) {
-        unsigned same = (unsigned)_mm_movemask_epi8(
-            _mm_cmpeq_epi8(_mm_loadu_si128(mine), _mm_loadu_si128(theirs)));
-        return svk_trailing_zeros(~same) >= quoted.length;
+    if (SVK_LIKELY(length - 1 < 16)) {
+        __m128i mine = _mm_loadu_si128((const __m128i *)(const void *)text);
+        __m128i theirs = _mm_loadu_si128((const __m128i *)(const void *)quoted);
+        return svk_trailing_zeros(~(unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(mine, theirs))) >=
+               length;
     }
 #endif
-    return quoted.length && memcmp(text, quoted.data, quoted.length) == 0;
+    return length && memcmp(text, quoted, length) == 0;
+}
+
+/* A key and its colon. */
+SVK_INLINE const char *svk_quick_key(const char *text, svk_text quoted) {
+    if (!svk_quick_match(text, quoted.data, quoted.length)) {
+        return NULL;
+    }
+    text += quoted.length;
+    /* A branch, which is foreseen, costs the next load less than arithmetic would. */
+    while (*text == ' ') {
+        text++;
+    }
+    return text;
 }
 
 SVK_INLINE const char *svk_quick_real(const svk_node *node, char *at, const char *text) {
-    svk_scalar value = {0};
+    double value = 0;
     if (node->size == sizeof(float)) {
         float single = 0;
         text = svk_read_float(text, &single);
         memcpy(at, &single, sizeof single);
-        value.real = (double)single;
+        value = (double)single;
     } else {
-        text = svk_read_double(text, &value.real);
-        memcpy(at, &value.real, sizeof value.real);
+        text = svk_read_double(text, &value);
+        memcpy(at, &value, sizeof value);
     }
-    return svk_in_range(node, value) && value.real - value.real <= 0 ? text : NULL;
+    bool allowed =
+        isfinite(value) && (!node->ranged || (value >= node->low.real && value <= node->high.real));
+    return allowed ? text : NULL;
 }
 
-/* A number or a bool. `end` is the window's. */
-SVK_INLINE const char *svk_quick_scalar(const svk_node *node, char *at, const char *text,
-                                        const char *end) {
-    if (node->kind == SVK_REAL) {
-        text = svk_quick_real(node, at, text);
-    } else if (node->kind == SVK_BOOL) {
-        bool set = svk_get32(text) == svk_get32("true");
-        bool clear = (*text == 'f') & (svk_get32(text + 1) == svk_get32("alse"));
-        *at = (char)set;
-        text = set | clear ? text + 5 - set : NULL;
-    } else {
-        svk_whole whole;
-        uint64_t bits = 0;
-        text = svk_read_whole(text, &whole);
-        if (SVK_UNLIKELY(!svk_whole_fits(node, whole, &bits))) {
-            return NULL;
-        }
-        svk_store_bits(at, node->size, bits);
+SVK_INLINE const char *svk_quick_integer(const svk_node *node, char *at, const char *text) {
+    svk_whole whole;
+    uint64_t bits = 0;
+    text = svk_read_whole(text, &whole);
+    if (SVK_UNLIKELY(!svk_whole_fits(node, whole, &bits))) {
+        return NULL;
     }
-    /* Nearer the end, the window may have cut "1.5e+3" short. */
+    svk_store_bits(at, node->size, bits);
+    return text;
+}
+
+/* `end` is the window's. Near it, "1.5e+3" may have been cut short. */
+SVK_INLINE const char *svk_quick_number(const svk_node *node, char *at, const char *text,
+                                        const char *end) {
+    text =
+        node->kind == SVK_REAL ? svk_quick_real(node, at, text) : svk_quick_integer(node, at, text);
     return text && end - text > 2 ? text : NULL;
 }
+
+SVK_INLINE const char *svk_quick_bool(char *at, const char *text) {
+    bool set = svk_get32(text) == svk_get32("true");
+    bool clear = (*text == 'f') & (svk_get32(text + 1) == svk_get32("alse"));
+    *at = (char)set;
+    return set | clear ? text + 5 - set : NULL;
+}
+
+/* An ENUM, or a TEXT in an array. */
+SVK_INLINE const char *svk_quick_string(const svk_node *node, char *at, const char *text) {
+    const char *stop = *text == '"' ? svk_scan_plain(text + 1) : NULL;
+    if (SVK_UNLIKELY(!stop || *stop != '"')) {
+        return NULL;
+    }
+    svk_text string = {text + 1, (size_t)(stop - text - 1)};
+    if (node->kind == SVK_TEXT) {
+        if (SVK_UNLIKELY(string.length >= node->capacity)) {
+            return NULL;
+        }
+        svk_fill_chars(at, node->capacity, string);
+        return stop + 1;
+    }
+    const svk_name *name = node->names->rows + node->names->guesses[svk_guess_slot(string)];
+    if (!node->names->count || !svk_quick_match(text, name->quoted.data, name->quoted.length)) {
+        return NULL;
+    }
+    svk_store_bits(at, node->size, name->value);
+    return stop + 1;
+}
+
+/* A short array of numbers. */
+const char *svk_quick_spread(const svk_node *array, char *at, const char *text, const char *end);
+
+/* Up to `room` numbers that each have a comma after them. Adds how many to `*count`; never NULL. */
+const char *svk_quick_numbers(const svk_node *list, char *at, size_t room, size_t *count,
+                              const char *text, const char *end);
 
 #endif

@@ -1,2 +1,2 @@
-library_sources += files('envelope.c', 'leaves.c', 'printer.c', 'reader.c', 'scanner.c', 'syntax.c',
+library_sources += files('envelope.c', 'leaves.c', 'printer.c', 'reader.c', 'scanner.c', 'skim.c', 'syntax.c',
   'writer.c')

@@ -91,21 +91,42 @@ static char *print_escape(char *out, const char *in, size_t size) {
     return out;
 }
 
+#ifdef SVK_SSE2
+/* Up to 16 bytes, then zeros, without reading past them. */
+SVK_INLINE __m128i load_up_to_16(const char *in, size_t length) {
+    if (length >= 16) {
+        return _mm_loadu_si128((const __m128i *)(const void *)in);
+    }
+    uint64_t low = 0;
+    uint64_t high = 0;
+    if (length >= 8) {
+        low = svk_get64(in);
+        high = svk_get64(in + length - 8) >> 8 >> (8 * (15 - length));
+    } else if (length >= 4) {
+        low = svk_get32(in) | (uint64_t)svk_get32(in + length - 4) << (8 * (length - 4));
+    } else {
+        for (size_t i = 0; i < length; i++) {
+            low |= (uint64_t)(unsigned char)in[i] << (8 * i);
+        }
+    }
+    return _mm_set_epi64x((long long)high, (long long)low);
+}
+#endif
+
 /* Copies plain bytes from the start of `in`, at most `length` and at most 16, and counts them. */
 SVK_INLINE size_t copy_plain(char *out, const char *in, size_t length) {
 #ifdef SVK_SSE2
-    if (length >= 16) {
-        __m128i bytes = _mm_loadu_si128((const __m128i *)(const void *)in);
-        unsigned deletes = (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(0x7F)));
-        _mm_storeu_si128((__m128i *)(void *)out, bytes);
-        return svk_trailing_zeros(svk_json_special(bytes) | deletes | 0x10000);
-    }
-#endif
+    __m128i bytes = load_up_to_16(in, length);
+    unsigned deletes = (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(0x7F)));
+    _mm_storeu_si128((__m128i *)(void *)out, bytes);
+    return svk_trailing_zeros(svk_json_special(bytes) | deletes | 0x10000);
+#else
     size_t size = 0;
     for (; size < length && size < 16 && svk_json_is_plain(in[size]) && in[size] != 0x7F; size++) {
         out[size] = in[size];
     }
     return size;
+#endif
 }
 
 void svk_print_string(svk_printer *printer, svk_text text) {
@@ -167,7 +188,7 @@ void svk_print_line(svk_printer *printer) {
 void svk_print_key(svk_printer *printer, svk_text key) {
     svk_print_item(printer);
     svk_print_string(printer, key);
-    svk_print_raw(printer, ": ", 2);
+    svk_print_raw(printer, ": ", 2 - printer->tight);
 }
 
 bool svk_json_copy(svk_scanner *scanner, svk_printer *printer) {

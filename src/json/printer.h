@@ -12,6 +12,7 @@ typedef struct svk_printer {
     char *at, *limit;
     size_t indent;
     size_t one_line; /* How many of the open brackets are on the current line. */
+    size_t tight;    /* 1 to leave out the spaces within a line, or 0. */
     bool fresh;      /* The innermost bracket has no item yet. */
     bool failed;
     const svk_env *env;
@@ -67,7 +68,7 @@ SVK_INLINE void svk_print_item(svk_printer *printer) {
     size_t later = !printer->fresh;
     printer->fresh = false;
     if (printer->one_line) {
-        printer->at = at + 2 * later;
+        printer->at = at + (2 - printer->tight) * later;
     } else {
         printer->at = at + later;
         svk_print_line(printer);

@@ -10,15 +10,40 @@
 
 static bool read_other(svk_pass *pass, svk_scanner *s, const svk_node *node, char *at);
 
-SVK_INLINE bool read_value(svk_pass *pass, svk_scanner *s, const svk_node *node, char *at) {
-    if (node->kind <= SVK_REAL) {
-        const char *stop = svk_quick_scalar(node, at, s->at, s->end);
-        if (SVK_LIKELY(stop)) {
-            s->at = stop;
-            return true;
-        }
+/* Reads the value at `text`, and returns its end; or NULL. The scanner's own place is not kept up.
+ */
+SVK_INLINE const char *read_at(svk_pass *pass, svk_scanner *s, const svk_node *node, char *at,
+                               const char *text) {
+    const char *stop = NULL;
+    if (svk_is_number(node)) {
+        stop = svk_quick_number(node, at, text, s->end);
+    } else if (node->kind == SVK_BOOL) {
+        stop = svk_quick_bool(at, text);
+    } else if (node->kind == SVK_ENUM || node->kind == SVK_TEXT) {
+        stop = node->storage == SVK_FIXED ? svk_quick_string(node, at, text) : NULL;
+    } else if (node->spread && pass->depth < pass->env->limits.depth &&
+               !(pass->migrating && pass->migrating[node->number])) {
+        stop = svk_quick_spread(node, at, text, s->end);
     }
-    return read_other(pass, s, node, at);
+    if (SVK_LIKELY(stop)) {
+        return stop;
+    }
+    s->at = text;
+    return read_other(pass, s, node, at) ? s->at : NULL;
+}
+
+static bool read_value(svk_pass *pass, svk_scanner *s, const svk_node *node, char *at) {
+    const char *stop = read_at(pass, s, node, at, s->at);
+    s->at = stop ? stop : s->at;
+    return stop != NULL;
+}
+
+static bool read_struct(svk_pass *pass, svk_scanner *s, const svk_node *record, char *at,
+                        size_t first);
+
+SVK_INLINE bool read_element(svk_pass *pass, svk_scanner *s, const svk_node *node, char *at) {
+    return node->kind == SVK_RECORD && !node->is_tuple ? read_struct(pass, s, node, at, 0)
+                                                       : read_value(pass, s, node, at);
 }
 
 /* Consumes an opening bracket, and gives its offset. */
@@ -231,9 +256,10 @@ static SVK_NOINLINE bool fill_lacking(svk_pass *pass, const object_reading *obje
     return true;
 }
 
-/* The members from the scanner's place on, in any order. Those before `done` are already read. */
+/* The members from the scanner's place on, in any order. Those before `done` are already read,
+ * but for the `lacking`. */
 static SVK_NOINLINE bool read_any_members(svk_pass *pass, svk_scanner *s, object_reading *object,
-                                          size_t done, bool fresh) {
+                                          size_t done, uint64_t lacking, bool fresh) {
     const svk_node *record = object->record;
     uint64_t few[2] = {0};
     size_t words = record->field_count / 64 + 1;
@@ -245,16 +271,17 @@ static SVK_NOINLINE bool read_any_members(svk_pass *pass, svk_scanner *s, object
     for (size_t i = 0; i < done; i++) {
         mark_seen(object, i);
     }
+    object->seen[0] &= ~lacking;
     size_t wanted = pass->summary && pass->depth == 1 ? pass->plan->summary_count : SVK_NONE;
     int more = wanted ? next_item(s, '}', fresh) : 0;
     while (more > 0) {
         /* A dropped or misplaced key need not cost the others their shortcut. */
         size_t field = done;
         bool expected = !object->version_key && wanted == SVK_NONE && field < record->field_count &&
-                        !record->fields[field].when_count && !has_seen(object, field) &&
-                        svk_quick_match(s->at, record->fields[field].quoted);
-        if (expected) {
-            s->at += record->fields[field].quoted.length;
+                        !record->fields[field].when_count && !has_seen(object, field);
+        const char *value = expected ? svk_quick_key(s->at, record->fields[field].quoted) : NULL;
+        if (value) {
+            s->at = value;
         } else if (!read_any_key(pass, s, object, &field)) {
             break;
         }
@@ -278,6 +305,34 @@ static SVK_NOINLINE bool read_any_members(svk_pass *pass, svk_scanner *s, object
     return object->extras ? end_extras(pass, object, good) : good;
 }
 
+/* Passes the members at `key` that have the record's dropped keys. Returns the next key, or NULL.
+ */
+static const char *pass_dropped(svk_scanner *s, const svk_node *record, const char *key,
+                                bool *failed) {
+    for (size_t i = 0; key && i < record->dropped_count; i++) {
+        const char *value = svk_quick_key(key, record->dropped_quoted[i]);
+        if (value) {
+            s->at = value;
+            *failed = !svk_scan_skip(s);
+            key = *failed ? NULL : svk_quick_comma(s->at);
+        }
+    }
+    return key;
+}
+
+/* An older save's keys are in order too, but for those renamed, dropped and added since. Returns
+ * the field's value, or NULL. The scanner's place is the end of the last member. */
+static SVK_NOINLINE const char *find_older_key(svk_scanner *s, const svk_node *record,
+                                               const svk_field *field, const char **key,
+                                               bool *failed) {
+    *key = pass_dropped(s, record, *key, failed);
+    const char *value = *key ? svk_quick_key(*key, field->quoted) : NULL;
+    for (size_t i = 0; *key && !value && i < field->former_count; i++) {
+        value = svk_quick_key(*key, field->former[i].quoted);
+    }
+    return value;
+}
+
 /* Keys nearly always come as they were written, so each is compared before any is looked up. */
 static bool read_struct(svk_pass *pass, svk_scanner *s, const svk_node *record, char *at,
                         size_t first) {
@@ -290,29 +345,54 @@ static bool read_struct(svk_pass *pass, svk_scanner *s, const svk_node *record, 
     }
     const svk_field *field = record->fields + first;
     const svk_field *end = record->fields + record->field_count;
-    const char *key = pass->summary && pass->depth == 1 ? NULL : svk_quick_space(s->at);
-    bool fresh = true;
+    const char *stop = s->at;
+    const char *key = pass->summary && pass->depth == 1 ? NULL : svk_quick_space(stop);
+    uint64_t lacking = 0; /* Of the first 64 fields, those passed over. */
+    bool failed = false;
     for (; field < end; field++) {
         if (SVK_UNLIKELY(field->when_count) && !svk_exists_under(field, svk_tag_of(record, at))) {
             continue;
         }
-        if (SVK_UNLIKELY(!key || !svk_quick_match(key, field->quoted))) {
-            break;
+        const char *value = key ? svk_quick_key(key, field->quoted) : NULL;
+        if (SVK_UNLIKELY(!value)) {
+            size_t position = (size_t)(field - record->fields);
+            const char *next = key;
+            s->at = stop;
+            value = key ? find_older_key(s, record, field, &next, &failed) : NULL;
+            if (failed) {
+                return false;
+            }
+            stop = s->at;
+            key = next;
+            if (!value && (position >= 64 || position == record->tag ||
+                           (pass->summary && pass->depth == 1))) {
+                break;
+            }
+            if (!value) {
+                lacking |= UINT64_C(1) << position;
+                continue;
+            }
         }
-        s->at = key + field->quoted.length;
-        if (SVK_UNLIKELY(!read_value(pass, s, field->node, at + field->offset))) {
+        stop = read_at(pass, s, field->node, at + field->offset, value);
+        if (SVK_UNLIKELY(!stop)) {
             return svk_in_field(pass, field);
         }
-        key = svk_quick_comma(s->at);
-        fresh = false;
+        key = svk_quick_comma(stop);
     }
-    const char *close = svk_quick_space(s->at);
+    const char *close = svk_quick_space(stop);
+    s->at = stop;
     if (SVK_LIKELY(field == end && *close == '}')) {
         s->at = close + 1;
         s->depth--;
+        for (; lacking; lacking &= lacking - 1) {
+            if (!svk_fill_field(pass, record, svk_trailing_zeros(lacking), at)) {
+                return svk_scan_at(s, offset);
+            }
+        }
     } else {
         object_reading object = {.record = record, .at = at, .first = first};
-        if (!read_any_members(pass, s, &object, (size_t)(field - record->fields), fresh)) {
+        if (!read_any_members(pass, s, &object, (size_t)(field - record->fields), lacking,
+                              svk_scan_offset(s) == offset + 1)) {
             return svk_scan_at(s, offset);
         }
     }
@@ -382,7 +462,7 @@ static SVK_NOINLINE int read_first_elements(svk_pass *pass, svk_scanner *s, cons
     int more = 1;
     memset(&room, 0, sizeof room);
     for (; more > 0 && size + list->stride <= sizeof room && count < most; count++) {
-        if (!read_value(pass, s, list->element, room.bytes + size + list->shift)) {
+        if (!read_element(pass, s, list->element, room.bytes + size + list->shift)) {
             svk_prepend_index(pass->result, count);
             return -1;
         }
@@ -398,6 +478,17 @@ static SVK_NOINLINE int read_first_elements(svk_pass *pass, svk_scanner *s, cons
     svk_copy_bytes(block, room.bytes, size);
     *filling = (svk_filling){count, count, count, NULL};
     return more;
+}
+
+/* Fills as many of the ready elements as the shortcut can. */
+static bool read_numbers(svk_pass *pass, svk_scanner *s, const svk_node *list,
+                         svk_filling *filling) {
+    size_t count = 0;
+    s->at = svk_quick_numbers(list, filling->last + list->stride, filling->ready - filling->count,
+                              &count, s->at, s->end);
+    filling->last += count * list->stride;
+    filling->count += count;
+    return list->storage <= SVK_BOUNDED || svk_charge(pass, count, list->stride);
 }
 
 static SVK_COLD bool refuse_length(svk_pass *pass, svk_scanner *s, const svk_node *list,
@@ -425,6 +516,10 @@ static bool read_sequence(svk_pass *pass, svk_scanner *s, const svk_node *list, 
         more = read_first_elements(pass, s, list, at, &filling);
     }
     for (; more > 0; more = next_item(s, close, false)) {
+        if (filling.ready > filling.count + 1 && svk_is_number(node) && !migrating &&
+            !read_numbers(pass, s, list, &filling)) {
+            return svk_scan_at(s, offset);
+        }
         if (SVK_UNLIKELY(filling.count == most)) {
             return refuse_length(pass, s, list, filling.count) || svk_scan_at(s, offset);
         }
@@ -436,7 +531,7 @@ static bool read_sequence(svk_pass *pass, svk_scanner *s, const svk_node *list, 
         bool keyed = !list->is_map;
         if (SVK_UNLIKELY(!(migrating      ? pass->bridge->migrate(pass, list, element, s)
                            : list->is_map ? read_entry(pass, s, node, element, &keyed)
-                                          : read_value(pass, s, node, element)))) {
+                                          : read_element(pass, s, node, element)))) {
             return keyed && svk_in_element(pass, list, at, filling.count - 1);
         }
     }
@@ -476,21 +571,15 @@ static bool read_proxied(svk_pass *pass, svk_scanner *s, const svk_node *proxy, 
     return loaded;
 }
 
-/* A TEXT, an ENUM, or a REF whose ids are text. */
+/* A TEXT, or a REF whose ids are text. */
 SVK_INLINE bool read_string(svk_pass *pass, svk_scanner *s, const svk_node *node, char *at) {
     const char *start = s->at + 1;
     const char *stop = *s->at == '"' ? svk_scan_plain(start) : NULL;
     if (SVK_UNLIKELY(!stop || *stop != '"')) {
         return svk_json_read_leaf(pass, s, node, at);
     }
-    svk_text text = {start, (size_t)(stop - start)};
-    uint64_t value = 0;
-    if (node->kind != SVK_ENUM ? !svk_put_clean_text(pass, node, at, text)
-                               : !svk_value_of_name(pass, node, text, &value)) {
+    if (!svk_put_clean_text(pass, node, at, (svk_text){start, (size_t)(stop - start)})) {
         return svk_scan_at(s, svk_scan_offset(s));
-    }
-    if (node->kind == SVK_ENUM) {
-        svk_store_bits(at, node->size, value);
     }
     s->at = stop + 1;
     return true;
@@ -508,7 +597,6 @@ static bool read_reference(svk_pass *pass, svk_scanner *s, const svk_node *refer
 static bool read_other(svk_pass *pass, svk_scanner *s, const svk_node *node, char *at) {
     switch (node->kind) {
     case SVK_TEXT:
-    case SVK_ENUM:
         return read_string(pass, s, node, at);
     case SVK_REF:
         return read_reference(pass, s, node, at);
@@ -534,7 +622,7 @@ bool svk_json_read_root(svk_pass *pass, svk_scanner *scanner, const char *versio
     uint64_t offset = 0;
     object.at = root;
     if (!open_bracket(pass, scanner, '{', &offset) || !svk_enter(pass) ||
-        !read_any_members(pass, scanner, &object, 0, true)) {
+        !read_any_members(pass, scanner, &object, 0, 0, true)) {
         return false;
     }
     pass->depth--;

@@ -67,8 +67,7 @@ static uint64_t unread_size(const svk_scanner *s) {
     return s->source ? s->source->size - s->offset - (uint64_t)(s->end - s->start) : 0;
 }
 
-/* Slides the window and reads more: 1, or 0 at the end of the source, or -1. */
-static int refill(svk_scanner *s) {
+int svk_scan_refill(svk_scanner *s) {
     uint64_t unread = unread_size(s);
     if (!unread) {
         return 0;
@@ -104,7 +103,7 @@ static int refill(svk_scanner *s) {
 static bool look_ahead(svk_scanner *s, size_t size) {
     int more = 1;
     while (more > 0 && (size_t)(s->end - s->at) < size) {
-        more = refill(s);
+        more = svk_scan_refill(s);
     }
     return more >= 0;
 }
@@ -172,7 +171,7 @@ int svk_scan_peek(svk_scanner *s) {
             return (unsigned char)*at;
         }
         if (at == s->end) {
-            int more = refill(s);
+            int more = svk_scan_refill(s);
             if (more <= 0) {
                 return more ? SVK_SCAN_FAILED : SVK_SCAN_END;
             }
@@ -278,7 +277,7 @@ static SVK_NOINLINE bool assemble_string(svk_scanner *s, const char *stop, svk_t
         s->text.size += size;
         s->at = stop;
         if (s->end - stop < LONGEST_ESCAPE && unread_size(s)) {
-            if (refill(s) < 0) {
+            if (svk_scan_refill(s) < 0) {
                 return false;
             }
         } else if (*stop == '"') {
@@ -347,7 +346,7 @@ static bool scan_word(svk_scanner *s, int first, svk_token *token) {
         while (is_word_byte(s->at[length])) {
             length++;
         }
-        more = s->at + length == s->end ? refill(s) : 0;
+        more = s->at + length == s->end ? svk_scan_refill(s) : 0;
         if (more < 0) {
             return false;
         }

@@ -62,6 +62,13 @@ bool svk_scan_key(svk_scanner *scanner, svk_token *key);
 bool svk_scan_skip(svk_scanner *scanner);
 bool svk_scan_skip_rest(svk_scanner *scanner, const svk_token *token);
 
+/* Passes over the rest of an object by counting braces, with no other check: for text that a
+ * checksum will vouch for. Its start must be held. */
+bool svk_scan_skim_rest(svk_scanner *scanner, const svk_token *token);
+
+/* Slides the window and reads more: 1, or 0 at the end of the source, or -1. */
+int svk_scan_refill(svk_scanner *scanner);
+
 /* The next byte after any space and comments, which stays unread; or one of these. */
 enum { SVK_SCAN_END = -1, SVK_SCAN_FAILED = -2 };
 int svk_scan_peek(svk_scanner *scanner);

@@ -11,7 +11,9 @@ enum {
     SMALL_WEIGHT = 12,   /* Any value of this many scalars. */
     ELEMENT_FIELDS = 16, /* An element of a list with this many fields... */
     ELEMENT_WEIGHT = 64, /* ...and this many scalars. */
-    SCALARS_PER_LINE = 32
+    SCALARS_PER_LINE = 32,
+    /* Nobody reads a longer list through, and its spaces would be an eighth of the file. */
+    SPACIOUS_COUNT = 256
 };
 
 static bool write_other(svk_pass *pass, svk_printer *printer, const svk_node *node, const char *at);
@@ -46,18 +48,24 @@ SVK_INLINE void print_name(svk_printer *printer, const svk_name *name) {
     }
 }
 
+/* Returns the end of the text, or NULL. */
+SVK_INLINE char *spell_checked(svk_pass *pass, char *out, const svk_node *node, const char *at) {
+    svk_scalar value;
+    if (SVK_UNLIKELY(!svk_get_number(pass, node, at, &value))) {
+        return NULL;
+    }
+    return node->kind == SVK_REAL  ? spell_real(out, node, value.real)
+           : node->kind == SVK_INT ? svk_write_int(out, value.i)
+                                   : spell_unsigned(out, value.u);
+}
+
 /* The printer must have room. */
 SVK_INLINE bool write_value(svk_pass *pass, svk_printer *printer, const svk_node *node,
                             const char *at) {
-    svk_scalar value;
     if (svk_is_number(node)) {
-        if (SVK_UNLIKELY(!svk_get_number(pass, node, at, &value))) {
-            return false;
-        }
-        printer->at = node->kind == SVK_REAL  ? spell_real(printer->at, node, value.real)
-                      : node->kind == SVK_INT ? svk_write_int(printer->at, value.i)
-                                              : spell_unsigned(printer->at, value.u);
-        return true;
+        char *end = spell_checked(pass, printer->at, node, at);
+        printer->at = end ? end : printer->at;
+        return end != NULL;
     }
     if (node->kind == SVK_BOOL) {
         size_t set = *at != 0;
@@ -115,8 +123,12 @@ SVK_INLINE bool write_member(svk_pass *pass, svk_printer *printer, const svk_nod
     }
     if (SVK_LIKELY(field->quoted.length)) {
         svk_print_item(printer);
-        memcpy(printer->at, field->quoted.data, SVK_QUOTED_MAX);
-        printer->at += field->quoted.length;
+        char *out = printer->at;
+        size_t length = field->quoted.length;
+        size_t space = !printer->tight;
+        memcpy(out, field->quoted.data, SVK_QUOTED_MAX);
+        out[length] = ' ';
+        printer->at = out + length + space;
     } else if (field->node->kind == SVK_EXTRAS) {
         return write_extras(pass, printer, record, value) || svk_in_field(pass, field);
     } else {
@@ -207,7 +219,7 @@ static bool write_map_key(svk_pass *pass, svk_printer *printer, const svk_node *
     } else if (!write_other(pass, printer, key, at)) {
         return false;
     }
-    svk_print_raw(printer, ": ", 2);
+    svk_print_raw(printer, ": ", 2 - printer->tight);
     return true;
 }
 
@@ -228,24 +240,70 @@ static bool write_entry(svk_pass *pass, svk_printer *printer, const svk_node *en
     return true;
 }
 
-SVK_INLINE void open_list(svk_printer *printer, const svk_node *list) {
+SVK_INLINE size_t open_list(svk_printer *printer, const svk_node *list, size_t count) {
+    size_t outer = printer->tight;
+    printer->tight = outer | (count > SPACIOUS_COUNT);
     svk_print_open(printer, list->is_map ? '{' : '[',
                    list->weight <= SMALL_WEIGHT || svk_is_scalar(list->element) ||
                        (list->element->kind == SVK_PROXY && svk_is_scalar(list->element->element)));
+    return outer;
 }
 
-void svk_json_open_list(svk_printer *printer, const svk_node *list) {
-    open_list(printer, list);
-}
-
-void svk_json_close_list(svk_printer *printer, const svk_node *list) {
+SVK_INLINE void close_list(svk_printer *printer, const svk_node *list, size_t outer) {
     svk_print_close(printer, list->is_map ? '}' : ']');
+    printer->tight = outer;
+}
+
+size_t svk_json_open_list(svk_printer *printer, const svk_node *list, size_t count) {
+    return open_list(printer, list, count);
+}
+
+void svk_json_close_list(svk_printer *printer, const svk_node *list, size_t outer) {
+    close_list(printer, list, outer);
+}
+
+/* Numbers that lie side by side, on the current line. Returns how many it wrote. */
+SVK_INLINE size_t write_numbers(svk_pass *pass, svk_printer *printer, const svk_node *list,
+                                const char *element, size_t index, size_t count) {
+    const svk_node *node = list->element;
+    size_t stride = list->stride;
+    size_t gap = 2 - printer->tight;
+    bool wraps = printer->one_line == 1;
+    char *out = printer->at;
+    size_t done = 0;
+    for (element += list->shift; done < count; done++, index++, element += stride) {
+        if (SVK_UNLIKELY(out > printer->limit)) {
+            printer->at = out;
+            svk_print_room(printer);
+            if (printer->failed) {
+                return done;
+            }
+            out = printer->at;
+        }
+        memcpy(out, ", ", 2);
+        if (SVK_UNLIKELY(index % SCALARS_PER_LINE == 0 && index && wraps)) {
+            printer->at = out + 1;
+            svk_print_line(printer);
+            out = printer->at;
+        } else {
+            out += index ? gap : 0;
+        }
+        out = spell_checked(pass, out, node, element);
+        if (SVK_UNLIKELY(!out)) {
+            return done;
+        }
+    }
+    printer->at = out;
+    return done;
 }
 
 /* Returns how many it wrote, which is fewer only after a failure. */
 SVK_INLINE size_t write_elements(svk_pass *pass, svk_printer *printer, const svk_node *list,
                                  const char *element, size_t index, size_t count) {
     const svk_node *node = list->element;
+    if (svk_is_number(node) && list->storage != SVK_LINKED) {
+        return write_numbers(pass, printer, list, element, index, count);
+    }
     bool wraps = count + index > SCALARS_PER_LINE && printer->one_line == 1;
     for (size_t i = 0; i < count; i++, element = svk_next_element(list, element)) {
         const char *at = element + list->shift;
@@ -255,7 +313,7 @@ SVK_INLINE size_t write_elements(svk_pass *pass, svk_printer *printer, const svk
         } else {
             svk_print_item(printer);
             if (SVK_UNLIKELY(wraps && (index + i) % SCALARS_PER_LINE == 0) && index + i) {
-                printer->at--;
+                printer->at -= !printer->tight;
                 svk_print_line(printer);
             }
             written = node->kind == SVK_RECORD
@@ -283,12 +341,12 @@ static bool write_sequence(svk_pass *pass, svk_printer *printer, const svk_node 
         (list->is_map && !svk_check_map(pass, list, at, count, SAVEKIT_INVALID))) {
         return false;
     }
-    open_list(printer, list);
+    size_t outer = open_list(printer, list, count);
     size_t done = write_elements(pass, printer, list, svk_first_element(list, at), 0, count);
     if (done < count) {
         return svk_in_element(pass, list, at, done);
     }
-    svk_print_close(printer, list->is_map ? '}' : ']');
+    close_list(printer, list, outer);
     pass->depth--;
     return true;
 }

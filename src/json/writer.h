@@ -17,10 +17,11 @@ bool svk_json_write_members(svk_pass *pass, svk_printer *printer, const svk_node
 bool svk_json_write_member(svk_pass *pass, svk_printer *printer, const svk_node *record,
                            size_t field, const char *at);
 
-void svk_json_open_list(svk_printer *printer, const svk_node *list);
+/* Closing takes what opening returned. */
+size_t svk_json_open_list(svk_printer *printer, const svk_node *list, size_t count);
 /* `count` elements from the storage at `element`, of which the first has this index. */
 bool svk_json_write_elements(svk_pass *pass, svk_printer *printer, const svk_node *list,
                              const char *element, size_t index, size_t count);
-void svk_json_close_list(svk_printer *printer, const svk_node *list);
+void svk_json_close_list(svk_printer *printer, const svk_node *list, size_t outer);
 
 #endif

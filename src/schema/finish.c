@@ -3,6 +3,8 @@
 #include "base/result.h"
 #include "schema/plan.h"
 
+#include <limits.h>
+
 typedef struct finisher {
     svk_plan *plan;
     savekit_status status;
@@ -71,6 +73,9 @@ static bool finish_names(const finisher *f, svk_names *names) {
             for (size_t other = 0; svk_index_next(&names->by_value, &probe, &other);) {
             }
             svk_index_add(&names->by_value, &probe, i);
+        }
+        if (i <= UCHAR_MAX && i < names->count) {
+            names->guesses[svk_guess_slot(name->text)] = (unsigned char)i;
         }
         if (!quote_plainly(f, name->text, "\"", &name->quoted)) {
             return false;
@@ -158,7 +163,10 @@ static bool finish_record(const finisher *f, svk_node *record) {
         }
     }
     record->key_fields = svk_arena_take(f->plan->env, &f->plan->arena, keys, sizeof(size_t));
-    if (!record->key_fields || !svk_index_reserve(f->plan->env, &record->keys.index, keys)) {
+    record->dropped_quoted =
+        svk_arena_take(f->plan->env, &f->plan->arena, record->dropped_count, sizeof(svk_text));
+    if (!record->key_fields || !record->dropped_quoted ||
+        !svk_index_reserve(f->plan->env, &record->keys.index, keys)) {
         return svk_no_memory(f->result);
     }
     for (size_t i = 0; i < record->field_count; i++) {
@@ -171,19 +179,22 @@ static bool finish_record(const finisher *f, svk_node *record) {
         field->node->is_tag |= i == record->tag;
         field->quoted = (svk_text){"", 0};
         if (i != record->extras && !(add_key(f, record, field->key, i, true) &&
-                                     quote_plainly(f, field->key, "\": ", &field->quoted))) {
+                                     quote_plainly(f, field->key, "\":", &field->quoted))) {
             return false;
         }
     }
     for (size_t i = 0; i < record->field_count; i++) {
         for (size_t j = 0; j < record->fields[i].former_count; j++) {
-            if (!add_key(f, record, record->fields[i].former[j].text, i, false)) {
+            svk_name *former = &record->fields[i].former[j];
+            if (!add_key(f, record, former->text, i, false) ||
+                !quote_plainly(f, former->text, "\":", &former->quoted)) {
                 return false;
             }
         }
     }
     for (size_t i = 0; i < record->dropped_count; i++) {
-        if (!add_key(f, record, record->dropped[i], SVK_NONE, false)) {
+        if (!add_key(f, record, record->dropped[i], SVK_NONE, false) ||
+            !quote_plainly(f, record->dropped[i], "\":", &record->dropped_quoted[i])) {
             return false;
         }
     }
@@ -253,6 +264,7 @@ static void weigh_nodes(const svk_plan *plan) {
             size_t weight = weigh(node);
             changed = changed || weight != node->weight;
             node->weight = weight;
+            node->spread = node->kind == SVK_SEQUENCE && svk_is_spread(node);
         }
     }
 }

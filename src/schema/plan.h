@@ -63,7 +63,7 @@ typedef struct svk_name {
     svk_text text;
     uint64_t value;
     int until;       /* For a former name, the last version that used it; else 0. */
-    svk_text quoted; /* As svk_field's, without the colon. */
+    svk_text quoted; /* As svk_field's; a value's name has no colon. */
 } svk_name;
 
 typedef struct svk_names {
@@ -72,7 +72,8 @@ typedef struct svk_names {
     size_t count, total;
     svk_words by_text; /* Numbered as `rows`. */
     svk_index by_value;
-    bool counting; /* Each current name's value is its position. */
+    unsigned char guesses[128]; /* By svk_guess_slot, the position of a name that may be there. */
+    bool counting;              /* Each current name's value is its position. */
     struct svk_names *next;
 } svk_names;
 
@@ -92,10 +93,10 @@ typedef struct svk_field {
     bool required, summary, omit_empty;
     const uint64_t *when; /* The tag's values under which it exists; none for always. */
     size_t when_count;
-    const svk_name *former; /* Its former keys. */
+    svk_name *former; /* Its former keys. */
     size_t former_count;
     size_t same_key; /* The next field, in another variant, with this key; or SVK_NONE. */
-    /* `"key": `, in SVK_QUOTED_MAX readable bytes; or empty if it is longer than that or
+    /* `"key":`, in SVK_QUOTED_MAX readable bytes; or empty if it is longer than that or
      * needs escapes. */
     svk_text quoted;
 } svk_field;
@@ -108,6 +109,7 @@ struct svk_node {
     unsigned holds;
     size_t uses;   /* How many fields and containers hold it. */
     size_t weight; /* How many scalars it has, up to SVK_HEAVY. */
+    bool spread;   /* See svk_is_spread. */
     bool solid;    /* Every one of its bytes is a listed member's. */
     const char *type_name;
 
@@ -132,6 +134,7 @@ struct svk_node {
     svk_field *fields;
     size_t field_count, tag, id, extras;
     const svk_text *dropped;
+    svk_text *dropped_quoted;
     size_t dropped_count;
     svk_words keys;     /* Current, former and dropped keys... */
     size_t *key_fields; /* ...and for each its first field, or SVK_NONE if dropped. */
@@ -209,6 +212,14 @@ SVK_INLINE bool svk_is_number(const svk_node *node) {
 SVK_INLINE bool svk_is_spread(const svk_node *sequence) {
     size_t length = svk_fixed_length(sequence);
     return length && length <= SVK_SPREAD_MAX && svk_is_scalar(svk_saved_as(sequence->element));
+}
+
+/* A hash that is cheap enough to try first. Empty text must have a byte after it. */
+SVK_INLINE size_t svk_guess_slot(svk_text text) {
+    const unsigned char *bytes = (const unsigned char *)text.data;
+    return (bytes[0] + 5U * bytes[text.length / 2] + 19U * bytes[text.length - (text.length != 0)] +
+            31U * text.length) %
+           128;
 }
 
 size_t svk_name_by_text(const svk_env *env, const svk_names *names, svk_text text);

@@ -11,9 +11,10 @@ typedef struct id_span {
 
 typedef struct svk_id_set {
     svk_buffer records; /* const char * */
-    svk_index index;    /* Over the first of `records`. */
-    svk_buffer spans;   /* id_span */
-    uint64_t highest;   /* While nothing is indexed, the ids are rising, and this is the last. */
+    svk_index index;
+    size_t indexed;   /* How many of the records are in it, or on their way. */
+    svk_buffer spans; /* id_span */
+    uint64_t highest; /* While nothing is indexed, the ids are rising, and this is the last. */
 } svk_id_set;
 
 typedef struct moving_reference {
@@ -61,23 +62,37 @@ const char *svk_spell_id(const svk_env *env, svk_excerpt *excerpt, const svk_nod
 
 /* ---- Walking the parts of a state that hold ids or references ---- */
 
+/* Look-ups wait until there are this many, so that their cache misses can overlap. */
+enum { ID_QUEUE = 64 };
+
+typedef struct id_lookup {
+    const svk_node *record;
+    char *at;    /* The reference, or the record to index... */
+    size_t item; /* ...and its number. */
+    svk_text id;
+    uint32_t hash;
+} id_lookup;
+
 typedef struct id_walk {
     svk_pass *pass;
     unsigned wanted; /* SVK_HOLDS_IDS or SVK_HOLDS_REFS */
     const svk_relocation *moves;
     size_t move_count;
+    const id_lookup *culprit; /* The look-up that failed. A second walk finds its path. */
+    size_t waiting;
+    id_lookup queue[ID_QUEUE];
 } id_walk;
 
-static bool walk_value(const id_walk *walk, const svk_node *node, char *at);
-static bool add_record(svk_pass *pass, const svk_node *record, const char *at);
-static bool link_reference(const id_walk *walk, const svk_node *reference, char *at);
+static bool walk_value(id_walk *walk, const svk_node *node, char *at);
+static bool add_record(id_walk *walk, const svk_node *record, char *at);
+static bool add_reference(id_walk *walk, const svk_node *reference, char *at);
 
-static bool walk_record(const id_walk *walk, const svk_node *record, char *at) {
+static bool walk_record(id_walk *walk, const svk_node *record, char *at) {
     svk_pass *pass = walk->pass;
     if (!svk_enter(pass)) {
         return false;
     }
-    if (walk->wanted == SVK_HOLDS_IDS && record->id != SVK_NONE && !add_record(pass, record, at)) {
+    if (walk->wanted == SVK_HOLDS_IDS && record->id != SVK_NONE && !add_record(walk, record, at)) {
         return svk_in_field(pass, &record->fields[record->id]);
     }
     uint64_t tag = svk_tag_of(record, at);
@@ -102,7 +117,7 @@ static bool expect_records(svk_pass *pass, const svk_node *record, size_t count)
            svk_no_memory(pass->result);
 }
 
-static bool walk_sequence(const id_walk *walk, const svk_node *list, char *at) {
+static bool walk_sequence(id_walk *walk, const svk_node *list, char *at) {
     svk_pass *pass = walk->pass;
     size_t count = 0;
     if (!svk_peek_count(pass, list, at, &count)) {
@@ -112,7 +127,7 @@ static bool walk_sequence(const id_walk *walk, const svk_node *list, char *at) {
         return true; /* A save may have omitted it, and so not counted its depth. */
     }
     if (!svk_enter(pass) || (walk->wanted == SVK_HOLDS_IDS && list->element->id != SVK_NONE &&
-                             !expect_records(pass, list->element, count))) {
+                             !walk->culprit && !expect_records(pass, list->element, count))) {
         return false;
     }
     char *element = svk_first_element(list, at);
@@ -125,12 +140,12 @@ static bool walk_sequence(const id_walk *walk, const svk_node *list, char *at) {
     return true;
 }
 
-static bool walk_value(const id_walk *walk, const svk_node *node, char *at) {
+static bool walk_value(id_walk *walk, const svk_node *node, char *at) {
     if (node->kind == SVK_OPTIONAL) {
         at = svk_optional_element(node, at);
         node = node->element;
     }
-    return !at || (node->kind == SVK_REF      ? link_reference(walk, node, at)
+    return !at || (node->kind == SVK_REF      ? add_reference(walk, node, at)
                    : node->kind == SVK_RECORD ? walk_record(walk, node, at)
                                               : walk_sequence(walk, node, at));
 }
@@ -141,35 +156,120 @@ SVK_INLINE const char *record_in_set(const svk_id_set *set, size_t item) {
     return svk_load_pointer(set->records.data + item * sizeof(char *));
 }
 
-static const char *find_record(const svk_id_set *set, const svk_field *id, svk_text bytes,
-                               svk_probe *probe) {
+SVK_INLINE const char *find_record(const svk_id_set *set, const id_lookup *lookup,
+                                   svk_probe *probe) {
+    const svk_field *id = &lookup->record->fields[lookup->record->id];
     size_t item = 0;
+    *probe = svk_index_probe(&set->index, lookup->hash);
     while (svk_index_next(&set->index, probe, &item)) {
-        if (svk_has_id(id->node, record_in_set(set, item) + id->offset, bytes)) {
+        if (svk_has_id(id->node, record_in_set(set, item) + id->offset, lookup->id)) {
             return record_in_set(set, item);
         }
     }
     return NULL;
 }
 
-static bool index_record(svk_pass *pass, const svk_node *record, svk_id_set *set, size_t item) {
-    const svk_field *id = &record->fields[record->id];
-    const char *at = record_in_set(set, item) + id->offset;
-    svk_text bytes;
-    if (!svk_id_bytes(pass, id->node, at, &bytes)) {
-        return false;
+static SVK_COLD bool refuse_id(id_walk *walk, const id_lookup *lookup) {
+    svk_pass *pass = walk->pass;
+    const svk_node *record = lookup->record;
+    const svk_node *id = record->fields[record->id].node;
+    svk_excerpt excerpt;
+    walk->culprit = lookup;
+    return svk_invalid(pass, "%s %s has the id \"%s\"",
+                       walk->wanted == SVK_HOLDS_IDS ? "another" : "no", record->type_name,
+                       id->kind == SVK_TEXT
+                           ? svk_quote(&excerpt, lookup->id.data, lookup->id.length)
+                           : svk_spell_id(pass->env, &excerpt, id, lookup->id.data));
+}
+
+static bool index_waiting(id_walk *walk, size_t count) {
+    svk_pass *pass = walk->pass;
+    for (const id_lookup *lookup = walk->queue; lookup < walk->queue + count; lookup++) {
+        svk_id_set *set = &pass->ids[lookup->record->number];
+        svk_probe probe;
+        if (!svk_index_reserve(pass->env, &set->index, 1)) {
+            return svk_no_memory(pass->result);
+        }
+        if (!find_record(set, lookup, &probe)) {
+            svk_index_add(&set->index, &probe, lookup->item);
+        } else if (!pass->relaxed) {
+            return refuse_id(walk, lookup);
+        }
     }
-    if (!svk_index_reserve(pass->env, &set->index, 1)) {
-        return svk_no_memory(pass->result);
+    return true;
+}
+
+static bool note_if_moving(const id_walk *walk, char *at, const char *target) {
+    svk_pass *pass = walk->pass;
+    for (size_t i = 0; i < walk->move_count; i++) {
+        uintptr_t offset = (uintptr_t)target - (uintptr_t)walk->moves[i].from;
+        if (offset < walk->moves[i].size) {
+            moving_reference moving = {NULL, walk->moves[i].to + offset};
+            moving.at = at;
+            return svk_buffer_append(pass->env, &pass->moving, &moving, sizeof moving) ||
+                   svk_no_memory(pass->result);
+        }
     }
-    svk_probe probe = svk_index_probe(&set->index, svk_hash(pass->env, bytes.data, bytes.length));
-    if (!find_record(set, id, bytes, &probe)) {
-        svk_index_add(&set->index, &probe, item);
+    return true;
+}
+
+static bool link_waiting(id_walk *walk, size_t count) {
+    svk_pass *pass = walk->pass;
+    id_lookup *end = walk->queue + count;
+    svk_probe probe;
+    for (id_lookup *lookup = walk->queue; lookup < end; lookup++) {
+        const svk_id_set *set = &pass->ids[lookup->record->number];
+        probe = svk_index_probe(&set->index, lookup->hash);
+        if (svk_index_next(&set->index, &probe, &lookup->item)) {
+            SVK_PREFETCH(set->records.data + lookup->item * sizeof(char *));
+        }
+    }
+    for (const id_lookup *lookup = walk->queue; lookup < end; lookup++) {
+        if (lookup->item != SVK_NONE) {
+            SVK_PREFETCH(record_in_set(&pass->ids[lookup->record->number], lookup->item) +
+                         lookup->record->fields[lookup->record->id].offset);
+        }
+    }
+    for (const id_lookup *lookup = walk->queue; lookup < end; lookup++) {
+        const char *target = find_record(&pass->ids[lookup->record->number], lookup, &probe);
+        if (!target && !pass->relaxed) {
+            return refuse_id(walk, lookup);
+        }
+        svk_store_pointer(lookup->at, target);
+        if (target && !note_if_moving(walk, lookup->at, target)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool run_lookups(id_walk *walk) {
+    size_t count = walk->waiting;
+    walk->waiting = 0;
+    return walk->wanted == SVK_HOLDS_IDS ? index_waiting(walk, count) : link_waiting(walk, count);
+}
+
+SVK_INLINE bool queue_lookup(id_walk *walk, id_lookup lookup) {
+    const svk_index *index = &walk->pass->ids[lookup.record->number].index;
+    lookup.hash = svk_hash(walk->pass->env, lookup.id.data, lookup.id.length);
+    if (index->buckets) {
+        SVK_PREFETCH(&index->buckets[lookup.hash & index->mask]);
+    }
+    walk->queue[walk->waiting++] = lookup;
+    return walk->waiting < ID_QUEUE || run_lookups(walk);
+}
+
+static bool walk_state(id_walk *walk, char *root) {
+    svk_pass *pass = walk->pass;
+    if (walk_record(walk, pass->plan->root, root) && run_lookups(walk)) {
         return true;
     }
-    svk_excerpt excerpt;
-    return pass->relaxed || svk_invalid(pass, "another %s has the id \"%s\"", record->type_name,
-                                        svk_spell_id(pass->env, &excerpt, id->node, at));
+    if (walk->culprit) {
+        pass->result->path[0] = '\0';
+        pass->depth = 0;
+        (void)walk_record(walk, pass->plan->root, root);
+    }
+    return false;
 }
 
 static bool add_span(svk_pass *pass, svk_id_set *set, const char *at, size_t size) {
@@ -183,7 +283,11 @@ static bool add_span(svk_pass *pass, svk_id_set *set, const char *at, size_t siz
     return svk_buffer_append(pass->env, &set->spans, &span, sizeof span);
 }
 
-static bool add_record(svk_pass *pass, const svk_node *record, const char *at) {
+static bool add_record(id_walk *walk, const svk_node *record, char *at) {
+    if (walk->culprit) {
+        return walk->culprit->at != at || walk->culprit->record != record;
+    }
+    svk_pass *pass = walk->pass;
     svk_id_set *set = &pass->ids[record->number];
     const svk_field *id = &record->fields[record->id];
     size_t item = set->records.size / sizeof at;
@@ -191,19 +295,20 @@ static bool add_record(svk_pass *pass, const svk_node *record, const char *at) {
         (record->is_referenced && !add_span(pass, set, at, record->size))) {
         return svk_no_memory(pass->result);
     }
-    if (set->index.count) {
-        return index_record(pass, record, set, item);
-    }
     /* Rising numbers cannot repeat, so if nothing looks them up they need no index. */
-    if (!record->is_referenced && id->node->kind != SVK_TEXT) {
+    if (!set->indexed && !record->is_referenced && id->node->kind != SVK_TEXT) {
         uint64_t bits = svk_load_bits(at + id->offset, id->node->size);
         if (!item || bits > set->highest) {
             set->highest = bits;
             return true;
         }
     }
-    for (size_t i = 0; i <= item; i++) {
-        if (!index_record(pass, record, set, i)) {
+    while (set->indexed <= item) {
+        id_lookup lookup = {
+            record, svk_unconst(record_in_set(set, set->indexed)), set->indexed, {NULL, 0}, 0};
+        set->indexed++;
+        if (!svk_id_bytes(pass, id->node, lookup.at + id->offset, &lookup.id) ||
+            !queue_lookup(walk, lookup)) {
             return false;
         }
     }
@@ -225,8 +330,8 @@ bool svk_ids_index(svk_pass *pass, const char *root) {
     if (!pass->ids) {
         return svk_no_memory(pass->result);
     }
-    id_walk walk = {pass, SVK_HOLDS_IDS, NULL, 0};
-    if (!walk_record(&walk, pass->plan->root, svk_unconst(root))) {
+    id_walk walk = {.pass = pass, .wanted = SVK_HOLDS_IDS};
+    if (!walk_state(&walk, svk_unconst(root))) {
         return false;
     }
     for (size_t i = 0; i < nodes; i++) {
@@ -250,6 +355,11 @@ void svk_ids_free(svk_pass *pass) {
 
 /* ---- Saving references ---- */
 
+/* A narrow division is much the faster. */
+SVK_INLINE bool is_multiple(uint64_t offset, uint64_t size) {
+    return (offset | size) >> 32 ? offset % size == 0 : (uint32_t)offset % (uint32_t)size == 0;
+}
+
 bool svk_is_saved(svk_pass *pass, const svk_node *record, const char *pointer) {
     const svk_buffer *buffer = &pass->ids[record->number].spans;
     const id_span *spans = (const id_span *)(const void *)buffer->data;
@@ -259,7 +369,7 @@ bool svk_is_saved(svk_pass *pass, const svk_node *record, const char *pointer) {
         spans += spans[count / 2].start <= address ? count / 2 : 0;
     }
     return count && address >= spans->start && address < spans->end &&
-           (address - spans->start) % record->size == 0;
+           is_multiple(address - spans->start, record->size);
 }
 
 bool svk_get_reference(svk_pass *pass, const svk_node *reference, const char *at, const char **id) {
@@ -289,41 +399,23 @@ char *svk_pend_number(svk_pass *pass, char *at) {
     return memset(id, 0, sizeof(uint64_t));
 }
 
-static bool refuse_dangling(svk_pass *pass, const svk_node *record, svk_text bytes) {
-    const svk_node *id = record->fields[record->id].node;
-    svk_excerpt excerpt;
-    return svk_invalid(pass, "no %s has the id \"%s\"", record->type_name,
-                       id->kind == SVK_TEXT ? svk_quote(&excerpt, bytes.data, bytes.length)
-                                            : svk_spell_id(pass->env, &excerpt, id, bytes.data));
-}
-
-static bool link_reference(const id_walk *walk, const svk_node *reference, char *at) {
-    svk_pass *pass = walk->pass;
-    const svk_node *record = reference->element;
-    const svk_field *id = &record->fields[record->id];
-    const svk_id_set *set = &pass->ids[record->number];
+static bool add_reference(id_walk *walk, const svk_node *reference, char *at) {
+    if (walk->culprit) {
+        return walk->culprit->at != at;
+    }
+    const svk_node *id = svk_saved_as(reference);
     const char *pending = svk_load_pointer(at);
-    svk_text bytes = {pending, id->node->kind == SVK_TEXT ? strlen(pending) : id->node->size};
-    svk_probe probe = svk_index_probe(&set->index, svk_hash(pass->env, bytes.data, bytes.length));
-    const char *target = find_record(set, id, bytes, &probe);
-    if (!target && !pass->relaxed) {
-        return refuse_dangling(pass, record, bytes);
-    }
-    svk_store_pointer(at, target);
-    for (size_t i = 0; target && i < walk->move_count; i++) {
-        uintptr_t offset = (uintptr_t)target - (uintptr_t)walk->moves[i].from;
-        if (offset < walk->moves[i].size) {
-            moving_reference moving = {at, walk->moves[i].to + offset};
-            return svk_buffer_append(pass->env, &pass->moving, &moving, sizeof moving) ||
-                   svk_no_memory(pass->result);
-        }
-    }
-    return true;
+    svk_text bytes = {pending, id->kind == SVK_TEXT ? strlen(pending) : id->size};
+    return queue_lookup(walk, (id_lookup){reference->element, at, SVK_NONE, bytes, 0});
 }
 
 bool svk_ids_link(svk_pass *pass, char *root, const svk_relocation *moves, size_t move_count) {
-    id_walk walk = {pass, SVK_HOLDS_REFS, moves, move_count};
-    return walk_record(&walk, pass->plan->root, root);
+    if (!(pass->plan->root->holds & SVK_HOLDS_REFS)) {
+        return true;
+    }
+    id_walk walk = {
+        .pass = pass, .wanted = SVK_HOLDS_REFS, .moves = moves, .move_count = move_count};
+    return walk_state(&walk, root);
 }
 
 void svk_ids_repoint(const svk_pass *pass) {

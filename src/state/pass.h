@@ -42,6 +42,8 @@ struct svk_pass {
     bool upgrading;    /* The save is of an older version. */
     bool summary;      /* Only the root's summary fields are wanted. */
     bool initialising; /* There is no save, so nothing is required. */
+    bool may_skim;     /* Areas' syntax can be left to the checksum... */
+    bool skimmed;      /* ...and was. */
     bool unknown_key;  /* That is what the failure was. */
 
     size_t depth;
@@ -69,16 +71,19 @@ SVK_INLINE bool svk_enter(svk_pass *pass) {
 
 SVK_COLD void svk_over_memory(svk_pass *pass);
 
-/* Counts memory that the loaded state needs. */
-SVK_INLINE bool svk_charge(svk_pass *pass, uint64_t count, size_t size) {
-    /* Counts and sizes that are both large never fit, so the product need not be exact. */
-    uint64_t bytes = (count | size) >> 32 && count > 1 && size > 1 ? UINT64_MAX : count * size;
-    if (SVK_UNLIKELY(bytes > pass->env->limits.memory - pass->memory)) {
-        svk_over_memory(pass);
+/* Counts memory that the loaded state needs, if it is within the limit. */
+SVK_INLINE bool svk_try_charge(svk_pass *pass, uint64_t count, size_t size) {
+    uint64_t left = pass->env->limits.memory - pass->memory;
+    if (SVK_UNLIKELY((count | size) >> 32 ? count > left / size : count * size > left)) {
         return false;
     }
-    pass->memory += bytes;
+    pass->memory += count * size;
     return true;
+}
+
+/* The same, failing if it is not. */
+SVK_INLINE bool svk_charge(svk_pass *pass, uint64_t count, size_t size) {
+    return svk_try_charge(pass, count, size) || (svk_over_memory(pass), svk_false());
 }
 
 #define svk_invalid(pass, ...) svk_fail((pass)->result, SAVEKIT_INVALID, __VA_ARGS__)

@@ -214,11 +214,35 @@ SVK_INLINE void svk_copy_bytes(char *to, const char *from, size_t size) {
     } else if (size >= 8) {
         memcpy(to, from, 8);
         memcpy(to + size - 8, from + size - 8, 8);
-    } else {
-        for (size_t i = 0; i < size; i++) {
-            to[i] = from[i];
-        }
+    } else if (size >= 4) {
+        memcpy(to, from, 4);
+        memcpy(to + size - 4, from + size - 4, 4);
+    } else if (size) {
+        to[0] = from[0];
+        to[size / 2] = from[size / 2];
+        to[size - 1] = from[size - 1];
     }
+}
+
+/* Copies text that fits into a zeroed array. 32 bytes must be readable at its start. */
+SVK_INLINE void svk_fill_chars(char *at, size_t capacity, svk_text text) {
+#ifdef SVK_SSE2
+    if (capacity >= 16 && capacity <= 32) { /* with no branch on the length */
+        __m128i places = _mm_setr_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+        __m128i length = _mm_set1_epi8((char)text.length);
+        size_t tail = capacity - 16;
+        __m128i first = _mm_loadu_si128((const __m128i *)(const void *)text.data);
+        __m128i last = _mm_loadu_si128((const __m128i *)(const void *)(text.data + tail));
+        _mm_storeu_si128((__m128i *)(void *)at,
+                         _mm_and_si128(first, _mm_cmplt_epi8(places, length)));
+        places = _mm_add_epi8(places, _mm_set1_epi8((char)tail));
+        _mm_storeu_si128((__m128i *)(void *)(at + tail),
+                         _mm_and_si128(last, _mm_cmplt_epi8(places, length)));
+        return;
+    }
+#endif
+    (void)capacity;
+    svk_copy_bytes(at, text.data, text.length);
 }
 
 bool svk_put_outer_text(svk_pass *pass, const svk_node *node, char *at, svk_text text);
