@@ -157,15 +157,15 @@ static void no_byte_past_the_checksums_is_trusted(void **state) {
 static void a_tiny_file_cannot_claim_a_huge_list(void **state) {
     (void)state;
     save_known_world(true);
-    forged_block two = {SECTION(TILES_SCHEMA "\x01\x02"
+    forged_block two = {SECTION(TILES_SCHEMA "\x11\x02"
                                              "\x00\x00")};
     assert_int_equal(try_forged(&two, 1), SAVEKIT_OK);
 
     kit_heap.cap = 8 << 20;
-    forged_block billion = {SECTION(TILES_SCHEMA "\x54\xCA\x9A\x3B")};
+    forged_block billion = {SECTION(TILES_SCHEMA "\x1E\xCA\x9A\x3B")};
     try_forged(&billion, 1);
     assert_result(SAVEKIT_TOO_BIG, "tiles", "limits.count");
-    forged_block millions = {SECTION(TILES_SCHEMA "\x40\x10")};
+    forged_block millions = {SECTION(TILES_SCHEMA "\x18\x10")};
     try_forged(&millions, 1);
     assert_true(result.status == SAVEKIT_DAMAGED || result.status == SAVEKIT_NO_MEMORY);
 }

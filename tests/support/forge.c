@@ -54,7 +54,7 @@ savekit_bytes forge_save(uint32_t version, const forged_block *blocks, size_t co
         }
         put_number(head, sum, 8);
     }
-    put_bytes(put_number(out, sum, 8), "savekit end\n", 12);
+    put_bytes(put_number(out, sum ^ XXH3_64bits(save.data, 56), 8), "savekit end\n", 12);
     return save;
 }
 
