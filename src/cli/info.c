@@ -29,6 +29,11 @@ static void add_share(void *context, svk_text name, uint64_t size) {
     self->total += size;
 }
 
+/* The binary format stores a struct's extras as a field with no key. */
+static void add_binary_share(void *context, svk_text key, uint64_t size) {
+    add_share(context, key.length ? key : svk_text_of("(extras)"), size);
+}
+
 static int largest_first(const void *left, const void *right) {
     const share *a = left;
     const share *b = right;
@@ -61,7 +66,7 @@ static void tally_free(tally *self) {
 
 static bool measure_fields(const input *in, tally *fields, savekit_result *result) {
     if (in->header.format == SAVEKIT_BINARY) {
-        return svk_convert_measure(in->env, &in->bytes, add_share, fields, result);
+        return svk_convert_measure(in->env, &in->bytes, add_binary_share, fields, result);
     }
     cursor at;
     item member;

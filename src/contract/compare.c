@@ -44,36 +44,20 @@ static void add_change(const svk_comparison *comparison, const svk_place *place,
     svk_findings_add(comparison->findings, problem, weight);
 }
 
-void svk_harmless(svk_comparison *comparison, const svk_place *place, const char *format, ...) {
-    if (!comparison->findings || version_was_raised(comparison)) {
-        return;
-    }
+/* Without a remedy, the change is harmless. */
+SAVEKIT_PRINTF_(4, 0)
+static void explain_change(const svk_comparison *comparison, const svk_place *place,
+                           const char *remedy, const char *format, va_list arguments) {
     char change[256];
-    va_list arguments;
-    va_start(arguments, format);
     (void)vsnprintf(change, sizeof change, format, arguments);
-    va_end(arguments);
     int version = model_version(comparison->before);
     savekit_result problem = {0};
-    svk_set_failure(&problem, SAVEKIT_INVALID,
-                    "%s; this is harmless, and needs only version %lld with a NULL step from %d",
-                    change, version + 1LL, version);
-    add_change(comparison, place, SVK_WEIGHT_HARMLESS, &problem);
-}
-
-void svk_breaking(svk_comparison *comparison, const svk_place *place, const char *remedy,
-                  const char *format, ...) {
-    if (!comparison->findings || step_cover(comparison, place) == SVK_COVERED) {
-        return;
-    }
-    char change[256];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(change, sizeof change, format, arguments);
-    va_end(arguments);
-    int version = model_version(comparison->before);
-    savekit_result problem = {0};
-    if (version_was_raised(comparison)) {
+    if (!remedy) {
+        svk_set_failure(
+            &problem, SAVEKIT_INVALID,
+            "%s; this is harmless, and needs only version %lld with a NULL step from %d", change,
+            version + 1LL, version);
+    } else if (version_was_raised(comparison)) {
         svk_set_failure(&problem, SAVEKIT_INVALID,
                         "%s; %s, or give the step from version %d code that converts old saves",
                         change, remedy, version);
@@ -82,7 +66,26 @@ void svk_breaking(svk_comparison *comparison, const svk_place *place, const char
                         "%s; %s, or add version %lld with a step from %d that converts old saves",
                         change, remedy, version + 1LL, version);
     }
-    add_change(comparison, place, SVK_WEIGHT_BREAKING, &problem);
+    add_change(comparison, place, remedy ? SVK_WEIGHT_BREAKING : SVK_WEIGHT_HARMLESS, &problem);
+}
+
+void svk_harmless(svk_comparison *comparison, const svk_place *place, const char *format, ...) {
+    if (comparison->findings && !version_was_raised(comparison)) {
+        va_list arguments;
+        va_start(arguments, format);
+        explain_change(comparison, place, NULL, format, arguments);
+        va_end(arguments);
+    }
+}
+
+void svk_breaking(svk_comparison *comparison, const svk_place *place, const char *remedy,
+                  const char *format, ...) {
+    if (comparison->findings && step_cover(comparison, place) != SVK_COVERED) {
+        va_list arguments;
+        va_start(arguments, format);
+        explain_change(comparison, place, remedy, format, arguments);
+        va_end(arguments);
+    }
 }
 
 /* What follows `key` in a step's dotted path, or NULL if the path does not start with it. */

@@ -10,6 +10,11 @@ const char *svk_obstacle_to_default(const svk_comparison *comparison, const json
     if (svk_json_flag(shape, "required")) {
         return "is required";
     }
+    const json_t *rows = svk_shape_type(comparison->after, json_object_get(shape, "of"));
+    if (svk_json_flag(shape, "links_out") ||
+        (svk_shape_is(shape, "table") && svk_marked_field(rows, "links_out"))) {
+        return "has new-game values that point to records that old saves may lack";
+    }
     if (svk_shape_is(shape, "array")) {
         return svk_obstacle_to_default(comparison, json_object_get(shape, "of"));
     }
@@ -93,7 +98,10 @@ void svk_compare_defaults(svk_comparison *comparison, const svk_place *place, co
     /* A default that nobody chose matters only if the game wrote saves without the key. */
     if ((stated || omitted || comparison->has_history) &&
         !same_default(comparison, old_holder, new_holder)) {
-        svk_breaking(comparison, place, "give it the old one with SAVEKIT_DEFAULT",
+        bool can_be_stated = !svk_shape_is(old_holder, "record") && !svk_shape_is(after, "list") &&
+                             !svk_shape_is(after, "blob") && !svk_shape_is(old_holder, "optional");
+        svk_breaking(comparison, place,
+                     can_be_stated ? "give it the old one with SAVEKIT_DEFAULT" : "undo that",
                      "the default changed, which alters saves that lack the key");
     } else if (omitted != svk_json_flag(after, "omit_empty")) {
         svk_harmless(comparison, place, "SAVEKIT_OMIT_EMPTY is %s", omitted ? "gone" : "new");

@@ -77,6 +77,15 @@ static const json_t *field_for_key(const svk_record_pair *pair, const json_t *ke
     return NULL;
 }
 
+static bool some_variant_takes(const svk_record_pair *pair, const json_t *key) {
+    for (size_t i = pair->first; i < json_array_size(pair->new_fields); i++) {
+        if (takes_key(json_array_get(pair->new_fields, i), key)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool drops_key(const json_t *type, const json_t *key) {
     return svk_json_position(json_object_get(type, "dropped"), key) != SVK_NONE;
 }
@@ -109,6 +118,8 @@ static void judge_lost_field(const svk_record_pair *pair, const json_t *field) {
     json_t *seen = json_object();
     if (svk_shape_is(field, "extras") || svk_json_flag(pair->after, "tuple")) {
         svk_breaking(comparison, &place, "put it back", "the field is gone");
+    } else if (some_variant_takes(pair, json_object_get(field, "key"))) {
+        svk_breaking(comparison, &place, "put it back", "the field left one of its variants");
     } else if (!drops_key(pair->after, json_object_get(field, "key"))) {
         char remedy[256];
         (void)snprintf(remedy, sizeof remedy,
@@ -139,7 +150,11 @@ static void judge_kept_field(const svk_record_pair *pair, const json_t *before,
             return;
         }
     }
-    if (svk_compare_shapes(comparison, &place, before, after)) {
+    if (svk_json_flag(pair->after, "in_table") && svk_json_flag(before, "omit_empty") &&
+        !svk_json_flag(after, "omit_empty")) {
+        svk_breaking(comparison, &place, "put it back",
+                     "SAVEKIT_OMIT_EMPTY is gone, so an empty value would load as a new game's");
+    } else if (svk_compare_shapes(comparison, &place, before, after)) {
         svk_compare_defaults(comparison, &place, before, after);
     }
 }

@@ -217,7 +217,11 @@ static void compare_rows(svk_comparison *comparison, const svk_place *place, con
             svk_breaking(comparison, place, "put it back", "the row \"%s\" is gone", id);
         }
     }
-    if (json_array_size(new_rows) > json_array_size(rows)) {
+    bool grew = json_array_size(new_rows) > json_array_size(rows);
+    if (grew && svk_marked_field(type, "links_out")) {
+        svk_breaking(comparison, place, "undo that",
+                     "there are new rows, which may point to records that old saves lack");
+    } else if (grew) {
         svk_harmless(comparison, place, "there are new rows");
     }
     json_decref(kept);

@@ -1,8 +1,8 @@
 /* From a kit's plans to their description. */
 #include "contract/description.h"
 
-#include "document/workspace.h"
-#include "state/lists.h"
+#include "contract/table_rows.h"
+#include "state/values.h"
 
 #include <stdio.h>
 
@@ -130,11 +130,13 @@ static void describe_field(svk_describer *describer, const svk_node *record, siz
     state_mark(describer, out, "required", field->required);
     state_mark(describer, out, "id", position == record->id);
     state_mark(describer, out, "tag", position == record->tag);
+    state_mark(describer, out, "links_out", svk_rows_link_out(describer->model, record, position));
     state_mark(describer, out, "summary", field->summary);
     state_mark(describer, out, "omit_empty", field->omit_empty);
     for (size_t i = 0; i < field->when_count; i++) {
         const svk_node *tag = record->fields[record->tag].node;
         svk_scalar value = {.u = field->when[i]};
+        value.u = tag->kind == SVK_INT ? svk_sign_extend(value.u, tag->size) : value.u;
         state_another(describer, out, "when", described_value(describer, tag, value));
     }
     for (size_t i = 0; i < field->former_count; i++) {
@@ -148,6 +150,7 @@ static void describe_record(svk_describer *describer, const svk_node *record, js
         return;
     }
     state_mark(describer, type, "tuple", record->is_tuple);
+    state_mark(describer, type, "in_table", record->is_table_row);
     json_t *fields = state_fact(describer, type, "fields", json_array());
     for (size_t i = 0; i < record->field_count; i++) {
         describe_field(describer, record, i,
@@ -191,29 +194,6 @@ static void describe_extent(svk_describer *describer, const svk_node *node, json
         state_fact(describer, shape, "length", json_integer((json_int_t)node->capacity));
     } else if (most < INT32_MAX) { /* Larger counts differ by platform, and no save reaches them. */
         state_fact(describer, shape, "capacity", json_integer((json_int_t)most));
-    }
-}
-
-/* As text, whatever its kind. */
-static json_t *described_id(const svk_describer *describer, const svk_node *node, const char *at) {
-    if (node->kind == SVK_TEXT) {
-        return json_string_nocheck(node->storage == SVK_FIXED ? at : svk_load_pointer(at));
-    }
-    svk_excerpt excerpt;
-    return json_string_nocheck(svk_spell_id(describer->model->env, &excerpt, node, at));
-}
-
-static void describe_rows(svk_describer *describer, const svk_node *table, json_t *shape) {
-    const svk_new_game *new_game = &describer->model->workspace->new_game;
-    const svk_field *id = &table->element->fields[table->element->id];
-    for (size_t i = 0; i < svk_rooted_count(new_game); i++) {
-        svk_rooted place = svk_rooted_at(new_game, i);
-        const char *at = new_game->root + place.offset;
-        for (size_t j = 0; place.field->node == table && j < svk_stated_count(table, at); j++) {
-            const char *row = svk_first_element(table, at) + j * table->stride + table->shift;
-            state_another(describer, shape, "rows",
-                          described_id(describer, id->node, row + id->offset));
-        }
     }
 }
 
@@ -279,7 +259,7 @@ static void describe_shape(svk_describer *describer, const svk_node *node, json_
         break;
     case SVK_SEQUENCE:
         if (node->storage == SVK_TABLE) {
-            describe_rows(describer, node, shape);
+            state_fact(describer, shape, "rows", svk_row_ids(describer->model, node));
         } else {
             describe_extent(describer, node, shape);
         }

@@ -91,6 +91,10 @@ static double bound_as_real(svk_bound bound) {
     return bound.negative ? -(double)bound.magnitude : (double)bound.magnitude;
 }
 
+uint64_t svk_shape_mask(const json_t *shape) {
+    return UINT64_MAX >> ((64 - (uint64_t)svk_json_integer(shape, "bits")) % 64);
+}
+
 svk_bounds svk_shape_bounds(const json_t *shape) {
     const json_t *min = json_object_get(shape, "min");
     const json_t *max = json_object_get(shape, "max");
@@ -100,7 +104,7 @@ svk_bounds svk_shape_bounds(const json_t *shape) {
         bounds.high = max ? svk_json_real_value(max) : bounds.high;
         return bounds;
     }
-    uint64_t all = UINT64_MAX >> ((64 - (uint64_t)svk_json_integer(shape, "bits")) % 64);
+    uint64_t all = svk_shape_mask(shape);
     bool is_signed = svk_shape_is(shape, "int");
     svk_bound least = {is_signed, is_signed ? all / 2 + 1 : 0};
     svk_bound most = {false, is_signed ? all / 2 : all};

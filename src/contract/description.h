@@ -47,7 +47,7 @@ size_t svk_json_position(const json_t *array, const json_t *value);
 bool svk_shape_is(const json_t *shape, const char *kind);
 /* The struct, tuple, enum or wrapper that a shape names. */
 json_t *svk_shape_type(const json_t *model, const json_t *shape);
-/* The field of a struct or tuple that has this mark, "id" or "tag". */
+/* The field of a struct or tuple that has this mark, such as "id". */
 json_t *svk_marked_field(const json_t *type, const char *mark);
 
 /* What a number may be. Whole numbers are in `least` and `most`, which hold any 64-bit value. */
@@ -62,6 +62,8 @@ typedef struct svk_bounds {
 } svk_bounds;
 
 svk_bounds svk_shape_bounds(const json_t *shape);
+/* A one in each of an integer's bits. */
+uint64_t svk_shape_mask(const json_t *shape);
 
 /* Numbers, as a save spells them. */
 svk_bound svk_json_whole_value(const json_t *value);

@@ -128,8 +128,8 @@ static bool import_when(svk_importer *importer, const json_t *type, const json_t
             return not_a_description(importer, "a variant has no tag");
         }
         svk_bound number = svk_json_whole_value(json_array_get(when, i));
-        values[i] = number.negative ? 0 - number.magnitude : number.magnitude;
-        values[i] = names ? position : values[i];
+        uint64_t bits = number.negative ? 0 - number.magnitude : number.magnitude;
+        values[i] = names ? position : bits & svk_shape_mask(tag);
     }
     field->when = values;
     field->when_count = json_array_size(when);

@@ -1,0 +1,84 @@
+#include "contract/table_rows.h"
+
+#include "contract/description.h"
+#include "document/workspace.h"
+#include "state/lists.h"
+
+/* The table that is the kit's rooted field `number`, if it is one of these records; or NULL. */
+static const svk_node *table_of_records(const svk_model *model, size_t number,
+                                        const svk_node *record) {
+    const svk_node *node = svk_rooted_at(&model->workspace->new_game, number).field->node;
+    return node->element == record ? node : NULL;
+}
+
+/* A row of such a table, or NULL past its end. */
+static const char *new_game_row(const svk_model *model, size_t number, size_t row) {
+    const svk_new_game *new_game = &model->workspace->new_game;
+    svk_rooted place = svk_rooted_at(new_game, number);
+    const svk_node *table = place.field->node;
+    const char *at = new_game->root + place.offset;
+    return row < svk_stated_count(table, at)
+               ? svk_first_element(table, at) + row * table->stride + table->shift
+               : NULL;
+}
+
+static json_t *row_id_text(const svk_env *env, const svk_node *node, const char *at) {
+    if (node->kind == SVK_TEXT) {
+        return json_string_nocheck(node->storage == SVK_FIXED ? at : svk_load_pointer(at));
+    }
+    svk_excerpt excerpt;
+    return json_string_nocheck(svk_spell_id(env, &excerpt, node, at));
+}
+
+json_t *svk_row_ids(svk_model *model, const svk_node *table) {
+    const svk_field *id = &table->element->fields[table->element->id];
+    json_t *ids = json_array();
+    bool failed = false;
+    for (size_t i = 0; i < svk_rooted_count(&model->workspace->new_game); i++) {
+        bool wanted = table_of_records(model, i, table->element) == table;
+        const char *row;
+        for (size_t j = 0; wanted && (row = new_game_row(model, i, j)) != NULL; j++) {
+            svk_json_push(&failed, ids, row_id_text(model->env, id->node, row + id->offset));
+        }
+    }
+    if (failed) {
+        json_decref(ids);
+        return NULL;
+    }
+    return ids;
+}
+
+/* Whether a value can hold ids, or references to anything but rows of tables. */
+static bool can_link_out(const svk_model *model, const svk_node *node) {
+    if (!(node->holds & (SVK_HOLDS_IDS | SVK_HOLDS_REFS))) {
+        return false;
+    }
+    while (node->kind != SVK_REF && node->kind != SVK_RECORD) {
+        node = node->element;
+    }
+    size_t tables = 0;
+    for (size_t i = 0; node->kind == SVK_REF && i < svk_rooted_count(&model->workspace->new_game);
+         i++) {
+        tables += table_of_records(model, i, node->element) != NULL;
+    }
+    return node->kind == SVK_RECORD || node->element->uses > tables;
+}
+
+bool svk_rows_link_out(svk_model *model, const svk_node *record, size_t field) {
+    if (!record->is_table_row || !can_link_out(model, record->fields[field].node)) {
+        return false;
+    }
+    savekit_result unused;
+    svk_job job;
+    svk_job_start(&job, model, SVK_STRICT, &unused);
+    bool links = false;
+    for (size_t i = 0; i < svk_rooted_count(job.pass.new_game); i++) {
+        bool wanted = table_of_records(model, i, record) != NULL;
+        const char *row;
+        for (size_t j = 0; wanted && !links && (row = new_game_row(model, i, j)) != NULL; j++) {
+            svk_text text = svk_new_game_text(&job.pass, record, field, row);
+            links = text.data && !svk_text_is(text, "null") && !svk_text_is(text, "[]");
+        }
+    }
+    return svk_job_end(&job, links);
+}

@@ -1,0 +1,38 @@
+/* The tests of the schema check and of conversion. Each gets an empty folder as its state. */
+#ifndef CONTRACT_H
+#define CONTRACT_H
+
+#include "support/checks.h"
+#include "support/files.h"
+
+/* Every message that a check reported, one a line. */
+typedef struct transcript {
+    char text[4096];
+    size_t count;
+} transcript;
+
+savekit_reporter transcribe;
+
+/* Exports to schema.json in the folder. The caller frees the path. */
+char *export_to(savekit *kit, const char *folder);
+
+void each_change_gets_its_verdict(void **state);
+void a_list_step_covers_only_its_list(void **state);
+void migrations_must_stay_whole(void **state);
+void older_saves_keep_their_keys(void **state);
+void area_types_have_their_own_versions(void **state);
+void rows_of_a_games_table_must_stay(void **state);
+
+void an_export_is_stable_and_passes(void **state);
+void bad_schema_files_are_refused(void **state);
+void failed_allocations_never_pass(void **state);
+
+void past_saves_and_their_areas_load(void **state);
+void each_failing_save_and_area_is_reported(void **state);
+
+void passed_changes_keep_old_saves(void **state);
+
+void random_saves_survive_conversion(void **state);
+void the_world_survives_conversion(void **state);
+
+#endif

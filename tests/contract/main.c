@@ -1,0 +1,37 @@
+#include "contract.h"
+
+void transcribe(const savekit_result *problem, void *user) {
+    transcript *so_far = user;
+    size_t used = strlen(so_far->text);
+    (void)snprintf(so_far->text + used, sizeof so_far->text - used, "%s\n", problem->message);
+    so_far->count++;
+}
+
+char *export_to(savekit *kit, const char *folder) {
+    savekit_result result;
+    char *path = must_format("%s/schema.json", folder);
+    assert_ok(savekit_export_schema(kit, path, &result), &result);
+    return path;
+}
+
+#define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, folder_setup, folder_teardown)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        IN_FOLDER(each_change_gets_its_verdict),
+        IN_FOLDER(a_list_step_covers_only_its_list),
+        IN_FOLDER(migrations_must_stay_whole),
+        IN_FOLDER(older_saves_keep_their_keys),
+        IN_FOLDER(area_types_have_their_own_versions),
+        IN_FOLDER(rows_of_a_games_table_must_stay),
+        IN_FOLDER(an_export_is_stable_and_passes),
+        IN_FOLDER(bad_schema_files_are_refused),
+        IN_FOLDER(failed_allocations_never_pass),
+        IN_FOLDER(past_saves_and_their_areas_load),
+        IN_FOLDER(each_failing_save_and_area_is_reported),
+        IN_FOLDER(passed_changes_keep_old_saves),
+        IN_FOLDER(random_saves_survive_conversion),
+        IN_FOLDER(the_world_survives_conversion),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
