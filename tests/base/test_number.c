@@ -95,6 +95,14 @@ static void check_writing(double value, bool single) {
     check_reading(text);
 }
 
+/* MinGW's strtod misreads some hard cases, such as this one, and so cannot judge them. */
+static void skip_unless_libc_is_exact(void) {
+    if (!libc_reads_as("3.839223843572815e-239", 0x1.fffffffffffffp-793, false)) {
+        print_message("This C library's strtod is not exact.\n");
+        skip();
+    }
+}
+
 static void reals_are_laid_out_as_promised(void **state) {
     (void)state;
     static const char *const texts[] = {
@@ -126,6 +134,7 @@ static void random_reals_get_the_shortest_text(void **state) {
 
 static void reals_at_the_edges_get_the_shortest_text(void **state) {
     (void)state;
+    skip_unless_libc_is_exact();
     for (uint64_t i = 0; i < 2048; i++) {
         for (uint64_t step = 0; step < 3; step++) {
             check_writing(from_bits((i << 52) + step - 1, false), false);
@@ -211,6 +220,7 @@ static void check_midpoint(uint64_t mantissa, int exponent) {
 
 static void halfway_cases_round_to_even(void **state) {
     (void)state;
+    skip_unless_libc_is_exact();
     const svk_real_format formats[] = {SVK_FLOAT_FORMAT, SVK_DOUBLE_FORMAT};
     uint64_t seed = 3;
     for (size_t i = 0; i < SVK_COUNT(formats); i++) {

@@ -81,8 +81,8 @@ def format_targets(results: Results, contender: str, name: str) -> Iterator[Targ
         yield Target("Listing 1 MB saves, over 10 KB ones", name, ours.first / other.first, 1.5,
                      at_most=True)
     for label, ratio in speedups(results, "coin", contender, ["bare"], ["save"]):
-        yield Target("Coin save, over the bare write", f"{name} {label}", 1 / ratio, 1.3,
-                     at_most=True)
+        yield Target("Coin save, over the bare write", f"{name} {label.partition(',')[0]}",
+                     1 / ratio, 1.3, at_most=True)
     if rpg := results.get(Case("rpg", contender, "save")):
         yield Target("Areas encoded by an rpg save", name, rpg.count, 1, "", at_most=True)
 
@@ -100,10 +100,13 @@ def peak_memory(case: Case, samples: Samples) -> float:
 
 
 def workload_targets(results: Results, workload: str) -> Iterator[Target]:
-    for contender, name in FORMATS.items():
-        peers = JSON_PEERS if contender == JSON else PLAIN_PEERS + ZSTD_PEERS
+    any_peer, like_peer = "Speed against the best peer", "Speed at like compression"
+    for group, name, contender, peers in [(any_peer, "JSON", JSON, JSON_PEERS),
+                                          (any_peer, "binary", BINARY, PLAIN_PEERS + ZSTD_PEERS),
+                                          (like_peer, "binary", BINARY, ZSTD_PEERS),
+                                          (like_peer, "uncompressed", UNCOMPRESSED, PLAIN_PEERS)]:
         for label, ratio in speedups(results, workload, contender, peers, ["save", "load"]):
-            yield Target("Speed against the best peer", f"{workload}, {name} {label}", ratio, 1)
+            yield Target(group, f"{workload}, {name} {label}", ratio, 1)
     for contender, name in (FORMATS | {UNCOMPRESSED: "uncompressed"}).items():
         for operation in ("save", "load"):
             case = Case(workload, contender, operation)
