@@ -17,3 +17,19 @@ coin_logic = static_library('coin', 'coin/game.c', 'coin/menu.c', 'coin/picture.
   'coin/world.c', link_with: example_common, dependencies: example_deps)
 executable('coin-game', 'coin/main.c', link_with: coin_logic,
   dependencies: [example_deps, example_window], name_suffix: for_web ? 'html' : [])
+if for_web
+  subdir_done()
+endif
+
+coin_tour = executable('coin-tour', 'tour/main.c', link_with: coin_logic,
+  dependencies: example_deps)
+
+adventure_logic = static_library('adventure', 'adventure/actions.c', 'adventure/import.c',
+  'adventure/save.c', 'adventure/world.c', dependencies: example_deps)
+adventure_game = executable('adventure-game', 'adventure/main.c', link_with: adventure_logic,
+  dependencies: example_deps)
+
+rpg_logic = static_library('rpg', 'rpg/game.c', 'rpg/godot.c', 'rpg/maps.c', 'rpg/rules.c',
+  'rpg/save.c', link_with: example_common, dependencies: example_deps)
+executable('rpg-game', 'rpg/main.c', 'rpg/picture.c', link_with: rpg_logic,
+  dependencies: [example_deps, example_window])

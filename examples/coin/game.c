@@ -1,10 +1,9 @@
 #include "game.h"
 
+#include "common/slots.h"
 #include "picture.h"
 
 enum { AUTOSAVE_SECONDS = 60 };
-
-static const char *const slots[] = {"slot_1", "slot_2", "slot_3"};
 
 static void save(Game *game) {
     savekit_result result;
@@ -23,25 +22,29 @@ static void autosave(Game *game) {
     game->since_autosave = 0;
 }
 
+static void finish_load(Game *game, const char *verb, const savekit_result *result) {
+    world_top_up(&game->world);
+    game->slot = slot_after_load(game->slot, result);
+    notice_show(&game->notice, verb, result);
+}
+
 /* A load that fails changes nothing, so it can go straight into the running game. */
 static void load(Game *game, const char *slot) {
     savekit_result result;
     savekit_load(game->kit, slot, SAVEKIT_REPLACE(World, &game->world), &result);
-    world_top_up(&game->world);
-    notice_show(&game->notice, "Loaded", &result);
+    finish_load(game, "Loaded", &result);
 }
 
 static void load_backup(Game *game, const char *slot) {
     savekit_result result;
     savekit_load_backup(game->kit, slot, NULL, SAVEKIT_REPLACE(World, &game->world), &result);
-    world_top_up(&game->world);
-    notice_show(&game->notice, "Loaded the backup of", &result);
+    finish_load(game, "Loaded the backup of", &result);
 }
 
 static void act_on(Game *game, Press press) {
     savekit_result result;
-    if (press >= PRESS_1 && press <= PRESS_3) {
-        game->slot = slots[press - PRESS_1];
+    if (slot_of_key(press)) {
+        game->slot = slot_of_key(press);
     } else if (press == PRESS_F5) {
         save(game);
     } else if (press == PRESS_F9) {
@@ -58,7 +61,7 @@ static void act_on(Game *game, Press press) {
 }
 
 void game_start(Game *game, savekit *kit) {
-    *game = (Game){.kit = kit, .slot = slots[0]};
+    *game = (Game){.kit = kit, .slot = slot_of_key(PRESS_1)};
     world_restart(&game->world);
 }
 

@@ -8,18 +8,15 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { BAR_HEIGHT = 30 };
+enum { HELP_HEIGHT = 30 };
 
-static void draw_bars(const Game *game, Canvas *canvas) {
+static void draw_status(const Game *game, Canvas *canvas) {
     char best[32];
     snprintf(best, sizeof best, "Best %d", game->world.best_score);
-    draw_box(canvas, 0, 0, canvas->width, BAR_HEIGHT, INK);
     draw_text(canvas, 10, 8, GOLD, game->slot);
     draw_progress(canvas, 130, 8, &game->world);
-    draw_text(canvas, 610, 8, GREY, best);
-
-    draw_box(canvas, 0, canvas->height - BAR_HEIGHT, canvas->width, BAR_HEIGHT, INK);
-    draw_text(canvas, 10, canvas->height - BAR_HEIGHT + 8, GREY,
+    draw_text(canvas, 610, 8, WHITE, best);
+    draw_text(canvas, 10, canvas->height - HELP_HEIGHT + 8, WHITE,
               "Arrows move  1 2 3 slot  F5 save  F9 load  L menu  N new game");
 }
 
@@ -30,8 +27,8 @@ static void frame(void *state, Input input, Canvas *canvas) {
         menu_draw(&game->menu, canvas);
     } else {
         draw_world(canvas, &game->world);
-        draw_bars(game, canvas);
-        notice_draw(&game->notice, canvas, BAR_HEIGHT);
+        draw_status(game, canvas);
+        notice_draw(&game->notice, canvas, canvas->height - HELP_HEIGHT);
     }
 }
 

@@ -17,8 +17,10 @@ bool menu_open(Menu *menu, savekit *kit, savekit_result *result) {
     for (int i = 0; i < menu->count; i++) {
         MenuRow *row = &menu->rows[i];
         row->entry = list.entries[i];
-        row->entry.status =
-            savekit_load_summary(kit, row->entry.slot, SAVEKIT_INTO(World, &row->summary), NULL);
+        if (row->entry.status == SAVEKIT_OK) {
+            row->entry.status = savekit_load_summary(kit, row->entry.slot,
+                                                     SAVEKIT_INTO(World, &row->summary), NULL);
+        }
     }
     savekit_free(kit, list.entries);
     return true;

@@ -44,10 +44,11 @@ static int draw_lines(const Notice *notice, Canvas *canvas, int y) {
     return y;
 }
 
-void notice_draw(const Notice *notice, Canvas *canvas, int y) {
+void notice_draw(const Notice *notice, Canvas *canvas, int bottom) {
     if (notice->seconds_left > 0) {
         Canvas ruler = {.width = canvas->width}; /* With no height, it only measures. */
-        draw_box(canvas, 0, y, canvas->width, draw_lines(notice, &ruler, MARGIN), INK);
-        draw_lines(notice, canvas, y + MARGIN / 2);
+        int height = draw_lines(notice, &ruler, MARGIN);
+        draw_box(canvas, 0, bottom - height, canvas->width, height, INK);
+        draw_lines(notice, canvas, bottom - height + MARGIN);
     }
 }

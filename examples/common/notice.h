@@ -22,7 +22,7 @@ void notice_update(Notice *notice, savekit *kit, float seconds);
 /* The slot whose backup the notice offers, or NULL. */
 const char *notice_offer(const Notice *notice);
 
-/* Draws it in a band below `y`. */
-void notice_draw(const Notice *notice, Canvas *canvas, int y);
+/* Draws it in a band that ends at `bottom`. */
+void notice_draw(const Notice *notice, Canvas *canvas, int bottom);
 
 #endif

@@ -51,7 +51,8 @@ def code(page: Path, block: Block) -> str:
     if "body" not in block.words:
         return text
     parameters = "savekit *kit, savekit_config config, savekit_result result"
-    return f"void line_{block.line}({parameters}) {{ {{\n{text}}} }}\n"
+    head = f"void line_{block.line}({parameters})"
+    return f"{head};\n{head} {{ (void)kit, (void)config, (void)result; {{\n{text}}} }}\n"
 
 
 def sources(page: Path) -> list[Source]:

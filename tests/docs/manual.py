@@ -13,8 +13,7 @@ from pathlib import Path
 
 from blocks import Source, sources
 
-WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-Wno-unused", "-Wno-unused-parameter",
-            "-Wno-unused-but-set-parameter"]
+WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-Wno-unused", "-Wno-unused-parameter"]
 
 
 def compiles(page: Path, source: Source, command: list[str]) -> bool:

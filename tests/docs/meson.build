@@ -1,8 +1,16 @@
-if meson.is_cross_build()
-  subdir_done()
-endif
-
-manual = [files('manual.py')]
+manual = files('manual.py')
 manual_python = find_program('python3')
-test('docs', manual_python, timeout: 120, args: [manual, 'compile', meson.project_source_root(),
-  ' '.join(meson.get_compiler('c').cmd_array()), ' '.join(meson.get_compiler('cpp').cmd_array())])
+test('docs', manual_python, timeout: 300, args: [manual, 'compile', meson.project_source_root(),
+  ' '.join(cc.cmd_array()), ' '.join(meson.get_compiler('cpp').cmd_array())])
+
+# These pages have a whole program, which is also linked and run.
+foreach name, page : {
+  'readme': files('../../README.md'),
+  'getting_started': files('../../docs/getting-started.md'),
+}
+  page_source = custom_target(name, input: page, output: name + '.c',
+    command: [manual_python, '-B', manual, 'extract', '@INPUT@', '@OUTPUT@'],
+    depend_files: files('blocks.py'))
+  test('docs_' + name, manual_python,
+    args: [manual, 'run', page, executable('docs_' + name, page_source, dependencies: savekit_dep)])
+endforeach
