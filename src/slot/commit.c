@@ -13,12 +13,12 @@ typedef struct committing {
     svk_survey survey; /* The files from before. */
     svk_keeping keeping;
     svk_header stamp;
-    svk_place place; /* Of the new file. */
+    svk_file_place place; /* Of the new file. */
     svk_filename name;
     svk_file_info info;
 } committing;
 
-static bool same_place(svk_place a, svk_place b) {
+static bool same_place(svk_file_place a, svk_file_place b) {
     return a.format == b.format && a.part == b.part;
 }
 
@@ -99,7 +99,7 @@ static void choose_stamp_and_name(committing *commit) {
     if (request->memo->known) {
         follow_header(commit, &request->memo->header);
     }
-    commit->place = (svk_place){request->format, SVK_PART_MAIN, 1};
+    commit->place = (svk_file_place){request->format, SVK_PART_MAIN, 1};
     if (svk_two_copies(commit->slots) && survey->count &&
         same_place(survey->copies[0].place, commit->place)) {
         commit->place.part = SVK_PART_ALTERNATE;
@@ -282,7 +282,7 @@ void svk_rescue(savekit *kit, const char *slot, savekit_source state, savekit_re
     svk_slots *slots = kit->slots;
     svk_state_content content = {&kit->model, state, SVK_RELAXED};
     svk_header stamp = {.generation = 1, .saved_at = svk_slots_time(slots, 0)};
-    svk_place place = {kit->model.format, SVK_PART_RESCUE, 1};
+    svk_file_place place = {kit->model.format, SVK_PART_RESCUE, 1};
     svk_filename name;
     svk_filename temporary;
     svk_claim claim;

@@ -94,7 +94,7 @@ static bool compare_with(const svk_slots *slots, const svk_found *file, const ch
     return true;
 }
 
-static const char *series_name(svk_filename *name, const svk_claim *claim, svk_place series,
+static const char *series_name(svk_filename *name, const svk_claim *claim, svk_file_place series,
                                unsigned number) {
     series.number = number;
     return svk_name_file(name, claim->slot, series);
@@ -102,7 +102,7 @@ static const char *series_name(svk_filename *name, const svk_claim *claim, svk_p
 
 /* Frees the number `first`. Files move down only as far as the first gap, so finishing a rotation
  * that was cut short costs no second file. */
-static bool move_series_down(const svk_claim *claim, svk_place series, unsigned first,
+static bool move_series_down(const svk_claim *claim, svk_file_place series, unsigned first,
                              savekit_result *result) {
     unsigned bound = svk_series_bound(claim->slots, series.part);
     svk_filename from;
@@ -128,7 +128,7 @@ static bool move_series_down(const svk_claim *claim, svk_place series, unsigned 
     return true;
 }
 
-static bool stage_file(const svk_claim *claim, const svk_found *file, svk_place series,
+static bool stage_file(const svk_claim *claim, const svk_found *file, svk_file_place series,
                        savekit_result *result) {
     const svk_folder *folder = &claim->slots->folder;
     svk_filename stage;
@@ -154,7 +154,7 @@ bool svk_keep(svk_keeping *keeping, const svk_found *file, svk_part series,
               savekit_result *result) {
     const svk_claim *claim = keeping->claim;
     const svk_slots *slots = claim->slots;
-    svk_place place = {file->place.format, series, 0};
+    svk_file_place place = {file->place.format, series, 0};
     if (svk_series_bound(slots, series) == 0) {
         return true;
     }

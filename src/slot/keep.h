@@ -12,7 +12,7 @@
 
 typedef struct svk_keeping {
     const svk_claim *claim;
-    svk_place staged[3]; /* One for each format, and the last good backup. */
+    svk_file_place staged[3]; /* One for each format, and the last good backup. */
     size_t count;
 } svk_keeping;
 

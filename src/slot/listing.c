@@ -26,7 +26,7 @@ static bool note_word(folder_scan *scan, svk_words *words, const char *text) {
 static bool note_file(const char *name, void *context) {
     folder_scan *scan = context;
     svk_filename slot;
-    svk_place place;
+    svk_file_place place;
     if (svk_name_parse_temporary(name, &slot)) {
         return note_word(scan, &scan->temporaries, name);
     }
@@ -118,7 +118,7 @@ static bool make_entries(const savekit *kit, svk_buffer *files, bool backups, sa
         const svk_found *file = svk_found_at(files, i);
         savekit_entry *entry = &list->entries[i];
         svk_filename slot;
-        svk_place place;
+        svk_file_place place;
         (void)svk_name_parse_file(file->name.text, &slot, &place);
         memcpy(entry->slot, slot.text, strlen(slot.text));
         memcpy(entry->file, file->name.text, strlen(file->name.text));

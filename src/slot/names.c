@@ -62,7 +62,7 @@ bool svk_name_check(const char *name, const char *what, savekit_result *result) 
     return !flaw || svk_fail(result, SAVEKIT_MISUSE, "a %s's name %s", what, flaw);
 }
 
-const char *svk_name_file(svk_filename *name, const char *slot, svk_place place) {
+const char *svk_name_file(svk_filename *name, const char *slot, svk_file_place place) {
     char number[12] = "";
     if (place.number != 1) {
         (void)snprintf(number, sizeof number, "%u", place.number);
@@ -111,7 +111,7 @@ static bool take_slot_name(const char *file, size_t length, svk_filename *slot) 
     return !name_flaw(slot->text);
 }
 
-bool svk_name_parse_file(const char *file, svk_filename *slot, svk_place *place) {
+bool svk_name_parse_file(const char *file, svk_filename *slot, svk_file_place *place) {
     size_t length = strlen(file);
     place->number = strip_number(file, &length, 1);
     size_t part = SVK_PART_COUNT - 1;

@@ -22,11 +22,11 @@ typedef enum svk_part {
 
 #define SVK_BACKUPS_MAX 999
 
-typedef struct svk_place {
+typedef struct svk_file_place {
     savekit_format format;
     svk_part part;
     unsigned number; /* 1 outside a series. */
-} svk_place;
+} svk_file_place;
 
 typedef struct svk_filename {
     char text[SAVEKIT_SLOT_MAX + 65];
@@ -36,12 +36,12 @@ typedef struct svk_filename {
 bool svk_name_check(const char *name, const char *what, savekit_result *result);
 
 /* These return `name->text`. */
-const char *svk_name_file(svk_filename *name, const char *slot, svk_place place);
+const char *svk_name_file(svk_filename *name, const char *slot, svk_file_place place);
 const char *svk_name_lock(svk_filename *name, const char *slot);
 const char *svk_name_temporary(svk_filename *name, const char *slot, uint32_t number);
 
 /* The inverses: false for any name that those would not give. */
-bool svk_name_parse_file(const char *file, svk_filename *slot, svk_place *place);
+bool svk_name_parse_file(const char *file, svk_filename *slot, svk_file_place *place);
 bool svk_name_parse_temporary(const char *file, svk_filename *slot);
 
 #endif

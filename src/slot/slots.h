@@ -11,7 +11,7 @@
 typedef struct svk_memo {
     bool known;
     savekit_status verdict; /* OK, or why the load failed. */
-    svk_place place;
+    svk_file_place place;
     svk_file_info info;
     svk_header header;
     int64_t other_saved_at; /* Of the other copy, where there are two. */

@@ -24,8 +24,8 @@ bool svk_examine(const svk_slots *slots, svk_found *found, svk_depth depth,
 }
 
 /* Sets `*exists`. */
-static bool look_for(const svk_slots *slots, const char *slot, svk_place place, svk_found *found,
-                     bool *exists, savekit_result *result) {
+static bool look_for(const svk_slots *slots, const char *slot, svk_file_place place,
+                     svk_found *found, bool *exists, savekit_result *result) {
     *found = (svk_found){.place = place};
     svk_error error =
         svk_file_inspect(&slots->folder, svk_name_file(&found->name, slot, place), &found->info);
@@ -38,8 +38,8 @@ bool svk_survey_find(const svk_slots *slots, const char *slot, svk_survey *surve
                      savekit_result *result) {
     survey->count = 0;
     for (unsigned i = 0; i < (svk_two_copies(slots) ? 4U : 2U); i++) {
-        svk_place place = {i % 2 ? SAVEKIT_BINARY : SAVEKIT_JSON,
-                           i / 2 ? SVK_PART_ALTERNATE : SVK_PART_MAIN, 1};
+        svk_file_place place = {i % 2 ? SAVEKIT_BINARY : SAVEKIT_JSON,
+                                i / 2 ? SVK_PART_ALTERNATE : SVK_PART_MAIN, 1};
         bool exists = false;
         if (!look_for(slots, slot, place, &survey->copies[survey->count], &exists, result)) {
             return false;
@@ -147,7 +147,7 @@ unsigned svk_series_bound(const svk_slots *slots, svk_part part) {
     return svk_two_copies(slots) && slots->backups ? slots->backups - 1 : slots->backups;
 }
 
-static bool find_series(const svk_slots *slots, const char *slot, svk_place place,
+static bool find_series(const svk_slots *slots, const char *slot, svk_file_place place,
                         svk_buffer *extras, savekit_result *result) {
     /* The game may once have kept more, and a crash during a rotation leaves one gap. */
     bool series = place.part >= SVK_PART_BACKUP;
@@ -173,9 +173,9 @@ bool svk_survey_extras(const svk_slots *slots, const char *slot, svk_buffer *ext
     /* A second copy that came here from storage which cannot rename is just a backup. */
     size_t first = svk_two_copies(slots) ? SVK_PART_RESCUE : SVK_PART_ALTERNATE;
     for (size_t part = first; part < SVK_PART_COUNT; part++) {
-        if (!find_series(slots, slot, (svk_place){SAVEKIT_JSON, (svk_part)part, 1}, extras,
+        if (!find_series(slots, slot, (svk_file_place){SAVEKIT_JSON, (svk_part)part, 1}, extras,
                          result) ||
-            !find_series(slots, slot, (svk_place){SAVEKIT_BINARY, (svk_part)part, 1}, extras,
+            !find_series(slots, slot, (svk_file_place){SAVEKIT_BINARY, (svk_part)part, 1}, extras,
                          result)) {
             return false;
         }

@@ -5,7 +5,7 @@
 #include "slot/slots.h"
 
 typedef struct svk_found {
-    svk_place place;
+    svk_file_place place;
     svk_filename name;
     svk_file_info info;
     svk_header header;     /* As far as it was read. */
