@@ -131,8 +131,13 @@ static bool diff_named(differ *self, path_step step, const items *before, const 
                     report(self, step.outer, NULL, "the order changed", NULL));
 }
 
-/* 1, 0, or -1 on failure. */
+/* 1, 0, or -1 on failure. Large values count as the same only if they are spelled alike, since
+ * those that differ are about to be compared again, at every level. */
 static int same_value(differ *self, part a, part b) {
+    enum { SMALL = 4096 };
+    if (a.size > SMALL || b.size > SMALL) {
+        return same_bytes(self, a, b);
+    }
     bool differed = self->differs;
     self->silent = true;
     self->differs = false;

@@ -52,6 +52,7 @@ static bool decode_area(cursor *at, item *next) {
         at->area_text = text.buffer;
         at->area = svk_memory_source(text.buffer.data, text.buffer.size);
         *next = (item){svk_text_of("json"), part_of(&at->area)};
+        next->value.decoded = true;
     } else {
         svk_buffer_free(env, &text.buffer);
     }
@@ -77,9 +78,9 @@ static bool read_item(cursor *at, item *next) {
         return false;
     }
     next->value = (part){at->whole.source, at->whole.start + token.offset,
-                         svk_scan_offset(scanner) - token.offset, token.kind};
+                         svk_scan_offset(scanner) - token.offset, token.kind, at->whole.decoded};
     bool encoded = token.kind == SVK_TOKEN_STRING && svk_text_is(next->key, "binary");
-    return !encoded || decode_area(at, next);
+    return !encoded || at->whole.decoded || decode_area(at, next);
 }
 
 int cursor_next(cursor *at, item *next) {

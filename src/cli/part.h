@@ -9,6 +9,7 @@ typedef struct part {
     const svk_source *source;
     uint64_t start, size;
     svk_token_kind kind;
+    bool decoded; /* It is within a binary area, which can hold no further areas. */
 } part;
 
 /* A whole save. */

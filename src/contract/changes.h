@@ -11,10 +11,10 @@ bool svk_compare_descriptions(const json_t *before, const json_t *after, svk_fin
 /* ---- Between the parts of the comparison ---- */
 
 /* Where a value is, from the inside out; NULL is the root. Without keys it is any element. */
-typedef struct svk_place {
-    const struct svk_place *outer;
+typedef struct svk_spot {
+    const struct svk_spot *outer;
     const char *key_before, *key_after;
-} svk_place;
+} svk_spot;
 
 typedef struct svk_comparison {
     const json_t *before, *after; /* Models. */
@@ -29,29 +29,29 @@ typedef struct svk_comparison {
 } svk_comparison;
 
 /* A change that needs only a new version. */
-void svk_harmless(svk_comparison *comparison, const svk_place *place, const char *format, ...)
+void svk_harmless(svk_comparison *comparison, const svk_spot *place, const char *format, ...)
     SAVEKIT_PRINTF_(3, 4);
 /* A change that needs a step with code, or else the `remedy`. */
-void svk_breaking(svk_comparison *comparison, const svk_place *place, const char *remedy,
+void svk_breaking(svk_comparison *comparison, const svk_spot *place, const char *remedy,
                   const char *format, ...) SAVEKIT_PRINTF_(4, 5);
 
 /* Adds a pair, either of which may be NULL, to a set. False if it was there. */
 bool svk_is_new_pair(svk_comparison *comparison, json_t *set, const void *a, const void *b);
 /* Whether two types need comparing here. */
-bool svk_needs_comparing(svk_comparison *comparison, const svk_place *place, const json_t *before,
+bool svk_needs_comparing(svk_comparison *comparison, const svk_spot *place, const json_t *before,
                          const json_t *after);
 
 /* False if the two are of such different kinds that nothing more can be said about them. */
-bool svk_compare_shapes(svk_comparison *comparison, const svk_place *place, const json_t *before,
+bool svk_compare_shapes(svk_comparison *comparison, const svk_spot *place, const json_t *before,
                         const json_t *after);
 /* `first` is 1 for a map's entries, whose keys the caller compares. */
-void svk_compare_records(svk_comparison *comparison, const svk_place *place, const json_t *before,
+void svk_compare_records(svk_comparison *comparison, const svk_spot *place, const json_t *before,
                          const json_t *after, size_t first);
 /* Notes that an old type's ids are now the new type's. Takes shapes that name them. */
-void svk_pair_ids(svk_comparison *comparison, const svk_place *place, const json_t *before,
+void svk_pair_ids(svk_comparison *comparison, const svk_spot *place, const json_t *before,
                   const json_t *after);
 /* Takes two fields whose shapes could be compared. */
-void svk_compare_defaults(svk_comparison *comparison, const svk_place *place, const json_t *before,
+void svk_compare_defaults(svk_comparison *comparison, const svk_spot *place, const json_t *before,
                           const json_t *after);
 
 /* Why a save cannot leave out a value of this new shape, as in "is required"; or NULL. */

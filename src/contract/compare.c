@@ -12,7 +12,7 @@ typedef enum svk_cover {
     SVK_COVERED      /* A new step with code is given this value, and may change it at will. */
 } svk_cover;
 
-static svk_cover step_cover(const svk_comparison *comparison, const svk_place *place);
+static svk_cover step_cover(const svk_comparison *comparison, const svk_spot *place);
 
 static int model_version(const json_t *model) {
     return (int)svk_json_integer(model, "version");
@@ -23,7 +23,7 @@ static bool version_was_raised(const svk_comparison *comparison) {
 }
 
 /* Takes a bare failure. */
-static void add_change(const svk_comparison *comparison, const svk_place *place, int weight,
+static void add_change(const svk_comparison *comparison, const svk_spot *place, int weight,
                        savekit_result *problem) {
     for (; place; place = place->outer) {
         if (place->key_before) {
@@ -46,7 +46,7 @@ static void add_change(const svk_comparison *comparison, const svk_place *place,
 
 /* Without a remedy, the change is harmless. */
 SAVEKIT_PRINTF_(4, 0)
-static void explain_change(const svk_comparison *comparison, const svk_place *place,
+static void explain_change(const svk_comparison *comparison, const svk_spot *place,
                            const char *remedy, const char *format, va_list arguments) {
     char change[256];
     (void)vsnprintf(change, sizeof change, format, arguments);
@@ -69,7 +69,7 @@ static void explain_change(const svk_comparison *comparison, const svk_place *pl
     add_change(comparison, place, remedy ? SVK_WEIGHT_BREAKING : SVK_WEIGHT_HARMLESS, &problem);
 }
 
-void svk_harmless(svk_comparison *comparison, const svk_place *place, const char *format, ...) {
+void svk_harmless(svk_comparison *comparison, const svk_spot *place, const char *format, ...) {
     if (comparison->findings && !version_was_raised(comparison)) {
         va_list arguments;
         va_start(arguments, format);
@@ -78,7 +78,7 @@ void svk_harmless(svk_comparison *comparison, const svk_place *place, const char
     }
 }
 
-void svk_breaking(svk_comparison *comparison, const svk_place *place, const char *remedy,
+void svk_breaking(svk_comparison *comparison, const svk_spot *place, const char *remedy,
                   const char *format, ...) {
     if (comparison->findings && step_cover(comparison, place) != SVK_COVERED) {
         va_list arguments;
@@ -98,7 +98,7 @@ static const char *path_after_key(const char *path, const char *key) {
 }
 
 /* What is left of a step's path once it has led to this place, or NULL if it leads elsewhere. */
-static const char *path_beyond(const char *path, const svk_place *place, bool *inside) {
+static const char *path_beyond(const char *path, const svk_spot *place, bool *inside) {
     path = place ? path_beyond(path, place->outer, inside) : path;
     if (!path || !place || *inside) {
         return path;
@@ -111,7 +111,7 @@ static const char *path_beyond(const char *path, const svk_place *place, bool *i
     return rest ? rest : path_after_key(path, place->key_after);
 }
 
-static svk_cover step_cover(const svk_comparison *comparison, const svk_place *place) {
+static svk_cover step_cover(const svk_comparison *comparison, const svk_spot *place) {
     const json_t *steps = json_object_get(comparison->after, "steps");
     svk_cover cover = SVK_UNCOVERED;
     for (size_t i = 0; i < json_array_size(steps); i++) {
@@ -137,7 +137,7 @@ bool svk_is_new_pair(svk_comparison *comparison, json_t *set, const void *a, con
     return !json_object_get(set, key) && svk_json_put(&comparison->failed, set, key, json_true());
 }
 
-bool svk_needs_comparing(svk_comparison *comparison, const svk_place *place, const json_t *before,
+bool svk_needs_comparing(svk_comparison *comparison, const svk_spot *place, const json_t *before,
                          const json_t *after) {
     /* On the way to a step's list, the verdict depends on the place and not only on the types.
      * Lists of lists make no headway there, so they are compared once like any other pair. */

@@ -6,7 +6,9 @@ const json_t *svk_stated_default(const json_t *shape) {
     return value ? value : json_object_get(shape, "zero");
 }
 
-const char *svk_obstacle_to_default(const svk_comparison *comparison, const json_t *shape) {
+/* `room` counts the types that may still be entered: a schema from a file may hold itself. */
+static const char *find_obstacle(const svk_comparison *comparison, const json_t *shape,
+                                 size_t room) {
     if (svk_json_flag(shape, "required")) {
         return "is required";
     }
@@ -16,7 +18,7 @@ const char *svk_obstacle_to_default(const svk_comparison *comparison, const json
         return "has new-game values that point to records that old saves may lack";
     }
     if (svk_shape_is(shape, "array")) {
-        return svk_obstacle_to_default(comparison, json_object_get(shape, "of"));
+        return find_obstacle(comparison, json_object_get(shape, "of"), room);
     }
     if (!svk_shape_is(shape, "record")) {
         return NULL;
@@ -27,11 +29,16 @@ const char *svk_obstacle_to_default(const svk_comparison *comparison, const json
     }
     const json_t *fields = json_object_get(type, "fields");
     for (size_t i = 0; i < json_array_size(fields); i++) {
-        if (svk_obstacle_to_default(comparison, json_array_get(fields, i))) {
+        if (!room || find_obstacle(comparison, json_array_get(fields, i), room - 1)) {
             return "has a field that needs a value";
         }
     }
     return NULL;
+}
+
+const char *svk_obstacle_to_default(const svk_comparison *comparison, const json_t *shape) {
+    return find_obstacle(comparison, shape,
+                         json_object_size(json_object_get(comparison->after, "types")));
 }
 
 /* The shape that gives a missing field its value. */
@@ -78,7 +85,7 @@ static bool same_default(const svk_comparison *comparison, const json_t *before,
     return svk_json_flag(before, "default") == svk_json_flag(after, "default");
 }
 
-void svk_compare_defaults(svk_comparison *comparison, const svk_place *place, const json_t *before,
+void svk_compare_defaults(svk_comparison *comparison, const svk_spot *place, const json_t *before,
                           const json_t *after) {
     bool was_required = svk_json_flag(before, "required");
     if (svk_json_flag(after, "required") && !was_required) {

@@ -5,7 +5,7 @@
 
 typedef struct svk_record_pair {
     svk_comparison *comparison;
-    const svk_place *place;
+    const svk_spot *place;
     const json_t *before, *after; /* Types. */
     const json_t *old_fields, *new_fields;
     size_t first;
@@ -23,7 +23,7 @@ static bool has_other_partner(svk_comparison *comparison, json_t *partners, cons
     return partner && !json_equal(partner, label);
 }
 
-void svk_pair_ids(svk_comparison *comparison, const svk_place *place, const json_t *before,
+void svk_pair_ids(svk_comparison *comparison, const svk_spot *place, const json_t *before,
                   const json_t *after) {
     const char *label = svk_json_text(before, "type");
     bool split = has_other_partner(comparison, comparison->became, before, after);
@@ -107,14 +107,14 @@ static const json_t *successor_of(const svk_record_pair *pair, size_t position, 
     return NULL;
 }
 
-static svk_place place_of(const svk_record_pair *pair, const json_t *before, const json_t *after) {
-    return (svk_place){pair->place, svk_json_text(before ? before : after, "key"),
-                       svk_json_text(after ? after : before, "key")};
+static svk_spot place_of(const svk_record_pair *pair, const json_t *before, const json_t *after) {
+    return (svk_spot){pair->place, svk_json_text(before ? before : after, "key"),
+                      svk_json_text(after ? after : before, "key")};
 }
 
 static void judge_lost_field(const svk_record_pair *pair, const json_t *field) {
     svk_comparison *comparison = pair->comparison;
-    svk_place place = place_of(pair, field, NULL);
+    svk_spot place = place_of(pair, field, NULL);
     json_t *seen = json_object();
     if (svk_shape_is(field, "extras") || svk_json_flag(pair->after, "tuple")) {
         svk_breaking(comparison, &place, "put it back", "the field is gone");
@@ -140,7 +140,7 @@ static void judge_lost_field(const svk_record_pair *pair, const json_t *field) {
 static void judge_kept_field(const svk_record_pair *pair, const json_t *before,
                              const json_t *after) {
     svk_comparison *comparison = pair->comparison;
-    svk_place place = place_of(pair, before, after);
+    svk_spot place = place_of(pair, before, after);
     const json_t *key = json_object_get(before, "key");
     if (strcmp(place.key_before, place.key_after) != 0 && !svk_shape_is(before, "extras")) {
         if (!svk_json_flag(pair->after, "tuple")) {
@@ -161,7 +161,7 @@ static void judge_kept_field(const svk_record_pair *pair, const json_t *before,
 
 static void judge_new_field(const svk_record_pair *pair, const json_t *field) {
     svk_comparison *comparison = pair->comparison;
-    svk_place place = place_of(pair, NULL, field);
+    svk_spot place = place_of(pair, NULL, field);
     const char *obstacle = svk_obstacle_to_default(comparison, field);
     if (obstacle) {
         svk_breaking(comparison, &place, "let it have a default",
@@ -175,7 +175,7 @@ static void judge_new_field(const svk_record_pair *pair, const json_t *field) {
 static void judge_former_keys(const svk_record_pair *pair, const json_t *before,
                               const json_t *after, const json_t *tag) {
     const json_t *former = json_object_get(before, "was");
-    svk_place place = place_of(pair, before, after);
+    svk_spot place = place_of(pair, before, after);
     for (size_t i = 0; pair->comparison->has_history && i < json_array_size(former); i++) {
         const json_t *key = json_array_get(former, i);
         if (after ? field_for_key(pair, key, tag) != after : !drops_key(pair->after, key)) {
@@ -190,7 +190,7 @@ static void judge_dropped_keys(const svk_record_pair *pair) {
     const json_t *dropped = json_object_get(pair->before, "dropped");
     for (size_t i = 0; pair->comparison->has_history && i < json_array_size(dropped); i++) {
         const char *key = json_string_value(json_array_get(dropped, i));
-        svk_place place = {pair->place, key, key};
+        svk_spot place = {pair->place, key, key};
         if (key && !drops_key(pair->after, json_array_get(dropped, i))) {
             svk_breaking(pair->comparison, &place, "put its SAVEKIT_DROPPED back",
                          "the key is no longer dropped, and older saves have it");
@@ -210,7 +210,7 @@ static void compare_variant(const svk_record_pair *pair, const json_t *old_tag,
         }
         const json_t *after = successor_of(pair, i, new_tag);
         if (after && !svk_is_new_pair(comparison, filled, after, NULL)) {
-            svk_place place = place_of(pair, before, after);
+            svk_spot place = place_of(pair, before, after);
             svk_breaking(comparison, &place, "undo that", "another key also loads into \"%s\"",
                          place.key_after);
         } else if (svk_is_new_pair(comparison, pair->judged, before, after)) {
@@ -265,7 +265,7 @@ static void compare_variants(const svk_record_pair *pair) {
     const json_t *source = predecessor_of(pair, new_tag);
     const json_t *tag = old_tag ? old_tag : source;
     if (old_tag && new_tag && source != old_tag) {
-        svk_place place = place_of(pair, old_tag, NULL);
+        svk_spot place = place_of(pair, old_tag, NULL);
         svk_breaking(comparison, &place, "undo that", "the union's tag is now \"%s\"",
                      svk_json_text(new_tag, "key"));
     } else if (!tag) {
@@ -292,7 +292,7 @@ static void compare_variants(const svk_record_pair *pair) {
 static void compare_ids(const svk_record_pair *pair) {
     const json_t *old_id = svk_marked_field(pair->before, "id");
     const json_t *new_id = svk_marked_field(pair->after, "id");
-    svk_place place = place_of(pair, new_id ? NULL : old_id, new_id);
+    svk_spot place = place_of(pair, new_id ? NULL : old_id, new_id);
     if (new_id && (!old_id || predecessor_of(pair, new_id) != old_id)) {
         svk_breaking(pair->comparison, &place, "undo that",
                      "it is now the id, and old saves may repeat it");
@@ -301,7 +301,7 @@ static void compare_ids(const svk_record_pair *pair) {
     }
 }
 
-void svk_compare_records(svk_comparison *comparison, const svk_place *place, const json_t *before,
+void svk_compare_records(svk_comparison *comparison, const svk_spot *place, const json_t *before,
                          const json_t *after, size_t first) {
     svk_record_pair pair = {.comparison = comparison, .place = place, .first = first};
     pair.before = svk_shape_type(comparison->before, before);

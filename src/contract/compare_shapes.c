@@ -23,7 +23,7 @@ static const char *shape_phrase(svk_phrase *phrase, const json_t *shape) {
     return kind;
 }
 
-static bool changed_kind(svk_comparison *comparison, const svk_place *place, const json_t *before,
+static bool changed_kind(svk_comparison *comparison, const svk_spot *place, const json_t *before,
                          const json_t *after) {
     svk_phrase from;
     svk_phrase to;
@@ -86,8 +86,8 @@ static bool keeps_precision(const json_t *before, const json_t *after) {
            (bounds.least.magnitude <= exact && bounds.most.magnitude <= exact);
 }
 
-static bool compare_numbers(svk_comparison *comparison, const svk_place *place,
-                            const json_t *before, const json_t *after) {
+static bool compare_numbers(svk_comparison *comparison, const svk_spot *place, const json_t *before,
+                            const json_t *after) {
     svk_phrase from;
     svk_phrase to;
     bool clamped = svk_json_flag(before, "clamp");
@@ -126,7 +126,7 @@ const json_t *svk_current_name(const json_t *type, const json_t *name) {
     return NULL;
 }
 
-static void compare_names(svk_comparison *comparison, const svk_place *place, const json_t *before,
+static void compare_names(svk_comparison *comparison, const svk_spot *place, const json_t *before,
                           const json_t *after) {
     const json_t *names = json_object_get(before, "names");
     for (size_t i = 0; i < json_array_size(names); i++) {
@@ -171,8 +171,8 @@ static const char *extent_phrase(svk_phrase *phrase, const json_t *shape) {
     return phrase->text;
 }
 
-static void compare_extents(svk_comparison *comparison, const svk_place *place,
-                            const json_t *before, const json_t *after) {
+static void compare_extents(svk_comparison *comparison, const svk_spot *place, const json_t *before,
+                            const json_t *after) {
     svk_phrase from;
     svk_phrase to;
     bool was_fixed = json_object_get(before, "length") != NULL;
@@ -197,7 +197,7 @@ static void compare_extents(svk_comparison *comparison, const svk_place *place,
     }
 }
 
-static void compare_rows(svk_comparison *comparison, const svk_place *place, const json_t *before,
+static void compare_rows(svk_comparison *comparison, const svk_spot *place, const json_t *before,
                          const json_t *after) {
     json_t *rows = json_object_get(before, "rows");
     const json_t *new_rows = json_object_get(after, "rows");
@@ -228,7 +228,7 @@ static void compare_rows(svk_comparison *comparison, const svk_place *place, con
 }
 
 /* Takes the shapes under "of", of which a wrapper may hold itself. */
-static bool compare_elements(svk_comparison *comparison, const svk_place *place,
+static bool compare_elements(svk_comparison *comparison, const svk_spot *place,
                              const json_t *before, const json_t *after) {
     bool wrapped[] = {svk_shape_is(before, "wrapper"), svk_shape_is(after, "wrapper")};
     before = wrapped[0] ? svk_shape_type(comparison->before, before) : before;
@@ -241,11 +241,11 @@ static const json_t *map_key_of(const json_t *model, const json_t *entry) {
     return json_array_get(json_object_get(svk_shape_type(model, entry), "fields"), 0);
 }
 
-static void compare_sequences(svk_comparison *comparison, const svk_place *place,
+static void compare_sequences(svk_comparison *comparison, const svk_spot *place,
                               const json_t *before, const json_t *after) {
     const json_t *old_element = json_object_get(before, "of");
     const json_t *new_element = json_object_get(after, "of");
-    svk_place element = {.outer = place};
+    svk_spot element = {.outer = place};
     if (svk_shape_is(after, "table")) {
         compare_rows(comparison, place, before, after);
     } else {
@@ -257,12 +257,12 @@ static void compare_sequences(svk_comparison *comparison, const svk_place *place
     }
     const json_t *old_key = map_key_of(comparison->before, old_element);
     const json_t *new_key = map_key_of(comparison->after, new_element);
-    svk_place key = {place, "(key)", "(key)"};
+    svk_spot key = {place, "(key)", "(key)"};
     svk_compare_shapes(comparison, &key, old_key, new_key);
     svk_compare_records(comparison, &element, old_element, new_element, 1);
 }
 
-static bool compare_references(svk_comparison *comparison, const svk_place *place,
+static bool compare_references(svk_comparison *comparison, const svk_spot *place,
                                const json_t *before, const json_t *after) {
     const json_t *id = svk_marked_field(svk_shape_type(comparison->before, before), "id");
     if (!svk_shape_is(after, "reference")) {
@@ -275,7 +275,7 @@ static bool compare_references(svk_comparison *comparison, const svk_place *plac
     return true;
 }
 
-bool svk_compare_shapes(svk_comparison *comparison, const svk_place *place, const json_t *before,
+bool svk_compare_shapes(svk_comparison *comparison, const svk_spot *place, const json_t *before,
                         const json_t *after) {
     if (svk_shape_is(after, "optional")) {
         if (svk_shape_is(before, "optional")) {

@@ -144,7 +144,7 @@ static void describe_field(svk_describer *describer, const svk_node *record, siz
     }
 }
 
-static void describe_record(svk_describer *describer, const svk_node *record, json_t *shape) {
+static void describe_struct(svk_describer *describer, const svk_node *record, json_t *shape) {
     json_t *type = refer_to_type(describer, shape, record, record->type_name);
     if (!type) {
         return;
@@ -252,10 +252,10 @@ static void describe_shape(svk_describer *describer, const svk_node *node, json_
         describe_extent(describer, node, shape);
         break;
     case SVK_REF:
-        describe_record(describer, node->element, shape);
+        describe_struct(describer, node->element, shape);
         break;
     case SVK_RECORD:
-        describe_record(describer, node, shape);
+        describe_struct(describer, node, shape);
         break;
     case SVK_SEQUENCE:
         if (node->storage == SVK_TABLE) {
