@@ -35,6 +35,17 @@ typedef struct svk_whole {
  * if its magnitude needs more than 64 bits; the magnitude is then 0. "-0" is negative. */
 SVK_INLINE const char *svk_read_whole(const char *text, svk_whole *value);
 
+/* Reads up to seven digits with no sign and no leading zero, or returns NULL. The caller must see
+ * that what follows ends the number. */
+SVK_INLINE const char *svk_read_digits(const char *text, uint32_t *value) {
+    uint64_t digits = svk_get64(text) ^ SVK_ZEROS;
+    unsigned bits = svk_trailing_zeros(svk_mark_non_digits(digits) | UINT64_C(1) << 63) - 7;
+    *value = svk_join_digits(digits << (-bits & 63));
+
+    bool plain = (digits & 0xFF) - (bits > 8) <= 9; /* wraps for a leading zero */
+    return SVK_LIKELY(plain) ? text + bits / 8 : NULL;
+}
+
 /* The double nearest to the float's shortest decimal, so that 0.1f gives 0.1. Infinities and NaN
  * stay what they are. */
 double svk_widen_float(float value);

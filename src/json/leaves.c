@@ -246,6 +246,18 @@ bool svk_json_put_key(svk_pass *pass, const svk_node *node, char *at, svk_text k
                                      : svk_invalid(pass, "expected a key that is a whole number");
 }
 
+const char *svk_quick_any_integer(const svk_node *node, char *at, const char *text,
+                                  const char *end) {
+    svk_whole whole = {0};
+    uint64_t bits = 0;
+    text = svk_quick_end(svk_read_whole(text, &whole), end);
+    if (!text || !svk_whole_fits(node, whole, &bits)) {
+        return NULL;
+    }
+    svk_store_bits(at, node->size, bits);
+    return text;
+}
+
 const char *svk_quick_spread(const svk_node *array, char *at, const char *text, const char *end) {
     const svk_node *element = array->element;
     if (*text != '[' || !svk_is_number(element)) {

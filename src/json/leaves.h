@@ -36,7 +36,7 @@ SVK_INLINE const char *svk_quick_comma(const char *text) {
     if (SVK_UNLIKELY(*text != ',')) {
         return NULL;
     }
-    return text[1] > ' ' ? text + 1 : svk_quick_space(text + 1);
+    return SVK_LIKELY(text[1] > ' ') ? text + 1 : svk_quick_space(text + 1);
 }
 
 /* Whether the text starts with the first `length` bytes of a quoted key or name. Never for 0. */
@@ -54,50 +54,63 @@ SVK_INLINE bool svk_quick_match(const char *text, const char *quoted, size_t len
 
 /* A key and its colon. */
 SVK_INLINE const char *svk_quick_key(const char *text, svk_text quoted) {
-    if (!svk_quick_match(text, quoted.data, quoted.length)) {
+    if (SVK_UNLIKELY(!svk_quick_match(text, quoted.data, quoted.length))) {
         return NULL;
     }
     text += quoted.length;
     /* A branch, which is foreseen, costs the next load less than arithmetic would. */
-    while (*text == ' ') {
+    while (SVK_UNLIKELY(*text == ' ')) {
         text++;
     }
     return text;
 }
 
 SVK_INLINE const char *svk_quick_real(const svk_node *node, char *at, const char *text) {
-    double value = 0;
+    double value;
     if (node->size == sizeof(float)) {
-        float single = 0;
+        float single;
         text = svk_read_float(text, &single);
+        if (SVK_UNLIKELY(!text)) {
+            return NULL;
+        }
         memcpy(at, &single, sizeof single);
         value = (double)single;
     } else {
         text = svk_read_double(text, &value);
+        if (SVK_UNLIKELY(!text)) {
+            return NULL;
+        }
         memcpy(at, &value, sizeof value);
     }
     bool allowed =
         isfinite(value) && (!node->ranged || (value >= node->low.real && value <= node->high.real));
-    return allowed ? text : NULL;
+    return SVK_LIKELY(allowed) ? text : NULL;
 }
 
-SVK_INLINE const char *svk_quick_integer(const svk_node *node, char *at, const char *text) {
-    svk_whole whole;
-    uint64_t bits = 0;
-    text = svk_read_whole(text, &whole);
-    if (SVK_UNLIKELY(!svk_whole_fits(node, whole, &bits))) {
-        return NULL;
+/* Near the window's `end`, "1.5e+3" may have been cut short. */
+SVK_INLINE const char *svk_quick_end(const char *stop, const char *end) {
+    return stop && end - stop > 2 ? stop : NULL;
+}
+
+const char *svk_quick_any_integer(const svk_node *node, char *at, const char *text,
+                                  const char *end);
+
+SVK_INLINE const char *svk_quick_integer(const svk_node *node, char *at, const char *text,
+                                         const char *end) {
+    uint32_t value = 0;
+    const char *stop = svk_read_digits(text, &value);
+    if (SVK_UNLIKELY(!stop || (*stop != ',' && (*stop | ('}' ^ ']')) != '}') ||
+                     value - node->low.u > node->high.u - node->low.u)) {
+        return svk_quick_any_integer(node, at, text, end);
     }
-    svk_store_bits(at, node->size, bits);
-    return text;
+    svk_store_bits(at, node->size, value);
+    return stop;
 }
 
-/* `end` is the window's. Near it, "1.5e+3" may have been cut short. */
 SVK_INLINE const char *svk_quick_number(const svk_node *node, char *at, const char *text,
                                         const char *end) {
-    text =
-        node->kind == SVK_REAL ? svk_quick_real(node, at, text) : svk_quick_integer(node, at, text);
-    return text && end - text > 2 ? text : NULL;
+    return node->kind == SVK_REAL ? svk_quick_end(svk_quick_real(node, at, text), end)
+                                  : svk_quick_integer(node, at, text, end);
 }
 
 SVK_INLINE const char *svk_quick_bool(char *at, const char *text) {

@@ -400,7 +400,8 @@ static bool read_struct(svk_pass *pass, svk_scanner *s, const svk_node *record, 
     return true;
 }
 
-static bool read_tuple(svk_pass *pass, svk_scanner *s, const svk_node *tuple, char *at) {
+static SVK_NOINLINE bool read_tuple(svk_pass *pass, svk_scanner *s, const svk_node *tuple,
+                                    char *at) {
     uint64_t offset = 0;
     if (!open_bracket(pass, s, '[', &offset)) {
         return false;
@@ -500,7 +501,8 @@ static SVK_COLD bool refuse_length(svk_pass *pass, svk_scanner *s, const svk_nod
     return false;
 }
 
-static bool read_sequence(svk_pass *pass, svk_scanner *s, const svk_node *list, char *at) {
+static SVK_NOINLINE bool read_sequence(svk_pass *pass, svk_scanner *s, const svk_node *list,
+                                       char *at) {
     char close = list->is_map ? '}' : ']';
     uint64_t offset = 0;
     if (!open_bracket(pass, s, list->is_map ? '{' : '[', &offset)) {
@@ -514,6 +516,11 @@ static bool read_sequence(svk_pass *pass, svk_scanner *s, const svk_node *list, 
     if (more > 0 && list->storage == SVK_HEAP && list->stride <= 128 && !list->is_map &&
         !migrating && !(node->holds & SVK_HOLDS_MEMORY)) {
         more = read_first_elements(pass, s, list, at, &filling);
+    }
+    if (more == 0 && filling.count == filling.capacity && !list->capacity) {
+        svk_set_count(list, at, filling.count);
+        pass->depth--;
+        return true;
     }
     for (; more > 0; more = next_item(s, close, false)) {
         if (filling.ready > filling.count + 1 && svk_is_number(node) && !migrating &&
@@ -557,7 +564,8 @@ static bool read_optional(svk_pass *pass, svk_scanner *s, const svk_node *node, 
     return at && read_value(pass, s, node->element, at);
 }
 
-static bool read_proxied(svk_pass *pass, svk_scanner *s, const svk_node *proxy, char *at) {
+static SVK_NOINLINE bool read_proxied(svk_pass *pass, svk_scanner *s, const svk_node *proxy,
+                                      char *at) {
     svk_arena mark = pass->scratch;
     uint64_t offset = svk_scan_offset(s);
     char *stand_in = svk_make_stand_ins(pass, proxy, 1);

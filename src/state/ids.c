@@ -25,23 +25,6 @@ bool svk_is_blank_id(const svk_node *node, const char *at) {
     return node->kind == SVK_TEXT && node->storage != SVK_FIXED && !svk_load_pointer(at);
 }
 
-bool svk_id_bytes(svk_pass *pass, const svk_node *node, const char *at, svk_text *bytes) {
-    *bytes = (svk_text){at, node->size};
-    return node->kind != SVK_TEXT || svk_peek_text(pass, node, at, bytes);
-}
-
-bool svk_has_id(const svk_node *node, const char *at, svk_text bytes) {
-    if (node->kind != SVK_TEXT) {
-        return svk_load_bits(at, node->size) == svk_load_bits(bytes.data, node->size);
-    }
-    if (node->storage == SVK_FIXED) {
-        return bytes.length < node->capacity && !at[bytes.length] &&
-               memcmp(at, bytes.data, bytes.length) == 0;
-    }
-    const char *text = svk_load_pointer(at);
-    return text && strncmp(text, bytes.data, bytes.length) == 0 && !text[bytes.length];
-}
-
 const char *svk_spell_id(const svk_env *env, svk_excerpt *excerpt, const svk_node *node,
                          const char *at) {
     if (node->kind == SVK_TEXT) {
@@ -87,7 +70,7 @@ static bool walk_value(id_walk *walk, const svk_node *node, char *at);
 static bool add_record(id_walk *walk, const svk_node *record, char *at);
 static bool add_reference(id_walk *walk, const svk_node *reference, char *at);
 
-static bool walk_record(id_walk *walk, const svk_node *record, char *at) {
+static SVK_NOINLINE bool walk_record(id_walk *walk, const svk_node *record, char *at) {
     svk_pass *pass = walk->pass;
     if (!svk_enter(pass)) {
         return false;
@@ -117,7 +100,7 @@ static bool expect_records(svk_pass *pass, const svk_node *record, size_t count)
            svk_no_memory(pass->result);
 }
 
-static bool walk_sequence(id_walk *walk, const svk_node *list, char *at) {
+static SVK_NOINLINE bool walk_sequence(id_walk *walk, const svk_node *list, char *at) {
     svk_pass *pass = walk->pass;
     size_t count = 0;
     if (!svk_peek_count(pass, list, at, &count)) {
@@ -249,13 +232,19 @@ static bool run_lookups(id_walk *walk) {
     return walk->wanted == SVK_HOLDS_IDS ? index_waiting(walk, count) : link_waiting(walk, count);
 }
 
-SVK_INLINE bool queue_lookup(id_walk *walk, id_lookup lookup) {
-    const svk_index *index = &walk->pass->ids[lookup.record->number].index;
-    lookup.hash = svk_hash(walk->pass->env, lookup.id.data, lookup.id.length);
+SVK_INLINE bool queue_lookup(id_walk *walk, const svk_node *record, char *at, size_t item,
+                             svk_text id) {
+    const svk_index *index = &walk->pass->ids[record->number].index;
+    id_lookup *lookup = &walk->queue[walk->waiting++];
+    lookup->record = record;
+    lookup->at = at;
+    lookup->item = item;
+    lookup->id.data = id.data;
+    lookup->id.length = id.length;
+    lookup->hash = svk_hash(walk->pass->env, id.data, id.length);
     if (index->buckets) {
-        SVK_PREFETCH(&index->buckets[lookup.hash & index->mask]);
+        SVK_PREFETCH(&index->buckets[lookup->hash & index->mask]);
     }
-    walk->queue[walk->waiting++] = lookup;
     return walk->waiting < ID_QUEUE || run_lookups(walk);
 }
 
@@ -303,12 +292,11 @@ static bool add_record(id_walk *walk, const svk_node *record, char *at) {
             return true;
         }
     }
-    while (set->indexed <= item) {
-        id_lookup lookup = {
-            record, svk_unconst(record_in_set(set, set->indexed)), set->indexed, {NULL, 0}, 0};
-        set->indexed++;
-        if (!svk_id_bytes(pass, id->node, lookup.at + id->offset, &lookup.id) ||
-            !queue_lookup(walk, lookup)) {
+    for (; set->indexed <= item; set->indexed++) {
+        svk_text bytes;
+        at = svk_unconst(record_in_set(set, set->indexed));
+        if (!svk_id_bytes(pass, id->node, at + id->offset, &bytes) ||
+            !queue_lookup(walk, record, at, set->indexed, bytes)) {
             return false;
         }
     }
@@ -403,10 +391,10 @@ static bool add_reference(id_walk *walk, const svk_node *reference, char *at) {
     if (walk->culprit) {
         return walk->culprit->at != at;
     }
-    const svk_node *id = svk_saved_as(reference);
+    const svk_node *id = reference->element->fields[reference->element->id].node;
     const char *pending = svk_load_pointer(at);
     svk_text bytes = {pending, id->kind == SVK_TEXT ? strlen(pending) : id->size};
-    return queue_lookup(walk, (id_lookup){reference->element, at, SVK_NONE, bytes, 0});
+    return queue_lookup(walk, reference->element, at, SVK_NONE, bytes);
 }
 
 bool svk_ids_link(svk_pass *pass, char *root, const svk_relocation *moves, size_t move_count) {

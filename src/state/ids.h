@@ -5,7 +5,7 @@
 #ifndef SVK_IDS_H
 #define SVK_IDS_H
 
-#include "state/pass.h"
+#include "state/values.h"
 
 /* Finds every record that has an id, and refuses a repeat. */
 bool svk_ids_index(svk_pass *pass, const char *root);
@@ -39,8 +39,24 @@ void svk_ids_repoint(const svk_pass *pass);
 /* ---- A value that is an id or a map's key: text, an integer or an enum. ---- */
 
 /* The bytes that tell it from others. */
-bool svk_id_bytes(svk_pass *pass, const svk_node *node, const char *at, svk_text *bytes);
-bool svk_has_id(const svk_node *node, const char *at, svk_text bytes);
+SVK_INLINE bool svk_id_bytes(svk_pass *pass, const svk_node *node, const char *at,
+                             svk_text *bytes) {
+    *bytes = (svk_text){at, node->size};
+    return node->kind != SVK_TEXT || svk_peek_text(pass, node, at, bytes);
+}
+
+SVK_INLINE bool svk_has_id(const svk_node *node, const char *at, svk_text bytes) {
+    if (node->kind != SVK_TEXT) {
+        return svk_load_bits(at, node->size) == svk_load_bits(bytes.data, node->size);
+    }
+    if (node->storage == SVK_FIXED) {
+        return bytes.length < node->capacity && !at[bytes.length] &&
+               memcmp(at, bytes.data, bytes.length) == 0;
+    }
+    const char *text = svk_load_pointer(at);
+    return text && strncmp(text, bytes.data, bytes.length) == 0 && !text[bytes.length];
+}
+
 /* Whether it is text that is NULL. */
 bool svk_is_blank_id(const svk_node *node, const char *at);
 const char *svk_spell_id(const svk_env *env, svk_excerpt *excerpt, const svk_node *node,
