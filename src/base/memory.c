@@ -54,6 +54,7 @@ void *svk_allocate_zeroed(const svk_env *env, size_t count, size_t size) {
     }
     void *block = svk_allocate(env, count * size);
     if (block) {
+        svk_will_fill(block, count * size);
         svk_will_write(block, count * size);
         memset(block, 0, count * size);
     }

@@ -213,13 +213,15 @@ static bool decode_area(svk_decoder *d, char *at) {
         return false;
     }
     bool good = decode_label(d, &label) && svk_put_area_type(pass, area, label) &&
-                svk_get_varint(&d->in, &binary) && (binary <= 1 || svk_malformed(&d->in)) &&
+                svk_get_varint(&d->in, &binary) &&
+                (binary <= 1U + d->trusted || svk_malformed(&d->in)) &&
                 svk_get_varint(&d->in, &size) &&
                 svk_put_area_bytes(pass, area, binary ? SAVEKIT_BINARY : SAVEKIT_JSON, size) &&
                 svk_get_bytes(&d->in, area->bytes, area->size, binary) &&
                 /* It may be copied into a JSON save as it stands. */
                 (binary || d->trusted ||
                  pass->bridge->check(pass, NULL, (svk_text){area->bytes, area->size}));
+    area->draft = binary == 2;
     return good || svk_in_key(pass->result, area->name, strlen(area->name));
 }
 

@@ -180,7 +180,8 @@ static bool encode_areas(encoder *e, svk_batch batch) {
             const svk_area *area = svk_area_at(set, i);
             bool binary = area->format == SAVEKIT_BINARY;
             if (!svk_charge_area(e->pass, area) || !encode_label(e, area->name) ||
-                !encode_label(e, area->type) || !svk_put_varint(&e->out, binary) ||
+                !encode_label(e, area->type) ||
+                !svk_put_varint(&e->out, (uint64_t)binary + area->draft) ||
                 !svk_put_varint(&e->out, area->size) ||
                 !svk_put_bytes(&e->out, area->bytes, area->size, binary)) {
                 return false;

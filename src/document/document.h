@@ -56,12 +56,12 @@ bool svk_document_rehearse(svk_model *model, const svk_source *source, svk_stage
 
 /* Encodes an area type's state over what an area holds, which a failure leaves as it was. */
 struct svk_area;
-bool svk_document_store_area(svk_model *model, savekit_source state, svk_mode mode,
-                             struct svk_area *area, savekit_result *result);
+bool svk_document_store_area(svk_model *model, savekit_source state, struct svk_area *area,
+                             savekit_result *result);
 
 /* The same for the area that is bound to a set, if there is one. `set` may be NULL. */
 struct savekit_area_set;
-bool svk_document_store_bound(struct savekit_area_set *set, svk_mode mode, savekit_result *result);
+bool svk_document_store_bound(struct savekit_area_set *set, savekit_result *result);
 
 /* The defaults, as if from an empty save. */
 bool svk_document_init(svk_model *model, savekit_target state, savekit_result *result);
@@ -106,7 +106,8 @@ typedef struct svk_progress {
     void *context;
 } svk_progress;
 
-/* Writes what svk_document_save would have. From any thread. `progress` may be NULL. */
+/* Writes what svk_document_save would have, but a bound binary area uncompressed. From any thread.
+ * `progress` may be NULL. */
 bool svk_snapshot_write(const svk_env *env, const svk_snapshot *snapshot, const svk_header *stamp,
                         svk_sink *sink, const svk_progress *progress, savekit_result *result);
 void svk_snapshot_free(const svk_env *env, svk_snapshot *snapshot);

@@ -7,14 +7,18 @@
 #include "json/envelope.h"
 #include "json/writer.h"
 
-bool svk_document_store_area(svk_model *model, savekit_source state, svk_mode mode, svk_area *area,
-                             savekit_result *result) {
+static bool save_state(svk_model *model, savekit_source state, svk_mode mode, bool hurried,
+                       const svk_header *stamp, svk_sink *sink, savekit_result *result);
+
+/* `hurried` writes uncompressed binary whatever the model's format, for a snapshot. */
+static bool store_area(svk_model *model, savekit_source state, svk_mode mode, bool hurried,
+                       svk_area *area, savekit_result *result) {
     const svk_env *env = model->env;
     svk_memory_sink memory = svk_memory_sink_make(env);
     svk_header stamp = {0};
     char *type = svk_copy_text(env, model->area_type, strlen(model->area_type));
     bool good = (type || svk_no_memory(result)) &&
-                svk_document_save(model, state, mode, &stamp, &memory.sink, result);
+                save_state(model, state, mode, hurried, &stamp, &memory.sink, result);
     char *bytes = good ? svk_reallocate(env, memory.buffer.data, memory.buffer.size) : NULL;
     if (!bytes) {
         svk_free(env, type);
@@ -23,19 +27,34 @@ bool svk_document_store_area(svk_model *model, savekit_source state, svk_mode mo
     }
     svk_free(env, area->type);
     svk_free(env, area->bytes);
-    *area = (svk_area){area->name, type, model->format, bytes, memory.buffer.size};
+    *area = (svk_area){area->name,
+                       type,
+                       hurried ? SAVEKIT_BINARY : model->format,
+                       bytes,
+                       memory.buffer.size,
+                       hurried && model->format == SAVEKIT_JSON};
     return true;
 }
 
-bool svk_document_store_bound(svk_area_set *set, svk_mode mode, savekit_result *result) {
+bool svk_document_store_area(svk_model *model, savekit_source state, svk_area *area,
+                             savekit_result *result) {
+    return store_area(model, state, SVK_STRICT, false, area, result);
+}
+
+/* A hurried or relaxed copy goes no further, since whatever needs the bound area stores it anew. */
+static bool store_bound(svk_area_set *set, svk_mode mode, bool hurried, savekit_result *result) {
     return !set || !set->bound ||
-           svk_document_store_area(set->model, set->live, mode, svk_area_find(set, set->bound),
-                                   result) ||
+           store_area(set->model, set->live, mode, hurried, svk_area_find(set, set->bound),
+                      result) ||
            svk_in_key(result, set->bound, strlen(set->bound));
 }
 
+bool svk_document_store_bound(svk_area_set *set, savekit_result *result) {
+    return store_bound(set, SVK_STRICT, false, result);
+}
+
 /* What comes before either codec. */
-static bool prepare_state(svk_job *job, savekit_source state, svk_mode mode) {
+static bool prepare_state(svk_job *job, savekit_source state, svk_mode mode, bool hurried) {
     svk_pass *pass = &job->pass;
     if (!svk_check_state(job->model, state.type, state.data, pass->result)) {
         return false;
@@ -43,8 +62,8 @@ static bool prepare_state(svk_job *job, savekit_source state, svk_mode mode) {
     for (size_t i = 0; i < svk_rooted_count(pass->new_game); i++) {
         svk_rooted place = svk_rooted_at(pass->new_game, i);
         if (place.field->node->kind == SVK_AREAS &&
-            !svk_document_store_bound(svk_areas_at((const char *)state.data + place.offset), mode,
-                                      pass->result)) {
+            !store_bound(svk_areas_at((const char *)state.data + place.offset), mode, hurried,
+                         pass->result)) {
             return svk_in_field(pass, place.field);
         }
     }
@@ -65,12 +84,11 @@ static bool write_blocks(svk_job *job, const void *root, svk_block_sink *sink) {
 }
 
 static SVK_NOINLINE bool save_binary(svk_job *job, const void *root, const svk_header *header,
-                                     svk_sink *sink) {
+                                     bool compress, svk_sink *sink) {
     savekit_result *result = job->pass.result;
     svk_framer framer;
-    bool good =
-        svk_framer_open(&framer, job->pass.env, header, job->model->compress, sink, result) &&
-        write_blocks(job, root, &framer.blocks) && svk_framer_finish(&framer, result);
+    bool good = svk_framer_open(&framer, job->pass.env, header, compress, sink, result) &&
+                write_blocks(job, root, &framer.blocks) && svk_framer_finish(&framer, result);
     svk_framer_close(&framer);
     return good;
 }
@@ -88,18 +106,29 @@ static SVK_NOINLINE bool save_json(svk_job *job, const void *root, const svk_hea
     return good;
 }
 
-bool svk_document_save(svk_model *model, savekit_source state, svk_mode mode,
+static bool save_state(svk_model *model, savekit_source state, svk_mode mode, bool hurried,
                        const svk_header *stamp, svk_sink *sink, savekit_result *result) {
-    svk_header header = {model->format,   model->steps.version,     stamp->generation,
-                         stamp->saved_at, model->area_type != NULL, true};
+    svk_header header = {hurried ? SAVEKIT_BINARY : model->format,
+                         model->steps.version,
+                         stamp->generation,
+                         stamp->saved_at,
+                         model->area_type != NULL,
+                         true};
     svk_limited_sink limited = svk_limit_sink(model->env, sink);
     svk_job job;
     svk_job_start(&job, model, mode, result);
     result->format = header.format;
     result->version = header.version;
-    return svk_job_end(&job, prepare_state(&job, state, mode) &&
-                                 (model->format == SAVEKIT_BINARY ? save_binary : save_json)(
-                                     &job, state.data, &header, &limited.sink));
+    return svk_job_end(&job, prepare_state(&job, state, mode, false) &&
+                                 (header.format == SAVEKIT_BINARY
+                                      ? save_binary(&job, state.data, &header,
+                                                    model->compress && !hurried, &limited.sink)
+                                      : save_json(&job, state.data, &header, &limited.sink)));
+}
+
+bool svk_document_save(svk_model *model, savekit_source state, svk_mode mode,
+                       const svk_header *stamp, svk_sink *sink, savekit_result *result) {
+    return save_state(model, state, mode, false, stamp, sink, result);
 }
 
 /* ---- A snapshot is the binary format's blocks, each after its two sizes. ---- */
@@ -138,7 +167,7 @@ bool svk_snapshot_take(svk_model *model, savekit_source state, svk_mode mode,
     snapshot->compress = model->compress;
     snapshot->version = model->steps.version;
     svk_job_start(&job, model, mode, result);
-    return svk_job_end(&job, prepare_state(&job, state, mode) &&
+    return svk_job_end(&job, prepare_state(&job, state, mode, true) &&
                                  write_blocks(&job, state.data, &sink.sink));
 }
 

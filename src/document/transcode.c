@@ -1,5 +1,6 @@
 #include "document/transcode.h"
 
+#include "state/area_set.h"
 #include "state/lifetime.h"
 #include "json/envelope.h"
 #include "json/writer.h"
@@ -65,6 +66,31 @@ static bool stream_list(const transcoder *t, const svk_field *field) {
     return true;
 }
 
+static bool finish_draft(const svk_env *env, svk_area *area, savekit_result *result) {
+    svk_source source = svk_memory_source(area->bytes, area->size);
+    svk_memory_sink json = svk_memory_sink_make(env);
+    svk_unframer unframer;
+    svk_header header;
+    bool good = svk_unframer_open(&unframer, env, &source, &header, result);
+    header.plain = true;
+    good = good && svk_transcode(env, &unframer.blocks, &header, true, &json.sink, result);
+    svk_unframer_close(&unframer);
+    svk_free(env, area->bytes);
+    *area =
+        (svk_area){area->name, area->type, SAVEKIT_JSON, json.buffer.data, json.buffer.size, false};
+    return good;
+}
+
+static bool finish_drafts(svk_pass *pass, const svk_area_set *set) {
+    for (size_t i = 0; i < svk_area_count(set); i++) {
+        if (svk_area_at(set, i)->draft &&
+            !finish_draft(pass->env, svk_area_at(set, i), pass->result)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* Lists and large structs go a part at a time; anything else is decoded whole. */
 static bool stream_member(const transcoder *t, const svk_node *record, size_t index, char *at) {
     svk_pass *pass = t->decoder->pass;
@@ -92,6 +118,7 @@ static bool stream_member(const transcoder *t, const svk_node *record, size_t in
     bool good = svk_decode(t->decoder, node, node, &value) || svk_in_field(pass, field);
     t->decoder->foreign_memory = pass->memory;
     pass->memory = 0;
+    good = good && (node->kind != SVK_AREAS || finish_drafts(pass, svk_areas_at(value.base)));
     good = good && (!t->printer || (svk_json_write_member(pass, t->printer, record, index, at) &&
                                     !t->printer->failed));
     svk_discard(pass, node, value.base);

@@ -49,7 +49,7 @@ static svk_area *add_area(savekit *kit, savekit_areas *areas, const char *name,
 static bool enter_area(savekit *kit, savekit_areas *areas, const char *name, savekit_target target,
                        savekit_result *result) {
     svk_model *model = area_model(kit, target.type, result);
-    if (!model || !svk_document_store_bound(areas->set_, SVK_STRICT, result)) {
+    if (!model || !svk_document_store_bound(areas->set_, result)) {
         return false;
     }
     svk_area *area = svk_area_find(areas->set_, name);
@@ -84,8 +84,8 @@ savekit_status savekit_area_enter(savekit *kit, savekit_areas *areas, const char
 savekit_status savekit_area_leave(savekit *kit, savekit_areas *areas, savekit_result *result) {
     savekit_result spare;
     result = svk_result_begin(result, &spare);
-    if (check_area_call(kit, areas, "", result) &&
-        svk_document_store_bound(areas->set_, SVK_STRICT, result) && areas->set_) {
+    if (check_area_call(kit, areas, "", result) && svk_document_store_bound(areas->set_, result) &&
+        areas->set_) {
         areas->set_->bound = NULL;
     }
     return svk_result_end(result, NULL);
@@ -103,7 +103,7 @@ static bool put_area(savekit *kit, savekit_areas *areas, const char *name, savek
         return svk_fail(result, SAVEKIT_MISUSE, "the player is in this area; leave it first");
     }
     area = fresh ? add_area(kit, areas, name, result) : area;
-    if (!area || svk_document_store_area(model, source, SVK_STRICT, area, result)) {
+    if (!area || svk_document_store_area(model, source, area, result)) {
         return area != NULL;
     }
     if (fresh) {
@@ -132,7 +132,7 @@ static bool get_area(savekit *kit, svk_area_set *set, const char *name, savekit_
             result, SAVEKIT_MISUSE,
             "that struct is bound to another visit; use savekit_area_enter, or leave first");
     }
-    return (area->name != set->bound || svk_document_store_bound(set, SVK_STRICT, result)) &&
+    return (area->name != set->bound || svk_document_store_bound(set, result)) &&
            load_area(model, set, area, target, result);
 }
 

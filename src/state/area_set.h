@@ -9,6 +9,7 @@ typedef struct svk_area {
     savekit_format format;
     char *bytes;
     size_t size;
+    bool draft; /* Binary for speed, in a snapshot that is to be written as JSON. */
 } svk_area;
 
 typedef struct savekit_area_set {

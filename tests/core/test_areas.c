@@ -1,6 +1,7 @@
 /* Areas: the set, the bound area, and areas that are older than their game. */
 #include "core/harness.h"
 #include "core/suites.h"
+#include "slot/kit.h"
 
 typedef struct Map {
     int *keys;
@@ -174,6 +175,29 @@ static void the_bound_area_is_in_every_save_as_it_stands(void **state) {
     finish();
 }
 
+static void a_snapshot_leaves_the_bound_areas_format_to_the_writer(void **state) {
+    (void)state;
+    start();
+    put("dungeon", 7);
+    Map map = {0};
+    assert_ok(enter("dungeon", &map), &result);
+    map.keys[0] = 8;
+    svk_snapshot snapshot = {0};
+    svk_memory_sink later = svk_memory_sink_make(&kit->env);
+    assert_true(svk_snapshot_take(&kit->model, SAVEKIT_FROM(Realm, &realm), SVK_STRICT, &snapshot,
+                                  &result));
+    savekit_bytes direct = encode(kit, SAVEKIT_FROM(Realm, &realm));
+    map.keys[0] = 9;
+    assert_true(
+        svk_snapshot_write(&kit->env, &snapshot, &(svk_header){0}, &later.sink, NULL, &result));
+    assert_int_equal(later.buffer.size, direct.size);
+    assert_memory_equal(later.buffer.data, direct.data, direct.size);
+    svk_snapshot_free(&kit->env, &snapshot);
+    svk_buffer_free(&kit->env, &later.buffer);
+    savekit_release(kit, SAVEKIT_INTO(Map, &map));
+    finish();
+}
+
 static void leaving_stores_and_removing_forgets(void **state) {
     (void)state;
     start();
@@ -337,6 +361,7 @@ int run_area_tests(void) {
         TEST_BOTH_FORMATS(areas_are_put_got_renamed_and_removed),
         TEST_BOTH_FORMATS(many_areas_keep_their_names),
         TEST_BOTH_FORMATS(the_bound_area_is_in_every_save_as_it_stands),
+        TEST_BOTH_FORMATS(a_snapshot_leaves_the_bound_areas_format_to_the_writer),
         TEST_BOTH_FORMATS(leaving_stores_and_removing_forgets),
         TEST_BOTH_FORMATS(a_refused_area_keeps_the_player_where_they_are),
         TEST_BOTH_FORMATS(an_old_area_migrates_on_its_first_visit),
