@@ -1,7 +1,8 @@
 manual = files('manual.py')
 manual_python = find_program('python3')
-test('docs', manual_python, timeout: 300, args: [manual, 'compile', meson.project_source_root(),
-  ' '.join(cc.cmd_array()), ' '.join(meson.get_compiler('cpp').cmd_array())])
+test('docs', manual_python, timeout: 300, suite: 'tooling',
+  args: [manual, 'compile', meson.project_source_root(),
+    ' '.join(cc.cmd_array()), ' '.join(meson.get_compiler('cpp').cmd_array())])
 
 # These pages have a whole program, which is also linked and run.
 foreach name, page : {
