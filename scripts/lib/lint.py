@@ -61,10 +61,10 @@ def source_checks(source: Path, flags: Command) -> list[Command]:
     return [tidy, ["gcc", *syntax]]
 
 
-def header_checks(header: Path) -> list[Command]:
+def header_checks(header: Path, flags: Command) -> list[Command]:
     """A public header stands alone, in both languages, under a game's strictest warnings."""
     warnings = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Wundef", "-Werror"]
-    return [[compiler, "-fsyntax-only", *warnings, "-Iinclude", "-include", str(header),
+    return [[compiler, "-fsyntax-only", *warnings, *flags, "-Iinclude", "-include", str(header),
              f"-std={standard}", "-x", language, "/dev/null"]
             for compiler in ("gcc", "clang")
             for language, standard in (("c", "c11"), ("c++", "c++17"))]
@@ -73,8 +73,13 @@ def header_checks(header: Path) -> list[Command]:
 def pair_check(build: Path) -> Command:
     """In one file, names that are private to their sources can clash."""
     subprocess.run(["scripts/make-pair", str(build / "pair")], check=True)
-    return ["gcc", "-std=c11", "-fsyntax-only", "-Wall", "-Werror", "-fmax-errors=5",
-            str(build / "pair/savekit.c")]
+    return ["gcc", "-std=c11", "-fsyntax-only", "-Wall", "-Wextra", "-Werror",
+            "-fmax-errors=5", str(build / "pair/savekit.c")]
+
+
+def sdl3_flags() -> Command | None:
+    run = subprocess.run(["pkg-config", "--cflags", "sdl3"], capture_output=True, text=True)
+    return None if run.returncode else shlex.split(run.stdout.replace("-I/", "-isystem/"))
 
 
 def language_of(file: Path) -> str:
@@ -102,10 +107,13 @@ def all_checks(files: list[Path], build: Path) -> list[Command]:
         checks.append(pair_check(build))
     known = build_flags(build)
     for file in files:
-        if file.suffix in (".c", ".cpp"):
-            checks += source_checks(file, flags_for(file, known))
+        extra = sdl3_flags() if file.stem == "sdl3" else []
+        if extra is None:
+            print(f"lint: only the format of {file} is checked, as SDL3 is not installed")
+        elif file.suffix in (".c", ".cpp"):
+            checks += source_checks(file, flags_for(file, known) + extra)
         elif file.parts[0] == "include" and file.suffix == ".h":
-            checks += header_checks(file)
+            checks += header_checks(file, extra)
     return checks
 
 

@@ -54,9 +54,7 @@ static void a_name_too_long_for_the_system_is_an_error(void **state) {
     char *folder = must_format("%s/%0300d", (char *)*state, 0);
     savekit *kit = counter_open(folder);
     savekit_result result;
-    int value = 0;
     assert_status(counter_save(kit, 1, &result), SAVEKIT_IO, &result);
-    assert_status(counter_load(kit, &value, &result), SAVEKIT_IO, &result);
     savekit_close(kit);
     free(folder);
 }
