@@ -271,7 +271,8 @@ SVK_INLINE size_t write_numbers(svk_pass *pass, svk_printer *printer, const svk_
     bool wraps = printer->one_line == 1;
     char *out = printer->at;
     size_t done = 0;
-    for (element += list->shift; done < count; done++, index++, element += stride) {
+    for (element = count ? element + list->shift : NULL; done < count;
+         done++, index++, element += stride) {
         if (SVK_UNLIKELY(out > printer->limit)) {
             printer->at = out;
             svk_print_room(printer);
