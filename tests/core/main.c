@@ -25,6 +25,7 @@ int main(int count, char **arguments) {
         {"document", run_document_tests},
         {"streams", run_stream_tests},
         {"wide", run_wide_tests},
+        {"columns", run_column_tests},
     };
     if (count > 2) {
         cmocka_set_test_filter(arguments[2]);

@@ -20,5 +20,6 @@ int run_other_game_tests(void);
 int run_document_tests(void);
 int run_stream_tests(void);
 int run_wide_tests(void);
+int run_column_tests(void);
 
 #endif

@@ -1,6 +1,7 @@
 /* JSON as text: its syntax, its header and checksum, and files as people leave them. */
 #include "core/harness.h"
 #include "core/suites.h"
+#include "fixtures/world.h"
 #include "support/files.h"
 
 #include <locale.h>
@@ -292,6 +293,40 @@ static void a_value_may_be_longer_than_any_buffer(void **state) {
     free(diary.name);
 }
 
+/* A load passes over an area without tokenizing it. */
+static void no_text_inside_an_area_can_end_it(void **state) {
+    (void)state;
+    savekit *kit = open_world(false);
+    random_source random = {1};
+    Game games[2];
+    game_start(&games[0]);
+    game_start(&games[1]);
+    static char words[500];
+    Item scroll = {SCROLL, {.words = words}, 1};
+    Level level = {&scroll, 1, 0};
+    for (int i = 0; i < 400; i++) {
+        char *name = must_format("%d", i);
+        size_t length = random_below(&random, sizeof words);
+        for (size_t at = 0; at < length; at++) {
+            words[at] = "\\\\\"{}/a"[random_below(&random, 7)];
+        }
+        words[length] = '\0';
+        assert_ok(savekit_area_put(kit, &games[0].world.areas, name, SAVEKIT_FROM(Level, &level),
+                                   &result),
+                  &result);
+        free(name);
+    }
+    savekit_bytes bytes = encode(kit, SAVEKIT_FROM(World, &games[0].world));
+    assert_loads(kit, bytes, SAVEKIT_INTO(World, &games[1].world));
+    assert_string_equal(encode(kit, SAVEKIT_FROM(World, &games[1].world)).data, bytes.data);
+
+    *strstr(bytes.data + bytes.size / 2, ": \"scroll\"") = ',';
+    assert_load_fails(kit, bytes, SAVEKIT_REPLACE(World, &games[1].world), SAVEKIT_DAMAGED, NULL,
+                      "line");
+    savekit_release(kit, SAVEKIT_INTO(World, &games[0].world));
+    savekit_release(kit, SAVEKIT_INTO(World, &games[1].world));
+}
+
 static void a_decimal_comma_changes_nothing(void **state) {
     (void)state;
     if (!setlocale(LC_ALL, "de_DE") && !setlocale(LC_ALL, "German")) {
@@ -325,6 +360,7 @@ int run_json_tests(void) {
         TEST(an_edit_loads_and_is_reported),
         TEST(the_version_key_is_the_games_choice),
         TEST(tokens_may_straddle_any_buffer),
+        TEST(no_text_inside_an_area_can_end_it),
         TEST_BOTH_FORMATS(a_value_may_be_longer_than_any_buffer),
         TEST_BOTH_FORMATS(a_decimal_comma_changes_nothing),
     };

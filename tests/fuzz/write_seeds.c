@@ -65,6 +65,12 @@ int main(int count, char **arguments) {
         savekit *kit = pick_game(0)->kits[format];
         Game *known = known_game_make(kit, NULL);
         write_saves(arguments + 1, 0, &known->world);
+        /* Enough rows for a column to be stored as runs. */
+        static Point tiles[200];
+        tiles[COUNT_OF(tiles) - 1] = (Point){300, -1};
+        known->world.tiles = tiles;
+        known->world.tile_count = COUNT_OF(tiles);
+        write_saves(arguments + 1, 0, &known->world);
         known_game_free(kit, known);
     }
     write_text_seed(arguments[1], 0,
