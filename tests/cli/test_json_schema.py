@@ -69,8 +69,8 @@ class Examples(CommandTest):
         faults = {"v3": [], "missing-keys": [], "whole-number-with-point": [],
                   "score-text": ["score"], "score-fraction": ["score"],
                   "score-negative": ["score"], "outside-world": ["player_x"],
-                  "coin-three-numbers": ["coins"]}
+                  "position-nan": ["player_y"], "coin-three-numbers": ["coins"]}
         for name, keys in faults.items():
-            save = load(SOURCE / "tests/examples/samples/coin" / f"{name}.json")
+            save = self.show(SOURCE / "tests/examples/samples/coin" / f"{name}.json")
             errors = rules.iter_errors({**save, "version": version})
             self.assertEqual([error.path[0] for error in errors], keys, name)
