@@ -226,7 +226,7 @@ static void a_list_step_runs_on_that_list_alone(void **state) {
         assert_loads(kit, camp_of_version(version), SAVEKIT_REPLACE(Camp, &camp));
         assert_int_equal(camp.gold, version == 1 ? 6 : 5);
         assert_int_equal(camp.zone.foes[1].health, version <= 2 ? 800 : 400);
-        assert_true(camp.zone.foes[0].speed == 0.1F);
+        assert_true(camp.zone.foes[0].speed == (float)0.1F);
         assert_int_equal(camp.dens[0].boss.health, version <= 3 ? 103 : 3);
         assert_string_equal(camp.dens[0].name, "pit");
         assert_int_equal(camp.pet.health, 4);

@@ -1,5 +1,19 @@
 /* Any text, as a save of version 1, loaded by version 2 in each way that it can be. */
 #include "fuzz/games.h"
+#include "support/trees.h"
+
+/* Extras that jansson cannot parse, such as a number past INT64_MAX, are compared as text, and a
+ * step's tree spells them differently. */
+static bool has_unreadable_extras(json_t *tree) {
+    bool found = json_object_get(tree, UNREADABLE_EXTRAS);
+    for (size_t i = 0; i < json_array_size(tree); i++) {
+        found = found || has_unreadable_extras(json_array_get(tree, i));
+    }
+    for (void *at = json_object_iter(tree); at; at = json_object_iter_next(tree, at)) {
+        found = found || has_unreadable_extras(json_object_iter_value(at));
+    }
+    return found;
+}
 
 /* However a game's own save is upgraded, and from whichever format, the outcome is the same. */
 static void compare_upgrades(fuzz_game *game, const savekit_bytes saves[2]) {
@@ -18,7 +32,7 @@ static void compare_upgrades(fuzz_game *game, const savekit_bytes saves[2]) {
         json_t *tree = load_tree(game, ways[i].role, saves[ways[i].format], &result);
         demand(!tree == !expected, "every way loads, or none",
                tree ? reference.message : result.message);
-        if (tree) {
+        if (tree && !has_unreadable_extras(expected)) {
             demand_same(expected, tree, "every way gives the same state");
         }
         json_decref(tree);

@@ -170,7 +170,7 @@ static json_t *describe_row(description *self, const savekit_field *row, const c
 static void add_extras(json_t *object, const char *text) {
     json_t *extras = json_loads(text ? text : "{}", 0, NULL);
     if (json_object_update_new(object, extras) != 0) {
-        json_object_set_new(object, "<unreadable extras>", json_string_nocheck(text));
+        json_object_set_new(object, UNREADABLE_EXTRAS, json_string_nocheck(text));
     }
 }
 

@@ -25,6 +25,9 @@ bool trees_equal(const json_t *left, const json_t *right, int ways, difference *
  * the text "<dangling>". A proxy's `save` is called without savekit_scratch being available. */
 json_t *state_tree(const savekit_type *type, const void *state);
 
+/* The key under which state_tree keeps the text of extras that jansson cannot parse. */
+#define UNREADABLE_EXTRAS "<unreadable extras>"
+
 /* Whether two states have exactly the same listed values. */
 bool states_equal(const savekit_type *type, const void *left, const void *right, difference *found);
 
