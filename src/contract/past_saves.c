@@ -105,7 +105,8 @@ savekit_status savekit_check_saves(savekit *kit, const char *folder, savekit_rep
                                    void *user, savekit_result *result) {
     savekit_result spare;
     result = svk_result_begin(result, &spare);
-    svk_rehearsal rehearsal = {kit, {.report = report, .user = user, .result = result}};
+    svk_rehearsal rehearsal = {.kit = kit,
+                               .findings = {.report = report, .user = user, .result = result}};
     if (!svk_can_check(kit, folder, result)) {
         return svk_findings_abandon(&rehearsal.findings, folder);
     }
