@@ -63,6 +63,12 @@ SVK_INLINE svk_text svk_text_of(const char *text) {
 }
 
 SVK_INLINE bool svk_text_equal(svk_text a, svk_text b) {
+    if (a.length == b.length && a.length >= 8 &&
+        a.length <= 16) { /* the usual id, without a call */
+        size_t tail = a.length - 8;
+        return !((svk_get64(a.data) ^ svk_get64(b.data)) |
+                 (svk_get64(a.data + tail) ^ svk_get64(b.data + tail)));
+    }
     return a.length == b.length && memcmp(a.data, b.data, a.length) == 0;
 }
 

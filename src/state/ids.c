@@ -10,7 +10,10 @@ typedef struct id_span {
 } id_span;
 
 typedef struct svk_id_set {
-    svk_buffer records; /* const char * */
+    size_t count;
+    const char *first; /* The first `adjacent` records lie side by side from here... */
+    size_t adjacent;
+    svk_buffer others; /* ...and these are the addresses of the rest. */
     svk_index index;
     size_t indexed;   /* How many of the records are in it, or on their way. */
     svk_buffer spans; /* id_span */
@@ -94,9 +97,7 @@ static SVK_NOINLINE bool walk_record(id_walk *walk, const svk_node *record, char
 static bool expect_records(svk_pass *pass, const svk_node *record, size_t count) {
     svk_id_set *set = &pass->ids[record->number];
     bool hashed = record->is_referenced || record->fields[record->id].node->kind == SVK_TEXT;
-    return (count <= SIZE_MAX / sizeof(char *) &&
-            svk_buffer_reserve(pass->env, &set->records, count * sizeof(char *)) &&
-            (!hashed || svk_index_reserve(pass->env, &set->index, count))) ||
+    return !hashed || svk_index_reserve(pass->env, &set->index, count) ||
            svk_no_memory(pass->result);
 }
 
@@ -135,8 +136,10 @@ static bool walk_value(id_walk *walk, const svk_node *node, char *at) {
 
 /* ---- The index ---- */
 
-SVK_INLINE const char *record_in_set(const svk_id_set *set, size_t item) {
-    return svk_load_pointer(set->records.data + item * sizeof(char *));
+SVK_INLINE const char *record_in_set(const svk_id_set *set, const svk_node *record, size_t item) {
+    return item < set->adjacent
+               ? set->first + item * record->size
+               : svk_load_pointer(set->others.data + (item - set->adjacent) * sizeof(char *));
 }
 
 SVK_INLINE const char *find_record(const svk_id_set *set, const id_lookup *lookup,
@@ -145,14 +148,15 @@ SVK_INLINE const char *find_record(const svk_id_set *set, const id_lookup *looku
     size_t item = 0;
     *probe = svk_index_probe(&set->index, lookup->hash);
     while (svk_index_next(&set->index, probe, &item)) {
-        if (svk_has_id(id->node, record_in_set(set, item) + id->offset, lookup->id)) {
-            return record_in_set(set, item);
+        if (svk_has_id(id->node, record_in_set(set, lookup->record, item) + id->offset,
+                       lookup->id)) {
+            return record_in_set(set, lookup->record, item);
         }
     }
     return NULL;
 }
 
-static SVK_COLD bool refuse_id(id_walk *walk, const id_lookup *lookup) {
+static bool refuse_id(id_walk *walk, const id_lookup *lookup) {
     svk_pass *pass = walk->pass;
     const svk_node *record = lookup->record;
     const svk_node *id = record->fields[record->id].node;
@@ -198,19 +202,18 @@ static bool note_if_moving(const id_walk *walk, char *at, const char *target) {
 
 static bool link_waiting(id_walk *walk, size_t count) {
     svk_pass *pass = walk->pass;
-    id_lookup *end = walk->queue + count;
+    const id_lookup *end = walk->queue + count;
     svk_probe probe;
-    for (id_lookup *lookup = walk->queue; lookup < end; lookup++) {
-        const svk_id_set *set = &pass->ids[lookup->record->number];
-        probe = svk_index_probe(&set->index, lookup->hash);
-        if (svk_index_next(&set->index, &probe, &lookup->item)) {
-            SVK_PREFETCH(set->records.data + lookup->item * sizeof(char *));
-        }
-    }
     for (const id_lookup *lookup = walk->queue; lookup < end; lookup++) {
-        if (lookup->item != SVK_NONE) {
-            SVK_PREFETCH(record_in_set(&pass->ids[lookup->record->number], lookup->item) +
-                         lookup->record->fields[lookup->record->id].offset);
+        const svk_node *record = lookup->record;
+        const svk_id_set *set = &pass->ids[record->number];
+        size_t item = 0;
+        probe = svk_index_probe(&set->index, lookup->hash);
+        if (svk_index_next(&set->index, &probe, &item)) {
+            const svk_field *id = &record->fields[record->id];
+            const char *at = record_in_set(set, record, item) + id->offset;
+            SVK_PREFETCH(at);
+            SVK_PREFETCH(at + svk_min(lookup->id.length, id->node->size));
         }
     }
     for (const id_lookup *lookup = walk->queue; lookup < end; lookup++) {
@@ -272,15 +275,18 @@ static bool add_span(svk_pass *pass, svk_id_set *set, const char *at, size_t siz
     return svk_buffer_append(pass->env, &set->spans, &span, sizeof span);
 }
 
-static bool add_record(id_walk *walk, const svk_node *record, char *at) {
+static SVK_NOINLINE bool add_record(id_walk *walk, const svk_node *record, char *at) {
     if (walk->culprit) {
         return walk->culprit->at != at || walk->culprit->record != record;
     }
     svk_pass *pass = walk->pass;
     svk_id_set *set = &pass->ids[record->number];
     const svk_field *id = &record->fields[record->id];
-    size_t item = set->records.size / sizeof at;
-    if (!svk_buffer_append(pass->env, &set->records, &at, sizeof at) ||
+    size_t item = set->count++;
+    set->first = item ? set->first : at;
+    set->adjacent +=
+        item == set->adjacent && (uintptr_t)at == (uintptr_t)set->first + item * record->size;
+    if ((item >= set->adjacent && !svk_buffer_append(pass->env, &set->others, &at, sizeof at)) ||
         (record->is_referenced && !add_span(pass, set, at, record->size))) {
         return svk_no_memory(pass->result);
     }
@@ -294,7 +300,7 @@ static bool add_record(id_walk *walk, const svk_node *record, char *at) {
     }
     for (; set->indexed <= item; set->indexed++) {
         svk_text bytes;
-        at = svk_unconst(record_in_set(set, set->indexed));
+        at = svk_unconst(record_in_set(set, record, set->indexed));
         if (!svk_id_bytes(pass, id->node, at + id->offset, &bytes) ||
             !queue_lookup(walk, record, at, set->indexed, bytes)) {
             return false;
@@ -333,7 +339,7 @@ bool svk_ids_index(svk_pass *pass, const char *root) {
 
 void svk_ids_free(svk_pass *pass) {
     for (size_t i = 0; pass->ids && i < svk_plan_size(pass->plan); i++) {
-        svk_buffer_free(pass->env, &pass->ids[i].records);
+        svk_buffer_free(pass->env, &pass->ids[i].others);
         svk_buffer_free(pass->env, &pass->ids[i].spans);
         svk_index_free(pass->env, &pass->ids[i].index);
     }
@@ -387,7 +393,7 @@ char *svk_pend_number(svk_pass *pass, char *at) {
     return memset(id, 0, sizeof(uint64_t));
 }
 
-static bool add_reference(id_walk *walk, const svk_node *reference, char *at) {
+static SVK_NOINLINE bool add_reference(id_walk *walk, const svk_node *reference, char *at) {
     if (walk->culprit) {
         return walk->culprit->at != at;
     }

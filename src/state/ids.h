@@ -51,7 +51,7 @@ SVK_INLINE bool svk_has_id(const svk_node *node, const char *at, svk_text bytes)
     }
     if (node->storage == SVK_FIXED) {
         return bytes.length < node->capacity && !at[bytes.length] &&
-               memcmp(at, bytes.data, bytes.length) == 0;
+               svk_text_equal((svk_text){at, bytes.length}, bytes);
     }
     const char *text = svk_load_pointer(at);
     return text && strncmp(text, bytes.data, bytes.length) == 0 && !text[bytes.length];
