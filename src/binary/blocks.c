@@ -73,6 +73,18 @@ static bool write_piece(svk_framer *framer, const char *data, size_t size, savek
            (framer->waiting.size < WORTH_A_WRITE || write_waiting(framer, result));
 }
 
+/* Level 1 as zstd sets it for large inputs. Its settings for one block's size find more short
+ * matches, which cost a load more than they save. */
+static ZSTD_CCtx *make_compressor(const svk_env *env) {
+    ZSTD_CCtx *compressor = ZSTD_createCCtx_advanced(zstd_memory(env));
+    if (compressor) {
+        (void)ZSTD_CCtx_setParameter(compressor, ZSTD_c_compressionLevel, 1);
+        (void)ZSTD_CCtx_setParameter(compressor, ZSTD_c_minMatch, 7);
+        (void)ZSTD_CCtx_setParameter(compressor, ZSTD_c_hashLog, 14);
+    }
+    return compressor;
+}
+
 /* Compresses into the room after `waiting` and a head. Gives the block's own size if that does not
  * pay. */
 static bool compress_section(svk_framer *framer, const svk_block *block, size_t *size,
@@ -83,15 +95,15 @@ static bool compress_section(svk_framer *framer, const svk_block *block, size_t 
         return true;
     }
     if (!framer->compressor) {
-        framer->compressor = ZSTD_createCCtx_advanced(zstd_memory(framer->env));
+        framer->compressor = make_compressor(framer->env);
     }
     if (!framer->compressor ||
         !svk_buffer_reserve(framer->env, &framer->waiting, HEAD_SIZE + room)) {
         return svk_no_memory(result);
     }
-    size_t made = ZSTD_compressCCtx(framer->compressor,
-                                    framer->waiting.data + framer->waiting.size + HEAD_SIZE, room,
-                                    block->packed, block->packed_size, 1);
+    size_t made =
+        ZSTD_compress2(framer->compressor, framer->waiting.data + framer->waiting.size + HEAD_SIZE,
+                       room, block->packed, block->packed_size);
     *size = ZSTD_isError(made) ? *size : made;
     return ZSTD_getErrorCode(made) != ZSTD_error_memory_allocation || svk_no_memory(result);
 }
