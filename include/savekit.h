@@ -6,7 +6,8 @@
  * - `result` may be NULL. Otherwise it is filled in, on success too.
  * - Text and paths are UTF-8.
  * - One thread at a time may use a kit. Separate kits share nothing.
- * - The game's validator, steps and proxies run on the calling thread. */
+ * - The game's validator, steps and proxies run on the calling thread. In C++, a validator or a
+ *   step must not throw. */
 #ifndef SAVEKIT_H
 #define SAVEKIT_H
 

@@ -29,11 +29,11 @@
     const savekit_type *savekit_type_##T(void); \
     static bool savekit_save_##T##_(const void *savekit_value, void *savekit_stand_in, savekit_context *savekit_call) { \
         bool (*savekit_callback)(const T *, StandIn *, savekit_context *) = SAVEKIT_CALLBACK_(save, const T, StandIn); \
-        return savekit_callback((const T *)savekit_value, (StandIn *)savekit_stand_in, savekit_call); \
+        SAVEKIT_RETURN_(savekit_callback((const T *)savekit_value, (StandIn *)savekit_stand_in, savekit_call), savekit_call) \
     } \
     static bool savekit_load_##T##_(void *savekit_value, const void *savekit_stand_in, savekit_context *savekit_call) { \
         bool (*savekit_callback)(T *, const StandIn *, savekit_context *) = SAVEKIT_CALLBACK_(load, T, const StandIn); \
-        return savekit_callback((T *)savekit_value, (const StandIn *)savekit_stand_in, savekit_call); \
+        SAVEKIT_RETURN_(savekit_callback((T *)savekit_value, (const StandIn *)savekit_stand_in, savekit_call), savekit_call) \
     } \
     static void savekit_destroy_##T##_(void *savekit_value, void *savekit_user) { \
         (void)savekit_user; \
@@ -54,7 +54,8 @@
 
 /* The kind of an element, or a compile error that says what to write. */
 #define SAVEKIT_PLAIN_(m) SAVEKIT_MUST_(SAVEKIT_KIND_OF_(m) != 0 && !SAVEKIT_IS_ENUM_(m), \
-    "this row takes bool, numbers and strings; an enum or a struct needs a table and the _OF form", \
+    "this row takes bool, numbers and strings; an enum or a struct needs a table and the _OF " \
+    "form, an array needs SAVEKIT_ARRAY, and a lone char must be int8_t or uint8_t", \
     SAVEKIT_KIND_OF_(m))
 #define SAVEKIT_INTEGER_(m) SAVEKIT_MUST_( \
     SAVEKIT_KIND_OF_(m) == SAVEKIT_KIND_INT || SAVEKIT_KIND_OF_(m) == SAVEKIT_KIND_UINT, \

@@ -137,6 +137,14 @@ template <class T> void move(void *to, void *from) {
 
 #endif
 
+/* An exception must not unwind through the library. */
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+#define SAVEKIT_RETURN_(call, context) try { return call; } \
+    catch (...) { return savekit_fail(context->result, "its proxy threw an exception"); }
+#else
+#define SAVEKIT_RETURN_(call, context) return call;
+#endif
+
 /* clang-format on */
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -46,7 +46,8 @@
  *
  * `save` fills a zeroed stand-in, which is never freed: point it into the value or at
  * savekit_scratch. `load` fills a zeroed (in C++, a default-constructed) value, and copies what it
- * keeps. A stand-in cannot hold ids, references, game-owned tables or areas. */
+ * keeps. An exception from either is a refusal. A stand-in cannot hold ids, references, game-owned
+ * tables or areas. */
 #define SAVEKIT_PROXY(T, StandIn, save, load) SAVEKIT_PROXY_(T, StandIn, save, load, (void)0)
 /* The same for a C type that owns memory, which `void release(T *value, void *user)` frees. */
 #define SAVEKIT_OWNING_PROXY(T, StandIn, save, load, release) \
@@ -108,7 +109,7 @@ SAVEKIT_END_C_
 #define SAVEKIT_REFS(...) SAVEKIT_ROW_(REFS, __VA_ARGS__)
 /* (member, count, T): a pointer to rows that the game owns, such as a static array. Set both
  * members before a load, which matches rows by SAVEKIT_ID and changes only their other listed
- * members. Needs savekit_config.new_game. */
+ * members. Give savekit_config.new_game too. */
 #define SAVEKIT_TABLE_OF(...) SAVEKIT_ROW_(TABLE_OF, __VA_ARGS__)
 /* (member): a savekit_areas; see areas.h. */
 #define SAVEKIT_AREAS(...) SAVEKIT_ROW_(AREAS, __VA_ARGS__)

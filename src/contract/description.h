@@ -10,6 +10,9 @@
 #define SVK_DESCRIPTION_KEY "x-savekit"
 #define SVK_DESCRIPTION_FORMAT 1
 
+/* Fails for a kit that has game-owned tables and does not know their rows. */
+bool svk_can_describe(const savekit *kit, savekit_result *result);
+
 /* ---- Making one. These give NULL without memory. ---- */
 
 json_t *svk_describe(savekit *kit);

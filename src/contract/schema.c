@@ -36,8 +36,9 @@ savekit_status savekit_check_schema(savekit *kit, const char *path, savekit_repo
     savekit_result spare;
     result = svk_result_begin(result, &spare);
     svk_findings findings = {.report = report, .user = user, .result = result};
-    json_t *before =
-        svk_can_check(kit, path, result) ? read_exported(&kit->env, path, result) : NULL;
+    json_t *before = svk_can_check(kit, path, result) && svk_can_describe(kit, result)
+                         ? read_exported(&kit->env, path, result)
+                         : NULL;
     json_t *after = before ? svk_describe(kit) : NULL;
     bool compared = before && ((after && svk_compare_descriptions(before, after, &findings)) ||
                                svk_no_memory(result));

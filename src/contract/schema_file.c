@@ -47,6 +47,9 @@ static bool print_schema(json_t *value, svk_printer *printer) {
 }
 
 bool svk_schema_write(savekit *kit, svk_sink *sink, savekit_result *result) {
+    if (!svk_can_describe(kit, result)) {
+        return false;
+    }
     json_t *description = svk_describe(kit);
     json_t *schema = description ? svk_json_schema(description) : NULL;
     svk_env env = schema_env(&kit->env);

@@ -30,6 +30,15 @@ static json_t *row_id_text(const svk_env *env, const svk_node *node, const char 
     return json_string_nocheck(svk_spell_id(env, &excerpt, node, at));
 }
 
+bool svk_can_describe(const savekit *kit, savekit_result *result) {
+    for (; kit; kit = kit->next_area) {
+        if (!svk_need_new_game(&kit->model.workspace->new_game, result)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 json_t *svk_row_ids(svk_model *model, const svk_node *table) {
     const svk_field *id = &table->element->fields[table->element->id];
     json_t *ids = json_array();

@@ -118,6 +118,7 @@ bool svk_document_rehearse(svk_model *model, const svk_source *source, svk_stage
     svk_header header = {0};
     staging s;
     bool good = open_staging(&s, model, state, SVK_STRICT, result) &&
+                svk_need_new_game(s.job.pass.new_game, result) &&
                 svk_stage_source(&s.job, source, s.root, &header) &&
                 link_staging(&s, tables ? tables : s.root) && svk_run_validator(&s.job, s.root);
     if (good && visit) {

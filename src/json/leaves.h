@@ -117,7 +117,7 @@ SVK_INLINE const char *svk_quick_bool(char *at, const char *text) {
     bool set = svk_get32(text) == svk_get32("true");
     bool clear = (*text == 'f') & (svk_get32(text + 1) == svk_get32("alse"));
     *at = (char)set;
-    return set | clear ? text + 5 - set : NULL;
+    return (set | clear) ? text + 5 - set : NULL;
 }
 
 /* An ENUM, or a TEXT in an array. */

@@ -1,84 +1,18 @@
-#include "json/reader.h"
-
+/* Reading tuples, lists, maps, optionals, references and proxies. */
 #include "state/ids.h"
 #include "state/lifetime.h"
 #include "state/lists.h"
-#include "json/leaves.h"
-#include "json/printer.h"
+#include "json/reading.h"
 
-#include <inttypes.h>
-
-static bool read_other(svk_pass *pass, svk_scanner *s, const svk_node *node, char *at);
-
-/* Reads the value at `text`, and returns its end; or NULL. The scanner's own place is not kept up.
- */
-SVK_INLINE const char *read_at(svk_pass *pass, svk_scanner *s, const svk_node *node, char *at,
-                               const char *text) {
-    const char *stop = NULL;
-    if (svk_is_number(node)) {
-        stop = svk_quick_number(node, at, text, s->end);
-    } else if (node->kind == SVK_BOOL) {
-        stop = svk_quick_bool(at, text);
-    } else if (node->kind == SVK_ENUM || node->kind == SVK_TEXT) {
-        stop = node->storage == SVK_FIXED ? svk_quick_string(node, at, text) : NULL;
-    } else if (node->spread && pass->depth < pass->env->limits.depth &&
-               !(pass->migrating && pass->migrating[node->number])) {
-        stop = svk_quick_spread(node, at, text, s->end);
-    }
-    if (SVK_LIKELY(stop)) {
-        return stop;
-    }
-    s->at = text;
-    return read_other(pass, s, node, at) ? s->at : NULL;
-}
-
-static bool read_value(svk_pass *pass, svk_scanner *s, const svk_node *node, char *at) {
-    const char *stop = read_at(pass, s, node, at, s->at);
+bool svk_json_read(svk_pass *pass, svk_scanner *s, const svk_node *node, char *at) {
+    const char *stop = svk_json_read_at(pass, s, node, at, s->at);
     s->at = stop ? stop : s->at;
     return stop != NULL;
 }
 
-static bool read_struct(svk_pass *pass, svk_scanner *s, const svk_node *record, char *at,
-                        size_t first);
-
 SVK_INLINE bool read_element(svk_pass *pass, svk_scanner *s, const svk_node *node, char *at) {
-    return node->kind == SVK_RECORD && !node->is_tuple ? read_struct(pass, s, node, at, 0)
-                                                       : read_value(pass, s, node, at);
-}
-
-/* Consumes an opening bracket, and gives its offset. */
-SVK_INLINE bool open_bracket(svk_pass *pass, svk_scanner *s, char bracket, uint64_t *offset) {
-    svk_token token;
-    if (SVK_LIKELY(*s->at == bracket && s->depth < s->depth_limit)) {
-        *offset = svk_scan_offset(s);
-        s->at++;
-        s->depth++;
-        return true;
-    }
-    if (!svk_scan_token(s, &token)) {
-        return false;
-    }
-    *offset = token.offset;
-    if (token.kind != (bracket == '{' ? SVK_TOKEN_OBJECT : SVK_TOKEN_ARRAY)) {
-        svk_json_mismatch(pass, s, &token, bracket == '{' ? "an object" : "a list");
-        return false;
-    }
-    return true;
-}
-
-/* As svk_scan_next. */
-SVK_INLINE int next_item(svk_scanner *s, char close, bool first) {
-    if (*s->at == close) {
-        s->at++;
-        s->depth--;
-        return 0;
-    }
-    const char *item = first ? svk_quick_space(s->at) : svk_quick_comma(s->at);
-    if (SVK_LIKELY(item && *item > ' ' && *item != close && *item != '/')) {
-        s->at = item;
-        return 1;
-    }
-    return svk_scan_next(s, close, first);
+    return node->kind == SVK_RECORD && !node->is_tuple ? svk_json_read_struct(pass, s, node, at, 0)
+                                                       : svk_json_read(pass, s, node, at);
 }
 
 /* Counts a list's items from the one that is about to be read; 0 if that fails. */
@@ -93,327 +27,20 @@ static SVK_COLD uint64_t count_rest(svk_scanner *s, char close) {
     return more < 0 ? 0 : count;
 }
 
-/* ---- Structs ---- */
-
-/* One object as it is read. */
-typedef struct object_reading {
-    const svk_node *record;
-    char *at;
-    size_t first;            /* The fields before this are not in the object. */
-    uint64_t *seen;          /* A bit for each field. */
-    bool tag_ahead;          /* The tag is loaded, but its key is still to come. */
-    const char *version_key; /* Only for the root. */
-    unsigned reserved_seen;
-    svk_printer *extras; /* Made when the first unknown key comes. */
-} object_reading;
-
-SVK_INLINE bool has_seen(const object_reading *object, size_t field) {
-    return object->seen[field / 64] >> (field % 64) & 1;
-}
-
-SVK_INLINE void mark_seen(const object_reading *object, size_t field) {
-    object->seen[field / 64] |= UINT64_C(1) << (field % 64);
-}
-
-static SVK_COLD bool refuse_repeat(svk_pass *pass, const svk_scanner *s, svk_text key,
-                                   uint64_t offset) {
-    svk_set_failure(pass->result, SAVEKIT_DAMAGED, "the key is there twice");
-    svk_prepend_key(pass->result, key.data, key.length);
-    return svk_scan_at(s, offset);
-}
-
-/* A variant's key has come before the tag: looks ahead for that, and comes back. */
-static SVK_NOINLINE bool find_tag(svk_pass *pass, svk_scanner *s, object_reading *object) {
-    const svk_node *record = object->record;
-    const svk_field *tag = &record->fields[record->tag];
-    uint64_t start = svk_scan_offset(s);
-    uint64_t earlier = svk_scan_hold(s);
-    size_t depth = s->depth;
-    size_t field = SVK_NONE;
-    while (field != record->tag) {
-        svk_token key;
-        int more = svk_scan_skip(s) ? svk_scan_next(s, '}', false) : -1;
-        if (more == 0) {
-            break;
-        }
-        if (more < 0 || !svk_scan_key(s, &key)) {
-            return false;
-        }
-        (void)svk_find_key(pass->env, record, key.text, &field);
-    }
-    object->tag_ahead = field == record->tag;
-    if (object->tag_ahead ? !(svk_json_read_leaf(pass, s, tag->node, object->at + tag->offset) ||
-                              svk_in_field(pass, tag))
-                          : !svk_fill_field(pass, record, record->tag, object->at)) {
-        return svk_scan_at(s, start);
-    }
-    mark_seen(object, record->tag);
-    s->at = svk_scan_held(s, start);
-    s->hold = earlier;
-    s->depth = depth;
-    return true;
-}
-
-static bool keep_extra(svk_pass *pass, svk_scanner *s, object_reading *object, svk_text key) {
-    if (!object->extras) {
-        object->extras = svk_allocate(pass->env, sizeof *object->extras);
-        if (!object->extras) {
-            return svk_no_memory(pass->result);
-        }
-        if (!svk_printer_open(object->extras, pass->env, NULL, pass->result)) {
-            return false;
-        }
-        svk_print_open(object->extras, '{', true);
-    }
-    svk_print_key(object->extras, key);
-    return svk_json_copy(s, object->extras);
-}
-
-static SVK_NOINLINE bool end_extras(svk_pass *pass, const object_reading *object, bool good) {
-    const svk_field *field = &object->record->fields[object->record->extras];
-    svk_text text;
-    if (good) {
-        svk_print_close(object->extras, '}');
-        good = svk_printer_take(object->extras, &text) &&
-               pass->bridge->check(pass, object->record, text) &&
-               svk_put_clean_text(pass, field->node, object->at + field->offset, text);
-    }
-    svk_printer_close(object->extras);
-    svk_free(pass->env, object->extras);
-    return good;
-}
-
-static bool pass_reserved(svk_pass *pass, svk_scanner *s, object_reading *object,
-                          const svk_token *key) {
-    unsigned bit = svk_text_is(key->text, SVK_HEADER_KEY)     ? 1
-                   : svk_text_is(key->text, SVK_CHECKSUM_KEY) ? 2
-                                                              : 4;
-    if (object->reserved_seen & bit) {
-        return refuse_repeat(pass, s, key->text, key->offset);
-    }
-    object->reserved_seen |= bit;
-    return svk_scan_skip(s);
-}
-
-/* Reads a key in any spelling or order, and gives the field whose value follows; or deals with the
- * value too, and gives SVK_NONE. */
-static SVK_NOINLINE bool read_any_key(svk_pass *pass, svk_scanner *s, object_reading *object,
-                                      size_t *found) {
-    const svk_node *record = object->record;
-    svk_token key;
-    size_t field = SVK_NONE;
-    *found = SVK_NONE;
-    if (!svk_scan_key(s, &key)) {
-        return false;
-    }
-    if (object->version_key && svk_json_is_reserved(key.text, object->version_key)) {
-        return pass_reserved(pass, s, object, &key);
-    }
-    bool known = svk_find_key(pass->env, record, key.text, &field);
-    if ((known && field == SVK_NONE) ||
-        (pass->summary && pass->depth == 1 && field >= pass->plan->summary_count)) {
-        return svk_scan_skip(s);
-    }
-    if (!known && record->extras != SVK_NONE) {
-        return keep_extra(pass, s, object, key.text);
-    }
-    if (!known || field < object->first) {
-        svk_refuse_key(pass, record, key.text);
-        return svk_scan_at(s, key.offset);
-    }
-    const svk_field *named = &record->fields[field];
-    if (named->when_count) {
-        if (!has_seen(object, record->tag) && !find_tag(pass, s, object)) {
-            return false;
-        }
-        field = svk_find_variant(record, field, svk_tag_of(record, object->at));
-        if (field == SVK_NONE) {
-            svk_refuse_variant(pass, record, named);
-            return svk_scan_at(s, key.offset);
-        }
-    }
-    if (field == record->tag && object->tag_ahead) {
-        object->tag_ahead = false;
-        return svk_scan_skip(s);
-    }
-    if (has_seen(object, field)) {
-        return refuse_repeat(pass, s, named->key, key.offset);
-    }
-    s->at += *s->at == ' ';
-    *found = field;
-    return true;
-}
-
-static SVK_NOINLINE bool fill_lacking(svk_pass *pass, const object_reading *object) {
-    const svk_node *record = object->record;
-    for (size_t i = object->first; i < record->field_count; i++) {
-        if (!has_seen(object, i) &&
-            svk_exists_under(&record->fields[i], svk_tag_of(record, object->at)) &&
-            !svk_fill_field(pass, record, i, object->at)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/* The members from the scanner's place on, in any order. Those before `done` are already read,
- * but for the `lacking`. */
-static SVK_NOINLINE bool read_any_members(svk_pass *pass, svk_scanner *s, object_reading *object,
-                                          size_t done, uint64_t lacking, bool fresh) {
-    const svk_node *record = object->record;
-    uint64_t few[2] = {0};
-    size_t words = record->field_count / 64 + 1;
-    object->seen =
-        words <= SVK_COUNT(few) ? few : svk_allocate_zeroed(pass->env, words, sizeof *few);
-    if (!object->seen) {
-        return svk_no_memory(pass->result);
-    }
-    for (size_t i = 0; i < done; i++) {
-        mark_seen(object, i);
-    }
-    object->seen[0] &= ~lacking;
-    size_t wanted = pass->summary && pass->depth == 1 ? pass->plan->summary_count : SVK_NONE;
-    int more = wanted ? next_item(s, '}', fresh) : 0;
-    while (more > 0) {
-        /* A dropped or misplaced key need not cost the others their shortcut. */
-        size_t field = done;
-        bool expected = !object->version_key && wanted == SVK_NONE && field < record->field_count &&
-                        !record->fields[field].when_count && !has_seen(object, field);
-        const char *value = expected ? svk_quick_key(s->at, record->fields[field].quoted) : NULL;
-        if (value) {
-            s->at = value;
-        } else if (!read_any_key(pass, s, object, &field)) {
-            break;
-        }
-        if (field != SVK_NONE) {
-            const svk_field *row = &record->fields[field];
-            mark_seen(object, field);
-            done = field + 1;
-            if (!read_value(pass, s, row->node, object->at + row->offset)) {
-                svk_prepend_key(pass->result, row->key.data, row->key.length);
-                break;
-            }
-            wanted -= wanted != SVK_NONE;
-        }
-        more = wanted ? next_item(s, '}', false) : 0;
-    }
-    bool good = more == 0 && fill_lacking(pass, object);
-    if (object->seen != few) {
-        svk_free(pass->env, object->seen);
-    }
-    object->seen = NULL;
-    return object->extras ? end_extras(pass, object, good) : good;
-}
-
-/* Passes the members at `key` that have the record's dropped keys. Returns the next key, or NULL.
- */
-static const char *pass_dropped(svk_scanner *s, const svk_node *record, const char *key,
-                                bool *failed) {
-    for (size_t i = 0; key && i < record->dropped_count; i++) {
-        const char *value = svk_quick_key(key, record->dropped_quoted[i]);
-        if (value) {
-            s->at = value;
-            *failed = !svk_scan_skip(s);
-            key = *failed ? NULL : svk_quick_comma(s->at);
-        }
-    }
-    return key;
-}
-
-/* An older save's keys are in order too, but for those renamed, dropped and added since. Returns
- * the field's value, or NULL. The scanner's place is the end of the last member. */
-static SVK_NOINLINE const char *find_older_key(svk_scanner *s, const svk_node *record,
-                                               const svk_field *field, const char **key,
-                                               bool *failed) {
-    *key = pass_dropped(s, record, *key, failed);
-    const char *value = *key ? svk_quick_key(*key, field->quoted) : NULL;
-    for (size_t i = 0; *key && !value && i < field->former_count; i++) {
-        value = svk_quick_key(*key, field->former[i].quoted);
-    }
-    return value;
-}
-
-/* Keys nearly always come as they were written, so each is compared before any is looked up. */
-static bool read_struct(svk_pass *pass, svk_scanner *s, const svk_node *record, char *at,
-                        size_t first) {
-    uint64_t offset = 0;
-    if (!open_bracket(pass, s, '{', &offset)) {
-        return false;
-    }
-    if (SVK_UNLIKELY(!svk_enter(pass))) {
-        return svk_scan_at(s, offset);
-    }
-    const svk_field *field = record->fields + first;
-    const svk_field *end = record->fields + record->field_count;
-    const char *stop = s->at;
-    const char *key = pass->summary && pass->depth == 1 ? NULL : svk_quick_space(stop);
-    uint64_t lacking = 0; /* Of the first 64 fields, those passed over. */
-    bool failed = false;
-    for (; field < end; field++) {
-        if (SVK_UNLIKELY(field->when_count) && !svk_exists_under(field, svk_tag_of(record, at))) {
-            continue;
-        }
-        const char *value = key ? svk_quick_key(key, field->quoted) : NULL;
-        if (SVK_UNLIKELY(!value)) {
-            size_t position = (size_t)(field - record->fields);
-            const char *next = key;
-            s->at = stop;
-            value = key ? find_older_key(s, record, field, &next, &failed) : NULL;
-            if (failed) {
-                return false;
-            }
-            stop = s->at;
-            key = next;
-            if (!value && (position >= 64 || position == record->tag ||
-                           (pass->summary && pass->depth == 1))) {
-                break;
-            }
-            if (!value) {
-                lacking |= UINT64_C(1) << position;
-                continue;
-            }
-        }
-        stop = read_at(pass, s, field->node, at + field->offset, value);
-        if (SVK_UNLIKELY(!stop)) {
-            return svk_in_field(pass, field);
-        }
-        key = svk_quick_comma(stop);
-    }
-    const char *close = svk_quick_space(stop);
-    s->at = stop;
-    if (SVK_LIKELY(field == end && *close == '}')) {
-        s->at = close + 1;
-        s->depth--;
-        for (; lacking; lacking &= lacking - 1) {
-            if (!svk_fill_field(pass, record, svk_trailing_zeros(lacking), at)) {
-                return svk_scan_at(s, offset);
-            }
-        }
-    } else {
-        object_reading object = {.record = record, .at = at, .first = first};
-        if (!read_any_members(pass, s, &object, (size_t)(field - record->fields), lacking,
-                              svk_scan_offset(s) == offset + 1)) {
-            return svk_scan_at(s, offset);
-        }
-    }
-    pass->depth--;
-    return true;
-}
-
 static SVK_NOINLINE bool read_tuple(svk_pass *pass, svk_scanner *s, const svk_node *tuple,
                                     char *at) {
     uint64_t offset = 0;
-    if (!open_bracket(pass, s, '[', &offset)) {
+    if (!svk_json_open(pass, s, '[', &offset)) {
         return false;
     }
     size_t count = 0;
-    int more = svk_enter(pass) ? next_item(s, ']', true) : -1;
+    int more = svk_enter(pass) ? svk_json_next(s, ']', true) : -1;
     for (; more > 0 && count < tuple->field_count; count++) {
         const svk_field *field = &tuple->fields[count];
-        if (!read_value(pass, s, field->node, at + field->offset)) {
+        if (!svk_json_read(pass, s, field->node, at + field->offset)) {
             return svk_in_field(pass, field);
         }
-        more = next_item(s, ']', false);
+        more = svk_json_next(s, ']', false);
     }
     uint64_t extra = more > 0 ? count_rest(s, ']') : 0;
     if (more < 0 || (more > 0 && !extra) ||
@@ -439,10 +66,10 @@ static bool read_entry(svk_pass *pass, svk_scanner *s, const svk_node *entry, ch
     *keyed = true;
     s->at += *s->at == ' ';
     if (!entry->is_tuple) {
-        return read_struct(pass, s, entry, at, 1);
+        return svk_json_read_struct(pass, s, entry, at, 1);
     }
     const svk_field *value = &entry->fields[1];
-    if (!svk_enter(pass) || !read_value(pass, s, value->node, at + value->offset)) {
+    if (!svk_enter(pass) || !svk_json_read(pass, s, value->node, at + value->offset)) {
         return svk_in_field(pass, value);
     }
     pass->depth--;
@@ -468,7 +95,7 @@ static SVK_NOINLINE int read_first_elements(svk_pass *pass, svk_scanner *s, cons
             return -1;
         }
         size += list->stride;
-        more = next_item(s, ']', false);
+        more = svk_json_next(s, ']', false);
     }
     char *block = more >= 0 && svk_charge(pass, count, list->stride)
                       ? svk_make_elements(pass, list, at, count)
@@ -505,14 +132,14 @@ static SVK_NOINLINE bool read_sequence(svk_pass *pass, svk_scanner *s, const svk
                                        char *at) {
     char close = list->is_map ? '}' : ']';
     uint64_t offset = 0;
-    if (!open_bracket(pass, s, list->is_map ? '{' : '[', &offset)) {
+    if (!svk_json_open(pass, s, list->is_map ? '{' : '[', &offset)) {
         return false;
     }
     const svk_node *node = list->element;
     uint64_t most = svk_most_elements(pass->env, list);
     bool migrating = pass->migrating && pass->migrating[list->number];
     svk_filling filling = {0};
-    int more = svk_enter(pass) ? next_item(s, close, true) : -1;
+    int more = svk_enter(pass) ? svk_json_next(s, close, true) : -1;
     if (more > 0 && list->storage == SVK_HEAP && list->stride <= 128 && !list->is_map &&
         !migrating && !(node->holds & SVK_HOLDS_MEMORY)) {
         more = read_first_elements(pass, s, list, at, &filling);
@@ -522,7 +149,7 @@ static SVK_NOINLINE bool read_sequence(svk_pass *pass, svk_scanner *s, const svk
         pass->depth--;
         return true;
     }
-    for (; more > 0; more = next_item(s, close, false)) {
+    for (; more > 0; more = svk_json_next(s, close, false)) {
         if (filling.ready > filling.count + 1 && svk_is_number(node) && !migrating &&
             !read_numbers(pass, s, list, &filling)) {
             return svk_scan_at(s, offset);
@@ -561,7 +188,7 @@ static bool read_optional(svk_pass *pass, svk_scanner *s, const svk_node *node, 
         return svk_scan_skip(s);
     }
     at = svk_put_optional(pass, node, at);
-    return at && read_value(pass, s, node->element, at);
+    return at && svk_json_read(pass, s, node->element, at);
 }
 
 static SVK_NOINLINE bool read_proxied(svk_pass *pass, svk_scanner *s, const svk_node *proxy,
@@ -602,14 +229,15 @@ static bool read_reference(svk_pass *pass, svk_scanner *s, const svk_node *refer
     return at && svk_json_read(pass, s, id, at);
 }
 
-static bool read_other(svk_pass *pass, svk_scanner *s, const svk_node *node, char *at) {
+bool svk_json_read_other(svk_pass *pass, svk_scanner *s, const svk_node *node, char *at) {
     switch (node->kind) {
     case SVK_TEXT:
         return read_string(pass, s, node, at);
     case SVK_REF:
         return read_reference(pass, s, node, at);
     case SVK_RECORD:
-        return node->is_tuple ? read_tuple(pass, s, node, at) : read_struct(pass, s, node, at, 0);
+        return node->is_tuple ? read_tuple(pass, s, node, at)
+                              : svk_json_read_struct(pass, s, node, at, 0);
     case SVK_SEQUENCE:
         return read_sequence(pass, s, node, at);
     case SVK_OPTIONAL:
@@ -619,20 +247,4 @@ static bool read_other(svk_pass *pass, svk_scanner *s, const svk_node *node, cha
     default:
         return svk_json_read_leaf(pass, s, node, at);
     }
-}
-
-bool svk_json_read(svk_pass *pass, svk_scanner *scanner, const svk_node *node, char *at) {
-    return read_value(pass, scanner, node, at);
-}
-
-bool svk_json_read_root(svk_pass *pass, svk_scanner *scanner, const char *version_key, char *root) {
-    object_reading object = {.record = pass->plan->root, .version_key = version_key};
-    uint64_t offset = 0;
-    object.at = root;
-    if (!open_bracket(pass, scanner, '{', &offset) || !svk_enter(pass) ||
-        !read_any_members(pass, scanner, &object, 0, 0, true)) {
-        return false;
-    }
-    pass->depth--;
-    return pass->summary || svk_scan_finish(scanner);
 }

@@ -79,7 +79,7 @@ int svk_scan_refill(svk_scanner *s) {
     size_t wanted =
         !s->window.data ? FIRST_WINDOW : svk_max(USUAL_WINDOW - svk_min(kept, 4096), kept / 2);
     size_t size = unread < wanted ? (size_t)unread : wanted;
-    if (dropped) {
+    if (dropped && s->window.data) {
         memmove(s->window.data, s->window.data + dropped, kept);
     }
     s->window.size = kept;
@@ -175,11 +175,15 @@ int svk_scan_peek(svk_scanner *s) {
             if (more <= 0) {
                 return more ? SVK_SCAN_FAILED : SVK_SCAN_END;
             }
-        } else if (!look_ahead(s, 2)) {
+            continue;
+        }
+        if (!look_ahead(s, 2)) {
             return SVK_SCAN_FAILED;
-        } else if (*s->at != '/' || (s->at[1] != '/' && s->at[1] != '*')) {
+        }
+        if (*s->at != '/' || (s->at[1] != '/' && s->at[1] != '*')) {
             return *s->at;
-        } else if (!skip_comment(s)) {
+        }
+        if (!skip_comment(s)) {
             return SVK_SCAN_FAILED;
         }
     }

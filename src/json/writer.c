@@ -281,7 +281,8 @@ SVK_INLINE size_t write_numbers(svk_pass *pass, svk_printer *printer, const svk_
             }
             out = printer->at;
         }
-        memcpy(out, ", ", 2);
+        out[0] = ',';
+        out[1] = ' ';
         if (SVK_UNLIKELY(index % SCALARS_PER_LINE == 0 && index && wraps)) {
             printer->at = out + 1;
             svk_print_line(printer);

@@ -93,7 +93,9 @@ bool svk_fill_field(svk_pass *pass, const svk_node *record, size_t field, char *
     } else if (lacking->required && !pass->initialising) {
         filled = svk_invalid(pass, "it is required, but missing");
     } else {
-        filled = svk_put_default(pass, lacking->node, value);
+        bool guessing = record->is_table_row && !lacking->node->has_default;
+        filled = (!guessing || svk_need_new_game(pass->new_game, pass->result)) &&
+                 svk_put_default(pass, lacking->node, value);
     }
     pass->result->defaults_used += lacking->node->kind != SVK_RECORD || fresh.data;
     return filled || svk_in_field(pass, lacking);

@@ -99,12 +99,7 @@ bool svk_new_game_take(svk_pass *pass, svk_new_game *new_game, const char *state
         if (place.field->node->kind == SVK_AREAS) {
             continue;
         }
-        if (!state) {
-            return svk_fail(pass->result, SAVEKIT_MISUSE,
-                            "%s: SAVEKIT_TABLE_OF needs the config's new_game, to fill in the "
-                            "rows that an old save lacks",
-                            place.field->node->type_name);
-        }
+        new_game->missing = !state;
         if (!new_game->rows) {
             new_game->root = svk_arena_take(pass->env, &new_game->arena, 1, plan->root->size);
             new_game->rows = svk_arena_take(pass->env, &new_game->arena, svk_plan_size(plan),
@@ -112,15 +107,22 @@ bool svk_new_game_take(svk_pass *pass, svk_new_game *new_game, const char *state
             if (!new_game->root || !new_game->rows) {
                 return svk_no_memory(pass->result);
             }
-            if (!svk_ids_index(pass, state)) {
+            if (state && !svk_ids_index(pass, state)) {
                 return false;
             }
         }
-        if (!copy_table(pass, new_game, place, state)) {
+        if (state && !copy_table(pass, new_game, place, state)) {
             return svk_in_field(pass, place.field);
         }
     }
     return true;
+}
+
+bool svk_need_new_game(const svk_new_game *new_game, savekit_result *result) {
+    return !new_game->missing ||
+           svk_fail(
+               result, SAVEKIT_MISUSE,
+               "this needs the new game's values of a SAVEKIT_TABLE_OF: set the config's new_game");
 }
 
 void svk_new_game_free(const svk_env *env, const svk_plan *plan, svk_new_game *new_game) {
@@ -194,7 +196,8 @@ static bool match_rows(svk_pass *pass, const svk_node *table, const char *saved,
 static bool add_fresh_row(svk_pass *pass, const svk_node *record, char *blank, const char *games) {
     const svk_text *texts = fresh_row(pass, record, games);
     if (!texts) {
-        return svk_fail(pass->result, SAVEKIT_MISUSE,
+        return svk_need_new_game(pass->new_game, pass->result) &&
+               svk_fail(pass->result, SAVEKIT_MISUSE,
                         "neither the save nor the config's new_game has this row");
     }
     for (size_t i = 0; i < record->field_count; i++) {

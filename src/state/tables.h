@@ -19,6 +19,7 @@ typedef struct svk_new_game {
     struct svk_fresh_rows *rows; /* By node number. */
     char *root;                  /* Zeros, but for tables that point to plain copies of the rows. */
     svk_arena arena;
+    bool missing; /* There are tables, but the config gave no new game. */
 } svk_new_game;
 
 SVK_INLINE size_t svk_rooted_count(const svk_new_game *new_game) {
@@ -29,9 +30,12 @@ SVK_INLINE svk_rooted svk_rooted_at(const svk_new_game *new_game, size_t index) 
     return ((const svk_rooted *)(const void *)new_game->rooted.data)[index];
 }
 
-/* `state` may be NULL if there are no tables. On failure too, the copy must be freed. */
+/* `state` may be NULL. On failure too, the copy must be freed. */
 bool svk_new_game_take(svk_pass *pass, svk_new_game *new_game, const char *state);
 void svk_new_game_free(const svk_env *env, const svk_plan *plan, svk_new_game *new_game);
+
+/* Fails with MISUSE if the new game is missing. */
+bool svk_need_new_game(const svk_new_game *new_game, savekit_result *result);
 
 /* The JSON text of one field of the new game's row with this record's id; its data is NULL if there
  * is none. */

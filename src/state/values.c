@@ -77,8 +77,12 @@ bool svk_put_unusual_whole(svk_pass *pass, const svk_node *node, char *at, svk_w
 bool svk_settle_nameless(svk_pass *pass, const svk_node *node, uint64_t bits) {
     /* No variant can stand in for an unknown one. */
     return (pass->relaxed && !node->is_tag) ||
-           svk_invalid(pass, "the value 0x%" PRIX64 " has no name in the table of %s", bits,
-                       node->names->type_name);
+           (node->kind == SVK_FLAGS
+                ? svk_invalid(pass, "the value 0x%" PRIX64 " has no name in the table of %s", bits,
+                              node->names->type_name)
+                : svk_invalid(pass, "the value %" PRId64 " has no name in the table of %s",
+                              (int64_t)(node->size < 4 ? bits : svk_sign_extend(bits, node->size)),
+                              node->names->type_name));
 }
 
 bool svk_get_flags(svk_pass *pass, const svk_node *node, const char *at, uint64_t *positions) {

@@ -175,6 +175,25 @@ static savekit_bytes save_first_story(void) {
     return encode(kit, SAVEKIT_FROM(Story, &story));
 }
 
+static void without_a_new_game_nothing_is_guessed(void **state) {
+    (void)state;
+    Thing things[4] = {{.tag = "lamp"}, {.tag = "player"}, {.tag = "cave"}, {.tag = "rope"}};
+    Story story = {things, 3, NULL};
+    savekit *kit = open_story(NULL, 1);
+    assert_loads(kit, save_first_story(), SAVEKIT_REPLACE(Story, &story));
+    assert_ptr_equal(things[0].location, &things[1]);
+
+    assert_load_fails(kit, json_text("{'things': [{'tag': 'lamp'}]}"),
+                      SAVEKIT_REPLACE(Story, &story), SAVEKIT_MISUSE, "things[0].location",
+                      "new_game");
+    story.count = 4;
+    assert_load_fails(kit, save_first_story(), SAVEKIT_REPLACE(Story, &story), SAVEKIT_MISUSE,
+                      "things[3]", "new_game");
+    assert_int_equal(savekit_init(kit, SAVEKIT_REPLACE(Story, &story), NULL), SAVEKIT_MISUSE);
+    assert_int_equal(savekit_export_schema(kit, "never written", NULL), SAVEKIT_MISUSE);
+    savekit_release(kit, SAVEKIT_INTO(Story, &story));
+}
+
 static void a_later_release_may_reorder_and_add_rows(void **state) {
     (void)state;
     Thing things[4] = {{"lamp", "brass", NULL, 0, NULL},
@@ -238,8 +257,6 @@ static void the_game_must_supply_its_rows(void **state) {
     assert_load_fails(kit, bytes, SAVEKIT_INTO(Story, &story), SAVEKIT_MISUSE, "things", "repeats");
 
     savekit_config config = test_config(savekit_type_Story(), 1);
-    assert_null(savekit_open(&config, &result));
-    assert_result(SAVEKIT_MISUSE, NULL, "new_game");
     config.new_game = &story;
     assert_null(savekit_open(&config, &result));
     assert_result(SAVEKIT_MISUSE, NULL, "cave");
@@ -251,6 +268,7 @@ int run_reference_tests(void) {
         TEST_BOTH_FORMATS(many_references_link_through_a_growing_list),
         TEST_BOTH_FORMATS(a_save_refuses_a_dangling_pointer_or_a_repeated_id),
         TEST(a_load_refuses_an_unknown_or_repeated_id),
+        TEST_BOTH_FORMATS(without_a_new_game_nothing_is_guessed),
         TEST_BOTH_FORMATS(a_later_release_may_reorder_and_add_rows),
         TEST_BOTH_FORMATS(a_refused_load_leaves_the_games_rows_alone),
         TEST_BOTH_FORMATS(the_game_must_supply_its_rows),
