@@ -1,34 +1,39 @@
 #include "binary/batch.h"
 
-SVK_INLINE void gather_width(uint32_t *restrict values, svk_batch batch, size_t width) {
-    if (batch.rows) {
-        SVK_UNROLL
-        for (size_t i = 0; i < batch.count; i++) {
-            values[i] = (uint32_t)svk_load_bits(batch.rows[i] + batch.offset, width);
-        }
-        return;
-    }
-    const char *restrict at = batch.base + batch.offset;
-    if (batch.stride == width) { /* so that the compiler uses vectors */
-        for (size_t i = 0; i < batch.count; i++) {
+/* Returns where the reading ahead got to. */
+SVK_INLINE uintptr_t gather_width(uint32_t *restrict values, svk_batch batch, size_t width,
+                                  uintptr_t ahead) {
+    enum { GROUP = 8, CACHE_LINE = 64 };
+    size_t i = 0;
+    if (!batch.rows && batch.stride == width) { /* so that the compiler uses vectors */
+        const char *restrict at = batch.base + batch.offset;
+        for (; i < batch.count; i++) {
             values[i] = (uint32_t)svk_load_bits(at + i * width, width);
         }
-        return;
     }
-    SVK_UNROLL
-    for (size_t i = 0; i < batch.count; i++) {
-        values[i] = (uint32_t)svk_load_bits(at + i * batch.stride, width);
+    for (; batch.rows && i + GROUP <= batch.count; i += GROUP, ahead += CACHE_LINE) {
+        SVK_PREFETCH((const void *)ahead);
+        for (size_t j = 0; j < GROUP; j++) {
+            values[i + j] = (uint32_t)svk_load_bits(batch.rows[i + j] + batch.offset, width);
+        }
     }
+    for (; !batch.rows && i + GROUP <= batch.count; i += GROUP, ahead += CACHE_LINE) {
+        const char *at = batch.base + batch.offset + i * batch.stride;
+        SVK_PREFETCH((const void *)ahead);
+        for (size_t j = 0; j < GROUP; j++, at += batch.stride) {
+            values[i + j] = (uint32_t)svk_load_bits(at, width);
+        }
+    }
+    for (; i < batch.count; i++) {
+        values[i] = (uint32_t)svk_load_bits(svk_row(batch, i), width);
+    }
+    return ahead;
 }
 
-void svk_gather(svk_lanes *column, const svk_batch *batch, size_t width) {
-    if (width == 4) {
-        gather_width(column->values, *batch, 4);
-    } else if (width == 2) {
-        gather_width(column->values, *batch, 2);
-    } else {
-        gather_width(column->values, *batch, 1);
-    }
+void svk_gather(svk_lanes *column, const svk_batch *batch, size_t width, uintptr_t *ahead) {
+    *ahead = width == 4   ? gather_width(column->values, *batch, 4, *ahead)
+             : width == 2 ? gather_width(column->values, *batch, 2, *ahead)
+                          : gather_width(column->values, *batch, 1, *ahead);
 }
 
 SVK_INLINE void scatter_width(svk_batch batch, const uint32_t *restrict values, size_t width) {

@@ -25,8 +25,9 @@ SVK_INLINE svk_batch svk_shifted(svk_batch batch, size_t offset) {
     return batch;
 }
 
-/* Between a batch's integers of up to 4 bytes and a column. Gathering zero-extends. */
-void svk_gather(svk_lanes *column, const svk_batch *batch, size_t width);
+/* Between a batch's integers of up to 4 bytes and a column. Gathering zero-extends, and
+ * meanwhile has the processor fetch from `*ahead` on, so that the next batch is in its cache. */
+void svk_gather(svk_lanes *column, const svk_batch *batch, size_t width, uintptr_t *ahead);
 void svk_scatter(const svk_batch *batch, const svk_lanes *column, size_t width);
 
 /* Whether a column of a ranged node of up to 4 bytes, its integers extended, breaks the range. */

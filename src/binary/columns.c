@@ -121,6 +121,7 @@ static void put_planes(svk_outflow *out, uint32_t *values, size_t count, uint32_
 
 static uint32_t varying_bits(const uint32_t *values, size_t count) {
     uint32_t varying = 0;
+    SVK_UNROLL
     for (size_t i = 0; i < count; i++) {
         varying |= values[i] ^ values[0];
     }

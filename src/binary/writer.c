@@ -9,6 +9,7 @@ typedef struct encoder {
     svk_outflow out;
     svk_lanes *low, *high; /* The column that is being written. */
     svk_level *spare;
+    uintptr_t ahead; /* See svk_gather. */
 } encoder;
 
 static bool encode_batch(encoder *e, const svk_node *node, const svk_batch *batch);
@@ -42,7 +43,7 @@ static bool encode_numbers(encoder *e, const svk_node *node, const svk_batch *ba
     if (node->size == 8) {
         return encode_each_number(e, node, *batch);
     }
-    svk_gather(e->low, batch, node->size);
+    svk_gather(e->low, batch, node->size, &e->ahead);
     if (node->kind == SVK_INT && node->size < 4) {
         uint32_t sign = 1U << (8 * node->size - 1);
         for (size_t i = 0; i < count; i++) {
@@ -67,7 +68,7 @@ static bool encode_numbers(encoder *e, const svk_node *node, const svk_batch *ba
 static bool encode_names(encoder *e, const svk_node *node, svk_batch batch) {
     bool direct = node->names->counting && node->size <= 4;
     if (direct) {
-        svk_gather(e->low, &batch, node->size);
+        svk_gather(e->low, &batch, node->size, &e->ahead);
         direct = !svk_any_outside(e->low, batch.count, 0, (uint32_t)node->names->count - 1);
     }
     for (size_t i = 0; !direct && i < batch.count; i++) {
@@ -274,6 +275,10 @@ static bool encode_elements(encoder *e, const svk_node *list, const svk_batch *b
     while (cursor.left) {
         svk_batch elements;
         svk_cursor_next(&cursor, &elements);
+        if (!elements.rows) {
+            e->ahead =
+                (uintptr_t)elements.base + (cursor.left ? elements.count * elements.stride : 0);
+        }
         if (!encode_batch(e, list->element, &elements)) {
             svk_cursor_blame(pass, &cursor);
             return false;
@@ -391,6 +396,7 @@ bool svk_binary_write(svk_pass *pass, svk_text description, const char *root,
         return svk_no_memory(pass->result);
     }
     e.high = e.low + 1;
+    e.ahead = (uintptr_t)e.low;
     bool good = svk_put_varint(&e.out, description.length) &&
                 svk_put_bytes(&e.out, description.data, description.length, false) &&
                 encode_batch(&e, pass->plan->root, &batch) && svk_outflow_flush(&e.out);
