@@ -2,6 +2,7 @@
 
 #include "document/transcode.h"
 #include "migrate/tree.h"
+#include "state/lifetime.h"
 #include "json/envelope.h"
 #include "json/reader.h"
 
@@ -54,6 +55,26 @@ static bool stage_through_tree(svk_job *job, svk_scanner *scanner, const char *v
     return good && stage_text(job, text, staged);
 }
 
+static bool stage_scanned(svk_job *job, const svk_source *source, const char *version_key,
+                          bool need_tree, char *staged) {
+    svk_pass *pass = &job->pass;
+    svk_scanner scanner;
+    bool good = svk_scanner_open(&scanner, pass->env, source, pass->result) &&
+                (need_tree ? stage_through_tree(job, &scanner, version_key, staged)
+                           : svk_json_read_root(pass, &scanner, version_key, staged));
+    svk_scanner_close(&scanner);
+    return good;
+}
+
+/* Forgets all that was read, to read it again without skimming. */
+static void unstage(svk_pass *pass, char *staged) {
+    svk_discard(pass, pass->plan->root, staged);
+    memset(staged, 0, pass->plan->root->size);
+    svk_set_failure(pass->result, SAVEKIT_OK, "%s", "");
+    pass->result->defaults_used = pass->memory = pass->depth = 0;
+    pass->may_skim = pass->unknown_key = false;
+}
+
 static SVK_NOINLINE bool stage_json(svk_job *job, const svk_source *source, char *staged,
                                     svk_header *header) {
     svk_pass *pass = &job->pass;
@@ -65,30 +86,27 @@ static SVK_NOINLINE bool stage_json(svk_job *job, const svk_source *source, char
     if (!good || !plan_upgrade(job, header->version, &need_tree)) {
         return false;
     }
+    if (header->plain || pass->summary) {
+        return stage_scanned(job, source, head.version_key, need_tree, staged);
+    }
     svk_witness witness;
-    svk_scanner scanner;
     svk_witness_start(&witness, source);
-    pass->may_skim = !header->plain && !need_tree && !pass->summary;
-    good = svk_scanner_open(&scanner, pass->env, header->plain ? source : &witness.source,
-                            pass->result) &&
-           (need_tree ? stage_through_tree(job, &scanner, head.version_key, staged)
-                      : svk_json_read_root(pass, &scanner, head.version_key, staged));
-    svk_scanner_close(&scanner);
-    if (header->plain || pass->summary || !(good || pass->unknown_key || pass->skimmed)) {
-        return good;
+    pass->may_skim = !need_tree;
+    good = stage_scanned(job, &witness.source, head.version_key, need_tree, staged);
+    if (!good && !pass->unknown_key &&
+        !(pass->skimmed && pass->result->status <= SAVEKIT_TOO_BIG)) {
+        return false;
     }
     if (!svk_witness_end(&witness, &header->intact, pass->result)) {
         pass->unknown_key = false;
         return false;
     }
     pass->result->edited = !header->intact;
-    if (pass->skimmed && !header->intact &&
-        !svk_json_read_head(pass->env, source, pass->plan->version_key, true, &head,
-                            pass->result)) {
-        pass->unknown_key = false;
-        return false;
+    if (header->intact || !pass->skimmed) {
+        return good;
     }
-    return good;
+    unstage(pass, staged);
+    return stage_scanned(job, source, head.version_key, need_tree, staged);
 }
 
 static bool stage_blocks(svk_job *job, svk_block_source *blocks, char *staged) {

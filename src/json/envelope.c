@@ -37,8 +37,7 @@ bool svk_envelope_start(svk_envelope *envelope, const svk_env *env, const svk_he
     if (!svk_printer_open(printer, env, &envelope->sink, result)) {
         return false;
     }
-    /* An area sits three levels down in the save that it goes into. */
-    printer->indent = header->plain ? 3 : 0;
+    printer->indent = header->plain ? SVK_AREA_INDENT : 0;
     svk_print_open(printer, '{', false);
     if (!header->plain) {
         svk_print_key(printer, svk_text_of(SVK_HEADER_KEY));

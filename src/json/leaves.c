@@ -2,6 +2,7 @@
 
 #include "state/area_set.h"
 #include "state/lists.h"
+#include "json/printer.h"
 
 void svk_json_mismatch(svk_pass *pass, const svk_scanner *scanner, const svk_token *token,
                        const char *expected) {
@@ -101,6 +102,28 @@ static bool read_blob(svk_pass *pass, const svk_node *node, char *at, svk_text t
     return bytes && (svk_base64_decode(bytes, text) || refuse_base64(pass));
 }
 
+static bool keep_area(svk_pass *pass, svk_area *area, svk_text text) {
+    char *bytes = svk_put_area_bytes(pass, area, SAVEKIT_JSON, text.length);
+    return bytes && memcpy(bytes, text.data, text.length);
+}
+
+/* Later saves copy an area as it is kept, and they must be strict JSON. */
+static bool keep_strict_area(svk_pass *pass, svk_area *area, svk_text text) {
+    svk_source source = svk_memory_source(text.data, text.length);
+    svk_scanner scanner;
+    svk_printer printer;
+    bool good = svk_printer_open(&printer, pass->env, NULL, pass->result);
+    if (good) {
+        printer.indent = SVK_AREA_INDENT;
+        good = svk_scanner_open(&scanner, pass->env, &source, pass->result) &&
+               svk_json_copy(&scanner, &printer) && svk_printer_take(&printer, &text) &&
+               keep_area(pass, area, text);
+        svk_scanner_close(&scanner);
+    }
+    svk_printer_close(&printer);
+    return good;
+}
+
 /* Keeps an area's JSON as it stands, checking only its syntax. */
 static bool capture_area(svk_pass *pass, svk_scanner *scanner, svk_area *area) {
     svk_token token;
@@ -114,17 +137,17 @@ static bool capture_area(svk_pass *pass, svk_scanner *scanner, svk_area *area) {
     size_t limit = scanner->depth_limit;
     scanner->hold = token.offset < earlier ? token.offset : earlier;
     scanner->depth_limit += scanner->depth - 1;
+    scanner->lenient = false;
     pass->skimmed = pass->may_skim;
     bool whole = (pass->may_skim ? svk_scan_skim_rest : svk_scan_skip_rest)(scanner, &token);
     scanner->hold = earlier;
     scanner->depth_limit = limit;
-    char *bytes = whole ? svk_put_area_bytes(pass, area, SAVEKIT_JSON,
-                                             svk_scan_offset(scanner) - token.offset)
-                        : NULL;
-    if (bytes) {
-        memcpy(bytes, svk_scan_held(scanner, token.offset), area->size);
+    if (!whole) {
+        return false;
     }
-    return bytes != NULL;
+    svk_text text = {svk_scan_held(scanner, token.offset),
+                     (size_t)(svk_scan_offset(scanner) - token.offset)};
+    return scanner->lenient ? keep_strict_area(pass, area, text) : keep_area(pass, area, text);
 }
 
 static bool read_area_member(svk_pass *pass, svk_scanner *scanner, svk_area *area) {

@@ -146,6 +146,7 @@ void svk_scanner_close(svk_scanner *scanner) {
 
 static bool skip_comment(svk_scanner *s) {
     bool block = s->at[1] == '*';
+    s->lenient = true;
     for (s->at += 2;; s->at++) {
         if (!look_ahead(s, 2)) {
             return false;
@@ -370,6 +371,7 @@ static bool scan_word(svk_scanner *s, int first, svk_token *token) {
         token->kind = SVK_TOKEN_NUMBER;
     } else if (svk_nonfinite_value(word, &ignored)) {
         token->kind = SVK_TOKEN_NONFINITE;
+        s->lenient = true;
     } else if (s->at + length == s->end && s->depth) {
         return unexpected(s, SVK_SCAN_END, "");
     } else {
@@ -421,6 +423,9 @@ SVK_INLINE int scan_next(svk_scanner *s, char close, bool first) {
         }
         s->at++;
         found = peek_quickly(s);
+        if (SVK_UNLIKELY(found == close)) {
+            s->lenient = true;
+        }
     }
     if (found == close) {
         s->at++;

@@ -7,6 +7,9 @@
 #define SVK_HEADER_KEY "$savekit"
 #define SVK_CHECKSUM_KEY "$checksum"
 
+/* An area sits this many levels down in the save that it goes into. */
+enum { SVK_AREA_INDENT = 3 };
+
 SVK_INLINE bool svk_text_is(svk_text text, const char *word) {
     return svk_text_equal(text, svk_text_of(word));
 }

@@ -12,6 +12,10 @@ typedef struct Shop {
     int stock;
 } Shop;
 
+typedef struct Sign {
+    char *text;
+} Sign;
+
 typedef struct Realm {
     int day;
     savekit_areas areas;
@@ -24,6 +28,10 @@ SAVEKIT_END
 
 static SAVEKIT_STRUCT(Shop)
     SAVEKIT_FIELD(stock, SAVEKIT_DEFAULT(10)),
+SAVEKIT_END
+
+static SAVEKIT_STRUCT(Sign)
+    SAVEKIT_FIELD(text),
 SAVEKIT_END
 
 static SAVEKIT_STRUCT(Realm)
@@ -293,6 +301,53 @@ static void areas_survive_a_game_that_knows_no_area_types_and_has_a_step(void **
     finish();
 }
 
+static void assert_saves_strict_json(void) {
+    json_t *tree = json_loads(encode(kit, SAVEKIT_FROM(Realm, &realm)).data, 0, NULL);
+    assert_non_null(tree);
+    json_decref(tree);
+}
+
+static void no_text_hides_the_end_of_an_area(void **state) {
+    (void)state;
+    static const char traps[] = "\\\\\"}}{\\ ";
+    char text[200];
+    start();
+    savekit_config config = SAVEKIT_CONFIG(Sign, 1, NULL);
+    assert_non_null(savekit_add_area_type(kit, "sign", &config, &result));
+    for (size_t length = 0; length < sizeof text; length++) {
+        for (size_t i = 0; i < length; i++) {
+            text[i] = traps[(i * i + length) % (sizeof traps - 1)];
+        }
+        text[length] = '\0';
+        Sign sign = {text};
+        assert_ok(savekit_area_put(kit, &realm.areas, text, SAVEKIT_FROM(Sign, &sign), &result),
+                  &result);
+    }
+    savekit_bytes saved = encode(kit, SAVEKIT_FROM(Realm, &realm));
+    assert_loads(kit, saved, SAVEKIT_REPLACE(Realm, &realm));
+    assert_false(result.edited);
+    assert_string_equal(encode(kit, SAVEKIT_FROM(Realm, &realm)).data, saved.data);
+    finish();
+}
+
+static void an_edit_within_a_sealed_area_is_checked(void **state) {
+    (void)state;
+    start();
+    put("first", 77);
+    put("second", 1);
+    savekit_bytes saved = encode(kit, SAVEKIT_FROM(Realm, &realm));
+    char *key = strstr(saved.data, "[77]");
+    key[2] = ',';
+    assert_loads(kit, saved, SAVEKIT_REPLACE(Realm, &realm));
+    assert_true(result.edited);
+    assert_int_equal(key_in("first"), 7);
+    assert_saves_strict_json();
+    key[2] = '?';
+    assert_load_fails(kit, saved, SAVEKIT_REPLACE(Realm, &realm), SAVEKIT_DAMAGED, "areas.first",
+                      "line");
+    finish();
+}
+
 static void an_area_can_be_edited_by_hand(void **state) {
     (void)state;
     static const refusal cases[] = {
@@ -312,7 +367,7 @@ static void an_area_can_be_edited_by_hand(void **state) {
                  json_text("{'areas': {'a': {'json': {'keys': [6,], // mine\n}, 'type': 'map'}, "
                            "'b': {'type': 'map', 'binary': 'AAAA'}}}"),
                  SAVEKIT_INTO(Realm, &realm));
-    assert_contains(encode(kit, SAVEKIT_FROM(Realm, &realm)).data, "// mine");
+    assert_saves_strict_json();
     restart(test_format, 1);
     assert_int_equal(key_in("a"), 6);
     assert_int_equal(key_in("b"), -1);
@@ -367,6 +422,8 @@ int run_area_tests(void) {
         TEST_BOTH_FORMATS(an_old_area_migrates_on_its_first_visit),
         TEST_BOTH_FORMATS(areas_survive_a_game_that_knows_no_area_types_and_has_a_step),
         TEST(an_area_can_be_edited_by_hand),
+        TEST(no_text_hides_the_end_of_an_area),
+        TEST(an_edit_within_a_sealed_area_is_checked),
         TEST(mistakes_with_areas_are_explained),
     };
     return cmocka_run_group_tests_name("areas", tests, NULL, NULL);

@@ -124,7 +124,7 @@ static void a_save_refuses_a_dangling_pointer_or_a_repeated_id(void **state) {
     Army army = {.troops = troops, .troop_count = 2};
     Unit twin = troops[0];
     Unit *freed = must_allocate(1, sizeof *freed);
-    uintptr_t address = (uintptr_t)freed;
+    volatile uintptr_t address = (uintptr_t)freed; /* or gcc warns of the very use that is tested */
     free(freed);
     /* None may be read through: a sanitizer would see it. */
     Unit *strays[] = {&troops[2], &twin, &army.guards[0], (Unit *)address,
