@@ -2,7 +2,7 @@
  * fail. */
 #include "document/decode.h"
 #include "state/lifetime.h"
-#include "state/values.h"
+#include "state/lists.h"
 
 typedef struct staging {
     svk_job job;
@@ -63,11 +63,15 @@ static bool commit_staging(staging *s, savekit_target state) {
     if (state.replace) {
         svk_release(pass, root, target);
     }
-    for (size_t i = 0; !pass->summary && i < svk_rooted_count(pass->new_game); i++) {
+    for (size_t i = 0; i < svk_rooted_count(pass->new_game); i++) {
         svk_rooted place = svk_rooted_at(pass->new_game, i);
-        if (place.field->node->storage == SVK_TABLE) {
-            svk_table_commit(pass, place.field->node, s->root + place.offset,
-                             target + place.offset);
+        const svk_node *node = place.field->node;
+        if (node->storage == SVK_TABLE && pass->summary) {
+            /* Or releasing the summary would reach into the game's rows, or into nowhere. */
+            svk_store_pointer(target + place.offset, NULL);
+            svk_set_count(node, target + place.offset, 0);
+        } else if (node->storage == SVK_TABLE) {
+            svk_table_commit(pass, node, s->root + place.offset, target + place.offset);
         }
     }
     svk_transfer(pass, root, target, s->root);

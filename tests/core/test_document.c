@@ -57,6 +57,15 @@ static void a_summary_is_just_the_marked_fields(void **state) {
     assert_int_equal(game.world.thumbnail_size, known->world.thumbnail_size);
     assert_true(!game.world.hardcore && !game.world.items && !game.world.extras);
     assert_int_equal(savekit_area_count(&game.world.areas), 0);
+
+    World blank;
+    svk_source source = source_of(&save);
+    svk_header header;
+    memset(&blank, 0x5A, sizeof blank);
+    assert_done(svk_document_load(&kit->model, &source, SAVEKIT_INTO(World, &blank), SVK_SUMMARY,
+                                  &header, &result));
+    assert_true(!blank.props && !blank.prop_count);
+    savekit_release(kit, SAVEKIT_INTO(World, &blank));
     svk_buffer_free(&kit->env, &save.buffer);
     finish();
 }
