@@ -75,6 +75,7 @@ typedef struct savekit_result {
     bool edited;            /* Valid JSON whose checksum no longer holds. */
     bool has_backup;        /* After a failed load: savekit_load_backup has one to offer. */
     bool rescued;           /* After a refused save: the state is in the rescue file. */
+    bool fell_back; /* Of a slot's two copies, one that may have been later was not whole. */
 
     uint64_t reserved_[8];
 } savekit_result;

@@ -76,7 +76,7 @@ SAVEKIT_API savekit_status savekit_load_backup(savekit *kit, const char *slot, c
                                                savekit_target state, savekit_result *result);
 
 /* Makes such a file, or with NULL the newest that verifies, the slot's save again. The file stays,
- * and what it replaces is kept. */
+ * and what it replaces is kept. NULL fails if a file that could be the newest cannot be read. */
 SAVEKIT_API savekit_status savekit_restore(savekit *kit, const char *slot, const char *file,
                                            savekit_result *result);
 

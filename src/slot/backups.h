@@ -19,6 +19,11 @@ bool svk_backups_try(savekit *kit, const char *slot, const char *file, svk_backu
  * or an svk_found that gets the file. */
 svk_backup_use svk_backup_verify;
 
+/* The file that a restore takes. Without a name, any file that cannot be read is a failure, since
+ * it could be the newest; and a file with the same bytes as the save is passed over. */
+bool svk_backups_choose(savekit *kit, const char *slot, const char *file, svk_found *chosen,
+                        savekit_result *result);
+
 /* An examined file's status, with its version judged too. */
 savekit_status svk_found_status(const savekit *kit, const svk_found *file);
 

@@ -143,8 +143,7 @@ static bool keep_last_good_backup(committing *commit, savekit_result *result) {
         svk_found *file = svk_found_at(&extras, i);
         if (file->place.part == SVK_PART_BACKUP) {
             done = svk_examine(commit->slots, file, SVK_VERIFY, result);
-            if (file->status == SAVEKIT_OK && file->header.intact &&
-                (!best || svk_found_compare(file, best) < 0)) {
+            if (svk_found_is_whole(file) && (!best || svk_found_compare(file, best) < 0)) {
                 best = file;
             }
         }
@@ -207,11 +206,21 @@ static bool install_by_rename(committing *commit, savekit_result *result) {
     return true;
 }
 
+/* A write that tears over old JSON can leave a well-formed mixture of two saves. That does no harm
+ * while a whole copy outranks it. */
+static bool clear_the_ground(const committing *commit, savekit_result *result) {
+    const svk_survey *survey = &commit->survey;
+    return survey->count < 2 || svk_found_is_whole(&survey->copies[0]) ||
+           svk_file_check(svk_file_remove(&commit->slots->folder, commit->name.text), "remove",
+                          commit->name.text, result);
+}
+
 /* The storage sees nothing of the new file until the writer finishes. */
 static bool install_over_older_copy(committing *commit, savekit_result *result) {
     svk_writer writer;
     bool done = write_content(commit, &writer, commit->name.text, result) &&
-                keep_old_files(commit, result) && svk_writer_finish(&writer, result);
+                keep_old_files(commit, result) && clear_the_ground(commit, result) &&
+                svk_writer_finish(&writer, result);
     svk_writer_abandon(&writer);
     commit->info = writer.info;
     return done;
@@ -220,11 +229,12 @@ static bool install_over_older_copy(committing *commit, savekit_result *result) 
 /* Removes old files that have been kept and that the new one did not overwrite. One that stays
  * does no harm, being outranked; except that among two copies, any whole one outranks an edited. */
 static bool retire_old_files(committing *commit, savekit_result *result) {
-    bool two_copies = svk_two_copies(commit->slots);
-    bool must = two_copies && commit->request->edited;
-    for (size_t rank = commit->survey.count; rank-- > (two_copies && !must ? 1U : 0U);) {
+    for (size_t rank = commit->survey.count; rank-- > 0;) {
         const svk_found *file = &commit->survey.copies[rank];
-        if (!same_place(file->place, commit->place)) {
+        bool whole_copy = svk_two_copies(commit->slots) && svk_found_is_whole(file);
+        bool must = whole_copy && commit->request->edited;
+        bool is_backup = whole_copy && rank == 0 && !must;
+        if (!is_backup && !same_place(file->place, commit->place)) {
             svk_error error = svk_file_remove(&commit->slots->folder, file->name.text);
             if (must && !svk_file_check(error, "remove", file->name.text, result)) {
                 return false;

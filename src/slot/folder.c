@@ -166,29 +166,43 @@ static const char *ancestor_of(folder_path *path, const svk_folder *folder, unsi
     return length ? path->text : NULL;
 }
 
-static svk_error make_ancestor(const svk_folder *folder, unsigned up) {
-    const svk_files *files = &folder->files;
-    folder_path path;
-    svk_error error = {SVK_ERROR_OTHER, 0};
-    if (ancestor_of(&path, folder, up)) {
-        PERSEVERE(files, error, files->make_folder(files, path.text));
-    }
-    return excusing(SVK_ERROR_EXISTS, error);
+static bool stop_listing(const char *name, void *context) {
+    (void)name;
+    (void)context;
+    return false;
 }
 
-bool svk_folder_make(const svk_folder *folder, unsigned *levels, savekit_result *result) {
-    *levels = 0;
-    if (!folder->files.make_folder) {
-        return true;
+/* A folder that cannot be listed for any other reason is taken to be there. */
+static bool ancestor_is_missing(const svk_folder *folder, unsigned up) {
+    const svk_files *files = &folder->files;
+    folder_path path;
+    svk_error error = {0};
+    if (ancestor_of(&path, folder, up)) {
+        PERSEVERE(files, error, files->list(files, path.text, stop_listing, NULL));
     }
-    svk_error error;
-    do {
-        error = make_ancestor(folder, (*levels)++);
-    } while (error.kind == SVK_ERROR_MISSING);
-    for (unsigned up = *levels - 1; up && !error.kind; up--) {
-        error = make_ancestor(folder, up - 1);
+    return error.kind == SVK_ERROR_MISSING;
+}
+
+bool svk_folder_make(const svk_folder *folder, savekit_result *result) {
+    const svk_files *files = &folder->files;
+    unsigned missing = 0;
+    while (files->make_folder && ancestor_is_missing(folder, missing)) {
+        missing++;
     }
-    return svk_file_check(error, "create the folder", folder->path, result);
+    while (missing--) {
+        folder_path path;
+        svk_error error;
+        if (ancestor_of(&path, folder, missing + 1) &&
+            !svk_folder_sync(folder, missing + 2, result)) {
+            return false;
+        }
+        PERSEVERE(files, error, files->make_folder(files, ancestor_of(&path, folder, missing)));
+        if (!svk_file_check(excusing(SVK_ERROR_EXISTS, error), "create the folder", folder->path,
+                            result)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 bool svk_folder_sync(const svk_folder *folder, unsigned up, savekit_result *result) {

@@ -26,8 +26,9 @@ svk_error svk_file_remove(const svk_folder *folder, const char *name);
 /* Succeeds if there is no such folder. A name may be visited more than once. */
 bool svk_folder_list(const svk_folder *folder, svk_name_visitor *visit, void *context,
                      savekit_result *result);
-/* Makes the folder and those above it. `*levels` is how many were missing, on failure too. */
-bool svk_folder_make(const svk_folder *folder, unsigned *levels, savekit_result *result);
+/* Makes the folder and those above it. Each one's name is synced before anything is made in it, so
+ * even after a crash, only the deepest can have a name that is not on the disk. */
+bool svk_folder_make(const svk_folder *folder, savekit_result *result);
 /* Syncs the folder or, with `up`, the one that many levels above it. */
 bool svk_folder_sync(const svk_folder *folder, unsigned up, savekit_result *result);
 

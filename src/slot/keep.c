@@ -94,6 +94,14 @@ static bool compare_with(const svk_slots *slots, const svk_found *file, const ch
     return true;
 }
 
+bool svk_has_same_bytes(const svk_slots *slots, const svk_found *file, const char *other,
+                        bool *same, savekit_result *result) {
+    likeness like = LIKENESS_ABSENT;
+    bool compared = compare_with(slots, file, other, &like, result);
+    *same = like == LIKENESS_SAME;
+    return compared;
+}
+
 static const char *series_name(svk_filename *name, const svk_claim *claim, svk_file_place series,
                                unsigned number) {
     series.number = number;
@@ -159,13 +167,13 @@ bool svk_keep(svk_keeping *keeping, const svk_found *file, svk_part series,
         return true;
     }
     svk_filename newest;
-    likeness like = LIKENESS_ABSENT;
+    bool kept = false;
     /* A file that is kept already must not push another out. */
     if ((series != SVK_PART_BACKUP || svk_two_copies(slots)) &&
-        !compare_with(slots, file, series_name(&newest, claim, place, 1), &like, result)) {
+        !svk_has_same_bytes(slots, file, series_name(&newest, claim, place, 1), &kept, result)) {
         return false;
     }
-    if (like == LIKENESS_SAME) {
+    if (kept) {
         return true;
     }
     if (svk_two_copies(slots)) {

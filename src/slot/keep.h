@@ -21,6 +21,10 @@ bool svk_keep(svk_keeping *keeping, const svk_found *file, svk_part series, save
 void svk_keep_settle(svk_keeping *keeping);
 void svk_keep_cancel(svk_keeping *keeping);
 
+/* `*same` is false if there is no `other`. */
+bool svk_has_same_bytes(const svk_slots *slots, const svk_found *file, const char *other,
+                        bool *same, savekit_result *result);
+
 /* Gives a file's bytes a second name, which must be free, by a link or else by a synced copy. */
 bool svk_duplicate(const svk_claim *claim, const char *from, const char *to,
                    savekit_result *result);

@@ -75,7 +75,7 @@ savekit_status savekit_restore(savekit *kit, const char *slot, const char *file,
     svk_found chosen;
     svk_reader reader;
     if (svk_call_begin(&call, kit, slot, result) &&
-        svk_backups_try(kit, call.slot, file, svk_backup_verify, &chosen, call.result) &&
+        svk_backups_choose(kit, call.slot, file, &chosen, call.result) &&
         svk_reader_open(&reader, &call.slots->folder, chosen.name.text, call.result)) {
         (void)commit_duplicate(call.slots, call.slot, &reader, &chosen.header, call.result);
         svk_reader_close(&reader);

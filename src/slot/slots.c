@@ -43,7 +43,6 @@ bool svk_slots_open(savekit *kit, const savekit_config *config, savekit_result *
     slots->env = env;
     slots->version = config->version;
     slots->backups = config->backups < 0 ? 0 : (unsigned)svk_max((size_t)config->backups, 1);
-    slots->unsynced_levels = 1;
     if (config->type) {
         const char *key = config->version_key ? config->version_key : "version";
         slots->version_key = svk_arena_text(env, &slots->arena, key, strlen(key));
@@ -197,13 +196,15 @@ uint32_t svk_unique_number(const svk_env *env) {
     return svk_hash(env, ingredients, sizeof ingredients);
 }
 
-static bool make_slots_folder(svk_slots *slots, savekit_result *result) {
-    unsigned levels = 0;
-    bool made = svk_folder_make(&slots->folder, &levels, result);
+static void set_rooted(svk_slots *slots, bool rooted) {
     svk_monitor_enter(slots->monitor);
-    slots->unsynced_levels = (unsigned)svk_max(slots->unsynced_levels, levels);
+    slots->rooted = rooted;
     svk_monitor_leave(slots->monitor);
-    return made;
+}
+
+static bool make_slots_folder(svk_slots *slots, savekit_result *result) {
+    set_rooted(slots, false);
+    return svk_folder_make(&slots->folder, result);
 }
 
 bool svk_claim_take(svk_claim *claim, svk_slots *slots, const char *slot, svk_claim_mode mode,
@@ -248,18 +249,12 @@ void svk_claim_drop(svk_claim *claim, bool discard) {
 
 bool svk_slots_root(svk_slots *slots, savekit_result *result) {
     svk_monitor_enter(slots->monitor);
-    unsigned levels = slots->unsynced_levels;
+    bool rooted = slots->rooted;
     svk_monitor_leave(slots->monitor);
-    for (unsigned up = 1; up <= levels; up++) {
-        if (!svk_folder_sync(&slots->folder, up, result)) {
-            return false;
-        }
+    if (!rooted && !svk_folder_sync(&slots->folder, 1, result)) {
+        return false;
     }
-    svk_monitor_enter(slots->monitor);
-    if (slots->unsynced_levels == levels) {
-        slots->unsynced_levels = 0;
-    }
-    svk_monitor_leave(slots->monitor);
+    set_rooted(slots, true);
     return true;
 }
 

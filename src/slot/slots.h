@@ -35,7 +35,7 @@ struct svk_slots {
     svk_monitor *monitor;
     struct svk_queue *queue;
     int64_t last_saved_at;
-    unsigned unsynced_levels; /* Folders above ours that may not have its name on the disk. */
+    bool rooted; /* The folder's own name is known to be on the disk. */
 };
 
 static inline bool svk_two_copies(const svk_slots *slots) {

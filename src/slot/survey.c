@@ -36,17 +36,25 @@ static bool look_for(const svk_slots *slots, const char *slot, svk_file_place pl
 
 bool svk_survey_find(const svk_slots *slots, const char *slot, svk_survey *survey,
                      savekit_result *result) {
+    bool sure = true;
     survey->count = 0;
     for (unsigned i = 0; i < (svk_two_copies(slots) ? 4U : 2U); i++) {
         svk_file_place place = {i % 2 ? SAVEKIT_BINARY : SAVEKIT_JSON,
                                 i / 2 ? SVK_PART_ALTERNATE : SVK_PART_MAIN, 1};
         bool exists = false;
-        if (!look_for(slots, slot, place, &survey->copies[survey->count], &exists, result)) {
-            return false;
+        svk_found *found = &survey->copies[survey->count];
+        if (!look_for(slots, slot, place, found, &exists, result)) {
+            found->status = result->status;
+            exists = true;
+            sure = false;
         }
         survey->count += exists;
     }
-    return true;
+    return sure;
+}
+
+bool svk_found_is_whole(const svk_found *found) {
+    return found->status == SAVEKIT_OK && found->header.intact;
 }
 
 /* Among two copies, a torn write is to be expected, and can even leave well-formed JSON. */
@@ -103,6 +111,8 @@ bool svk_survey_take(const savekit *kit, const char *slot, svk_survey *survey,
         }
     }
     svk_survey_rank(slots, survey, kit->model.format);
+    result->fell_back = svk_two_copies(slots) && survey->copies[0].status == SAVEKIT_OK &&
+                        !svk_found_is_whole(&survey->copies[survey->count - 1]);
     return true;
 }
 

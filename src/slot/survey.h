@@ -23,6 +23,9 @@ bool svk_is_verdict(savekit_status status);
 /* Fills in the rest of `found` from its name. Fails only if there is no verdict. */
 bool svk_examine(const svk_slots *slots, svk_found *found, svk_depth depth, savekit_result *result);
 
+/* Whether a verified file is as savekit wrote it. */
+bool svk_found_is_whole(const svk_found *found);
+
 /* The files that could be the slot's save: one for each format, or two on storage that cannot
  * rename. Once ranked, the first is the save. */
 typedef struct svk_survey {
@@ -30,13 +33,13 @@ typedef struct svk_survey {
     size_t count;
 } svk_survey;
 
-/* Finds them, reading none. */
+/* Finds them, reading none. After a failure, a file that may exist has that as its status. */
 bool svk_survey_find(const svk_slots *slots, const char *slot, svk_survey *survey,
                      savekit_result *result);
 /* They must have been examined. `format` is the one that the game writes. */
 void svk_survey_rank(const svk_slots *slots, svk_survey *survey, savekit_format format);
 
-/* Finds and ranks them, or gives EMPTY. A lone file is not examined. */
+/* Finds and ranks them, or gives EMPTY. A lone file is not examined. Sets `fell_back`. */
 bool svk_survey_take(const savekit *kit, const char *slot, svk_survey *survey,
                      savekit_result *result);
 /* The same for a caller with no claim, and it opens the save unless `reader` is NULL. */

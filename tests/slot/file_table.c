@@ -78,8 +78,9 @@ static void a_save_makes_few_calls_in_a_safe_order(void **state) {
     scene *s = *state;
     start_spying(s);
     save_scores(s, "a", 1, 1);
-    /* Two folders are new, so the two above them are synced. */
-    assert_string_equal(spy.calls, "lock lock sync_folder sync_folder sync rename sync_folder");
+    /* Two folders are new. Their names, and that of the one above, are synced from the top. */
+    assert_string_equal(spy.calls, "lock list list list sync_folder sync_folder lock sync_folder "
+                                   "sync rename sync_folder");
     for (int loaded = 0; loaded < 2; loaded++) {
         spy.calls[0] = '\0';
         save_scores(s, "a", 2, 2);

@@ -209,9 +209,8 @@ void put(scene *s, const char *name, const void *data, size_t size) {
         assert_int_equal(s->storage->write(name, data, size, s->storage->user), SAVEKIT_OK);
         return;
     }
-    unsigned levels = 0;
     savekit_result result;
-    assert_true(svk_folder_make(&s->kit->slots->folder, &levels, &result));
+    assert_true(svk_folder_make(&s->kit->slots->folder, &result));
     assert_true(write_file(s->folder, name, data, size));
 }
 

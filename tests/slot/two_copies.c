@@ -46,6 +46,26 @@ static void a_torn_write_leaves_the_last_save(void **state) {
     free(after.data);
 }
 
+static void falling_back_on_the_older_copy_is_reported(void **state) {
+    scene *s = *state;
+    save_scores(s, "a", 1, 2);
+    assert_int_equal(load_score(s, "a"), 2);
+    assert_false(s->result.fell_back);
+    damage(s, "a#.alt");
+    assert_int_equal(load_score(s, "a"), 1);
+    assert_true(s->result.fell_back);
+    save_scores(s, "a", 3, 3);
+    assert_int_equal(load_score(s, "a"), 3);
+    assert_false(s->result.fell_back);
+
+    /* A copy that was not whole is kept aside, and raises no alarm after the next save. */
+    put_text(s, "b#", "{");
+    save_scores(s, "b", 4, 4);
+    assert_int_equal(load_score(s, "b"), 4);
+    assert_false(s->result.fell_back);
+    assert_backups(s, "b", "damaged=DAMAGED");
+}
+
 static savekit_storage whole_storage;
 
 static savekit_status write_half(const char *name, const void *data, size_t size, void *user) {
@@ -128,6 +148,7 @@ int run_two_copy_tests(void) {
         cmocka_unit_test(saves_alternate_between_two_copies),
         cmocka_unit_test(further_backups_follow_the_older_copy),
         cmocka_unit_test(a_torn_write_leaves_the_last_save),
+        cmocka_unit_test(falling_back_on_the_older_copy_is_reported),
         cmocka_unit_test(a_failed_write_leaves_the_slot_as_it_was),
         cmocka_unit_test(an_unreadable_copy_is_not_passed_over),
         cmocka_unit_test(two_damaged_copies_are_reported_and_kept),
