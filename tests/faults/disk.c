@@ -92,7 +92,10 @@ static void apply_change(disk_names *names, const disk_change *change) {
 }
 
 void disk_change_names(disk *d, const char *from, const char *to, int node) {
-    assert_true(d->pending_count < COUNT_OF(d->pending));
+    if (d->pending_count == COUNT_OF(d->pending)) {
+        apply_change(&d->durable, &d->pending[0]);
+        memmove(d->pending, d->pending + 1, --d->pending_count * sizeof *d->pending);
+    }
     d->pending[d->pending_count] = (disk_change){path_from(from), path_from(to), node};
     apply_change(&d->visible, &d->pending[d->pending_count++]);
     d->revision++;

@@ -42,7 +42,7 @@ typedef struct disk {
     disk_node nodes[64];
     int node_count;
     disk_names visible, durable;
-    disk_change pending[24];
+    disk_change pending[24]; /* When it is full, the oldest reaches the disk. */
     size_t pending_count;
     unsigned revision; /* Goes up whenever a power cut could have another outcome. */
     int64_t seconds;   /* The clock. */

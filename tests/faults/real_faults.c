@@ -144,10 +144,12 @@ static void save_while_full(const char *folder, savekit_format format) {
 
 static void a_full_tmpfs_costs_nothing(void **state) {
     private_mounts_or_skip();
-    assert_int_equal(mount("tmpfs", *state, "tmpfs", 0, "size=512k"), 0);
-    save_while_full(*state, SAVEKIT_JSON);
-    save_while_full(*state, SAVEKIT_BINARY);
-    assert_int_equal(umount(*state), 0);
+    char *root = must_format("%s/root", (char *)*state);
+    assert_int_equal(mkdir(root, 0700), 0);
+    assert_int_equal(mount("tmpfs", root, "tmpfs", 0, "size=512k"), 0);
+    save_while_full(root, SAVEKIT_JSON);
+    save_while_full(root, SAVEKIT_BINARY);
+    free(root);
 }
 
 /* ---- Permissions ---- */
@@ -225,7 +227,14 @@ static void an_os_lock_keeps_two_instances_apart(void **state) {
     savekit_close(kit);
 }
 
-#define IN_A_FOLDER(test) cmocka_unit_test_setup_teardown(test, folder_setup, folder_teardown)
+static int unmount_and_remove(void **state) {
+    char *root = must_format("%s/root", (char *)*state);
+    (void)umount2(root, MNT_DETACH | UMOUNT_NOFOLLOW);
+    free(root);
+    return folder_teardown(state);
+}
+
+#define IN_A_FOLDER(test) cmocka_unit_test_setup_teardown(test, folder_setup, unmount_and_remove)
 
 int main(int count, char **arguments) {
     const struct CMUnitTest cuts[] = {
