@@ -280,6 +280,16 @@ static void a_file_system_may_lack_links_locks_and_folder_syncs(void **state) {
     }
 }
 
+static void a_sandbox_may_forbid_opening_the_folder(void **state) {
+    session *s = *state;
+    static const fault_kind forbidden = {"forbidden", 0, EPERM, false, 0};
+    session_save(s, "a", 8, 8);
+    save_twice(s);
+    strike(&forbidden, find_call("sync_folder", 0) - 1);
+    assert_int_equal(save(s, 3), DONE);
+    assert_true(machine.disk->pending_count > 0);
+}
+
 static void each_error_has_its_status_and_endless_interruptions_end(void **state) {
     session *s = *state;
     const int errors[] = {EDQUOT, EFBIG, ENOMEM, EROFS, EINTR};
@@ -316,6 +326,7 @@ int run_disk_rules(void) {
         IN_BOTH_FORMATS(a_snapshot_needs_no_file_compression_or_json),
         IN_BOTH_FORMATS(each_slot_has_a_status_of_its_own),
         IN_BOTH_FORMATS(a_file_system_may_lack_links_locks_and_folder_syncs),
+        IN_BOTH_FORMATS(a_sandbox_may_forbid_opening_the_folder),
         IN_BOTH_FORMATS(each_error_has_its_status_and_endless_interruptions_end),
     };
     return cmocka_run_group_tests_name("disk_rules", tests, NULL, NULL);

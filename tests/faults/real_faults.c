@@ -152,7 +152,7 @@ static void a_full_tmpfs_costs_nothing(void **state) {
     free(root);
 }
 
-/* ---- Permissions ---- */
+/* ---- Permissions, and files that are not files ---- */
 
 static void use_read_only_folder(const char *folder, savekit_format format) {
     savekit *kit = open_in(folder, format);
@@ -173,6 +173,10 @@ static void use_read_only_folder(const char *folder, savekit_format format) {
 
     assert_int_equal(chmod(folder, 0), 0);
     assert_int_equal(game_load(kit, "a", &result), FAILED(IO));
+
+    /* A sandbox may let a game write in a folder, but not open it to sync it. */
+    assert_int_equal(chmod(folder, 0300), 0);
+    assert_int_equal(game_save(kit, "a", 4, 200, &result), DONE);
     assert_int_equal(chmod(folder, 0700), 0);
 
     /* As when another user's run of the game made the lock. */
@@ -195,6 +199,17 @@ static void a_read_only_folder_loads_but_does_not_change(void **state) {
 
 static int become_oneself_again(void **state) {
     return seteuid(getuid()) | chmod(*state, 0700) | folder_teardown(state);
+}
+
+static void a_pipe_in_place_of_a_save_blocks_nothing(void **state) {
+    savekit *kit = open_in(*state, SAVEKIT_JSON);
+    char *path = must_format("%s/a.json", (char *)*state);
+    assert_int_equal(mkfifo(path, 0600), 0);
+    free(path);
+    assert_int_equal(game_load(kit, "a", &result), FAILED(IO));
+    assert_int_equal(game_load_backup(kit, "a", "a.json", &result), FAILED(IO));
+    assert_int_equal(game_save(kit, "a", 1, 200, &result), FAILED(IO));
+    savekit_close(kit);
 }
 
 /* ---- Two games ---- */
@@ -246,6 +261,7 @@ int main(int count, char **arguments) {
         IN_A_FOLDER(a_full_tmpfs_costs_nothing),
         cmocka_unit_test_setup_teardown(a_read_only_folder_loads_but_does_not_change, folder_setup,
                                         become_oneself_again),
+        IN_A_FOLDER(a_pipe_in_place_of_a_save_blocks_nothing),
         IN_A_FOLDER(an_os_lock_keeps_two_instances_apart),
     };
     if (count == 1) {

@@ -16,8 +16,8 @@ typedef struct volume {
     int device;
 } volume;
 
-/* Makes one inside `folder`, and mounts it on `folder`/root. `type` is "ext4" or "xfs". It skips the test if the system
- * has no loop devices, or not that file system. */
+/* Makes one inside `folder`, and mounts it on `folder`/root. `type` is "ext4" or "xfs". It skips
+ * the test if the system has no loop devices, or not that file system. */
 volume volume_make(const char *folder, const char *type);
 void volume_remove(volume *v);
 

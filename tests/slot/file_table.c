@@ -173,6 +173,15 @@ static void a_lock_stops_other_writers_of_that_slot_only(void **state) {
     save_scores(s, "a", 2, 2);
 }
 
+static void a_slot_whose_first_save_is_under_way_is_busy_not_empty(void **state) {
+    scene *s = *state;
+    put_text(s, "a.lock", "");
+    start_spying(s);
+    assert_load_fails(s, "a", SAVEKIT_EMPTY);
+    fail_next("lock", SVK_ERROR_HELD, UINT32_MAX);
+    assert_load_fails(s, "a", SAVEKIT_BUSY);
+}
+
 static void without_locks_no_temporary_file_is_shared(void **state) {
     scene *s = *state;
     put_text(s, "a.savekit1.tmp", "being written");
@@ -298,6 +307,7 @@ int run_file_table_tests(void) {
         cmocka_unit_test(a_held_file_is_retried_for_two_seconds),
         cmocka_unit_test(an_unreadable_save_is_neither_empty_nor_lost),
         cmocka_unit_test(a_lock_stops_other_writers_of_that_slot_only),
+        cmocka_unit_test(a_slot_whose_first_save_is_under_way_is_busy_not_empty),
         cmocka_unit_test(without_locks_no_temporary_file_is_shared),
         cmocka_unit_test(an_asynchronous_store_confirms_later),
         cmocka_unit_test(a_folder_in_the_way_is_an_error),

@@ -9,6 +9,7 @@ int main(int count, char **arguments) {
     failures += run_menu_tests();
     failures += run_two_copy_tests();
     failures += run_file_table_tests();
+    failures += run_argument_tests();
     failures += run_process_tests();
     return failures != 0;
 }

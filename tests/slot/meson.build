@@ -1,6 +1,6 @@
 test_programs += {
-  'slots': files('file_table.c', 'keeping.c', 'main.c', 'menu.c', 'processes.c', 'saving.c',
-                 'scene.c', 'two_copies.c'),
+  'slots': files('arguments.c', 'file_table.c', 'keeping.c', 'main.c', 'menu.c', 'processes.c',
+                 'saving.c', 'scene.c', 'two_copies.c'),
   'background': files('background.c', 'scene.c'),
 }
 

@@ -120,7 +120,12 @@ static void check_user_folders(void) {
     }
     assert_string_equal(path, "");
     assert_int_equal(savekit_user_folder("../Coins", path, sizeof path, NULL), SAVEKIT_MISUSE);
-    assert_int_equal(unsetenv("HOME") | unsetenv("XDG_DATA_HOME"), 0);
+    assert_int_equal(setenv("HOME", "/", 1) | unsetenv("XDG_DATA_HOME"), 0);
+    assert_int_equal(savekit_user_folder("Coins", path, sizeof path, NULL), SAVEKIT_OK);
+    assert_true(path[0] == '/' && path[1] != '/');
+    assert_int_equal(setenv("HOME", "not/absolute", 1), 0);
+    assert_int_equal(savekit_user_folder("Coins", path, sizeof path, NULL), SAVEKIT_IO);
+    assert_int_equal(unsetenv("HOME"), 0);
     assert_int_equal(savekit_user_folder("Coins", path, sizeof path, NULL), SAVEKIT_IO);
 }
 
@@ -129,7 +134,7 @@ static void the_user_folder_follows_the_platform(void **state) {
     pid_t child = fork_quietly();
     if (child == 0) {
         check_user_folders();
-        _exit(0);
+        exit(0); /* Unlike _exit, this writes coverage. */
     }
     int status = -1;
     assert_int_equal(waitpid(child, &status, 0), child);

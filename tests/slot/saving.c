@@ -94,6 +94,16 @@ static void a_newer_save_is_not_overwritten_in_either_format(void **state) {
     assert_backups(s, "a", "");
 }
 
+static void a_newer_file_format_outranks_every_other_file(void **state) {
+    scene *s = *state;
+    s->config.format = SAVEKIT_BINARY;
+    restart(s);
+    save_scores(s, "a", 1, 2);
+    put_text(s, "a.json", "{\"$savekit\": {\"format\": 2}, \"score\": 3}");
+    assert_load_fails(s, "a", SAVEKIT_TOO_NEW);
+    assert_status(try_save(s, "a", 4), SAVEKIT_TOO_NEW, &s->result);
+}
+
 typedef struct Sequel {
     int score, dragons;
 } Sequel;
@@ -193,6 +203,7 @@ int run_saving_tests(void) {
         cmocka_unit_test(a_result_may_name_the_slot),
         cmocka_unit_test(names_that_some_platform_forbids_are_refused),
         cmocka_unit_test(a_newer_save_is_not_overwritten_in_either_format),
+        cmocka_unit_test(a_newer_file_format_outranks_every_other_file),
         cmocka_unit_test(a_save_with_unknown_keys_is_not_overwritten),
         cmocka_unit_test(refused_state_goes_to_one_rescue_file),
         cmocka_unit_test(slots_survive_changes_of_format),

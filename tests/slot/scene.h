@@ -88,6 +88,7 @@ int run_keeping_tests(void);
 int run_menu_tests(void);
 int run_two_copy_tests(void);
 int run_file_table_tests(void);
+int run_argument_tests(void);
 int run_process_tests(void);
 
 #endif
