@@ -1,4 +1,14 @@
 with_shared = get_option('default_library') != 'static' and not for_web
+
+# Each copy of jansson hashes keys in its own way. With one inside the DLL and another in the game,
+# a migration step would find no keys in its tree.
+if with_shared and for_windows and not cc.links(
+    '__declspec(dllimport) void *json_object(void); int main(void) { return !json_object(); }',
+    dependencies: jansson, name: 'jansson as a DLL')
+  message('Building the static library only: a savekit DLL needs jansson to be a DLL too.')
+  with_shared = false
+endif
+
 if with_shared
   # A DLL's objects must name its exports. Elsewhere the static library's objects serve.
   libsavekit_shared = shared_library('savekit', for_windows ? library_sources : [],

@@ -35,7 +35,7 @@ build_libraries() {
     echo "Building jansson, zstd and cmocka for $1"
     fetch_sources
     cp "$recipe" "$CROSS/sources"
-    rm -rf "$prefix" "$work"
+    rm -rf "$prefix" "$work" "build/$1"
     quietly meson setup "$work" "$CROSS/sources" --cross-file "scripts/cross/$1.ini" \
         --prefix "$prefix" --libdir lib
     quietly compile "$work" install

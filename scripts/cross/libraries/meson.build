@@ -36,8 +36,11 @@ libraries = {
 pkgconfig = import('pkgconfig')
 foreach name, library : libraries
   sources = run_command('find', library['sources'], '-name', '*.c', check: true).stdout().split()
-  built = static_library(name, sources, c_args: [user_arguments, library['arguments']],
-    include_directories: library['includes'], install: true)
+  # The savekit DLL and its game must share one jansson.
+  is_dll = name == 'jansson' and host_machine.system() == 'windows'
+  built = build_target(name, sources, target_type: is_dll ? 'shared_library' : 'static_library',
+    c_args: [user_arguments, library['arguments']], include_directories: library['includes'],
+    install: true)
   pkgconfig.generate(built, filebase: library['package'], extra_cflags: user_arguments,
     version: dependency(library['package'], native: true).version())
   install_headers(library['headers'])
