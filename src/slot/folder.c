@@ -185,8 +185,11 @@ static bool ancestor_is_missing(const svk_folder *folder, unsigned up) {
 
 bool svk_folder_make(const svk_folder *folder, savekit_result *result) {
     const svk_files *files = &folder->files;
-    unsigned missing = 0;
-    while (files->make_folder && ancestor_is_missing(folder, missing)) {
+    if (!files->make_folder) {
+        return true;
+    }
+    unsigned missing = 1;
+    while (ancestor_is_missing(folder, missing)) {
         missing++;
     }
     while (missing--) {

@@ -72,7 +72,7 @@ static char *journal_of(int score, size_t length) {
     uint64_t bits = 0;
     for (size_t i = 0; i < length; i++) {
         bits = i % 32 ? bits >> 2 : random_next(&random);
-        journal[i] = "acgt"[bits & 3];
+        journal[i] = (char)('a' + (bits & 3));
     }
     return journal;
 }

@@ -79,7 +79,7 @@ static void a_save_makes_few_calls_in_a_safe_order(void **state) {
     start_spying(s);
     save_scores(s, "a", 1, 1);
     /* Two folders are new. Their names, and that of the one above, are synced from the top. */
-    assert_string_equal(spy.calls, "lock list list list sync_folder sync_folder lock sync_folder "
+    assert_string_equal(spy.calls, "lock list list sync_folder sync_folder lock sync_folder "
                                    "sync rename sync_folder");
     for (int loaded = 0; loaded < 2; loaded++) {
         spy.calls[0] = '\0';
