@@ -19,6 +19,8 @@ static bool is_leniency(savekit_bytes text, const json_error_t *error) {
     case json_error_numeric_overflow:
     case json_error_null_byte_in_key:
         return true;
+    case json_error_end_of_input_expected:
+        return strstr(error->text, "near '/'");
     case json_error_invalid_syntax:
         break;
     default:
