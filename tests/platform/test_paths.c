@@ -28,7 +28,7 @@ static void use_folder(const char *folder) {
 }
 
 /* Latin, Japanese, and a character that UTF-16 needs a pair for: no code page has them all. */
-static void lost_saves_07_non_ascii_user_name(void **state) {
+static void a_user_name_need_not_be_ascii(void **state) {
     char *folder = must_format("%s/Zo\xC3\xAB \xE3\x82\xBB\xE3\x83\xBC\xE3\x83\x96 "
                                "\xF0\x9F\x8E\xAE/saves",
                                (char *)*state);
@@ -73,7 +73,7 @@ static void a_save_is_dated_from_1970(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        IN_FOLDER(lost_saves_07_non_ascii_user_name),
+        IN_FOLDER(a_user_name_need_not_be_ascii),
         IN_FOLDER(a_folder_may_be_past_260_characters),
         IN_FOLDER(a_folder_may_have_dots_and_spare_separators),
         IN_FOLDER(a_name_too_long_for_the_system_is_an_error),

@@ -29,7 +29,7 @@ static DWORD WINAPI let_go_soon(void *file) {
     return !CloseHandle(file);
 }
 
-static void lost_saves_08_file_held_for_a_moment(void **state) {
+static void a_file_held_for_a_moment_is_waited_for(void **state) {
     savekit *kit = counter_open(*state);
     must_save_counter(kit, 1);
     const DWORD sharings[] = {0, FILE_SHARE_READ, FILE_SHARE_READ | FILE_SHARE_DELETE};
@@ -44,7 +44,7 @@ static void lost_saves_08_file_held_for_a_moment(void **state) {
     savekit_close(kit);
 }
 
-static void lost_saves_08_file_held_for_good(void **state) {
+static void a_file_held_for_good_is_busy_and_unharmed(void **state) {
     savekit *kit = counter_open(*state);
     savekit_result result;
     must_save_counter(kit, 1);
@@ -113,8 +113,8 @@ static void the_user_folder_is_in_saved_games(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        IN_FOLDER(lost_saves_08_file_held_for_a_moment),
-        IN_FOLDER(lost_saves_08_file_held_for_good),
+        IN_FOLDER(a_file_held_for_a_moment_is_waited_for),
+        IN_FOLDER(a_file_held_for_good_is_busy_and_unharmed),
         IN_FOLDER(backslashes_and_the_long_form_name_the_same_folder),
         IN_FOLDER(a_folder_that_is_not_utf8_is_refused),
         cmocka_unit_test(the_user_folder_is_in_saved_games),
