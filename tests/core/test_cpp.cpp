@@ -51,7 +51,9 @@ static bool save_string(const String *string, Text *text, savekit_context *) {
 
 static bool load_string(String *string, const Text *text, savekit_context *) {
     *string = text->bytes ? text->bytes : "";
- if (string->rfind("throw", 0) == 0) { throw std::bad_alloc(); }
+    if (string->rfind("throw", 0) == 0) {
+        throw std::bad_alloc();
+    }
     return true;
 }
 
@@ -170,7 +172,9 @@ static void live_containers_are_replaced_only_on_success(void **) {
                       json_text("{'name': 'a name that is too long to be held inline', "
                                 "'crew': [{'name': 'a'}], 'guests': [{}], 'hull': 101}"),
                       SAVEKIT_REPLACE(Ship, &live), SAVEKIT_INVALID, "hull", "101");
- assert_load_fails(kit, json_text("{'version': 2, 'name': 'throw, with a name too long to be held inline'}"), SAVEKIT_REPLACE(Ship, &live), SAVEKIT_INVALID, "name", "exception");
+    assert_load_fails(
+        kit, json_text("{'version': 2, 'name': 'throw, with a name too long to be held inline'}"),
+        SAVEKIT_REPLACE(Ship, &live), SAVEKIT_INVALID, "name", "exception");
     assert_states_equal(SAVEKIT_FROM(Ship, &full.ship), &live);
 
     assert_loads(kit, json_text("{'version': 2, 'guests': [{}]}"), SAVEKIT_REPLACE(Ship, &live));
