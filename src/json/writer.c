@@ -16,6 +16,8 @@ enum {
     SPACIOUS_COUNT = 256
 };
 
+enum { FETCH_AHEAD = 8 }; /* Elements of a list. */
+
 static bool write_other(svk_pass *pass, svk_printer *printer, const svk_node *node, const char *at);
 
 SVK_INLINE char *spell_real(char *out, const svk_node *node, double value) {
@@ -299,6 +301,18 @@ SVK_INLINE size_t write_numbers(svk_pass *pass, svk_printer *printer, const svk_
     return done;
 }
 
+/* Starts fetching the ids that a record's references will be written as. */
+SVK_INLINE void fetch_targets(const svk_node *record, const char *at) {
+    for (size_t i = 0; i < record->field_count; i++) {
+        const svk_node *node = record->fields[i].node;
+        if (node->storage == SVK_NULLABLE && node->element->kind == SVK_REF) {
+            const svk_node *target = node->element->element;
+            SVK_PREFETCH((const void *)((uintptr_t)svk_load_pointer(at + record->fields[i].offset) +
+                                        target->fields[target->id].offset));
+        }
+    }
+}
+
 /* Returns how many it wrote, which is fewer only after a failure. */
 SVK_INLINE size_t write_elements(svk_pass *pass, svk_printer *printer, const svk_node *list,
                                  const char *element, size_t index, size_t count) {
@@ -310,6 +324,10 @@ SVK_INLINE size_t write_elements(svk_pass *pass, svk_printer *printer, const svk
     for (size_t i = 0; i < count; i++, element = svk_next_element(list, element)) {
         const char *at = element + list->shift;
         bool written = false;
+        if ((node->holds & SVK_HOLDS_REFS) && list->storage != SVK_LINKED &&
+            count - i > FETCH_AHEAD) {
+            fetch_targets(node, at + FETCH_AHEAD * list->stride);
+        }
         if (SVK_UNLIKELY(list->is_map)) {
             written = write_entry(pass, printer, node, at);
         } else {
