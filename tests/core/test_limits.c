@@ -1,6 +1,7 @@
 /* The limits hold alike on save and on load, and hostile files cost little. */
 #include "core/harness.h"
 #include "core/suites.h"
+#include "slot/kit.h"
 #include "support/system.h"
 
 typedef struct Link {
@@ -23,7 +24,25 @@ typedef struct Hoard {
     char *extras;
 } Hoard;
 
+typedef struct Badge {
+    uint64_t id;
+    struct Badge *twin;
+} Badge;
+
+typedef struct Roster {
+    Badge *badges;
+    size_t count;
+} Roster;
+
 /* clang-format off */
+static SAVEKIT_STRUCT(Badge)
+    SAVEKIT_FIELD(id, SAVEKIT_ID), SAVEKIT_REF(twin, Badge),
+SAVEKIT_END
+
+static SAVEKIT_STRUCT(Roster)
+    SAVEKIT_LIST_OF(badges, count, Badge),
+SAVEKIT_END
+
 static SAVEKIT_STRUCT(Link)
     SAVEKIT_FIELD(value),
 SAVEKIT_END
@@ -145,6 +164,46 @@ static void endless_brackets_are_refused(void **state) {
     }
 }
 
+/* The steps that it takes to index these ids, which is their number if none collide. */
+static size_t count_probes(const svk_env *env, const Roster *roster) {
+    svk_index index = {0};
+    size_t steps = 0;
+    assert_true(svk_index_reserve(env, &index, roster->count));
+    for (size_t i = 0; i < roster->count; i++) {
+        svk_probe probe =
+            svk_index_probe(&index, svk_hash(env, &roster->badges[i].id, sizeof(uint64_t)));
+        size_t start = probe.at;
+        for (size_t other = 0; svk_index_next(&index, &probe, &other);) {
+        }
+        steps += 1 + ((probe.at - start) & index.mask);
+        svk_index_add(&index, &probe, i);
+    }
+    svk_index_free(env, &index);
+    return steps;
+}
+
+static void ids_made_to_collide_do_not(void **state) {
+    (void)state;
+    enum { COUNT = 2000 };
+    savekit *kit = OPEN(Roster, 1);
+    svk_env unseeded = kit->env;
+    unseeded.seed = 0;
+    Roster roster = {must_allocate(COUNT, sizeof(Badge)), 0};
+    for (uint64_t id = 0; roster.count < COUNT; id += UINT64_C(1) << 32) {
+        if (svk_hash(&unseeded, &id, sizeof id) % 4096 < 64) {
+            roster.badges[roster.count++] = (Badge){id, roster.badges};
+        }
+    }
+    assert_true(count_probes(&unseeded, &roster) > 500 * COUNT);
+    assert_true(count_probes(&kit->env, &roster) < 5 * COUNT);
+
+    Roster loaded = {0};
+    assert_loads(kit, encode(kit, SAVEKIT_FROM(Roster, &roster)), SAVEKIT_INTO(Roster, &loaded));
+    assert_ptr_equal(loaded.badges[COUNT - 1].twin, loaded.badges);
+    savekit_release(kit, SAVEKIT_INTO(Roster, &loaded));
+    free(roster.badges);
+}
+
 /* 32 MB of zeros make a file of a few kilobytes. */
 static void a_compression_bomb_stops_at_the_memory_limit(void **state) {
     (void)state;
@@ -232,6 +291,7 @@ int run_limit_tests(void) {
         TEST_BOTH_FORMATS(the_depth_limit_is_the_same_both_ways),
         TEST_BOTH_FORMATS(state_that_holds_itself_is_too_deep),
         TEST(endless_brackets_are_refused),
+        TEST_BOTH_FORMATS(ids_made_to_collide_do_not),
         BINARY_TEST(a_compression_bomb_stops_at_the_memory_limit),
         TEST_BOTH_FORMATS(a_million_linked_nodes_fit_a_small_stack),
         TEST_BOTH_FORMATS(the_deepest_state_fits_a_megabyte_of_stack),
