@@ -88,7 +88,7 @@ bool svk_decode_counts(svk_decoder *d, const svk_node *from, size_t count, svk_l
 }
 
 bool svk_decode_nothing(svk_decoder *d, const svk_node *from, size_t count) {
-    if (from->kind != SVK_SEQUENCE || svk_is_spread(from)) {
+    if (from->kind != SVK_SEQUENCE || from->spread) {
         svk_batch values;
         bool good = svk_decode_foreign(d, from, count, &values);
         svk_decoder_drop(d, from, &values);
@@ -289,7 +289,7 @@ static bool decode_elements(svk_decoder *d, const svk_node *from, svk_cursor *cu
 static bool decode_sequences(svk_decoder *d, const svk_node *from, const svk_node *to,
                              const svk_batch *batch) {
     svk_pass *pass = d->pass;
-    bool spread = svk_is_spread(from);
+    bool spread = from->spread;
     bool migrating = from != to && pass->migrating && pass->migrating[to->number];
     const svk_match *match = NULL;
     if (from->element->kind == SVK_RECORD && to->element->kind == SVK_RECORD &&

@@ -351,8 +351,8 @@ static bool encode_containers(encoder *e, const svk_node *node, const svk_batch 
     svk_level *level = svk_level_take(e->pass, &e->spare);
     bool good = false;
     if (level && node->kind == SVK_SEQUENCE) {
-        good = svk_enter(e->pass) && (svk_is_spread(node) ? encode_spread(e, node, batch)
-                                                          : encode_elements(e, node, batch, level));
+        good = svk_enter(e->pass) && (node->spread ? encode_spread(e, node, batch)
+                                                   : encode_elements(e, node, batch, level));
         e->pass->depth--;
     } else if (level) {
         good = node->kind == SVK_REF ? encode_references(e, node, *batch, level)

@@ -97,7 +97,7 @@ static bool stream_member(const transcoder *t, const svk_node *record, size_t in
     const svk_field *field = &record->fields[index];
     const svk_node *node = field->node;
     svk_batch value = svk_spaced(at + field->offset, 0, 1);
-    if (node->kind == SVK_SEQUENCE && !svk_is_spread(node)) {
+    if (node->kind == SVK_SEQUENCE && !node->spread) {
         return (t->printer ? stream_list(t, field) : svk_decode_nothing(t->decoder, node, 1)) ||
                svk_in_field(pass, field);
     }
