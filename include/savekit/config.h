@@ -42,6 +42,9 @@ typedef struct savekit_storage savekit_storage;
 /* For savekit_config.backups. */
 #define SAVEKIT_NO_BACKUPS (-1)
 
+/* For savekit_config.kind. */
+#define SAVEKIT_KIND_MAX 31
+
 typedef struct savekit_config {
     size_t size; /* Set by SAVEKIT_CONFIG, so that later releases can add members. */
     const savekit_type *type;
@@ -64,6 +67,10 @@ typedef struct savekit_config {
     savekit_allocator allocator;
     savekit_executor executor;
     const savekit_storage *storage; /* In place of `folder`; see storage.h. */
+
+    /* What the files are, such as "settings", where kits of different types share a folder: up to
+     * SAVEKIT_KIND_MAX bytes. A kit neither lists nor loads a file that names another kind. */
+    const char *kind;
 } savekit_config;
 
 static inline savekit_config savekit_config_(const savekit_type *type, int version,

@@ -2,6 +2,7 @@
 #ifndef SVK_STREAM_H
 #define SVK_STREAM_H
 
+#include "base/header.h"
 #include "base/memory.h"
 
 typedef struct svk_source {
@@ -27,15 +28,5 @@ typedef struct svk_memory_sink {
     svk_buffer buffer;
 } svk_memory_sink;
 svk_memory_sink svk_memory_sink_make(const svk_env *env);
-
-/* What both formats say about a save, besides the game's data. */
-typedef struct svk_header {
-    savekit_format format;
-    int version;
-    uint64_t generation; /* Counts a slot's saves. */
-    int64_t saved_at;    /* Milliseconds since 1970 UTC. */
-    bool plain;          /* JSON with no savekit header: generation and time are 0. */
-    bool intact;         /* The checksums hold. Known only once the whole file has been read. */
-} svk_header;
 
 #endif

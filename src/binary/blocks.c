@@ -4,36 +4,20 @@
 #include "base/result.h"
 
 #include <inttypes.h>
-#include <limits.h>
 
 #define ZSTD_STATIC_LINKING_ONLY /* for a context with the kit's allocator */
 #include <zstd.h>
 #include <zstd_errors.h>
 
-static const char file_magic[SVK_BINARY_MAGIC_SIZE + 1] = "\x89SVK\r\n\x1A\n";
 static const char end_magic[] = "savekit end\n";
 
-/* Offsets in the header and in a block's head. */
-enum {
-    AT_FORMAT = 8,
-    AT_FEATURES = 12,
-    AT_VERSION = 16,
-    AT_GENERATION = 24,
-    AT_TIME = 32,
-    AT_HEADER_SUM = 56,
-    HEADER_SIZE = 64
-};
+/* Offsets in a block's head. */
 enum { AT_PACKED_SIZE = 8, AT_STORED_SIZE = 12, AT_RAW_SIZE = 16, HEAD_SIZE = 20, SIZES_SIZE = 12 };
 
 enum {
-    BINARY_FORMAT = 1,
     WORTH_COMPRESSING = 512,
     WORTH_A_WRITE = 16 * 1024 /* Smaller pieces are gathered first. */
 };
-
-bool svk_is_binary(const char *start, size_t size) {
-    return size && memcmp(start, file_magic, svk_min(size, 4)) == 0;
-}
 
 static void *allocate_for_zstd(void *env, size_t size) {
     return svk_allocate(env, size);
@@ -133,17 +117,11 @@ static bool put_framed(svk_block_sink *sink, const svk_block *block, savekit_res
 
 bool svk_framer_open(svk_framer *framer, const svk_env *env, const svk_header *header,
                      bool compress, svk_sink *sink, savekit_result *result) {
-    char bytes[HEADER_SIZE] = {0};
+    char bytes[SVK_BINARY_HEADER_MAX];
     *framer = (svk_framer){.blocks = {put_framed}, .env = env, .sink = sink, .compress = compress};
-    memmove(bytes, file_magic, SVK_BINARY_MAGIC_SIZE);
-    svk_put32(bytes + AT_FORMAT, BINARY_FORMAT);
-    svk_put32(bytes + AT_VERSION, (uint32_t)header->version);
-    svk_put64(bytes + AT_GENERATION, header->generation);
-    svk_put64(bytes + AT_TIME, (uint64_t)header->saved_at);
-    framer->header_sum = XXH3_64bits(bytes, AT_HEADER_SUM);
-    svk_put64(bytes + AT_HEADER_SUM, framer->header_sum);
+    size_t size = svk_binary_header_write(header, bytes, &framer->header_sum);
     return (svk_buffer_reserve(env, &framer->waiting, 1000) || svk_no_memory(result)) &&
-           write_piece(framer, bytes, sizeof bytes, result);
+           write_piece(framer, bytes, size, result);
 }
 
 bool svk_framer_finish(svk_framer *framer, savekit_result *result) {
@@ -245,32 +223,24 @@ static int get_unframed(svk_block_source *source, svk_block *block, savekit_resu
 
 bool svk_unframer_open(svk_unframer *unframer, const svk_env *env, const svk_source *source,
                        svk_header *header, savekit_result *result) {
-    char bytes[HEADER_SIZE + HEAD_SIZE];
-    *unframer = (svk_unframer){
-        .blocks = {get_unframed}, .env = env, .source = source, .offset = sizeof bytes};
+    char bytes[SVK_BINARY_HEADER_MAX + HEAD_SIZE];
+    size_t size = source->size < sizeof bytes ? (size_t)source->size : sizeof bytes;
+    *unframer = (svk_unframer){.blocks = {get_unframed}, .env = env, .source = source};
     *header = (svk_header){.format = SAVEKIT_BINARY};
-    if (source->size < sizeof bytes) {
+    if (size < SVK_BINARY_HEADER_MIN + HEAD_SIZE) {
         return cut_short(result);
     }
-    if (!source->read(source, 0, bytes, sizeof bytes, result)) {
+    if (!source->read(source, 0, bytes, size, result)) {
         return false;
     }
-    if (memcmp(bytes, file_magic, SVK_BINARY_MAGIC_SIZE) != 0) {
-        return svk_fail(result, SAVEKIT_DAMAGED,
-                        "the file's signature is wrong, as after a transfer in text mode");
+    size_t used =
+        svk_binary_header_read(bytes, size - HEAD_SIZE, header, &unframer->header_sum, result);
+    if (!used) {
+        return false;
     }
-    unframer->header_sum = svk_get64(bytes + AT_HEADER_SUM);
-    if (unframer->header_sum != XXH3_64bits(bytes, AT_HEADER_SUM) ||
-        !svk_get32(bytes + AT_FORMAT) || svk_get32(bytes + AT_VERSION) > INT_MAX) {
-        return svk_fail(result, SAVEKIT_DAMAGED, "the header fails its checksum");
-    }
-    header->version = (int)svk_get32(bytes + AT_VERSION);
-    header->generation = svk_get64(bytes + AT_GENERATION);
-    header->saved_at = (int64_t)svk_get64(bytes + AT_TIME);
-    memcpy(unframer->head, bytes + HEADER_SIZE, HEAD_SIZE);
-    return (svk_get32(bytes + AT_FORMAT) == BINARY_FORMAT && !svk_get32(bytes + AT_FEATURES)) ||
-           svk_fail(result, SAVEKIT_TOO_NEW,
-                    "it is in a newer file format, or uses a feature, that this game cannot read");
+    memcpy(unframer->head, bytes + used, HEAD_SIZE);
+    unframer->offset = used + HEAD_SIZE;
+    return true;
 }
 
 void svk_unframer_close(svk_unframer *unframer) {

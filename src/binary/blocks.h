@@ -3,9 +3,9 @@
 #define SVK_BLOCKS_H
 
 #include "base/stream.h"
+#include "binary/file_header.h"
 
 enum {
-    SVK_BINARY_MAGIC_SIZE = 8,
     SVK_SECTION_MAX = 1 << 20, /* Bytes in either section of a block. */
     SVK_SECTION_PADDING = 64   /* Readable bytes after a section that a source gives. */
 };
@@ -24,9 +24,6 @@ typedef struct svk_block_source {
     /* 1 with a block that lasts until the next call, 0 at the end, or -1. */
     int (*get)(struct svk_block_source *source, svk_block *block, savekit_result *result);
 } svk_block_source;
-
-/* Whether a file that starts with these bytes is meant to be binary. */
-bool svk_is_binary(const char *start, size_t size);
 
 typedef struct svk_framer {
     svk_block_sink blocks;

@@ -8,7 +8,7 @@ typedef struct conversion {
     json_t *description;
 } conversion;
 
-static bool write_converted(void *context, const svk_header *stamp, svk_sink *sink,
+static bool write_converted(void *context, const svk_stamp *stamp, svk_sink *sink,
                             savekit_result *result) {
     const conversion *job = context;
     (void)stamp;

@@ -105,8 +105,8 @@ static void print_header(const input *in) {
         puts("version:    unknown");
     }
     if (!header->plain) {
-        printf("generation: %" PRIu64 "\n", header->generation);
-        printf("saved:      %s\n", spell_time(header->saved_at).text);
+        printf("generation: %" PRIu64 "\n", header->stamp.generation);
+        printf("saved:      %s\n", spell_time(header->stamp.saved_at).text);
     }
     printf("size:       %" PRIu64 " bytes\n", in->bytes.size);
     printf("checksum:   %s\n", header->intact  ? "holds"

@@ -2,7 +2,7 @@
 #include "contract/changes.h"
 #include "slot/gameless.h"
 
-static bool write_exported(void *kit, const svk_header *stamp, svk_sink *sink,
+static bool write_exported(void *kit, const svk_stamp *stamp, svk_sink *sink,
                            savekit_result *result) {
     (void)stamp;
     return svk_schema_write(kit, sink, result);

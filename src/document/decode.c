@@ -175,7 +175,7 @@ bool svk_stage_source(svk_job *job, const svk_source *source, char *staged, svk_
     bool good = svk_opening_read(&opening, job->pass.env, source, result) &&
                 (opening.binary ? stage_binary : stage_json)(job, &opening.source, staged, header);
     result->format = header->format;
-    result->saved_at = header->saved_at;
+    result->saved_at = header->stamp.saved_at;
     if (!good && job->pass.unknown_key && header->intact) {
         judge_unknown_key(&job->pass);
     }

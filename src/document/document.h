@@ -33,11 +33,10 @@ typedef enum svk_mode {
     SVK_SUMMARY  /* Loading only: just the summary fields. */
 } svk_mode;
 
-/* Checks the state and writes it in the model's format. Of `stamp`, the generation and the time
- * count. A check can fail after some bytes were written; INVALID is the status that a relaxed
- * write may get past. */
+/* Checks the state and writes it in the model's format. A check can fail after some bytes were
+ * written; INVALID is the status that a relaxed write may get past. */
 bool svk_document_save(svk_model *model, savekit_source state, svk_mode mode,
-                       const svk_header *stamp, svk_sink *sink, savekit_result *result);
+                       const svk_stamp *stamp, svk_sink *sink, savekit_result *result);
 
 /* Reads, migrates, checks and commits, and fills in the result's report. `header` is filled in as
  * far as it was read. */
@@ -81,10 +80,10 @@ bool svk_document_peek(const svk_env *env, const char *version_key, const svk_so
 bool svk_document_verify(const svk_env *env, const char *version_key, const svk_source *source,
                          svk_header *header, savekit_result *result);
 
-/* Copies a save with another generation and time, verifying it on the way. JSON that was not
+/* Copies a save with another stamp, verifying it on the way. JSON that was not
  * intact stays so, and a plain file gains a header. */
 bool svk_document_restamp(const svk_env *env, const char *version_key, const svk_source *source,
-                          const svk_header *stamp, svk_sink *sink, savekit_result *result);
+                          const svk_stamp *stamp, svk_sink *sink, savekit_result *result);
 
 /* ---- Snapshots, for background saves ---- */
 
@@ -108,7 +107,7 @@ typedef struct svk_progress {
 
 /* Writes what svk_document_save would have, but a bound binary area uncompressed. From any thread.
  * `progress` may be NULL. */
-bool svk_snapshot_write(const svk_env *env, const svk_snapshot *snapshot, const svk_header *stamp,
+bool svk_snapshot_write(const svk_env *env, const svk_snapshot *snapshot, const svk_stamp *stamp,
                         svk_sink *sink, const svk_progress *progress, savekit_result *result);
 void svk_snapshot_free(const svk_env *env, svk_snapshot *snapshot);
 

@@ -51,15 +51,14 @@ bool svk_document_verify(const svk_env *env, const char *version_key, const svk_
     return inspect_source(env, version_key, source, true, header, result);
 }
 
-static bool restamp_binary(const svk_env *env, const svk_source *source, const svk_header *stamp,
+static bool restamp_binary(const svk_env *env, const svk_source *source, const svk_stamp *stamp,
                            svk_sink *sink, savekit_result *result) {
     svk_unframer unframer;
     svk_framer framer;
     svk_header header;
     bool good = svk_unframer_open(&unframer, env, source, &header, result);
     if (good) {
-        header.generation = stamp->generation;
-        header.saved_at = stamp->saved_at;
+        header.stamp = *stamp;
         good = svk_framer_open(&framer, env, &header, false, sink, result) &&
                svk_unframer_verify(&unframer, &framer, result) &&
                svk_framer_finish(&framer, result);
@@ -70,7 +69,7 @@ static bool restamp_binary(const svk_env *env, const svk_source *source, const s
 }
 
 bool svk_document_restamp(const svk_env *env, const char *version_key, const svk_source *source,
-                          const svk_header *stamp, svk_sink *sink, savekit_result *result) {
+                          const svk_stamp *stamp, svk_sink *sink, savekit_result *result) {
     svk_limited_sink limited = svk_limit_sink(env, sink);
     svk_opening opening;
     svk_json_head head;

@@ -8,14 +8,14 @@
 #include "json/writer.h"
 
 static bool save_state(svk_model *model, savekit_source state, svk_mode mode, bool hurried,
-                       const svk_header *stamp, svk_sink *sink, savekit_result *result);
+                       const svk_stamp *stamp, svk_sink *sink, savekit_result *result);
 
 /* `hurried` writes uncompressed binary whatever the model's format, for a snapshot. */
 static bool store_area(svk_model *model, savekit_source state, svk_mode mode, bool hurried,
                        svk_area *area, savekit_result *result) {
     const svk_env *env = model->env;
     svk_memory_sink memory = svk_memory_sink_make(env);
-    svk_header stamp = {0};
+    svk_stamp stamp = {0};
     char *type = svk_copy_text(env, model->area_type, strlen(model->area_type));
     bool good = (type || svk_no_memory(result)) &&
                 save_state(model, state, mode, hurried, &stamp, &memory.sink, result);
@@ -107,13 +107,12 @@ static SVK_NOINLINE bool save_json(svk_job *job, const void *root, const svk_hea
 }
 
 static bool save_state(svk_model *model, savekit_source state, svk_mode mode, bool hurried,
-                       const svk_header *stamp, svk_sink *sink, savekit_result *result) {
-    svk_header header = {hurried ? SAVEKIT_BINARY : model->format,
-                         model->steps.version,
-                         stamp->generation,
-                         stamp->saved_at,
-                         model->area_type != NULL,
-                         true};
+                       const svk_stamp *stamp, svk_sink *sink, savekit_result *result) {
+    svk_header header = {.format = hurried ? SAVEKIT_BINARY : model->format,
+                         .version = model->steps.version,
+                         .stamp = *stamp,
+                         .plain = model->area_type != NULL,
+                         .intact = true};
     svk_limited_sink limited = svk_limit_sink(model->env, sink);
     svk_job job;
     svk_job_start(&job, model, mode, result);
@@ -127,7 +126,7 @@ static bool save_state(svk_model *model, savekit_source state, svk_mode mode, bo
 }
 
 bool svk_document_save(svk_model *model, savekit_source state, svk_mode mode,
-                       const svk_header *stamp, svk_sink *sink, savekit_result *result) {
+                       const svk_stamp *stamp, svk_sink *sink, savekit_result *result) {
     return save_state(model, state, mode, false, stamp, sink, result);
 }
 
@@ -195,10 +194,10 @@ static int get_from_snapshot(svk_block_source *source, svk_block *block, savekit
     return 1;
 }
 
-bool svk_snapshot_write(const svk_env *env, const svk_snapshot *snapshot, const svk_header *stamp,
+bool svk_snapshot_write(const svk_env *env, const svk_snapshot *snapshot, const svk_stamp *stamp,
                         svk_sink *sink, const svk_progress *progress, savekit_result *result) {
     svk_header header = {
-        snapshot->format, snapshot->version, stamp->generation, stamp->saved_at, false, true};
+        .format = snapshot->format, .version = snapshot->version, .stamp = *stamp, .intact = true};
     snapshot_source source = {{get_from_snapshot}, &snapshot->blocks, progress, 0};
     svk_limited_sink limited = svk_limit_sink(env, sink);
     result->format = header.format;

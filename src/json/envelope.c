@@ -3,9 +3,7 @@
 #include "base/number.h"
 #include "base/result.h"
 
-#include <limits.h>
-
-enum { JSON_FORMAT = 1, TAIL_DIGITS_AT = 18 };
+enum { TAIL_DIGITS_AT = 18 };
 
 static void spell_tail(char tail[SVK_JSON_TAIL], uint64_t hash) {
     static const char blank[] = ",\n  \"" SVK_CHECKSUM_KEY "\": \"0000000000000000\"\n}\n";
@@ -22,11 +20,6 @@ static bool write_hashed(svk_sink *sink, const void *data, size_t size, savekit_
     return envelope->out->write(envelope->out, data, size, result);
 }
 
-static void print_whole_member(svk_printer *printer, const char *key, uint64_t value) {
-    svk_print_key(printer, svk_text_of(key));
-    printer->at = svk_write_uint(printer->at, value);
-}
-
 bool svk_envelope_start(svk_envelope *envelope, const svk_env *env, const svk_header *header,
                         const char *version_key, svk_sink *sink, savekit_result *result) {
     svk_printer *printer = &envelope->printer;
@@ -41,18 +34,10 @@ bool svk_envelope_start(svk_envelope *envelope, const svk_env *env, const svk_he
     svk_print_open(printer, '{', false);
     if (!header->plain) {
         svk_print_key(printer, svk_text_of(SVK_HEADER_KEY));
-        svk_print_open(printer, '{', true);
-        print_whole_member(printer, "format", JSON_FORMAT);
-        print_whole_member(printer, "generation", header->generation);
-        svk_print_key(printer, svk_text_of("saved_at"));
-        printer->at = svk_write_int(printer->at, header->saved_at);
-        if (strcmp(version_key, "version") != 0) {
-            svk_print_key(printer, svk_text_of("version_key"));
-            svk_print_string(printer, svk_text_of(version_key));
-        }
-        svk_print_close(printer, '}');
+        svk_json_print_header(printer, &header->stamp, version_key);
     }
-    print_whole_member(printer, version_key, (uint64_t)header->version);
+    svk_print_key(printer, svk_text_of(version_key));
+    printer->at = svk_write_int(printer->at, header->version);
     return !printer->failed;
 }
 
@@ -138,133 +123,6 @@ bool svk_json_has_tail(const svk_source *source, bool *has_tail, savekit_result 
     return true;
 }
 
-static bool is_whole_number(const svk_token *token, svk_whole *whole) {
-    return token->kind == SVK_TOKEN_NUMBER && svk_read_whole(token->text.data, whole) &&
-           whole->fit == SVK_WHOLE_EXACT;
-}
-
-static bool damaged_at(const svk_scanner *s, uint64_t offset, const char *reason) {
-    svk_set_failure(s->result, SAVEKIT_DAMAGED, "%s", reason);
-    return svk_scan_at(s, offset);
-}
-
-/* Keys that it does not know are a later format's, whose number decides. */
-static bool read_header_member(svk_scanner *s, svk_json_head *head, uint64_t *format,
-                               char *version_key) {
-    static const char *const keys[] = {"format", "generation", "saved_at", "version_key"};
-    svk_token token;
-    svk_whole whole;
-    size_t key = 0;
-    if (!svk_scan_key(s, &token)) {
-        return false;
-    }
-    while (key < SVK_COUNT(keys) && !svk_text_is(token.text, keys[key])) {
-        key++;
-    }
-    if (!svk_scan_token(s, &token)) {
-        return false;
-    }
-    if (key == 3 && token.kind == SVK_TOKEN_STRING && token.text.length <= SVK_VERSION_KEY_MAX) {
-        memcpy(version_key, token.text.data, token.text.length);
-        version_key[token.text.length] = '\0';
-    } else if (key == 2 && is_whole_number(&token, &whole)) {
-        head->header.saved_at = (int64_t)(whole.negative ? 0 - whole.magnitude : whole.magnitude);
-    } else if (key < 2 && is_whole_number(&token, &whole) && !whole.negative) {
-        *(key ? &head->header.generation : format) = whole.magnitude;
-    } else if (key < SVK_COUNT(keys) && *format <= JSON_FORMAT) {
-        return damaged_at(s, token.offset, "the header has a value of the wrong type");
-    }
-    return svk_scan_skip_rest(s, &token);
-}
-
-static bool read_header(svk_scanner *s, svk_json_head *head, bool has_version) {
-    svk_token token;
-    uint64_t format = 0;
-    char version_key[SVK_VERSION_KEY_MAX + 1] = "version";
-    if (!svk_scan_token(s, &token)) {
-        return false;
-    }
-    int more = token.kind == SVK_TOKEN_OBJECT ? svk_scan_next(s, '}', true) : 0;
-    while (more > 0) {
-        more =
-            read_header_member(s, head, &format, version_key) ? svk_scan_next(s, '}', false) : -1;
-    }
-    if (more < 0 || (!format && !damaged_at(s, token.offset, "the header has no format number"))) {
-        return false;
-    }
-    head->header.plain = false;
-    if (!has_version) {
-        memcpy(head->version_key, version_key, sizeof version_key);
-    }
-    return format == JSON_FORMAT || svk_fail(s->result, SAVEKIT_TOO_NEW,
-                                             "it is in a newer file format than this game reads");
-}
-
-static bool read_version(svk_scanner *s, svk_json_head *head, bool lenient) {
-    svk_token token;
-    svk_whole whole;
-    if (!svk_scan_token(s, &token)) {
-        return false;
-    }
-    if (is_whole_number(&token, &whole) && !whole.negative && whole.magnitude <= INT_MAX) {
-        head->header.version = (int)whole.magnitude;
-        return true;
-    }
-    head->header.version = 0;
-    if (lenient && head->header.plain) {
-        return svk_scan_skip_rest(s, &token);
-    }
-    (void)damaged_at(s, token.offset, "the version must be a whole number, without quotes");
-    return svk_in_key(s->result, head->version_key, strlen(head->version_key));
-}
-
-static bool scan_head(svk_scanner *s, bool lenient, bool whole, svk_json_head *head) {
-    svk_token token;
-    bool has_version = false;
-    if (!svk_scan_token(s, &token)) {
-        return false;
-    }
-    if (token.kind != SVK_TOKEN_OBJECT) {
-        return damaged_at(s, token.offset, "a save is a JSON object, and this is not");
-    }
-    int more = svk_scan_next(s, '}', true);
-    for (size_t index = 0; more > 0; more = svk_scan_next(s, '}', false), index++) {
-        if (!svk_scan_key(s, &token)) {
-            return false;
-        }
-        if (!has_version && svk_text_is(token.text, head->version_key)) {
-            if (!read_version(s, head, lenient)) {
-                return false;
-            }
-            has_version = true;
-            head->body = index == 1 && !head->header.plain ? svk_scan_offset(s) : 0;
-            if (!whole) {
-                return true;
-            }
-        } else if (head->header.plain && svk_text_is(token.text, SVK_HEADER_KEY)
-                       ? !read_header(s, head, has_version)
-                       : !svk_scan_skip(s)) {
-            return false;
-        }
-    }
-    return more == 0 && svk_scan_finish(s) &&
-           (has_version || head->header.plain ||
-            svk_fail(s->result, SAVEKIT_DAMAGED, "it has a header but no version"));
-}
-
-bool svk_json_read_head(const svk_env *env, const svk_source *source, const char *version_key,
-                        bool whole, svk_json_head *head, savekit_result *result) {
-    svk_text key = svk_text_of(version_key ? version_key : "version");
-    *head = (svk_json_head){.header = {.format = SAVEKIT_JSON, .version = 1, .plain = true}};
-    memcpy(head->version_key, key.data, svk_min(key.length, SVK_VERSION_KEY_MAX));
-    svk_scanner scanner;
-    bool good = svk_scanner_open(&scanner, env, source, result);
-    scanner.depth_limit = svk_json_deepest(env);
-    good = good && scan_head(&scanner, !version_key, whole, head);
-    svk_scanner_close(&scanner);
-    return good;
-}
-
 /* Copies the game's members byte for byte, and checks them again on the way. */
 static bool copy_body(svk_printer *printer, const svk_source *source, uint64_t body) {
     svk_witness witness;
@@ -306,9 +164,8 @@ static bool copy_members(svk_printer *printer, const svk_source *source, const c
 }
 
 bool svk_json_restamp(const svk_env *env, const svk_source *source, const svk_json_head *head,
-                      const svk_header *stamp, svk_sink *sink, savekit_result *result) {
-    svk_header header = {
-        SAVEKIT_JSON, head->header.version, stamp->generation, stamp->saved_at, false, false};
+                      const svk_stamp *stamp, svk_sink *sink, savekit_result *result) {
+    svk_header header = {.format = SAVEKIT_JSON, .version = head->header.version, .stamp = *stamp};
     svk_envelope envelope;
     bool good = svk_envelope_start(&envelope, env, &header, head->version_key, sink, result) &&
                 (head->header.intact && head->body

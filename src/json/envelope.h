@@ -3,8 +3,7 @@
 #define SVK_ENVELOPE_H
 
 #include "base/checksum.h"
-#include "schema/plan.h"
-#include "json/printer.h"
+#include "json/head.h"
 
 enum { SVK_JSON_TAIL = 38 }; /* The checksum's line and the closing brace. */
 
@@ -35,22 +34,11 @@ void svk_witness_start(svk_witness *witness, const svk_source *source);
 /* Reads whatever is left, and says whether the checksum holds. */
 bool svk_witness_end(svk_witness *witness, bool *intact, savekit_result *result);
 
-typedef struct svk_json_head {
-    svk_header header;
-    char version_key[SVK_VERSION_KEY_MAX + 1]; /* The one that this file uses. */
-    uint64_t body; /* Where the game's members start, if they follow the header and the version. */
-} svk_json_head;
-
-/* Reads as far as the version or, if `whole`, checks the syntax to the end. `version_key` is as in
- * document.h. */
-bool svk_json_read_head(const svk_env *env, const svk_source *source, const char *version_key,
-                        bool whole, svk_json_head *head, savekit_result *result);
-
 /* Whether the source ends as savekit ends a file. */
 bool svk_json_has_tail(const svk_source *source, bool *has_tail, savekit_result *result);
 
 /* Copies a verified save with another stamp. */
 bool svk_json_restamp(const svk_env *env, const svk_source *source, const svk_json_head *head,
-                      const svk_header *stamp, svk_sink *sink, savekit_result *result);
+                      const svk_stamp *stamp, svk_sink *sink, savekit_result *result);
 
 #endif

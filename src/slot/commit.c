@@ -12,7 +12,7 @@ typedef struct committing {
     svk_claim claim;
     svk_survey survey; /* The files from before. */
     svk_keeping keeping;
-    svk_header stamp;
+    svk_stamp stamp;
     svk_file_place place; /* Of the new file. */
     svk_filename name;
     svk_file_info info;
@@ -32,8 +32,8 @@ static bool is_untouched(const svk_memo *memo, const svk_found *file) {
 static bool is_familiar(const svk_memo *memo, const svk_found *file) {
     return memo->known && same_place(memo->place, file->place) &&
            memo->info.size == file->info.size &&
-           memo->header.generation == file->header.generation &&
-           memo->header.saved_at == file->header.saved_at;
+           memo->header.stamp.generation == file->header.stamp.generation &&
+           memo->header.stamp.saved_at == file->header.stamp.saved_at;
 }
 
 static savekit_status verdict_on(const svk_memo *memo, const svk_found *file) {
@@ -74,8 +74,8 @@ static bool study_old_files(committing *commit, savekit_result *result) {
     return survey->count || svk_slots_root(commit->slots, result);
 }
 
-static void follow_header(committing *commit, const svk_header *earlier) {
-    svk_header *stamp = &commit->stamp;
+static void follow_header(committing *commit, const svk_stamp *earlier) {
+    svk_stamp *stamp = &commit->stamp;
     if (earlier->generation >= stamp->generation) {
         stamp->generation = earlier->generation < INT64_MAX ? earlier->generation + 1 : INT64_MAX;
     }
@@ -88,16 +88,12 @@ static void follow_header(committing *commit, const svk_header *earlier) {
 static void choose_stamp_and_name(committing *commit) {
     const svk_request *request = commit->request;
     const svk_survey *survey = &commit->survey;
-    commit->stamp = (svk_header){.format = request->format,
-                                 .version = commit->slots->version,
-                                 .generation = 1,
-                                 .saved_at = request->saved_at,
-                                 .intact = true};
+    commit->stamp = (svk_stamp){.generation = 1, .saved_at = request->saved_at};
     for (size_t i = 0; i < survey->count; i++) {
-        follow_header(commit, &survey->copies[i].header);
+        follow_header(commit, &survey->copies[i].header.stamp);
     }
     if (request->memo->known) {
-        follow_header(commit, &request->memo->header);
+        follow_header(commit, &request->memo->header.stamp);
     }
     commit->place = (svk_file_place){request->format, SVK_PART_MAIN, 1};
     if (svk_two_copies(commit->slots) && survey->count &&
@@ -128,7 +124,7 @@ static svk_part series_for(const committing *commit, size_t rank) {
     if (rank > 0 && svk_two_copies(commit->slots)) {
         /* The older copy is just the save before, unless it has changed and the newer has not. */
         bool swapped = is_familiar(request->memo, &copies[0]) &&
-                       request->memo->other_saved_at != file->header.saved_at;
+                       request->memo->other_saved_at != file->header.stamp.saved_at;
         return swapped ? SVK_PART_REPLACED : SVK_PART_BACKUP;
     }
     return is_familiar(request->memo, file) ? SVK_PART_BACKUP : SVK_PART_REPLACED;
@@ -253,10 +249,10 @@ static void remember_commit(const committing *commit, savekit_result *result) {
         .known = !commit->request->duplicate,
         .place = commit->place,
         .info = commit->info,
-        .header = commit->stamp,
-        .other_saved_at = survey->count ? survey->copies[0].header.saved_at : 0,
+        .header = {commit->request->format, commit->slots->version, commit->stamp, false, true},
+        .other_saved_at = survey->count ? survey->copies[0].header.stamp.saved_at : 0,
     };
-    result->format = commit->stamp.format;
+    result->format = commit->request->format;
     result->saved_at = commit->stamp.saved_at;
 }
 
@@ -278,7 +274,7 @@ bool svk_commit(svk_slots *slots, const svk_request *request, savekit_result *re
     return done;
 }
 
-static bool write_game_state(void *context, const svk_header *stamp, svk_sink *sink,
+static bool write_game_state(void *context, const svk_stamp *stamp, svk_sink *sink,
                              savekit_result *result) {
     const svk_state_content *content = context;
     return svk_document_save(content->model, content->state, content->mode, stamp, sink, result);
@@ -286,26 +282,4 @@ static bool write_game_state(void *context, const svk_header *stamp, svk_sink *s
 
 svk_content svk_content_of_state(svk_state_content *state) {
     return (svk_content){write_game_state, state};
-}
-
-void svk_rescue(savekit *kit, const char *slot, savekit_source state, savekit_result *result) {
-    svk_slots *slots = kit->slots;
-    svk_state_content content = {&kit->model, state, SVK_RELAXED};
-    svk_header stamp = {.generation = 1, .saved_at = svk_slots_time(slots, 0)};
-    svk_file_place place = {kit->model.format, SVK_PART_RESCUE, 1};
-    svk_filename name;
-    svk_filename temporary;
-    svk_claim claim;
-    savekit_result attempt = {0};
-    result->rescued = svk_claim_take(&claim, slots, slot, SVK_CLAIM_CREATE, &attempt) &&
-                      svk_slots_root(slots, &attempt) &&
-                      svk_file_put(&slots->folder, svk_name_file(&name, slot, place),
-                                   svk_name_temporary(&temporary, slot, claim.temporary),
-                                   svk_content_of_state(&content), &stamp, &attempt) &&
-                      svk_folder_sync(&slots->folder, 0, &attempt);
-    if (result->rescued) {
-        place.format = place.format == SAVEKIT_JSON ? SAVEKIT_BINARY : SAVEKIT_JSON;
-        (void)svk_file_remove(&slots->folder, svk_name_file(&name, slot, place));
-    }
-    svk_claim_drop(&claim, false);
 }

@@ -367,7 +367,7 @@ void svk_writer_abandon(svk_writer *writer) {
 }
 
 bool svk_file_put(const svk_folder *folder, const char *name, const char *temporary,
-                  svk_content content, const svk_header *stamp, savekit_result *result) {
+                  svk_content content, const svk_stamp *stamp, savekit_result *result) {
     bool direct = !folder->files.rename;
     svk_writer writer;
     if (!svk_writer_open(&writer, folder, direct ? name : temporary, result) ||

@@ -73,13 +73,13 @@ void svk_writer_abandon(svk_writer *writer);
 
 /* What goes into a file. */
 typedef struct svk_content {
-    bool (*write)(void *context, const svk_header *stamp, svk_sink *sink, savekit_result *result);
+    bool (*write)(void *context, const svk_stamp *stamp, svk_sink *sink, savekit_result *result);
     void *context;
 } svk_content;
 
 /* Gives `name` this content, synced, by way of the file `temporary`. A failure leaves `name` as it
  * was or, on storage that cannot rename, perhaps gone. It does not sync the folder. */
 bool svk_file_put(const svk_folder *folder, const char *name, const char *temporary,
-                  svk_content content, const svk_header *stamp, savekit_result *result);
+                  svk_content content, const svk_stamp *stamp, savekit_result *result);
 
 #endif

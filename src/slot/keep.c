@@ -11,7 +11,7 @@ typedef struct pouring {
 } pouring;
 
 /* An svk_content: the start of a file, up to the limit. */
-static bool pour_file(void *context, const svk_header *stamp, svk_sink *sink,
+static bool pour_file(void *context, const svk_stamp *stamp, svk_sink *sink,
                       savekit_result *result) {
     (void)stamp;
     const pouring *from = context;

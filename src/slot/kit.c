@@ -175,7 +175,7 @@ savekit_status savekit_encode(savekit *kit, savekit_source state, savekit_bytes 
     if (svk_check_kit(kit, result) &&
         (bytes || svk_fail(result, SAVEKIT_MISUSE, "`bytes` is NULL"))) {
         svk_memory_sink memory = svk_memory_sink_make(&kit->env);
-        svk_header stamp = {0};
+        svk_stamp stamp = {0};
         if (svk_document_save(model_for(kit, state.type), state, SVK_STRICT, &stamp, &memory.sink,
                               result) &&
             memory.sink.write(&memory.sink, "", 1, result)) {

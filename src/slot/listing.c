@@ -126,7 +126,7 @@ static bool make_entries(const savekit *kit, svk_buffer *files, bool backups, sa
         entry->status = svk_found_status(kit, file);
         entry->format = file->header.format;
         entry->version = file->header.version;
-        entry->saved_at = file->header.saved_at;
+        entry->saved_at = file->header.stamp.saved_at;
         entry->size = file->info.size;
     }
     return true;

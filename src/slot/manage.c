@@ -11,7 +11,7 @@ typedef struct duplicating {
     svk_reader *reader;
 } duplicating;
 
-static bool write_restamped(void *context, const svk_header *stamp, svk_sink *sink,
+static bool write_restamped(void *context, const svk_stamp *stamp, svk_sink *sink,
                             savekit_result *result) {
     const duplicating *from = context;
     bool written = svk_document_restamp(from->slots->env, from->slots->version_key,

@@ -43,7 +43,7 @@ static void report_fraction(void *context, float fraction) {
     svk_monitor_leave(slots->monitor);
 }
 
-static bool write_job_snapshot(void *context, const svk_header *stamp, svk_sink *sink,
+static bool write_job_snapshot(void *context, const svk_stamp *stamp, svk_sink *sink,
                                savekit_result *result) {
     save_job *job = context;
     svk_progress progress = {report_fraction, job->slots};

@@ -42,7 +42,7 @@ static void load_and_remember(savekit *kit, svk_call *call, savekit_target state
             .place = survey.copies[0].place,
             .info = reader.info,
             .header = header,
-            .other_saved_at = survey.count > 1 ? survey.copies[1].header.saved_at : 0,
+            .other_saved_at = survey.count > 1 ? survey.copies[1].header.stamp.saved_at : 0,
         };
     }
     svk_reader_close(&reader);

@@ -71,8 +71,8 @@ static bool outranks(const svk_slots *slots, const svk_found *one, const svk_fou
     if (svk_two_copies(slots) && wholeness(one) != wholeness(other)) {
         return wholeness(one) > wholeness(other);
     }
-    const svk_header *a = &one->header;
-    const svk_header *b = &other->header;
+    const svk_stamp *a = &one->header.stamp;
+    const svk_stamp *b = &other->header.stamp;
     bool comparable = (one->status == SAVEKIT_OK || a->generation) &&
                       (other->status == SAVEKIT_OK || b->generation);
     if (comparable && a->generation != b->generation) {
@@ -196,11 +196,11 @@ bool svk_survey_extras(const svk_slots *slots, const char *slot, svk_buffer *ext
 int svk_found_compare(const void *left, const void *right) {
     const svk_found *a = left;
     const svk_found *b = right;
-    if (a->header.saved_at != b->header.saved_at) {
-        return a->header.saved_at > b->header.saved_at ? -1 : 1;
+    if (a->header.stamp.saved_at != b->header.stamp.saved_at) {
+        return a->header.stamp.saved_at > b->header.stamp.saved_at ? -1 : 1;
     }
-    if (a->header.generation != b->header.generation) {
-        return a->header.generation > b->header.generation ? -1 : 1;
+    if (a->header.stamp.generation != b->header.stamp.generation) {
+        return a->header.stamp.generation > b->header.stamp.generation ? -1 : 1;
     }
     return strcmp(a->name.text, b->name.text);
 }

@@ -5,7 +5,7 @@
 #include "fixtures/world.h"
 #include "slot/kit.h"
 
-static const svk_header stamp = {.generation = 41, .saved_at = 1700000000123};
+static const svk_stamp stamp = {.generation = 41, .saved_at = 1700000000123};
 static savekit *kit;
 static Game *known, game;
 
@@ -126,14 +126,16 @@ static void a_restamped_save_is_intact_and_the_same(void **state) {
     svk_memory_sink save = save_known(SVK_STRICT);
     svk_memory_sink copy = svk_memory_sink_make(&kit->env);
     svk_source source = source_of(&save);
-    svk_header header = {.generation = UINT64_C(1) << 40, .saved_at = 5};
-    assert_done(svk_document_restamp(&kit->env, NULL, &source, &header, &copy.sink, &result));
+    svk_stamp later = {.generation = UINT64_C(1) << 40, .saved_at = 5};
+    svk_header header;
+    assert_done(svk_document_restamp(&kit->env, NULL, &source, &later, &copy.sink, &result));
     assert_done(svk_document_peek(&kit->env, NULL, &source, &header, &result));
     assert_true(header.format == test_format && header.version == 1);
-    assert_int_equal(header.generation, stamp.generation);
+    assert_int_equal(header.stamp.generation, stamp.generation);
     source = source_of(&copy);
     assert_done(svk_document_verify(&kit->env, NULL, &source, &header, &result));
-    assert_true(header.intact && header.generation == UINT64_C(1) << 40 && header.saved_at == 5);
+    assert_true(header.intact && header.stamp.generation == UINT64_C(1) << 40 &&
+                header.stamp.saved_at == 5);
     assert_loads(kit, bytes_of(&copy), SAVEKIT_INTO(World, &game.world));
     assert_states_equal(SAVEKIT_FROM(World, &known->world), &game.world);
 
@@ -163,7 +165,7 @@ static void restamping_does_not_make_an_edited_file_intact(void **state) {
             svk_document_restamp(&kit->env, "version", &source, &stamp, &copy.sink, &result));
         source = source_of(&copy);
         assert_done(svk_document_verify(&kit->env, "version", &source, &header, &result));
-        assert_true(!header.intact && header.generation == stamp.generation);
+        assert_true(!header.intact && header.stamp.generation == stamp.generation);
         load_in_mode(&copy, SVK_STRICT);
         assert_int_equal(game.world.score, i ? 3 : 0);
         svk_buffer_free(&kit->env, &copy.buffer);

@@ -29,7 +29,7 @@ static SAVEKIT_STRUCT(Journal)
 SAVEKIT_END
 /* clang-format on */
 
-static const svk_header stamp = {.generation = 1, .saved_at = 1};
+static const svk_stamp stamp = {.generation = 1, .saved_at = 1};
 
 static savekit_source some_journal(void) {
     static Entry entries[ENTRY_COUNT];

@@ -65,7 +65,7 @@ static void inspect(savekit_bytes text, bool loads) {
     svk_source source = svk_memory_source(text.data, text.size);
     svk_memory_sink copy = svk_memory_sink_make(&env);
     svk_header header;
-    svk_header stamp = {.generation = 9, .saved_at = 9};
+    svk_stamp stamp = {.generation = 9, .saved_at = 9};
     savekit_result result = {0};
     bool passes = svk_document_peek(&env, "version", &source, &header, &result) &&
                   svk_document_verify(&env, "version", &source, &header, &result) &&
@@ -75,7 +75,7 @@ static void inspect(savekit_bytes text, bool loads) {
     if (passes) {
         source = svk_memory_source(copy.buffer.data, copy.buffer.size);
         demand(svk_document_verify(&env, "version", &source, &header, &result) &&
-                   header.generation == stamp.generation,
+                   header.stamp.generation == stamp.generation,
                "a copy verifies", result.message);
     }
     svk_buffer_free(&env, &copy.buffer);

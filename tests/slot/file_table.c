@@ -274,7 +274,7 @@ static void a_kit_without_a_game_judges_no_version(void **state) {
     assert_int_equal(load_score(s, "a"), 1);
 }
 
-static bool write_unless_bad(void *text, const svk_header *stamp, svk_sink *sink,
+static bool write_unless_bad(void *text, const svk_stamp *stamp, svk_sink *sink,
                              savekit_result *result) {
     assert_null(stamp);
     return sink->write(sink, text, strlen(text), result) &&

@@ -66,7 +66,7 @@ static void hammer_from_two_processes(scene *s, bool mixed_formats) {
     assert_in_range(landed, 1, HAMMER_BLOWS);
 
     assert_true(load_score(s, "a") >= 1000);
-    assert_int_equal(svk_memo_find(s->kit->slots, "a")->header.generation,
+    assert_int_equal(svk_memo_find(s->kit->slots, "a")->header.stamp.generation,
                      1 + landed + WEXITSTATUS(status));
 }
 

@@ -1,0 +1,24 @@
+/* Writing the rescue file: state that a save refused, kept so that the game can repair it. */
+#include "slot/commit.h"
+
+void svk_rescue(savekit *kit, const char *slot, savekit_source state, savekit_result *result) {
+    svk_slots *slots = kit->slots;
+    svk_state_content content = {&kit->model, state, SVK_RELAXED};
+    svk_stamp stamp = {.generation = 1, .saved_at = svk_slots_time(slots, 0)};
+    svk_file_place place = {kit->model.format, SVK_PART_RESCUE, 1};
+    svk_filename name;
+    svk_filename temporary;
+    svk_claim claim;
+    savekit_result attempt = {0};
+    result->rescued = svk_claim_take(&claim, slots, slot, SVK_CLAIM_CREATE, &attempt) &&
+                      svk_slots_root(slots, &attempt) &&
+                      svk_file_put(&slots->folder, svk_name_file(&name, slot, place),
+                                   svk_name_temporary(&temporary, slot, claim.temporary),
+                                   svk_content_of_state(&content), &stamp, &attempt) &&
+                      svk_folder_sync(&slots->folder, 0, &attempt);
+    if (result->rescued) {
+        place.format = place.format == SAVEKIT_JSON ? SAVEKIT_BINARY : SAVEKIT_JSON;
+        (void)svk_file_remove(&slots->folder, svk_name_file(&name, slot, place));
+    }
+    svk_claim_drop(&claim, false);
+}
