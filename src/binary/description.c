@@ -1,6 +1,7 @@
 #include "binary/description.h"
 
 #include "base/result.h"
+#include "state/unnamed.h"
 
 enum { MOST_NODES = 65536 };
 enum { MARK_SUMMARY = 1, MARK_OMIT_EMPTY = 2, MARK_ID = 4, MARK_TAG = 8 };
@@ -12,6 +13,7 @@ static const svk_kind saved_kinds[] = {SVK_BOOL,     SVK_INT,   SVK_UINT,  SVK_R
 
 typedef struct describer {
     const svk_plan *plan;
+    const svk_pass *pass;
     svk_buffer *out;
     const svk_node **order; /* The nodes in the file, which grows as they are named. */
     size_t *positions;      /* By node number, the position in `order` plus one. */
@@ -50,6 +52,15 @@ static void describe_link(describer *d, const svk_node *node) {
     describe_number(d, *position - 1);
 }
 
+static void describe_name_list(describer *d, const svk_names *names) {
+    size_t count = names->count + svk_unnamed_count(d->pass, names);
+    describe_number(d, count);
+    for (size_t i = 0; i < count; i++) {
+        describe_text(d,
+                      i < names->count ? names->rows[i].text : svk_unnamed_at(d->pass, names, i));
+    }
+}
+
 static void describe_record(describer *d, const svk_node *record) {
     const svk_names *tags =
         record->tag == SVK_NONE ? NULL : record->fields[record->tag].node->names;
@@ -79,10 +90,7 @@ static void describe_node(describer *d, const svk_node *node) {
     if (svk_is_number(node)) {
         describe_number(d, node->size);
     } else if (node->names) {
-        describe_number(d, node->names->count);
-        for (size_t i = 0; i < node->names->count; i++) {
-            describe_text(d, node->names->rows[i].text);
-        }
+        describe_name_list(d, node->names);
     } else if (node->kind == SVK_RECORD) {
         describe_record(d, node);
     } else if (node->element) {
@@ -94,8 +102,10 @@ static void describe_node(describer *d, const svk_node *node) {
     }
 }
 
-bool svk_describe_plan(const svk_plan *plan, svk_buffer *out, savekit_result *result) {
-    describer d = {plan, out, NULL, NULL, 1, false};
+bool svk_describe_pass(const svk_pass *pass, svk_buffer *out) {
+    const svk_plan *plan = pass->plan;
+    savekit_result *result = pass->result;
+    describer d = {plan, pass, out, NULL, NULL, 1, false};
     d.order = svk_allocate_zeroed(plan->env, svk_plan_size(plan), sizeof(svk_node *));
     d.positions = svk_allocate_zeroed(plan->env, svk_plan_size(plan), sizeof *d.positions);
     d.failed = !d.order || !d.positions;
@@ -114,6 +124,12 @@ bool svk_describe_plan(const svk_plan *plan, svk_buffer *out, savekit_result *re
     }
     return (out->size <= SVK_DESCRIPTION_MAX && d.count <= MOST_NODES) ||
            svk_fail(result, SAVEKIT_TOO_BIG, "the tables are too large for the binary format");
+}
+
+bool svk_describe_plan(const svk_plan *plan, svk_buffer *out, savekit_result *result) {
+    svk_pass fresh;
+    svk_pass_start(&fresh, plan->env, plan, NULL, result);
+    return svk_describe_pass(&fresh, out);
 }
 
 /* Once a fault is found, every read gives zero. */

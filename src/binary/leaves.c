@@ -131,7 +131,7 @@ static bool decode_names(svk_decoder *d, const svk_node *from, const svk_node *t
 /* Text that runs on into the next block, or that holds a NUL. */
 static bool decode_awkward_text(svk_decoder *d, const svk_node *to, char *at, size_t length) {
     svk_pass *pass = d->pass;
-    if (to->capacity && length >= to->capacity) {
+    if (to->capacity && length >= to->capacity && !svk_may_fill_chars(pass, to, length)) {
         return svk_put_outer_text(pass, to, at, (svk_text){"", length});
     }
     if (length > pass->env->limits.memory - pass->memory) {

@@ -1,5 +1,7 @@
 #include "binary/match.h"
 
+#include "state/unnamed.h"
+
 bool svk_is_direct(const svk_node *from, const svk_node *to) {
     if (from->kind == SVK_INT || from->kind == SVK_UINT) {
         return svk_is_number(to);
@@ -14,8 +16,13 @@ static bool match_names(svk_pass *pass, svk_arena *arena, const svk_node *from, 
     match->identical = true;
     for (size_t i = 0; match->values && match->known && i < names->count; i++) {
         size_t position = svk_name_by_text(pass->env, match->to->names, names->rows[i].text);
-        match->known[i] = position != SVK_NONE;
-        match->values[i] = match->known[i] ? match->to->names->rows[position].value : 0;
+        if (position != SVK_NONE) {
+            match->known[i] = true;
+            match->values[i] = match->to->names->rows[position].value;
+        } else {
+            match->known[i] =
+                svk_unnamed_parse(pass, match->to, names->rows[i].text, &match->values[i]);
+        }
         match->identical &= match->known[i] && match->values[i] == names->rows[i].value;
     }
     return match->values && match->known;

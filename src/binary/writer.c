@@ -72,8 +72,8 @@ static bool encode_names(encoder *e, const svk_node *node, svk_batch batch) {
         direct = !svk_any_outside(e->low, batch.count, 0, (uint32_t)node->names->count - 1);
     }
     for (size_t i = 0; !direct && i < batch.count; i++) {
-        size_t position = 0;
-        if (!svk_get_name(e->pass, node, svk_row(batch, i), &position)) {
+        size_t position = svk_get_name(e->pass, node, svk_row(batch, i));
+        if (position == SVK_NONE) {
             return svk_in_row(e->pass, i);
         }
         e->low->values[i] = (uint32_t)position;

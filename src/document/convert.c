@@ -53,7 +53,7 @@ static bool write_converted(svk_pass *pass, const char *root, const svk_header *
     svk_framer framer;
     pass->memory = 0;
     bool good = svk_framer_open(&framer, pass->env, header, true, sink, pass->result) &&
-                svk_describe_plan(pass->plan, &description, pass->result) &&
+                svk_describe_pass(pass, &description) &&
                 svk_binary_write(pass, (svk_text){description.data, description.size}, root,
                                  &framer.blocks) &&
                 svk_framer_finish(&framer, pass->result);
@@ -78,6 +78,7 @@ bool svk_convert_to_binary(const svk_source *json, const svk_plan *plan, svk_sin
     svk_scanner scanner;
     svk_crossing_start(&crossing, env);
     svk_pass_start(&pass, env, plan, &crossing.bridge, result);
+    pass.relaxed = *head.header.stamp.refusal != '\0';
     bool good = svk_scanner_open(&scanner, env, json, result) &&
                 svk_json_read_root(&pass, &scanner, head.version_key, root) &&
                 write_converted(&pass, root, &head.header, sink);

@@ -29,8 +29,11 @@ void svk_model_close(svk_model *model);
 
 typedef enum svk_mode {
     SVK_STRICT,
-    SVK_RELAXED, /* For the rescue file: no ranges, no validator, bad references as null. */
-    SVK_SUMMARY  /* Loading only: just the summary fields. */
+    /* For the rescue file. There are no ranges and no validator; values need no name, text may fill
+     * its array, and ids and keys may repeat. What cannot be saved, such as a bad reference, is
+     * left out. */
+    SVK_RELAXED,
+    SVK_SUMMARY /* Loading only: just the summary fields. */
 } svk_mode;
 
 /* Checks the state and writes it in the model's format. A check can fail after some bytes were

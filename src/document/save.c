@@ -70,8 +70,38 @@ static bool prepare_state(svk_job *job, savekit_source state, svk_mode mode, boo
     return svk_ids_index(pass, state.data);
 }
 
+static bool discard_block(svk_block_sink *sink, const svk_block *block, savekit_result *result) {
+    (void)sink;
+    (void)block;
+    (void)result;
+    return true;
+}
+
+/* The schema comes first and must list the made-up names, so a dry run collects them. */
+static bool write_relaxed_blocks(svk_pass *pass, const void *root, svk_block_sink *sink) {
+    svk_block_sink nowhere = {discard_block};
+    uint64_t memory = pass->memory;
+    if (!svk_binary_write(pass, svk_text_of(""), root, &nowhere)) {
+        return false;
+    }
+    pass->memory = memory;
+    size_t described = svk_unnamed_count(pass, NULL);
+    svk_buffer description = {0};
+    bool written =
+        svk_describe_pass(pass, &description) &&
+        svk_binary_write(pass, (svk_text){description.data, description.size}, root, sink);
+    svk_buffer_free(pass->env, &description);
+    if (written && svk_unnamed_count(pass, NULL) != described) {
+        return svk_invalid(pass, "a proxy gave another value when it was asked again");
+    }
+    return written;
+}
+
 /* The validator comes last, as on a load, so that it can rely on the ranges and references. */
 static bool write_blocks(svk_job *job, const void *root, svk_block_sink *sink) {
+    if (job->pass.relaxed) {
+        return write_relaxed_blocks(&job->pass, root, sink);
+    }
     svk_buffer *description = &job->model->workspace->description;
     if (!description->size &&
         !svk_describe_plan(&job->model->plan, description, job->pass.result)) {

@@ -164,7 +164,8 @@ bool svk_transcode(const svk_env *env, svk_block_source *blocks, const svk_heade
     if (!svk_viewer_open(&viewer, &own, blocks, result)) {
         return svk_viewer_close(&viewer, false);
     }
-    viewer.decoder.trusted = viewer.pass.relaxed = trusted;
+    viewer.decoder.trusted = trusted;
+    viewer.pass.relaxed = trusted || *header->stamp.refusal;
     transcoder t = {&viewer.decoder, &envelope.printer, NULL, NULL};
     bool good =
         svk_envelope_start(&envelope, env, header, viewer.decoder.file.version_key, sink, result) &&

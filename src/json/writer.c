@@ -78,6 +78,16 @@ SVK_INLINE bool write_value(svk_pass *pass, svk_printer *printer, const svk_node
     return write_other(pass, printer, node, at);
 }
 
+static SVK_COLD bool write_unnamed(svk_pass *pass, svk_printer *printer, const svk_node *node,
+                                   uint64_t bits) {
+    size_t position = svk_unnamed_add(pass, node, bits);
+    if (position == SVK_NONE) {
+        return false;
+    }
+    svk_print_string(printer, svk_unnamed_at(pass, node->names, position));
+    return true;
+}
+
 static bool write_flags(svk_pass *pass, svk_printer *printer, const svk_node *node,
                         const char *at) {
     uint64_t positions = 0;
@@ -87,7 +97,12 @@ static bool write_flags(svk_pass *pass, svk_printer *printer, const svk_node *no
     svk_print_open(printer, '[', true);
     for (; positions; positions &= positions - 1) {
         svk_print_item(printer);
-        print_name(printer, &node->names->rows[svk_trailing_zeros(positions)]);
+        size_t position = svk_trailing_zeros(positions);
+        if (SVK_LIKELY(position < node->names->count)) {
+            print_name(printer, &node->names->rows[position]);
+        } else {
+            svk_print_string(printer, svk_unnamed_at(pass, node->names, position));
+        }
     }
     svk_print_close(printer, ']');
     return true;
@@ -412,8 +427,9 @@ static bool write_other(svk_pass *pass, svk_printer *printer, const svk_node *no
     char *element = NULL;
     switch (node->kind) {
     case SVK_ENUM:
-        if (!svk_get_name(pass, node, at, &number)) {
-            return false;
+        number = svk_name_by_value(pass->env, node->names, svk_load_bits(at, node->size));
+        if (SVK_UNLIKELY(number == SVK_NONE)) {
+            return write_unnamed(pass, printer, node, svk_load_bits(at, node->size));
         }
         print_name(printer, &node->names->rows[number]);
         return true;

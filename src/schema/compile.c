@@ -161,6 +161,7 @@ static svk_node *compile_typed(svk_compiler *c, svk_site site, const savekit_typ
         return NULL;
     }
     node->names = names;
+    names->are_pointers = !by_value;
     if (!by_value) {
         return make_nullable(c, node);
     }

@@ -176,7 +176,6 @@ static bool finish_record(const finisher *f, svk_node *record) {
             return break_rule(f, record->type_name, field->key, fault);
         }
         field->node->uses++;
-        field->node->is_tag |= i == record->tag;
         field->quoted = (svk_text){"", 0};
         if (i != record->extras && !(add_key(f, record, field->key, i, true) &&
                                      quote_plainly(f, field->key, "\":", &field->quoted))) {

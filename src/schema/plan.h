@@ -74,6 +74,7 @@ typedef struct svk_names {
     svk_index by_value;
     unsigned char guesses[128]; /* By svk_guess_slot, the position of a name that may be there. */
     bool counting;              /* Each current name's value is its position. */
+    bool are_pointers;          /* The values are addresses. */
     struct svk_names *next;
 } svk_names;
 
@@ -114,7 +115,7 @@ struct svk_node {
     const char *type_name;
 
     /* Scalars and text. `low` and `high` are the range, or else the type's own bounds. */
-    bool ranged, clamp, has_default, is_tag;
+    bool ranged, clamp, has_default;
     bool needs_value; /* It has no default, and zero is not allowed. */
     svk_scalar low, high, initial;
     const char *initial_text;

@@ -50,8 +50,10 @@ SVK_INLINE bool svk_has_id(const svk_node *node, const char *at, svk_text bytes)
         return svk_load_bits(at, node->size) == svk_load_bits(bytes.data, node->size);
     }
     if (node->storage == SVK_FIXED) {
-        return bytes.length < node->capacity && !at[bytes.length] &&
-               svk_text_equal((svk_text){at, bytes.length}, bytes);
+        /* A rescued id may fill its array. */
+        bool ends = SVK_LIKELY(bytes.length < node->capacity) ? !at[bytes.length]
+                                                              : bytes.length == node->capacity;
+        return ends && svk_text_equal((svk_text){at, bytes.length}, bytes);
     }
     const char *text = svk_load_pointer(at);
     return text && strncmp(text, bytes.data, bytes.length) == 0 && !text[bytes.length];

@@ -2,6 +2,7 @@
 
 #include "savekit/tables.h"
 #include "state/ids.h"
+#include "state/unnamed.h"
 
 #include <inttypes.h>
 
@@ -13,6 +14,7 @@ void svk_pass_start(svk_pass *pass, const svk_env *env, const svk_plan *plan,
 
 void svk_pass_end(svk_pass *pass) {
     svk_ids_free(pass);
+    svk_unnamed_free(pass);
     svk_arena_free(pass->env, &pass->scratch);
     svk_arena_free(pass->env, &pass->pending);
     svk_buffer_free(pass->env, &pass->moving);

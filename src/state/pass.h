@@ -38,7 +38,7 @@ struct svk_pass {
     const struct svk_new_game *new_game;
     const bool *migrating; /* By node number, the lists whose records need steps; or NULL. */
 
-    bool relaxed;      /* No ranges; what cannot be saved is left out. */
+    bool relaxed;      /* For a rescue file: see SVK_RELAXED. */
     bool upgrading;    /* The save is of an older version. */
     bool summary;      /* Only the root's summary fields are wanted. */
     bool initialising; /* There is no save, so nothing is required. */
@@ -51,8 +51,9 @@ struct svk_pass {
     size_t row;      /* After a failure in a batch, the row at fault. */
 
     svk_arena scratch; /* Proxies' stand-ins. */
-    svk_arena pending; /* The ids that references point to until they are linked. */
+    svk_arena pending; /* What lasts to the end, such as the ids of references not yet linked. */
     struct svk_id_set *ids;
+    struct svk_unnamed *unnamed;
     svk_buffer moving; /* The references whose targets the commit will move. */
 };
 

@@ -74,15 +74,18 @@ bool svk_put_unusual_whole(svk_pass *pass, const svk_node *node, char *at, svk_w
                          whole.fit == SVK_WHOLE_EXACT ? found.text : "a number past 64 bits");
 }
 
-bool svk_settle_nameless(svk_pass *pass, const svk_node *node, uint64_t bits) {
-    /* No variant can stand in for an unknown one. */
-    return (pass->relaxed && !node->is_tag) ||
-           (node->kind == SVK_FLAGS
-                ? svk_invalid(pass, "the value 0x%" PRIX64 " has no name in the table of %s", bits,
-                              node->names->type_name)
-                : svk_invalid(pass, "the value %" PRId64 " has no name in the table of %s",
-                              (int64_t)(node->size < 4 ? bits : svk_sign_extend(bits, node->size)),
-                              node->names->type_name));
+static SVK_COLD bool add_unnamed_flags(svk_pass *pass, const svk_node *node, uint64_t bits,
+                                       uint64_t *positions) {
+    for (; bits; bits &= bits - 1) {
+        /* A refusal shows all the bits at once. */
+        uint64_t flag = pass->relaxed ? UINT64_C(1) << svk_trailing_zeros(bits) : bits;
+        size_t position = svk_unnamed_add(pass, node, flag);
+        if (position == SVK_NONE) {
+            return false;
+        }
+        *positions |= UINT64_C(1) << position;
+    }
+    return true;
 }
 
 bool svk_get_flags(svk_pass *pass, const svk_node *node, const char *at, uint64_t *positions) {
@@ -93,14 +96,13 @@ bool svk_get_flags(svk_pass *pass, const svk_node *node, const char *at, uint64_
         *positions |= (uint64_t)((bits & flag) != 0) << i;
         bits &= ~flag;
     }
-    return !bits || svk_settle_nameless(pass, node, bits);
+    return !bits || add_unnamed_flags(pass, node, bits, positions);
 }
 
 bool svk_value_of_name(svk_pass *pass, const svk_node *node, svk_text name, uint64_t *value) {
     size_t position = svk_name_by_text(pass->env, node->names, name);
     if (position == SVK_NONE) {
-        svk_refuse_name(pass, node->names, name);
-        return false;
+        return svk_unnamed_load(pass, node, name, value);
     }
     *value = node->names->rows[position].value;
     return true;
@@ -108,7 +110,7 @@ bool svk_value_of_name(svk_pass *pass, const svk_node *node, svk_text name, uint
 
 bool svk_settle_text(svk_pass *pass, const svk_node *node, const char *at, svk_text *text) {
     bool in_place = node->storage == SVK_FIXED;
-    *text = in_place ? (svk_text){at, node->capacity - 1} : (svk_text){"", 0};
+    *text = in_place ? (svk_text){at, node->capacity} : (svk_text){"", 0};
     return pass->relaxed ||
            svk_invalid(pass, in_place ? "the text fills its array, with no NUL to end it"
                                       : "an id or a key cannot be NULL");
@@ -131,6 +133,10 @@ static const char *intern(svk_pass *pass, svk_text text) {
 bool svk_put_outer_text(svk_pass *pass, const svk_node *node, char *at, svk_text text) {
     const char *copy = NULL;
     if (node->capacity) {
+        if (svk_may_fill_chars(pass, node, text.length)) {
+            memcpy(at, text.data, text.length);
+            return true;
+        }
         return svk_invalid(pass, "expected at most %zu bytes of text, found %zu",
                            node->capacity - 1, text.length);
     }

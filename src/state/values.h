@@ -6,7 +6,7 @@
 #define SVK_VALUES_H
 
 #include "base/number.h"
-#include "state/pass.h"
+#include "state/unnamed.h"
 
 /* An integer of 1, 2, 4 or 8 bytes, zero-extended. */
 SVK_INLINE uint64_t svk_load_bits(const char *at, size_t width) {
@@ -143,21 +143,15 @@ SVK_INLINE bool svk_put_whole(svk_pass *pass, const svk_node *node, char *at, sv
 
 /* ---- Names ---- */
 
-SVK_COLD bool svk_settle_nameless(svk_pass *pass, const svk_node *node, uint64_t bits);
-
-/* The position of an ENUM's name. */
-SVK_INLINE bool svk_get_name(svk_pass *pass, const svk_node *node, const char *at,
-                             size_t *position) {
+/* The position of an ENUM's name, real or made up; or SVK_NONE after a failure. */
+SVK_INLINE size_t svk_get_name(svk_pass *pass, const svk_node *node, const char *at) {
     uint64_t bits = svk_load_bits(at, node->size);
-    *position = svk_name_by_value(pass->env, node->names, bits);
-    if (SVK_LIKELY(*position != SVK_NONE)) {
-        return true;
-    }
-    *position = 0;
-    return svk_settle_nameless(pass, node, bits);
+    size_t position = svk_name_by_value(pass->env, node->names, bits);
+    return SVK_LIKELY(position != SVK_NONE) ? position : svk_unnamed_add(pass, node, bits);
 }
 
-/* A bit for the position of each of a FLAGS' names that is set. */
+/* A bit for the position of each of a FLAGS' names, real or made up, that is set. They fit, since
+ * each name stands for a bit of its own. */
 bool svk_get_flags(svk_pass *pass, const svk_node *node, const char *at, uint64_t *positions);
 
 /* The value of an ENUM's or a FLAGS' name, current or former. */
@@ -243,6 +237,11 @@ SVK_INLINE void svk_fill_chars(char *at, size_t capacity, svk_text text) {
 #endif
     (void)capacity;
     svk_copy_bytes(at, text.data, text.length);
+}
+
+/* Whether this is a rescued text that fills its array, with no NUL to end it. */
+SVK_INLINE bool svk_may_fill_chars(const svk_pass *pass, const svk_node *node, size_t length) {
+    return pass->relaxed && length == node->capacity;
 }
 
 bool svk_put_outer_text(svk_pass *pass, const svk_node *node, char *at, svk_text text);

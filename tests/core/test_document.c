@@ -110,8 +110,9 @@ static void a_rescue_keeps_all_that_it_can_of_a_broken_state(void **state) {
     load_in_mode(&save, SVK_RELAXED);
     world = &game.world;
     assert_int_equal(world->score, -1);
-    assert_int_equal(strlen(world->title), sizeof world->title - 1);
-    assert_int_equal(world->effects, HASTED);
+    assert_memory_equal(world->title, known->world.title, sizeof world->title);
+    assert_int_equal(world->facing, 3);
+    assert_int_equal(world->effects, HASTED | 2);
     assert_true(!world->pet && !world->leader && !world->extras && !world->thumbnail_size);
     assert_int_equal(world->recent_count, COUNT_OF(world->recent));
     assert_string_equal(world->items[2].as.words, "Xyzzy");
