@@ -42,7 +42,7 @@ bool svk_document_save(svk_model *model, savekit_source state, svk_mode mode,
                        const svk_stamp *stamp, svk_sink *sink, savekit_result *result);
 
 /* Reads, migrates, checks and commits, and fills in the result's report. `header` is filled in as
- * far as it was read. */
+ * far as it was read. A relaxed load that succeeds leaves the file's refusal as the message. */
 bool svk_document_load(svk_model *model, const svk_source *source, savekit_target state,
                        svk_mode mode, svk_header *header, savekit_result *result);
 

@@ -88,13 +88,27 @@ static bool finish_load(staging *s, savekit_target state, bool staged) {
     return commit_staging(s, state);
 }
 
+/* The reason comes from a file, so it is made safe to print as a failure's would be. */
+static void report_refusal(const svk_stamp *stamp, savekit_result *result) {
+    savekit_result refused = {0};
+    svk_set_failure(&refused, SAVEKIT_INVALID, "%s", stamp->refusal);
+    (void)svk_result_end(&refused, NULL);
+    memcpy(result->message, refused.message, sizeof result->message);
+}
+
 bool svk_document_load(svk_model *model, const svk_source *source, savekit_target state,
                        svk_mode mode, svk_header *header, savekit_result *result) {
     staging s;
     *header = (svk_header){0};
-    return finish_load(&s, state,
-                       open_staging(&s, model, state, mode, result) &&
-                           svk_stage_source(&s.job, source, s.root, header));
+    bool staged = open_staging(&s, model, state, mode, result) &&
+                  svk_stage_source(&s.job, source, s.root, header);
+    if (!finish_load(&s, state, staged)) {
+        return false;
+    }
+    if (mode == SVK_RELAXED) {
+        report_refusal(&header->stamp, result);
+    }
+    return true;
 }
 
 bool svk_document_import(svk_model *model, const json_t *tree, int version, savekit_target state,

@@ -1,6 +1,20 @@
 /* Writing the rescue file: state that a save refused, kept so that the game can repair it. */
 #include "slot/commit.h"
 
+/* The failure's path and reason, as much of them as fits. It is never empty, since a refusal is
+ * what marks a rescue file. */
+static void record_refusal(svk_stamp *stamp, const savekit_result *failure) {
+    savekit_result composed = *failure;
+    (void)svk_result_end(&composed, NULL);
+    const char *text = *composed.message ? composed.message : "the state was refused";
+    size_t length = svk_min(strlen(text), sizeof stamp->refusal - 1);
+    while (((unsigned char)text[length] & 0xC0) == 0x80) { /* within a UTF-8 character */
+        length--;
+    }
+    memcpy(stamp->refusal, text, length);
+    stamp->refusal[length] = '\0';
+}
+
 void svk_rescue(savekit *kit, const char *slot, savekit_source state, savekit_result *result) {
     svk_slots *slots = kit->slots;
     svk_state_content content = {&kit->model, state, SVK_RELAXED};
@@ -10,6 +24,7 @@ void svk_rescue(savekit *kit, const char *slot, savekit_source state, savekit_re
     svk_filename temporary;
     svk_claim claim;
     savekit_result attempt = {0};
+    record_refusal(&stamp, result);
     result->rescued = svk_claim_take(&claim, slots, slot, SVK_CLAIM_CREATE, &attempt) &&
                       svk_slots_root(slots, &attempt) &&
                       svk_file_put(&slots->folder, svk_name_file(&name, slot, place),
