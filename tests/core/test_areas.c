@@ -197,7 +197,7 @@ static void a_snapshot_leaves_the_bound_areas_format_to_the_writer(void **state)
     savekit_bytes direct = encode(kit, SAVEKIT_FROM(Realm, &realm));
     map.keys[0] = 9;
     assert_true(
-        svk_snapshot_write(&kit->env, &snapshot, &(svk_header){0}, &later.sink, NULL, &result));
+        svk_snapshot_write(&kit->env, &snapshot, &(svk_stamp){0}, &later.sink, NULL, &result));
     assert_int_equal(later.buffer.size, direct.size);
     assert_memory_equal(later.buffer.data, direct.data, direct.size);
     svk_snapshot_free(&kit->env, &snapshot);
