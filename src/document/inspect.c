@@ -51,6 +51,23 @@ bool svk_document_verify(const svk_env *env, const char *version_key, const svk_
     return inspect_source(env, version_key, source, true, header, result);
 }
 
+/* A copy of a rescue file holds the same refused values, so it keeps the refusal that says so. */
+static svk_stamp stamp_for_copy(const svk_stamp *stamp, const svk_header *original) {
+    svk_stamp copy = *stamp;
+    memcpy(copy.refusal, original->stamp.refusal, sizeof copy.refusal);
+    return copy;
+}
+
+static bool restamp_json(const svk_env *env, const char *version_key, const svk_source *source,
+                         const svk_stamp *stamp, svk_sink *sink, savekit_result *result) {
+    svk_json_head head;
+    if (!verify_json(env, version_key, source, &head, result)) {
+        return false;
+    }
+    svk_stamp copy = stamp_for_copy(stamp, &head.header);
+    return svk_json_restamp(env, source, &head, &copy, sink, result);
+}
+
 static bool restamp_binary(const svk_env *env, const svk_source *source, const svk_stamp *stamp,
                            svk_sink *sink, savekit_result *result) {
     svk_unframer unframer;
@@ -58,7 +75,7 @@ static bool restamp_binary(const svk_env *env, const svk_source *source, const s
     svk_header header;
     bool good = svk_unframer_open(&unframer, env, source, &header, result);
     if (good) {
-        header.stamp = *stamp;
+        header.stamp = stamp_for_copy(stamp, &header);
         good = svk_framer_open(&framer, env, &header, false, sink, result) &&
                svk_unframer_verify(&unframer, &framer, result) &&
                svk_framer_finish(&framer, result);
@@ -72,10 +89,8 @@ bool svk_document_restamp(const svk_env *env, const char *version_key, const svk
                           const svk_stamp *stamp, svk_sink *sink, savekit_result *result) {
     svk_limited_sink limited = svk_limit_sink(env, sink);
     svk_opening opening;
-    svk_json_head head;
     return svk_opening_read(&opening, env, source, result) &&
            (opening.binary
                 ? restamp_binary(env, &opening.source, stamp, &limited.sink, result)
-                : verify_json(env, version_key, &opening.source, &head, result) &&
-                      svk_json_restamp(env, &opening.source, &head, stamp, &limited.sink, result));
+                : restamp_json(env, version_key, &opening.source, stamp, &limited.sink, result));
 }
