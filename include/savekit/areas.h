@@ -37,7 +37,8 @@ SAVEKIT_API savekit_status savekit_area_enter(savekit *kit, savekit_areas *areas
 SAVEKIT_API savekit_status savekit_area_leave(savekit *kit, savekit_areas *areas,
                                               savekit_result *result);
 
-/* Checks and stores an area, replacing any of that name. The bound area cannot be replaced. */
+/* Checks and stores an area, replacing any of that name. The bound area cannot be replaced. Nor
+ * can one that a newer game wrote: that is TOO_NEW, unless it is removed first. */
 SAVEKIT_API savekit_status savekit_area_put(savekit *kit, savekit_areas *areas, const char *name,
                                             savekit_source area, savekit_result *result);
 

@@ -27,6 +27,9 @@ bool svk_model_open(svk_model *model, const svk_env *env, const savekit_config *
                     savekit_result *result);
 void svk_model_close(svk_model *model);
 
+/* The model of the area type with this name, or NULL. The kit that holds `root` provides this. */
+svk_model *svk_model_of_area_type(svk_model *root, const char *name);
+
 typedef enum svk_mode {
     SVK_STRICT,
     /* For the rescue file. There are no ranges and no validator; values need no name, text may fill

@@ -102,6 +102,10 @@ bool svk_document_load(svk_model *model, const svk_source *source, savekit_targe
     *header = (svk_header){0};
     bool staged = open_staging(&s, model, state, mode, result) &&
                   svk_stage_source(&s.job, source, s.root, header);
+    if (staged && mode == SVK_STRICT && *header->stamp.refusal) {
+        /* A rescue file, perhaps restored: what was refused may lie in an area. */
+        staged = svk_check_every_area(&s.job, s.root);
+    }
     if (!finish_load(&s, state, staged)) {
         return false;
     }
@@ -128,19 +132,41 @@ bool svk_document_init(svk_model *model, savekit_target state, savekit_result *r
     return good ? commit_staging(&s, state) : close_staging(&s, false, false);
 }
 
-bool svk_document_rehearse(svk_model *model, const svk_source *source, svk_staged_visitor *visit,
-                           void *context, savekit_result *result) {
+/* Opens a staging that will not be committed. */
+static bool open_rehearsal(staging *s, svk_model *model, svk_mode mode, savekit_result *result) {
     /* Nothing is committed, so without tables any address will do. */
     char *tables = model->workspace->new_game.root;
     savekit_target state = {model->type, tables ? tables : (void *)model, false};
+    return open_staging(s, model, state, mode, result);
+}
+
+static bool check_rehearsal(staging *s) {
+    char *tables = s->job.pass.new_game->root;
+    return link_staging(s, tables ? tables : s->root) && svk_run_validator(&s->job, s->root);
+}
+
+bool svk_document_rehearse(svk_model *model, const svk_source *source, svk_staged_visitor *visit,
+                           void *context, savekit_result *result) {
     svk_header header = {0};
     staging s;
-    bool good = open_staging(&s, model, state, SVK_STRICT, result) &&
+    bool good = open_rehearsal(&s, model, SVK_STRICT, result) &&
                 svk_need_new_game(s.job.pass.new_game, result) &&
-                svk_stage_source(&s.job, source, s.root, &header) &&
-                link_staging(&s, tables ? tables : s.root) && svk_run_validator(&s.job, s.root);
+                svk_stage_source(&s.job, source, s.root, &header) && check_rehearsal(&s);
     if (good && visit) {
         visit(s.root, context);
+    }
+    return close_staging(&s, false, good);
+}
+
+bool svk_try_load(svk_model *model, const svk_source *source, svk_mode mode,
+                  savekit_result *result) {
+    svk_header header = {0};
+    staging s;
+    bool good = open_rehearsal(&s, model, mode, result) &&
+                svk_stage_source(&s.job, source, s.root, &header);
+    if (good) {
+        good =
+            s.job.pass.new_game->missing ? svk_ids_index(&s.job.pass, s.root) : check_rehearsal(&s);
     }
     return close_staging(&s, false, good);
 }

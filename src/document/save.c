@@ -27,12 +27,12 @@ static bool store_area(svk_model *model, savekit_source state, svk_mode mode, bo
     }
     svk_free(env, area->type);
     svk_free(env, area->bytes);
-    *area = (svk_area){area->name,
-                       type,
-                       hurried ? SAVEKIT_BINARY : model->format,
-                       bytes,
-                       memory.buffer.size,
-                       hurried && model->format == SAVEKIT_JSON};
+    *area = (svk_area){.name = area->name,
+                       .type = type,
+                       .format = hurried ? SAVEKIT_BINARY : model->format,
+                       .bytes = bytes,
+                       .size = memory.buffer.size,
+                       .draft = hurried && model->format == SAVEKIT_JSON};
     return true;
 }
 
@@ -53,6 +53,55 @@ bool svk_document_store_bound(svk_area_set *set, savekit_result *result) {
     return store_bound(set, SVK_STRICT, false, result);
 }
 
+/* Fails for an area that only a relaxed load takes. One that neither load takes, as after a failed
+ * migration, or whose type the kit lacks, is carried along as it would be in any other set. */
+static bool check_area(svk_job *job, svk_area *area) {
+    savekit_result *result = job->pass.result;
+    svk_model *model = svk_model_of_area_type(job->model, area->type);
+    if (!model) {
+        return true;
+    }
+    svk_source source = svk_memory_source(area->bytes, area->size);
+    savekit_result strict = {0};
+    if (svk_try_load(model, &source, SVK_STRICT, &strict)) {
+        area->rescued = false;
+        return true;
+    }
+    savekit_result relaxed = {0};
+    bool refused = svk_try_load(model, &source, SVK_RELAXED, &relaxed);
+    if (strict.status == SAVEKIT_NO_MEMORY || relaxed.status == SAVEKIT_NO_MEMORY) {
+        return svk_no_memory(result);
+    }
+    if (!refused) {
+        return true;
+    }
+    svk_set_failure(result, SAVEKIT_INVALID, "%s", strict.message);
+    memcpy(result->path, strict.path, sizeof result->path);
+    return svk_in_key(result, area->name, strlen(area->name));
+}
+
+static bool check_areas(svk_job *job, const svk_area_set *set, bool all) {
+    for (size_t i = 0; i < svk_area_count(set); i++) {
+        svk_area *area = svk_area_at(set, i);
+        if ((all || area->rescued) && !check_area(job, area)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool svk_check_every_area(svk_job *job, const char *root) {
+    svk_pass *pass = &job->pass;
+    for (size_t i = 0; i < svk_rooted_count(pass->new_game); i++) {
+        svk_rooted place = svk_rooted_at(pass->new_game, i);
+        if (place.field->node->kind == SVK_AREAS &&
+            !check_areas(job, svk_areas_at(root + place.offset), true)) {
+            return svk_in_field(pass, place.field);
+        }
+    }
+    return true;
+}
+
 /* What comes before either codec. */
 static bool prepare_state(svk_job *job, savekit_source state, svk_mode mode, bool hurried) {
     svk_pass *pass = &job->pass;
@@ -61,9 +110,14 @@ static bool prepare_state(svk_job *job, savekit_source state, svk_mode mode, boo
     }
     for (size_t i = 0; i < svk_rooted_count(pass->new_game); i++) {
         svk_rooted place = svk_rooted_at(pass->new_game, i);
-        if (place.field->node->kind == SVK_AREAS &&
-            !store_bound(svk_areas_at((const char *)state.data + place.offset), mode, hurried,
-                         pass->result)) {
+        if (place.field->node->kind != SVK_AREAS) {
+            continue;
+        }
+        svk_area_set *set = svk_areas_at((const char *)state.data + place.offset);
+        if (!store_bound(set, mode, hurried, pass->result)) {
+            return svk_in_field(pass, place.field);
+        }
+        if (set && set->rescued && !pass->relaxed && !check_areas(job, set, false)) {
             return svk_in_field(pass, place.field);
         }
     }

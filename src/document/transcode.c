@@ -76,8 +76,10 @@ static bool finish_draft(const svk_env *env, svk_area *area, savekit_result *res
     good = good && svk_transcode(env, &unframer.blocks, &header, true, &json.sink, result);
     svk_unframer_close(&unframer);
     svk_free(env, area->bytes);
-    *area =
-        (svk_area){area->name, area->type, SAVEKIT_JSON, json.buffer.data, json.buffer.size, false};
+    area->format = SAVEKIT_JSON;
+    area->bytes = json.buffer.data;
+    area->size = json.buffer.size;
+    area->draft = false;
     return good;
 }
 

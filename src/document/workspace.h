@@ -29,6 +29,14 @@ bool svk_check_state(const svk_model *model, const savekit_type *type, const voi
 
 bool svk_run_validator(svk_job *job, const void *root);
 
+/* Whether a save would load, with nothing committed. If the model has game-owned tables but no new
+ * game to stand for them, references and the validator go unchecked. */
+bool svk_try_load(svk_model *model, const svk_source *source, svk_mode mode,
+                  savekit_result *result);
+
+/* Fails with INVALID if one of the state's areas holds values that a save refuses. */
+bool svk_check_every_area(svk_job *job, const char *root);
+
 /* A sink that refuses to pass the limit on a file's size. */
 typedef struct svk_limited_sink {
     svk_sink sink;

@@ -1,6 +1,7 @@
 /* The public calls on a set of areas. */
 #include "slot/kit.h"
 #include "state/area_set.h"
+#include "json/head.h"
 
 static bool check_area_call(const savekit *kit, const savekit_areas *areas, const char *name,
                             savekit_result *result) {
@@ -20,12 +21,22 @@ static svk_model *area_model(savekit *kit, const savekit_type *type, savekit_res
     return NULL;
 }
 
+svk_model *svk_model_of_area_type(svk_model *root, const char *name) {
+    const savekit *owner = (savekit *)(void *)((char *)root - offsetof(savekit, model));
+    for (savekit *kit = owner->next_area; kit; kit = kit->next_area) {
+        if (strcmp(kit->model.area_type, name) == 0) {
+            return &kit->model;
+        }
+    }
+    return NULL;
+}
+
 static bool no_such_area(savekit_result *result) {
     return svk_fail(result, SAVEKIT_EMPTY, "there is no such area");
 }
 
-static bool load_area(svk_model *model, const svk_area_set *set, const svk_area *area,
-                      savekit_target target, savekit_result *result) {
+static bool load_area(svk_model *model, svk_area *area, savekit_target target,
+                      savekit_result *result) {
     svk_source source = svk_memory_source(area->bytes, area->size);
     svk_header header;
     svk_excerpt excerpt;
@@ -33,8 +44,10 @@ static bool load_area(svk_model *model, const svk_area_set *set, const svk_area 
         return svk_fail(result, SAVEKIT_INVALID, "the area is of the type \"%s\", not \"%s\"",
                         svk_quote(&excerpt, area->type, strlen(area->type)), model->area_type);
     }
-    return svk_document_load(model, &source, target, set->relaxed ? SVK_RELAXED : SVK_STRICT,
-                             &header, result);
+    bool loaded = svk_document_load(model, &source, target,
+                                    area->rescued ? SVK_RELAXED : SVK_STRICT, &header, result);
+    area->too_new |= result->status == SAVEKIT_TOO_NEW;
+    return loaded;
 }
 
 static svk_area *add_area(savekit *kit, savekit_areas *areas, const char *name,
@@ -58,7 +71,7 @@ static bool enter_area(savekit *kit, savekit_areas *areas, const char *name, sav
     if (!area) {
         return false;
     }
-    if (visited ? !load_area(model, areas->set_, area, target, result)
+    if (visited ? !load_area(model, area, target, result)
                 : !svk_document_init(model, target, result)) {
         if (!visited) {
             svk_area_remove(areas->set_, area);
@@ -91,6 +104,42 @@ savekit_status savekit_area_leave(savekit *kit, savekit_areas *areas, savekit_re
     return svk_result_end(result, NULL);
 }
 
+static bool read_area_header(const svk_env *env, const svk_area *area, const char *version_key,
+                             svk_header *header, savekit_result *result) {
+    svk_source source = svk_memory_source(area->bytes, area->size);
+    if (area->format == SAVEKIT_BINARY) {
+        return svk_document_peek(env, version_key, &source, header, result);
+    }
+    /* A peek would read all of a JSON area, which has no checksum to show that it is whole. */
+    svk_json_head head;
+    bool read = svk_json_read_head(env, &source, version_key, false, &head, result);
+    *header = head.header;
+    return read;
+}
+
+/* Fails for an area that a newer game wrote. One that is damaged or too old may be replaced. */
+static bool check_replaceable(savekit *kit, const svk_area *area, savekit_result *result) {
+    if (area->too_new) {
+        return svk_fail(result, SAVEKIT_TOO_NEW,
+                        "a newer game wrote this area; remove it first to replace it");
+    }
+    if (!area->from_file) {
+        return true;
+    }
+    const svk_model *model = svk_model_of_area_type(&kit->model, area->type);
+    savekit_result found = {0};
+    svk_header header;
+    if (read_area_header(&kit->env, area, model ? model->plan.version_key : NULL, &header,
+                         &found) &&
+        model) {
+        (void)svk_steps_reach(&model->steps, header.version, &found);
+    }
+    if (found.status == SAVEKIT_TOO_NEW || found.status == SAVEKIT_NO_MEMORY) {
+        return svk_fail(result, found.status, "%s", found.message);
+    }
+    return true;
+}
+
 static bool put_area(savekit *kit, savekit_areas *areas, const char *name, savekit_source source,
                      savekit_result *result) {
     svk_model *model = area_model(kit, source.type, result);
@@ -101,6 +150,9 @@ static bool put_area(savekit *kit, savekit_areas *areas, const char *name, savek
     }
     if (area && area->name == areas->set_->bound) {
         return svk_fail(result, SAVEKIT_MISUSE, "the player is in this area; leave it first");
+    }
+    if (area && !check_replaceable(kit, area, result)) {
+        return false;
     }
     area = fresh ? add_area(kit, areas, name, result) : area;
     if (!area || svk_document_store_area(model, source, area, result)) {
@@ -123,7 +175,7 @@ savekit_status savekit_area_put(savekit *kit, savekit_areas *areas, const char *
 static bool get_area(savekit *kit, svk_area_set *set, const char *name, savekit_target target,
                      savekit_result *result) {
     svk_model *model = area_model(kit, target.type, result);
-    const svk_area *area = svk_area_find(set, name);
+    svk_area *area = svk_area_find(set, name);
     if (!model || !area) {
         return model && no_such_area(result);
     }
@@ -133,7 +185,7 @@ static bool get_area(savekit *kit, svk_area_set *set, const char *name, savekit_
             "that struct is bound to another visit; use savekit_area_enter, or leave first");
     }
     return (area->name != set->bound || svk_document_store_bound(set, result)) &&
-           load_area(model, set, area, target, result);
+           load_area(model, area, target, result);
 }
 
 savekit_status savekit_area_get(savekit *kit, const savekit_areas *areas, const char *name,

@@ -106,7 +106,8 @@ svk_area *svk_put_area(svk_pass *pass, char *at, svk_text name) {
         return NULL;
     }
     svk_area_set *set = svk_areas_at(at);
-    set->relaxed = pass->relaxed;
+    set->rescued = area->rescued = pass->relaxed;
+    area->from_file = true;
     if (set->index.count < svk_area_count(set)) {
         svk_set_failure(pass->result, SAVEKIT_DAMAGED, "the key is there twice");
         svk_prepend_key(pass->result, name.data, name.length);

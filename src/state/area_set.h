@@ -9,7 +9,10 @@ typedef struct svk_area {
     savekit_format format;
     char *bytes;
     size_t size;
-    bool draft; /* Binary for speed, in a snapshot that is to be written as JSON. */
+    bool draft;     /* Binary for speed, in a snapshot that is to be written as JSON. */
+    bool rescued;   /* It came from a rescue file, and may hold values that a save refuses. */
+    bool from_file; /* This kit did not write it, so a newer game may have... */
+    bool too_new;   /* ...and a load has found so. */
 } svk_area;
 
 typedef struct savekit_area_set {
@@ -19,7 +22,7 @@ typedef struct savekit_area_set {
     const char *bound;       /* The name of the area that the player is in, or NULL... */
     savekit_source live;     /* ...its struct... */
     struct svk_model *model; /* ...and its type. */
-    bool relaxed;            /* It came from a rescue file. */
+    bool rescued;            /* Some of its areas may be. */
 } svk_area_set;
 
 /* The set in the savekit_areas at `at`, or NULL if it has none. */

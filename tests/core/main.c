@@ -17,6 +17,7 @@ int main(int count, char **arguments) {
         {"evolution", run_evolution_tests},
         {"helpers", run_helper_tests},
         {"areas", run_area_tests},
+        {"rescue", run_rescue_tests},
         {"damage", run_damage_tests},
         {"limits", run_limit_tests},
         {"memory", run_memory_tests},

@@ -12,6 +12,7 @@ int run_migration_tests(void);
 int run_evolution_tests(void);
 int run_helper_tests(void);
 int run_area_tests(void);
+int run_rescue_tests(void);
 int run_damage_tests(void);
 int run_limit_tests(void);
 int run_memory_tests(void);
