@@ -1,4 +1,4 @@
-project('savekit', 'c', version: '1.0.0', license: 'MIT', meson_version: '>=0.61',
+project('savekit', 'c', version: '1.1.0', license: 'MIT', meson_version: '>=0.61',
   default_options: ['c_std=c11', 'cpp_std=c++17', 'warning_level=3', 'buildtype=release',
                     'default_library=both'])
 

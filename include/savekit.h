@@ -37,19 +37,29 @@ SAVEKIT_API savekit_status savekit_close(savekit *kit);
  * OK means that the save survives a power cut. UNCONFIRMED means that it is in place but the disk
  * did not confirm it. After any other status the slot is as it was. State that a range, a
  * reference or the validator refuses gives INVALID and goes to the slot's rescue file. A slot
- * that a newer game wrote gives TOO_NEW. */
+ * that a newer game wrote gives TOO_NEW.
+ *
+ * An earlier save of the state's own playthrough becomes a backup. Anything else is kept aside,
+ * and `result->kept` names the file. */
 SAVEKIT_API savekit_status savekit_save(savekit *kit, const char *slot, savekit_source state,
                                         savekit_result *result);
 
 /* Loads a slot of either format, through any migrations and every check, into
  * SAVEKIT_INTO(T, &state) or SAVEKIT_REPLACE(T, &state). On failure the state is untouched, byte
- * for byte. EMPTY means that there is no such slot. */
+ * for byte. EMPTY means that there is no such slot. The state goes on with the file's playthrough.
+ */
 SAVEKIT_API savekit_status savekit_load(savekit *kit, const char *slot, savekit_target state,
                                         savekit_result *result);
 
 /* Gives a new game the tables' defaults, owned as loaded state is. Game-owned tables get their
- * new-game values. The validator does not run. */
+ * new-game values. The validator does not run. It begins a new playthrough. */
 SAVEKIT_API savekit_status savekit_init(savekit *kit, savekit_target state, savekit_result *result);
+
+/* For a game that sets up a new game itself, without savekit_init: says that the state is now a new
+ * playthrough, so that its saves keep the earlier one aside. Fails only with MISUSE or NO_MEMORY.
+ */
+SAVEKIT_API savekit_status savekit_new_playthrough(savekit *kit, savekit_source state,
+                                                   savekit_result *result);
 
 /* Frees the strings, lists, pointers and areas that the state owns, and zeroes what it freed, so
  * a second call is harmless. They must have come from the kit's allocator, which by default is

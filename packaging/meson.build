@@ -14,7 +14,7 @@ if with_shared
   libsavekit_shared = shared_library('savekit', for_windows ? library_sources : [],
     objects: for_windows ? [] : libsavekit.extract_all_objects(recursive: false),
     c_args: '-DSAVEKIT_API=__declspec(dllexport)', include_directories: private_includes,
-    dependencies: library_deps, version: meson.project_version(), install: true)
+    dependencies: library_deps, version: '2.0.0', install: true)
 endif
 
 fs = import('fs')

@@ -15,6 +15,12 @@ SAVEKIT_BEGIN_C_
 SAVEKIT_API savekit_status savekit_save_background(savekit *kit, const char *slot,
                                                    savekit_source state, savekit_result *result);
 
+/* As savekit_save_background, to the oldest of the slots NAME_1 to NAME_<count>, of which there may
+ * be up to 99. `result->slot` says which. An empty slot comes first, and one that a newer game
+ * wrote is passed over. It reads the slots' headers when it has not seen them yet. */
+SAVEKIT_API savekit_status savekit_autosave(savekit *kit, const char *name, int count,
+                                            savekit_source state, savekit_result *result);
+
 /* Collects the outcome of one finished background save, oldest first; `result->slot` says which.
  * Returns false if there is none. Never blocks, so call it every frame.
  *

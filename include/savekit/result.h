@@ -58,6 +58,8 @@ typedef enum savekit_format { SAVEKIT_JSON, SAVEKIT_BINARY } savekit_format;
 
 /* The longest name of a slot, in bytes. */
 #define SAVEKIT_SLOT_MAX 127
+/* The longest name of one of a slot's files, in bytes. */
+#define SAVEKIT_FILE_MAX (SAVEKIT_SLOT_MAX + 64)
 
 /* Owned by the caller. It needs no setting up and no freeing. */
 typedef struct savekit_result {
@@ -73,9 +75,17 @@ typedef struct savekit_result {
     int64_t saved_at;       /* Milliseconds since 1970 UTC, or 0 if the file does not say. */
     uint64_t defaults_used; /* How many values the file lacked. */
     bool edited;            /* Valid JSON whose checksum no longer holds. */
-    bool has_backup;        /* After a failed load: savekit_load_backup has one to offer. */
+    bool has_backup;        /* After a failed load: savekit_load_backup will succeed. */
     bool rescued;           /* After a refused save: the state is in the rescue file. */
-    bool fell_back; /* Of a slot's two copies, one that may have been later was not whole. */
+    bool fell_back;         /* A load passed over a file that may have been a later save. */
+
+    uint64_t playthrough; /* Of the state that was saved to a slot, or loaded from one. */
+    /* After a save, a copy or a restore: the file that now holds what it replaced, if that was kept
+     * aside; or "". savekit_load_backup and savekit_restore take this name. */
+    char kept[SAVEKIT_FILE_MAX + 1];
+    /* That file is of the same playthrough, but had gone on past the save that the game loaded, as
+     * when another computer carried it further. Tell the player. */
+    bool diverged;
 
     uint64_t reserved_[8];
 } savekit_result;

@@ -24,13 +24,16 @@ typedef enum savekit_role {
 
 typedef struct savekit_entry {
     char slot[SAVEKIT_SLOT_MAX + 1];
-    char file[SAVEKIT_SLOT_MAX + 65]; /* Its name in the folder. */
+    char file[SAVEKIT_FILE_MAX + 1]; /* Its name in the folder. */
     savekit_role role;
     savekit_status status; /* OK, or why it will not load. */
     savekit_format format;
     int version;
     int64_t saved_at; /* Milliseconds since 1970 UTC. */
     uint64_t size;    /* Bytes. */
+    /* The same in all the saves that go back to one new game; 0 if the file does not say. */
+    uint64_t playthrough;
+    uint32_t length; /* How many saves that playthrough had had by then. */
 } savekit_entry;
 
 /* Free `entries` with savekit_free. On failure the list is empty. */
@@ -39,11 +42,17 @@ typedef struct savekit_entries {
     size_t count;
 } savekit_entries;
 
-/* Lists the slots, newest first. It reads only the two ends of each file, so a slot listed as OK
- * can still fail to load. A folder that does not exist yet has no slots. It also removes temporary
- * files that a crash left. */
+/* Lists the slots, newest first, whatever the clock said. It reads only the two ends of each file,
+ * so a slot listed as OK can still fail to load. A folder that does not exist yet has no slots, and
+ * files of another config.kind are left out. It also removes temporary files that a crash left. */
 SAVEKIT_API savekit_status savekit_list(savekit *kit, savekit_entries *list,
                                         savekit_result *result);
+
+/* "Continue": as savekit_load, from the newest slot that loads. `result->slot` says which, and
+ * `result->fell_back` that a slot which may be newer would not load. If none loads, the result is
+ * that of the newest. EMPTY if there are no slots. */
+SAVEKIT_API savekit_status savekit_load_latest(savekit *kit, savekit_target state,
+                                               savekit_result *result);
 
 /* Loads only the rows marked SAVEKIT_SUMMARY, and zeroes the other listed members. Release it as
  * any loaded state. The validator does not run. */
@@ -75,8 +84,8 @@ SAVEKIT_API savekit_status savekit_list_backups(savekit *kit, const char *slot,
 SAVEKIT_API savekit_status savekit_load_backup(savekit *kit, const char *slot, const char *file,
                                                savekit_target state, savekit_result *result);
 
-/* Makes such a file, or with NULL the newest that verifies, the slot's save again. The file stays,
- * and what it replaces is kept. NULL fails if a file that could be the newest cannot be read. */
+/* Makes such a file, or with NULL the newest that loads, the slot's save again. What it replaces
+ * is kept. NULL fails if a file that could be the newest cannot be read. */
 SAVEKIT_API savekit_status savekit_restore(savekit *kit, const char *slot, const char *file,
                                            savekit_result *result);
 

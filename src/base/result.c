@@ -96,6 +96,11 @@ bool savekit_fail(savekit_result *result, const char *format, ...) {
     return false;
 }
 
+bool svk_is_verdict(savekit_status status) {
+    return status == SAVEKIT_OK || status == SAVEKIT_DAMAGED || status == SAVEKIT_INVALID ||
+           status == SAVEKIT_TOO_NEW || status == SAVEKIT_TOO_OLD || status == SAVEKIT_TOO_BIG;
+}
+
 void svk_blame(savekit_result *result, const char *callback) {
     if (result->status == SAVEKIT_OK) {
         svk_set_failure(result, SAVEKIT_INVALID, "%s refused it and gave no reason", callback);

@@ -31,6 +31,9 @@ SVK_COLD void svk_prepend_index(savekit_result *result, uint64_t index);
 #define svk_in_key(...) (svk_prepend_key(__VA_ARGS__), svk_false())
 #define svk_in_index(...) (svk_prepend_index(__VA_ARGS__), svk_false())
 
+/* Whether a status is about a file's bytes, rather than about the attempt to read them. */
+bool svk_is_verdict(savekit_status status);
+
 /* Makes sure that a callback which returned false left a failure in `result`. */
 SVK_COLD void svk_blame(savekit_result *result, const char *callback);
 

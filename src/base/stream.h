@@ -11,6 +11,8 @@ typedef struct svk_source {
                  savekit_result *result);
     const void *context;
     uint64_t size;
+    /* For a file that still has the date that savekit gave it, the time of that save; else 0. */
+    int64_t untouched_since;
 } svk_source;
 
 typedef struct svk_sink {

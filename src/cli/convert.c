@@ -11,11 +11,10 @@ typedef struct conversion {
 static bool write_converted(void *context, const svk_stamp *stamp, svk_sink *sink,
                             savekit_result *result) {
     const conversion *job = context;
-    (void)stamp;
     if (job->save.header.format == SAVEKIT_BINARY) {
-        return svk_convert_to_json(job->save.env, &job->save.bytes, sink, result);
+        return svk_convert_restamped(job->save.env, &job->save.bytes, stamp, sink, result);
     }
-    return svk_convert_to_binary(&job->save.bytes, &job->pattern.plan, sink, result);
+    return svk_convert_to_binary(&job->save.bytes, &job->pattern.plan, stamp, sink, result);
 }
 
 static bool read_pattern(conversion *job, const invocation *call, savekit_result *result) {
@@ -73,11 +72,12 @@ static bool convert(conversion *job, const invocation *call, const char **subjec
         return svk_fail(result, SAVEKIT_MISUSE, "a binary save is not for a terminal; name a file");
     }
     svk_sink output = stream_sink(stdout);
-    bool done = piped ? write_converted(job, NULL, &output, result)
-                      : svk_write_path(out, (svk_content){write_converted, job}, result);
+    bool done =
+        piped ? write_converted(job, NULL, &output, result)
+              : svk_write_path(out, &job->save.header, (svk_content){write_converted, job}, result);
     savekit_status status = result->status;
-    if (!piped &&
-        (status == SAVEKIT_IO || status == SAVEKIT_NO_SPACE || status == SAVEKIT_UNCONFIRMED)) {
+    if (!piped && (status == SAVEKIT_IO || status == SAVEKIT_NO_SPACE ||
+                   status == SAVEKIT_UNCONFIRMED || status == SAVEKIT_BUSY)) {
         *subject = out;
     }
     return done;
@@ -91,5 +91,9 @@ outcome run_convert(const invocation *call) {
     input_close(&job.save);
     input_close(&job.pattern);
     json_decref(job.description);
+    if (done && *result.kept) {
+        /* A slot's name has no control characters. */
+        (void)fprintf(stderr, "savekit: the file that was there is now %s\n", result.kept);
+    }
     return done ? OUTCOME_FINE : complain(&result, subject);
 }

@@ -96,6 +96,23 @@ static bool measure_areas(input *in, tally *areas, savekit_result *result) {
     return done;
 }
 
+static void print_label(const char *heading, const char *label) {
+    if (*label) {
+        printf("%-12s", heading);
+        put_text(svk_text_of(label));
+        putchar('\n');
+    }
+}
+
+static void print_stamp(const svk_stamp *stamp) {
+    if (stamp->lineage.playthrough) {
+        printf("lineage:    save %" PRIu32 " of playthrough %" PRIu64 "\n", stamp->lineage.length,
+               stamp->lineage.playthrough);
+    }
+    print_label("kind:", stamp->kind);
+    print_label("refused:", stamp->refusal);
+}
+
 static void print_header(const input *in) {
     const svk_header *header = &in->header;
     printf("format:     %s\n", format_name(header->format));
@@ -108,6 +125,7 @@ static void print_header(const input *in) {
         printf("generation: %" PRIu64 "\n", header->stamp.generation);
         printf("saved:      %s\n", spell_time(header->stamp.saved_at).text);
     }
+    print_stamp(&header->stamp);
     printf("size:       %" PRIu64 " bytes\n", in->bytes.size);
     printf("checksum:   %s\n", header->intact  ? "holds"
                                : header->plain ? "none (plain JSON)"

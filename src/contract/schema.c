@@ -12,7 +12,7 @@ savekit_status savekit_export_schema(savekit *kit, const char *path, savekit_res
     savekit_result spare;
     result = svk_result_begin(result, &spare);
     if (svk_can_check(kit, path, result)) {
-        svk_write_path(path, (svk_content){write_exported, kit}, result);
+        svk_write_path(path, NULL, (svk_content){write_exported, kit}, result);
     }
     return svk_result_end(result, path);
 }

@@ -29,10 +29,18 @@ bool svk_convert_to_json(const svk_env *env, const svk_source *binary, svk_sink 
     if (!sink) {
         return svk_convert_measure(env, binary, NULL, NULL, result);
     }
+    return svk_convert_restamped(env, binary, NULL, sink, result);
+}
+
+bool svk_convert_restamped(const svk_env *env, const svk_source *binary, const svk_stamp *stamp,
+                           svk_sink *sink, savekit_result *result) {
     svk_unframer unframer;
     svk_header header;
-    bool good = svk_unframer_open(&unframer, env, binary, &header, result) &&
-                svk_transcode(env, &unframer.blocks, &header, false, sink, result);
+    bool good = svk_unframer_open(&unframer, env, binary, &header, result);
+    if (stamp) {
+        header.stamp = *stamp;
+    }
+    good = good && svk_transcode(env, &unframer.blocks, &header, false, sink, result);
     svk_unframer_close(&unframer);
     return good;
 }
@@ -62,12 +70,15 @@ static bool write_converted(svk_pass *pass, const char *root, const svk_header *
     return good;
 }
 
-bool svk_convert_to_binary(const svk_source *json, const svk_plan *plan, svk_sink *sink,
-                           savekit_result *result) {
+bool svk_convert_to_binary(const svk_source *json, const svk_plan *plan, const svk_stamp *stamp,
+                           svk_sink *sink, savekit_result *result) {
     const svk_env *env = plan->env;
     svk_json_head head;
     if (!svk_json_read_head(env, json, plan->version_key, false, &head, result)) {
         return false;
+    }
+    if (stamp) {
+        head.header.stamp = *stamp;
     }
     char *root = svk_allocate_zeroed(env, 1, plan->root->size);
     if (!root) {

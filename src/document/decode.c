@@ -28,6 +28,17 @@ static bool plan_upgrade(svk_job *job, int version, bool *need_tree) {
     return true;
 }
 
+static bool check_kind(const svk_job *job, const svk_header *header) {
+    const char *kind = header->stamp.kind;
+    if (!*kind || strcmp(kind, job->model->kind) == 0) {
+        return true;
+    }
+    svk_excerpt excerpt;
+    return svk_fail(job->pass.result, SAVEKIT_INVALID,
+                    "the file is of the kind \"%s\", which is not this kit's (config.kind)",
+                    svk_quote(&excerpt, kind, strlen(kind)));
+}
+
 static bool stage_text(svk_job *job, svk_text text, char *staged) {
     svk_scanner scanner;
     svk_scanner_over(&scanner, job->pass.env, text, job->pass.result);
@@ -83,7 +94,7 @@ static SVK_NOINLINE bool stage_json(svk_job *job, const svk_source *source, char
     bool good =
         svk_json_read_head(pass->env, source, pass->plan->version_key, false, &head, pass->result);
     *header = head.header;
-    if (!good || !plan_upgrade(job, header->version, &need_tree)) {
+    if (!good || !check_kind(job, header) || !plan_upgrade(job, header->version, &need_tree)) {
         return false;
     }
     if (header->plain || pass->summary) {
@@ -148,7 +159,7 @@ static SVK_NOINLINE bool stage_binary(svk_job *job, const svk_source *source, ch
     svk_unframer unframer;
     bool need_tree = false;
     bool good = svk_unframer_open(&unframer, job->pass.env, source, header, job->pass.result) &&
-                plan_upgrade(job, header->version, &need_tree) &&
+                check_kind(job, header) && plan_upgrade(job, header->version, &need_tree) &&
                 (need_tree ? stage_blocks_through_tree(job, &unframer.blocks, header, staged)
                            : stage_blocks(job, &unframer.blocks, staged));
     svk_unframer_close(&unframer);
@@ -161,7 +172,7 @@ static void judge_unknown_key(const svk_pass *pass) {
     savekit_result *result = pass->result;
     const char *hint = pass->upgrading
                            ? " (a removed key needs SAVEKIT_DROPPED, SAVEKIT_WAS or a migration)"
-                           : " (a newer game wrote this save)";
+                           : " (another build of this same version wrote it)";
     size_t used = strlen(result->message);
     result->status = pass->upgrading ? SAVEKIT_INVALID : SAVEKIT_TOO_NEW;
     if (used + strlen(hint) < sizeof result->message) {
@@ -169,11 +180,36 @@ static void judge_unknown_key(const svk_pass *pass) {
     }
 }
 
+/* Damage can pass for an edit, for a newer version or for a value out of range. Says whether the
+ * outcome so far, which is `staged`, stands as a success. */
+static bool rule_out_damage(const svk_source *source, const svk_header *header, bool staged,
+                            savekit_result *result) {
+    if (!source->untouched_since || header->intact || result->status == SAVEKIT_DAMAGED ||
+        !svk_is_verdict(result->status)) {
+        return staged;
+    }
+    bool intact = false;
+    if (!staged && !svk_json_is_intact(source, &intact, result)) {
+        return false;
+    }
+    if (!intact && !svk_accept_as_edited(source, header, result)) {
+        result->edited = false;
+        return false;
+    }
+    return staged;
+}
+
 bool svk_stage_source(svk_job *job, const svk_source *source, char *staged, svk_header *header) {
     savekit_result *result = job->pass.result;
     svk_opening opening;
-    bool good = svk_opening_read(&opening, job->pass.env, source, result) &&
-                (opening.binary ? stage_binary : stage_json)(job, &opening.source, staged, header);
+    if (!svk_opening_read(&opening, job->pass.env, source, result)) {
+        return false;
+    }
+    bool good = (opening.binary ? stage_binary : stage_json)(job, &opening.source, staged, header);
+    /* A summary reads too little of the file to know its checksum. */
+    if (!opening.binary && !(good && job->pass.summary)) {
+        good = rule_out_damage(source, header, good, result);
+    }
     result->format = header->format;
     result->saved_at = header->stamp.saved_at;
     if (!good && job->pass.unknown_key && header->intact) {

@@ -18,6 +18,8 @@ typedef struct svk_model {
     savekit_validator *validate;
     void *user;
     const char *area_type;           /* The name that saves know it by, or NULL for the root. */
+    char kind[SAVEKIT_KIND_MAX + 1]; /* The config's, or "". */
+    struct svk_model *next_area;     /* The root's first area type; for an area type, the next. */
     savekit_result refusal;          /* A failed registration, which every load repeats. */
     struct svk_workspace *workspace; /* Buffers and copies that outlast a call. */
 } svk_model;
@@ -27,7 +29,7 @@ bool svk_model_open(svk_model *model, const svk_env *env, const savekit_config *
                     savekit_result *result);
 void svk_model_close(svk_model *model);
 
-/* The model of the area type with this name, or NULL. The kit that holds `root` provides this. */
+/* The model of the area type with this name, or NULL. */
 svk_model *svk_model_of_area_type(svk_model *root, const char *name);
 
 typedef enum svk_mode {
@@ -59,6 +61,12 @@ typedef void svk_staged_visitor(const void *staged, void *context);
 bool svk_document_rehearse(svk_model *model, const svk_source *source, svk_staged_visitor *visit,
                            void *context, savekit_result *result);
 
+/* Whether a load into `state` would succeed. It changes nothing. Without a state, the new game's
+ * tables stand in for the game's or, where there are none, references and the validator go
+ * unchecked. */
+bool svk_document_would_load(svk_model *model, const svk_source *source,
+                             const savekit_target *state, svk_mode mode, savekit_result *result);
+
 /* Encodes an area type's state over what an area holds, which a failure leaves as it was. */
 struct svk_area;
 bool svk_document_store_area(svk_model *model, savekit_source state, struct svk_area *area,
@@ -67,6 +75,9 @@ bool svk_document_store_area(svk_model *model, savekit_source state, struct svk_
 /* The same for the area that is bound to a set, if there is one. `set` may be NULL. */
 struct savekit_area_set;
 bool svk_document_store_bound(struct savekit_area_set *set, savekit_result *result);
+
+/* Marks a loaded state's sets of areas with a number that tells where they came from. */
+void svk_document_mark_areas(const svk_model *model, const void *state, uint32_t origin);
 
 /* The defaults, as if from an empty save. */
 bool svk_document_init(svk_model *model, savekit_target state, savekit_result *result);
@@ -82,9 +93,14 @@ bool svk_document_peek(const svk_env *env, const char *version_key, const svk_so
                        svk_header *header, savekit_result *result);
 
 /* Reads the whole file for its checksums and, where JSON's does not hold, its syntax. Well-formed
- * JSON that is edited or plain passes, with `intact` false. */
+ * JSON that is edited or plain passes, with `intact` false. `intact` is also set for JSON of a
+ * newer format. */
 bool svk_document_verify(const svk_env *env, const char *version_key, const svk_source *source,
                          svk_header *header, savekit_result *result);
+
+/* Reads just the stamp, which is all zeros if there is none. Fails only if it cannot read. */
+bool svk_document_read_stamp(const svk_env *env, const svk_source *source, svk_header *header,
+                             savekit_result *result);
 
 /* Copies a save with another stamp, verifying it on the way. JSON that was not
  * intact stays so, and a plain file gains a header. */

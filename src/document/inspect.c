@@ -3,16 +3,50 @@
 #include "document/workspace.h"
 #include "json/envelope.h"
 
+/* Whether two times are the same but for one digit at most, which may be the damaged byte. */
+static bool times_agree(int64_t stated, int64_t dated) {
+    int differences = 0;
+    for (; stated || dated; stated /= 10, dated /= 10) {
+        differences += stated % 10 != dated % 10;
+    }
+    return differences <= 1;
+}
+
+bool svk_accept_as_edited(const svk_source *source, const svk_header *header,
+                          savekit_result *result) {
+    int64_t stated = header->stamp.saved_at;
+    /* Another program can hit on such a date by chance, but not on that of this very save. */
+    if (!source->untouched_since || header->plain ||
+        (stated && !times_agree(stated, source->untouched_since))) {
+        return true;
+    }
+    return svk_fail(result, SAVEKIT_DAMAGED,
+                    "its checksum fails, though its date shows that it has not been edited");
+}
+
+bool svk_json_is_intact(const svk_source *source, bool *intact, savekit_result *result) {
+    svk_witness witness;
+    svk_witness_start(&witness, source);
+    return svk_witness_end(&witness, intact, result);
+}
+
 static bool verify_json(const svk_env *env, const char *version_key, const svk_source *source,
                         svk_json_head *head, savekit_result *result) {
-    svk_witness witness;
-    bool intact = false;
-    svk_witness_start(&witness, source);
-    bool good = svk_json_read_head(env, source, version_key, false, head, result) &&
-                (head->header.plain || svk_witness_end(&witness, &intact, result)) &&
-                (intact || svk_json_read_head(env, source, version_key, true, head, result));
-    head->header.intact = intact;
-    return good;
+    bool readable = svk_json_read_head(env, source, version_key, false, head, result);
+    /* The number of a newer format may itself be the damage. */
+    if (!readable && result->status != SAVEKIT_TOO_NEW) {
+        return false;
+    }
+    if (!head->header.plain && !svk_json_is_intact(source, &head->header.intact, result)) {
+        return false;
+    }
+    if (head->header.intact) {
+        return readable;
+    }
+    if (readable && !svk_json_read_head(env, source, version_key, true, head, result)) {
+        return false;
+    }
+    return svk_accept_as_edited(source, &head->header, result) && readable;
 }
 
 static bool inspect_source(const svk_env *env, const char *version_key, const svk_source *source,
@@ -51,21 +85,18 @@ bool svk_document_verify(const svk_env *env, const char *version_key, const svk_
     return inspect_source(env, version_key, source, true, header, result);
 }
 
-/* A copy of a rescue file holds the same refused values, so it keeps the refusal that says so. */
-static svk_stamp stamp_for_copy(const svk_stamp *stamp, const svk_header *original) {
-    svk_stamp copy = *stamp;
-    memcpy(copy.refusal, original->stamp.refusal, sizeof copy.refusal);
-    return copy;
-}
-
-static bool restamp_json(const svk_env *env, const char *version_key, const svk_source *source,
-                         const svk_stamp *stamp, svk_sink *sink, savekit_result *result) {
-    svk_json_head head;
-    if (!verify_json(env, version_key, source, &head, result)) {
-        return false;
+bool svk_document_read_stamp(const svk_env *env, const svk_source *source, svk_header *header,
+                             savekit_result *result) {
+    /* Room for any header that savekit writes. That the rest is missing is no fault here. */
+    enum { HEAD_ROOM = 2048 };
+    svk_source head = *source;
+    head.size = source->size < HEAD_ROOM ? source->size : HEAD_ROOM;
+    savekit_result reading = {0};
+    (void)svk_document_peek(env, NULL, &head, header, &reading);
+    if (!svk_is_verdict(reading.status)) {
+        return svk_fail(result, reading.status, "%s", reading.message);
     }
-    svk_stamp copy = stamp_for_copy(stamp, &head.header);
-    return svk_json_restamp(env, source, &head, &copy, sink, result);
+    return true;
 }
 
 static bool restamp_binary(const svk_env *env, const svk_source *source, const svk_stamp *stamp,
@@ -75,7 +106,7 @@ static bool restamp_binary(const svk_env *env, const svk_source *source, const s
     svk_header header;
     bool good = svk_unframer_open(&unframer, env, source, &header, result);
     if (good) {
-        header.stamp = stamp_for_copy(stamp, &header);
+        header.stamp = *stamp;
         good = svk_framer_open(&framer, env, &header, false, sink, result) &&
                svk_unframer_verify(&unframer, &framer, result) &&
                svk_framer_finish(&framer, result);
@@ -89,8 +120,10 @@ bool svk_document_restamp(const svk_env *env, const char *version_key, const svk
                           const svk_stamp *stamp, svk_sink *sink, savekit_result *result) {
     svk_limited_sink limited = svk_limit_sink(env, sink);
     svk_opening opening;
+    svk_json_head head;
     return svk_opening_read(&opening, env, source, result) &&
            (opening.binary
                 ? restamp_binary(env, &opening.source, stamp, &limited.sink, result)
-                : restamp_json(env, version_key, &opening.source, stamp, &limited.sink, result));
+                : verify_json(env, version_key, &opening.source, &head, result) &&
+                      svk_json_restamp(env, &opening.source, &head, stamp, &limited.sink, result));
 }

@@ -96,16 +96,20 @@ static void report_refusal(const svk_stamp *stamp, savekit_result *result) {
     memcpy(result->message, refused.message, sizeof result->message);
 }
 
+static bool stage_save(staging *s, const svk_source *source, svk_mode mode, svk_header *header) {
+    if (!svk_stage_source(&s->job, source, s->root, header)) {
+        return false;
+    }
+    /* In a rescue file, perhaps restored, what was refused may lie in an area. */
+    return mode != SVK_STRICT || !*header->stamp.refusal || svk_check_every_area(&s->job, s->root);
+}
+
 bool svk_document_load(svk_model *model, const svk_source *source, savekit_target state,
                        svk_mode mode, svk_header *header, savekit_result *result) {
     staging s;
     *header = (svk_header){0};
-    bool staged = open_staging(&s, model, state, mode, result) &&
-                  svk_stage_source(&s.job, source, s.root, header);
-    if (staged && mode == SVK_STRICT && *header->stamp.refusal) {
-        /* A rescue file, perhaps restored: what was refused may lie in an area. */
-        staged = svk_check_every_area(&s.job, s.root);
-    }
+    bool staged =
+        open_staging(&s, model, state, mode, result) && stage_save(&s, source, mode, header);
     if (!finish_load(&s, state, staged)) {
         return false;
     }
@@ -134,7 +138,7 @@ bool svk_document_init(svk_model *model, savekit_target state, savekit_result *r
 
 /* Opens a staging that will not be committed. */
 static bool open_rehearsal(staging *s, svk_model *model, svk_mode mode, savekit_result *result) {
-    /* Nothing is committed, so without tables any address will do. */
+    /* A load reads its target only for the game's tables. Without any, it just must not be NULL. */
     char *tables = model->workspace->new_game.root;
     savekit_target state = {model->type, tables ? tables : (void *)model, false};
     return open_staging(s, model, state, mode, result);
@@ -158,15 +162,21 @@ bool svk_document_rehearse(svk_model *model, const svk_source *source, svk_stage
     return close_staging(&s, false, good);
 }
 
-bool svk_try_load(svk_model *model, const svk_source *source, svk_mode mode,
-                  savekit_result *result) {
+bool svk_document_would_load(svk_model *model, const svk_source *source,
+                             const savekit_target *state, svk_mode mode, savekit_result *result) {
     svk_header header = {0};
     staging s;
-    bool good = open_rehearsal(&s, model, mode, result) &&
-                svk_stage_source(&s.job, source, s.root, &header);
-    if (good) {
-        good =
-            s.job.pass.new_game->missing ? svk_ids_index(&s.job.pass, s.root) : check_rehearsal(&s);
+    bool good = state ? open_staging(&s, model, *state, mode, result)
+                      : open_rehearsal(&s, model, mode, result);
+    if (!good || !stage_save(&s, source, mode, &header)) {
+        return close_staging(&s, false, false);
+    }
+    if (state) {
+        good = link_staging(&s, state->data) && svk_run_validator(&s.job, s.root);
+    } else if (s.job.pass.new_game->missing) {
+        good = svk_ids_index(&s.job.pass, s.root);
+    } else {
+        good = check_rehearsal(&s);
     }
     return close_staging(&s, false, good);
 }

@@ -1,6 +1,7 @@
 /* A model's life, and what its saves and loads have in common. */
 #include "binary/blocks.h"
 #include "document/workspace.h"
+#include "state/area_set.h"
 #include "state/lifetime.h"
 
 #include <inttypes.h>
@@ -50,6 +51,25 @@ void svk_model_close(svk_model *model) {
     svk_steps_free(model->env, &model->steps);
     svk_plan_free(&model->plan);
     model->workspace = NULL;
+}
+
+svk_model *svk_model_of_area_type(svk_model *root, const char *name) {
+    svk_model *model = root->next_area;
+    while (model && strcmp(model->area_type, name) != 0) {
+        model = model->next_area;
+    }
+    return model;
+}
+
+void svk_document_mark_areas(const svk_model *model, const void *state, uint32_t origin) {
+    const svk_new_game *new_game = &model->workspace->new_game;
+    for (size_t i = 0; i < svk_rooted_count(new_game); i++) {
+        svk_rooted place = svk_rooted_at(new_game, i);
+        const char *at = (const char *)state + place.offset;
+        if (place.field->node->kind == SVK_AREAS && svk_areas_at(at)) {
+            svk_areas_at(at)->origin = origin;
+        }
+    }
 }
 
 void svk_job_start(svk_job *job, svk_model *model, svk_mode mode, savekit_result *result) {
@@ -133,7 +153,7 @@ static bool read_opened(const svk_source *source, uint64_t offset, void *data, s
 
 bool svk_opening_read(svk_opening *opening, const svk_env *env, const svk_source *source,
                       savekit_result *result) {
-    opening->source = (svk_source){read_opened, source, source->size};
+    opening->source = (svk_source){read_opened, source, source->size, source->untouched_since};
     opening->size =
         source->size < sizeof opening->start ? (size_t)source->size : sizeof opening->start;
     opening->binary = false;

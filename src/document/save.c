@@ -63,12 +63,12 @@ static bool check_area(svk_job *job, svk_area *area) {
     }
     svk_source source = svk_memory_source(area->bytes, area->size);
     savekit_result strict = {0};
-    if (svk_try_load(model, &source, SVK_STRICT, &strict)) {
+    if (svk_document_would_load(model, &source, NULL, SVK_STRICT, &strict)) {
         area->rescued = false;
         return true;
     }
     savekit_result relaxed = {0};
-    bool refused = svk_try_load(model, &source, SVK_RELAXED, &relaxed);
+    bool refused = svk_document_would_load(model, &source, NULL, SVK_RELAXED, &relaxed);
     if (strict.status == SAVEKIT_NO_MEMORY || relaxed.status == SAVEKIT_NO_MEMORY) {
         return svk_no_memory(result);
     }

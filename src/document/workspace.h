@@ -29,10 +29,12 @@ bool svk_check_state(const svk_model *model, const savekit_type *type, const voi
 
 bool svk_run_validator(svk_job *job, const void *root);
 
-/* Whether a save would load, with nothing committed. If the model has game-owned tables but no new
- * game to stand for them, references and the validator go unchecked. */
-bool svk_try_load(svk_model *model, const svk_source *source, svk_mode mode,
-                  savekit_result *result);
+/* Reads all of a JSON save for its checksum. */
+bool svk_json_is_intact(const svk_source *source, bool *intact, savekit_result *result);
+
+/* For JSON whose checksum fails: DAMAGED if the file's date shows that nobody has written to it. */
+bool svk_accept_as_edited(const svk_source *source, const svk_header *header,
+                          savekit_result *result);
 
 /* Fails with INVALID if one of the state's areas holds values that a save refuses. */
 bool svk_check_every_area(svk_job *job, const char *root);

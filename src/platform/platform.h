@@ -14,6 +14,8 @@
 #define SVK_SEPARATORS "/"
 #endif
 
+#define SVK_PATH_ROOM 4096
+
 typedef enum svk_error_kind {
     SVK_ERROR_NONE,
     SVK_ERROR_MISSING,     /* No such file, or no such folder on the way to it. */
@@ -22,7 +24,8 @@ typedef enum svk_error_kind {
     SVK_ERROR_HELD,        /* Another process has it. The caller repeats the call for a while. */
     SVK_ERROR_FULL,        /* The disk or the quota. */
     SVK_ERROR_NO_MEMORY,
-    SVK_ERROR_UNSUPPORTED, /* From `link`, `lock` or `sync_folder`: the caller does without. */
+    SVK_ERROR_BROKEN_LINK, /* A symbolic link that leads nowhere. */
+    SVK_ERROR_UNSUPPORTED, /* From an optional function: the caller does without. */
     SVK_ERROR_OTHER
 } svk_error_kind;
 
@@ -37,11 +40,20 @@ typedef union svk_handle {
     void *pointer;
 } svk_handle;
 
-/* A file whose three members are all the same as before is taken to be unchanged. */
+/* The finest step of a file's date, in nanoseconds. */
+#ifdef _WIN32
+#define SVK_DATE_STEP 100
+#else
+#define SVK_DATE_STEP 1
+#endif
+
+/* A file whose size, id and date are all the same as before is taken to be unchanged. */
 typedef struct svk_file_info {
     uint64_t size;
     uint64_t id;      /* The inode or file index. It survives a rename. */
-    int64_t modified; /* The last write, in the finest unit there is; 0 if unknown. */
+    int64_t modified; /* The last write, in nanoseconds since 1970 UTC; 0 if unknown. */
+    bool linked;      /* From `inspect`: the name is a symbolic link, and this is its target. */
+    uint32_t mode, owner, group; /* Who may use it. The mode is 0 where that is not known. */
 } svk_file_info;
 
 /* Returns false to end the listing, which then still succeeds. */
@@ -62,16 +74,21 @@ struct svk_files {
     svk_error (*read)(const svk_files *files, svk_handle file, uint64_t offset, void *data,
                       size_t size, size_t *done);
 
-    /* Makes a new file to write, or fails with EXISTS. */
-    svk_error (*create)(const svk_files *files, const char *path, svk_handle *file);
+    /* Optional: the path that a symbolic link finally leads to. Fails with UNSUPPORTED if `path` is
+     * no link, and with MISSING if there is no such name. */
+    svk_error (*follow)(const svk_files *files, const char *path, char target[SVK_PATH_ROOM]);
+
+    /* Makes a new file to write, with the mode and owner of `like`, or fails with EXISTS. */
+    svk_error (*create)(const svk_files *files, const char *path, const svk_file_info *like,
+                        svk_handle *file);
     /* Appends. May write less than `size`. */
     svk_error (*write)(const svk_files *files, svk_handle file, const void *data, size_t size,
                        size_t *done);
     /* Optional: starts moving written bytes to the disk, without waiting. */
     void (*write_behind)(const svk_files *files, svk_handle file, uint64_t offset, uint64_t size);
-    /* Puts the finished file's bytes on the disk, and describes it as `inspect` will from now on.
-     * Repeated only after INTERRUPTED. */
-    svk_error (*sync)(const svk_files *files, svk_handle file, svk_file_info *info);
+    /* Gives the finished file this date, or with 0 the time now, and puts it on the disk. Describes
+     * it as `inspect` will from now on. Repeated only after INTERRUPTED. */
+    svk_error (*sync)(const svk_files *files, svk_handle file, int64_t date, svk_file_info *info);
     /* Never repeated: the handle is gone whatever this returns. */
     svk_error (*close)(const svk_files *files, svk_handle file);
 
@@ -118,6 +135,12 @@ void svk_error_text(int code, char *text, size_t capacity);
 
 /* Milliseconds since 1970 UTC. */
 int64_t svk_now(void);
+
+/* The finest clocks and the process's number: for ids that must differ, not for secrets. */
+typedef struct svk_moment {
+    uint64_t wall, steady, process;
+} svk_moment;
+svk_moment svk_this_moment(void);
 
 /* The folder under which this user's programs keep their data, with no separator at its end.
  * Fails with MISSING if there is none, and with FULL if it does not fit. */

@@ -11,7 +11,9 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -52,6 +54,10 @@ static bool posix_lacks(int code) {
     return code == synonyms[0] || code == synonyms[1] || code == ENOSYS || code == EINVAL;
 }
 
+static uint64_t posix_nanoseconds(struct timespec time) {
+    return (uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec;
+}
+
 static svk_error posix_describe(const struct stat *status, svk_file_info *info) {
     if (!S_ISREG(status->st_mode)) {
         return posix_error(S_ISDIR(status->st_mode) ? EISDIR : EINVAL);
@@ -61,10 +67,12 @@ static svk_error posix_describe(const struct stat *status, svk_file_info *info) 
 #else
     struct timespec modified = status->st_mtim;
 #endif
-    info->size = (uint64_t)status->st_size;
-    info->id = (uint64_t)status->st_ino;
-    info->modified =
-        (int64_t)((uint64_t)modified.tv_sec * 1000000000U + (uint64_t)modified.tv_nsec);
+    *info = (svk_file_info){.size = (uint64_t)status->st_size,
+                            .id = (uint64_t)status->st_ino,
+                            .modified = (int64_t)posix_nanoseconds(modified),
+                            .mode = status->st_mode,
+                            .owner = status->st_uid,
+                            .group = status->st_gid};
     return (svk_error){0};
 }
 
@@ -73,10 +81,38 @@ static svk_error posix_describe_open(int descriptor, svk_file_info *info) {
     return fstat(descriptor, &status) == 0 ? posix_describe(&status, info) : posix_error(errno);
 }
 
+/* What lies behind a link may be on a drive that is not there, so it is not MISSING. */
+static svk_error posix_broken_link(int code) {
+    return code == ENOENT ? (svk_error){SVK_ERROR_BROKEN_LINK, 0} : posix_error(code);
+}
+
 static svk_error posix_inspect(const svk_files *files, const char *path, svk_file_info *info) {
     (void)files;
     struct stat status;
-    return stat(path, &status) == 0 ? posix_describe(&status, info) : posix_error(errno);
+    if (lstat(path, &status) != 0) {
+        return posix_error(errno);
+    }
+    bool linked = S_ISLNK(status.st_mode);
+    if (linked && stat(path, &status) != 0) {
+        return posix_broken_link(errno);
+    }
+    svk_error error = posix_describe(&status, info);
+    info->linked = linked;
+    return error;
+}
+
+static svk_error posix_follow(const svk_files *files, const char *path,
+                              char target[SVK_PATH_ROOM]) {
+    (void)files;
+    struct stat status;
+    if (lstat(path, &status) != 0) {
+        return posix_error(errno);
+    }
+    if (!S_ISLNK(status.st_mode)) {
+        return (svk_error){SVK_ERROR_UNSUPPORTED, 0};
+    }
+    _Static_assert(SVK_PATH_ROOM >= PATH_MAX, "realpath fills up to PATH_MAX bytes");
+    return realpath(path, target) ? (svk_error){0} : posix_broken_link(errno);
 }
 
 static svk_error posix_open(const svk_files *files, const char *path, svk_handle *file,
@@ -105,10 +141,23 @@ static svk_error posix_read(const svk_files *files, svk_handle file, uint64_t of
         pread(file.number, data, svk_min(size, POSIX_TRANSFER_MAX), (off_t)offset), done);
 }
 
-static svk_error posix_create(const svk_files *files, const char *path, svk_handle *file) {
+static svk_error posix_create(const svk_files *files, const char *path, const svk_file_info *like,
+                              svk_handle *file) {
     (void)files;
-    file->number = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    return posix_outcome(file->number >= 0);
+    mode_t mode = like->mode ? (mode_t)(like->mode & 0777) : 0666;
+    file->number = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (file->number < 0) {
+        return posix_error(errno);
+    }
+    if (like->mode) {
+        /* Only root may give a file away, and FAT refuses all of these. The mode comes again
+         * because the umask may have narrowed it. */
+        if (fchown(file->number, like->owner, like->group) != 0) {
+            (void)!fchown(file->number, (uid_t)-1, like->group);
+        }
+        (void)fchmod(file->number, mode);
+    }
+    return (svk_error){0};
 }
 
 static svk_error posix_write(const svk_files *files, svk_handle file, const void *data, size_t size,
@@ -141,12 +190,14 @@ static svk_error posix_flush(int descriptor) {
     return posix_outcome(fsync(descriptor) == 0);
 }
 
-static svk_error posix_sync(const svk_files *files, svk_handle file, svk_file_info *info) {
+static svk_error posix_sync(const svk_files *files, svk_handle file, int64_t date,
+                            svk_file_info *info) {
     (void)files;
     /* The kernel dates writes by a clock that ticks every few milliseconds. A finer date makes
      * even a write within the same tick show as a change. */
-    struct timespec times[2] = {{.tv_nsec = UTIME_OMIT}, {0}};
-    if (clock_gettime(CLOCK_REALTIME, &times[1]) == 0) {
+    struct timespec times[2] = {{.tv_nsec = UTIME_OMIT},
+                                {(time_t)(date / 1000000000), (long)(date % 1000000000)}};
+    if (date || clock_gettime(CLOCK_REALTIME, &times[1]) == 0) {
         (void)futimens(file.number, times);
     }
     svk_error error = posix_flush(file.number);
@@ -269,6 +320,7 @@ svk_files svk_posix_files(void) {
         .inspect = posix_inspect,
         .open = posix_open,
         .read = posix_read,
+        .follow = posix_follow,
         .create = posix_create,
         .write = posix_write,
         .write_behind = posix_write_behind,
@@ -290,4 +342,12 @@ int64_t svk_now(void) {
     struct timespec now = {0};
     (void)clock_gettime(CLOCK_REALTIME, &now);
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+svk_moment svk_this_moment(void) {
+    struct timespec wall = {0};
+    struct timespec steady = {0};
+    (void)clock_gettime(CLOCK_REALTIME, &wall);
+    (void)clock_gettime(CLOCK_MONOTONIC, &steady);
+    return (svk_moment){posix_nanoseconds(wall), posix_nanoseconds(steady), (uint64_t)getpid()};
 }

@@ -65,8 +65,9 @@ static svk_error web_note_change(svk_error error, const char *path) {
     return error;
 }
 
-static svk_error web_create(const svk_files *files, const char *path, svk_handle *file) {
-    return web_note_change(svk_posix_files().create(files, path, file), path);
+static svk_error web_create(const svk_files *files, const char *path, const svk_file_info *like,
+                            svk_handle *file) {
+    return web_note_change(svk_posix_files().create(files, path, like, file), path);
 }
 
 static svk_error web_rename(const svk_files *files, const char *from, const char *to) {

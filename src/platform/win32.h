@@ -13,8 +13,13 @@
 #include <windows.h>
 
 /* In steps of 100 ns since 1601. */
+/* Windows counts steps of 100 nanoseconds from 1601. */
+#define SVK_STEPS_FROM_1601_TO_1970 UINT64_C(116444736000000000)
+
+/* Nanoseconds since 1970. */
 SVK_INLINE int64_t svk_file_time(FILETIME time) {
-    return (int64_t)((uint64_t)time.dwHighDateTime << 32 | time.dwLowDateTime);
+    uint64_t steps = (uint64_t)time.dwHighDateTime << 32 | time.dwLowDateTime;
+    return (int64_t)((steps - SVK_STEPS_FROM_1601_TO_1970) * SVK_DATE_STEP);
 }
 
 #endif

@@ -21,10 +21,18 @@ void svk_error_text(int code, char *text, size_t capacity) {
 }
 
 int64_t svk_now(void) {
-    const int64_t milliseconds_from_1601_to_1970 = INT64_C(11644473600000);
     FILETIME now;
     GetSystemTimePreciseAsFileTime(&now);
-    return svk_file_time(now) / 10000 - milliseconds_from_1601_to_1970;
+    return svk_file_time(now) / 1000000;
+}
+
+svk_moment svk_this_moment(void) {
+    FILETIME wall;
+    LARGE_INTEGER steady;
+    GetSystemTimePreciseAsFileTime(&wall);
+    (void)QueryPerformanceCounter(&steady);
+    return (svk_moment){(uint64_t)svk_file_time(wall), (uint64_t)steady.QuadPart,
+                        GetCurrentProcessId()};
 }
 
 svk_error svk_user_data_folder(char *path, size_t capacity) {

@@ -108,9 +108,10 @@ static svk_error windows_describe(HANDLE file, svk_file_info *info) {
     DWORD features = 0;
     (void)GetVolumeInformationByHandleW(file, NULL, 0, NULL, NULL, &features, NULL, 0);
     bool index_lasts = features & FILE_PERSISTENT_ACLS;
-    info->size = (uint64_t)details.nFileSizeHigh << 32 | details.nFileSizeLow;
-    info->id = index_lasts ? (uint64_t)details.nFileIndexHigh << 32 | details.nFileIndexLow : 0;
-    info->modified = svk_file_time(details.ftLastWriteTime);
+    *info = (svk_file_info){
+        .size = (uint64_t)details.nFileSizeHigh << 32 | details.nFileSizeLow,
+        .id = index_lasts ? (uint64_t)details.nFileIndexHigh << 32 | details.nFileIndexLow : 0,
+        .modified = svk_file_time(details.ftLastWriteTime)};
     return (svk_error){0};
 }
 
@@ -130,14 +131,76 @@ static svk_error windows_open_existing(const char *path, DWORD access, svk_handl
     return error;
 }
 
+/* Succeeds for a symbolic link or a junction. A cloud placeholder is a reparse point too, but is
+ * the file itself, and so is UNSUPPORTED like any other. */
+static svk_error windows_find_link(const windows_path *path) {
+    DWORD attributes = GetFileAttributesW(path->text);
+    if (attributes == INVALID_FILE_ATTRIBUTES &&
+        windows_error(GetLastError()).kind == SVK_ERROR_MISSING) {
+        return (svk_error){SVK_ERROR_MISSING, 0};
+    }
+    bool linked = false;
+    if (attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_REPARSE_POINT)) {
+        WIN32_FIND_DATAW entry;
+        HANDLE search = FindFirstFileW(path->text, &entry);
+        if (search != INVALID_HANDLE_VALUE) {
+            linked = IsReparseTagNameSurrogate(entry.dwReserved0) != 0;
+            (void)FindClose(search);
+        }
+    }
+    return (svk_error){linked ? SVK_ERROR_NONE : SVK_ERROR_UNSUPPORTED, 0};
+}
+
+/* What lies behind a link may be on a drive that is not there, so it is not MISSING. */
+static svk_error windows_behind_link(svk_error error) {
+    return error.kind == SVK_ERROR_MISSING ? (svk_error){SVK_ERROR_BROKEN_LINK, 0} : error;
+}
+
 static svk_error windows_inspect(const svk_files *files, const char *path, svk_file_info *info) {
     (void)files;
+    windows_path wide;
+    if (!windows_widen(&wide, path)) {
+        return windows_error(GetLastError());
+    }
+    svk_error link = windows_find_link(&wide);
+    if (link.kind == SVK_ERROR_MISSING) {
+        return link;
+    }
     svk_handle file = {.pointer = NULL};
     svk_error error = windows_open_existing(path, FILE_READ_ATTRIBUTES, &file, info);
-    if (!error.kind) {
-        (void)CloseHandle(file.pointer);
+    if (error.kind) {
+        return link.kind ? error : windows_behind_link(error);
     }
+    (void)CloseHandle(file.pointer);
+    info->linked = !link.kind;
     return error;
+}
+
+static svk_error windows_follow(const svk_files *files, const char *path,
+                                char target[SVK_PATH_ROOM]) {
+    (void)files;
+    windows_path wide;
+    svk_handle file;
+    if (!windows_widen(&wide, path)) {
+        return windows_error(GetLastError());
+    }
+    svk_error error = windows_find_link(&wide);
+    if (error.kind) {
+        return error;
+    }
+    if (!windows_open_handle(&wide, FILE_READ_ATTRIBUTES, WINDOWS_SHARE_ALL, OPEN_EXISTING,
+                             FILE_FLAG_BACKUP_SEMANTICS, &file)) {
+        return windows_behind_link(windows_error(GetLastError()));
+    }
+    DWORD length = GetFinalPathNameByHandleW(file.pointer, wide.room, WINDOWS_PATH_MAX, 0);
+    error = length < WINDOWS_PATH_MAX ? windows_outcome(length != 0)
+                                      : windows_error(ERROR_FILENAME_EXCED_RANGE);
+    (void)CloseHandle(file.pointer);
+    if (error.kind) {
+        return error;
+    }
+    return windows_outcome(WideCharToMultiByte(CP_UTF8, WC_ERR_INVALID_CHARS, wide.room, -1, target,
+                                               SVK_PATH_ROOM, NULL, NULL));
 }
 
 static svk_error windows_open(const svk_files *files, const char *path, svk_handle *file,
@@ -159,8 +222,11 @@ static svk_error windows_read(const svk_files *files, svk_handle file, uint64_t 
     return windows_outcome(succeeded || GetLastError() == ERROR_HANDLE_EOF);
 }
 
-static svk_error windows_create(const svk_files *files, const char *path, svk_handle *file) {
+/* The new file inherits its folder's permissions. */
+static svk_error windows_create(const svk_files *files, const char *path, const svk_file_info *like,
+                                svk_handle *file) {
     (void)files;
+    (void)like;
     windows_path wide;
     return windows_outcome(windows_widen(&wide, path) &&
                            windows_open_handle(&wide, GENERIC_WRITE | FILE_READ_ATTRIBUTES,
@@ -177,12 +243,16 @@ static svk_error windows_write(const svk_files *files, svk_handle file, const vo
     return windows_outcome(succeeded);
 }
 
-static svk_error windows_sync(const svk_files *files, svk_handle file, svk_file_info *info) {
+static svk_error windows_sync(const svk_files *files, svk_handle file, int64_t date,
+                              svk_file_info *info) {
     (void)files;
     /* Unless it is given a date, Windows may still change the file's when it is closed. */
-    FILETIME now;
-    GetSystemTimePreciseAsFileTime(&now);
-    (void)SetFileTime(file.pointer, NULL, NULL, &now);
+    uint64_t steps = (uint64_t)date / SVK_DATE_STEP + SVK_STEPS_FROM_1601_TO_1970;
+    FILETIME time = {(DWORD)steps, (DWORD)(steps >> 32)};
+    if (!date) {
+        GetSystemTimePreciseAsFileTime(&time);
+    }
+    (void)SetFileTime(file.pointer, NULL, NULL, &time);
     return FlushFileBuffers(file.pointer) ? windows_describe(file.pointer, info)
                                           : windows_error(GetLastError());
 }
@@ -332,6 +402,7 @@ svk_files svk_system_files(void) {
         .inspect = windows_inspect,
         .open = windows_open,
         .read = windows_read,
+        .follow = windows_follow,
         .create = windows_create,
         .write = windows_write,
         .sync = windows_sync,

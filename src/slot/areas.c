@@ -1,5 +1,5 @@
 /* The public calls on a set of areas. */
-#include "slot/kit.h"
+#include "slot/queue.h"
 #include "state/area_set.h"
 #include "json/head.h"
 
@@ -21,16 +21,6 @@ static svk_model *area_model(savekit *kit, const savekit_type *type, savekit_res
     return NULL;
 }
 
-svk_model *svk_model_of_area_type(svk_model *root, const char *name) {
-    const savekit *owner = (savekit *)(void *)((char *)root - offsetof(savekit, model));
-    for (savekit *kit = owner->next_area; kit; kit = kit->next_area) {
-        if (strcmp(kit->model.area_type, name) == 0) {
-            return &kit->model;
-        }
-    }
-    return NULL;
-}
-
 static bool no_such_area(savekit_result *result) {
     return svk_fail(result, SAVEKIT_EMPTY, "there is no such area");
 }
@@ -48,6 +38,29 @@ static bool load_area(svk_model *model, svk_area *area, savekit_target target,
                                     area->rescued ? SVK_RELAXED : SVK_STRICT, &header, result);
     area->too_new |= result->status == SAVEKIT_TOO_NEW;
     return loaded;
+}
+
+/* The slot that a set came from has an area that will not load, so the next save keeps its file. */
+static void spoil_origin(savekit *kit, svk_area_set *set, const savekit_result *failure) {
+    svk_memo *memo = NULL;
+    if (set->origin && kit->slots && svk_is_verdict(failure->status)) {
+        memo = svk_memo_of_branch(&kit->slots->memos, set->origin);
+    }
+    if (memo) {
+        svk_queue_finish(kit->slots, memo->slot);
+        memo->area_failed = true;
+        svk_playthroughs_reject(&kit->slots->playthroughs, set->origin);
+        set->origin = 0;
+    }
+}
+
+static bool load_area_of(savekit *kit, svk_model *model, svk_area_set *set, svk_area *area,
+                         savekit_target target, savekit_result *result) {
+    if (load_area(model, area, target, result)) {
+        return true;
+    }
+    spoil_origin(kit, set, result);
+    return false;
 }
 
 static svk_area *add_area(savekit *kit, savekit_areas *areas, const char *name,
@@ -71,7 +84,7 @@ static bool enter_area(savekit *kit, savekit_areas *areas, const char *name, sav
     if (!area) {
         return false;
     }
-    if (visited ? !load_area(model, area, target, result)
+    if (visited ? !load_area_of(kit, model, areas->set_, area, target, result)
                 : !svk_document_init(model, target, result)) {
         if (!visited) {
             svk_area_remove(areas->set_, area);
@@ -185,7 +198,7 @@ static bool get_area(savekit *kit, svk_area_set *set, const char *name, savekit_
             "that struct is bound to another visit; use savekit_area_enter, or leave first");
     }
     return (area->name != set->bound || svk_document_store_bound(set, result)) &&
-           load_area(model, area, target, result);
+           load_area_of(kit, model, set, area, target, result);
 }
 
 savekit_status savekit_area_get(savekit *kit, const savekit_areas *areas, const char *name,

@@ -1,5 +1,4 @@
 /* The public calls for background saves. */
-#include "slot/commit.h"
 #include "slot/outcomes.h"
 #include "slot/queue.h"
 
@@ -9,12 +8,15 @@ savekit_status savekit_save_background(savekit *kit, const char *slot, savekit_s
     if (!svk_call_enter(&call, kit, slot, result)) {
         return svk_call_end(&call);
     }
-    if (svk_queue_add(kit, call.slot, state, call.result)) {
+    svk_request request;
+    svk_played_state *played = svk_request_save(&request, kit, call.slot, state, call.result);
+    if (played && svk_queue_add(kit, &request, state, call.result)) {
+        svk_playthroughs_advance(played);
         svk_set_failure(call.result, SAVEKIT_PENDING, "saving in the background");
     } else if (call.result->status == SAVEKIT_INVALID) {
         /* Worth a stalled frame: the game learns at once whether the state is safe. */
         svk_queue_finish(call.slots, call.slot);
-        svk_rescue(kit, call.slot, state, call.result);
+        svk_rescue(kit, &request, state, call.result);
     }
     return svk_call_end_change(&call);
 }

@@ -1,203 +1,132 @@
+/* The two protocols that put a new save in place, so that the slot always has a whole one: a rename
+ * over the old file or, on storage that cannot rename, a write over the older of two copies. */
 #include "slot/commit.h"
 
-#include "slot/keep.h"
-
-/* A run of saves can get a little ahead of the clock, and the next must still sort after them. A
- * file from further in the future is from a clock that was wrong. */
-#define CLOCK_LEAD_MS 10000
+#include "slot/copies.h"
+#include "slot/dates.h"
+#include "slot/order.h"
+#include "slot/replaced.h"
 
 typedef struct committing {
     const svk_request *request;
+    const svk_claim *claim;
     svk_slots *slots;
-    svk_claim claim;
-    svk_survey survey; /* The files from before. */
-    svk_keeping keeping;
+    svk_replacement old;
+
+    /* The new file. */
     svk_stamp stamp;
-    svk_file_place place; /* Of the new file. */
+    svk_file_place place;
     svk_filename name;
-    svk_file_info info;
+    svk_location location;
+    svk_file_info info; /* What it is to be like; once written, what it is. */
 } committing;
 
-static bool same_place(svk_file_place a, svk_file_place b) {
-    return a.format == b.format && a.part == b.part;
-}
-
-static bool is_untouched(const svk_memo *memo, const svk_found *file) {
-    return memo->known && memo->verdict == SAVEKIT_OK && same_place(memo->place, file->place) &&
-           file->info.modified && memo->info.modified == file->info.modified &&
-           memo->info.id == file->info.id && memo->info.size == file->info.size;
-}
-
-/* Whether an examined file is the one in the memo, though a cloud client may have rewritten it. */
-static bool is_familiar(const svk_memo *memo, const svk_found *file) {
-    return memo->known && same_place(memo->place, file->place) &&
-           memo->info.size == file->info.size &&
-           memo->header.stamp.generation == file->header.stamp.generation &&
-           memo->header.stamp.saved_at == file->header.stamp.saved_at;
-}
-
-static savekit_status verdict_on(const svk_memo *memo, const svk_found *file) {
-    return is_familiar(memo, file) && memo->verdict != SAVEKIT_OK ? memo->verdict : file->status;
-}
-
-static bool refuse_newer(const committing *commit, const svk_found *file, savekit_result *result) {
-    int version = commit->slots->version;
-    if (file->status == SAVEKIT_OK && version && file->header.version > version) {
-        return svk_fail(result, SAVEKIT_TOO_NEW,
-                        "%s is from a newer game (version %d, and this is %d), so it was not "
-                        "overwritten",
-                        file->name.text, file->header.version, version);
+/* Where the slot's save is missing or unreadable, its other files still say how far it had come. */
+static bool follow_other_files(committing *commit, savekit_result *result) {
+    svk_buffer files = {0};
+    bool found = svk_survey_extras(commit->slots, commit->request->slot, &files, result);
+    for (size_t i = 0; found && i < svk_found_count(&files); i++) {
+        svk_found *file = svk_found_at(&files, i);
+        savekit_result ignored;
+        if (svk_examine(commit->slots, file, SVK_STAMP, &ignored)) {
+            svk_order_follow_file(commit->slots, &commit->stamp, &file->header.stamp);
+        }
     }
-    return verdict_on(commit->request->memo, file) != SAVEKIT_TOO_NEW ||
-           svk_fail(result, SAVEKIT_TOO_NEW, "%s is from a newer game, so it was not overwritten",
-                    file->name.text);
+    svk_buffer_free(commit->slots->env, &files);
+    return found;
 }
 
-static bool study_old_files(committing *commit, savekit_result *result) {
-    svk_survey *survey = &commit->survey;
-    const svk_memo *memo = commit->request->memo;
-    if (!svk_survey_find(commit->slots, commit->request->slot, survey, result)) {
-        return false;
-    }
+static bool choose_stamp(committing *commit, savekit_result *result) {
+    const svk_survey *survey = &commit->old.survey;
+    const svk_last_seen *seen = &commit->request->memo->seen;
+    commit->stamp = commit->request->stamp;
+    commit->stamp.generation = 1;
+    svk_order_follow_folder(commit->slots, &commit->stamp);
     for (size_t i = 0; i < survey->count; i++) {
-        svk_found *file = &survey->copies[i];
-        if (is_untouched(memo, file)) {
-            file->header = memo->header;
-        } else if (!svk_examine(commit->slots, file, SVK_VERIFY, result)) {
-            return false;
-        }
-        if (!refuse_newer(commit, file, result)) {
-            return false;
-        }
+        svk_order_follow_file(commit->slots, &commit->stamp, &survey->copies[i].header.stamp);
     }
-    svk_survey_rank(commit->slots, survey, commit->request->format);
-    return survey->count || svk_slots_root(commit->slots, result);
+    if (seen->known) {
+        svk_order_follow_file(commit->slots, &commit->stamp, &seen->header.stamp);
+    }
+    if (survey->count && svk_found_is_whole(&survey->copies[0])) {
+        return true;
+    }
+    return follow_other_files(commit, result);
 }
 
-static void follow_header(committing *commit, const svk_stamp *earlier) {
-    svk_stamp *stamp = &commit->stamp;
-    if (earlier->generation >= stamp->generation) {
-        stamp->generation = earlier->generation < INT64_MAX ? earlier->generation + 1 : INT64_MAX;
-    }
-    if (earlier->saved_at >= stamp->saved_at &&
-        earlier->saved_at < stamp->saved_at + CLOCK_LEAD_MS) {
-        stamp->saved_at = svk_slots_time(commit->slots, earlier->saved_at + 1);
-    }
-}
-
-static void choose_stamp_and_name(committing *commit) {
+/* The new file takes the old one's permissions and, if that is a symbolic link, its target's place.
+ */
+static bool choose_place(committing *commit, savekit_result *result) {
     const svk_request *request = commit->request;
-    const svk_survey *survey = &commit->survey;
-    commit->stamp = (svk_stamp){.generation = 1, .saved_at = request->saved_at};
-    for (size_t i = 0; i < survey->count; i++) {
-        follow_header(commit, &survey->copies[i].header.stamp);
-    }
-    if (request->memo->known) {
-        follow_header(commit, &request->memo->header.stamp);
-    }
+    svk_survey *survey = &commit->old.survey;
     commit->place = (svk_file_place){request->format, SVK_PART_MAIN, 1};
     if (svk_two_copies(commit->slots) && survey->count &&
-        same_place(survey->copies[0].place, commit->place)) {
+        svk_same_place(survey->copies[0].place, commit->place)) {
         commit->place.part = SVK_PART_ALTERNATE;
     }
     svk_name_file(&commit->name, request->slot, commit->place);
-}
 
-/* The series that one of the old files belongs in. */
-static svk_part series_for(const committing *commit, size_t rank) {
-    const svk_request *request = commit->request;
-    const svk_found *copies = commit->survey.copies;
-    const svk_found *file = &copies[rank];
-    savekit_status verdict = verdict_on(request->memo, file);
-    if (verdict != SAVEKIT_OK && verdict != SAVEKIT_TOO_OLD) {
-        return SVK_PART_DAMAGED;
-    }
-    if (file->header.version < commit->slots->version) {
-        return SVK_PART_OLD;
-    }
-    if (!file->header.intact) {
-        return SVK_PART_EDITED;
-    }
-    if (request->duplicate) {
-        return SVK_PART_REPLACED;
-    }
-    if (rank > 0 && svk_two_copies(commit->slots)) {
-        /* The older copy is just the save before, unless it has changed and the newer has not. */
-        bool swapped = is_familiar(request->memo, &copies[0]) &&
-                       request->memo->other_saved_at != file->header.stamp.saved_at;
-        return swapped ? SVK_PART_REPLACED : SVK_PART_BACKUP;
-    }
-    return is_familiar(request->memo, file) ? SVK_PART_BACKUP : SVK_PART_REPLACED;
-}
-
-/* Later saves would rotate out the backup from before the damage. */
-static bool keep_last_good_backup(committing *commit, savekit_result *result) {
-    svk_buffer extras = {0};
-    bool done = svk_survey_extras(commit->slots, commit->request->slot, &extras, result);
-    const svk_found *best = NULL;
-    for (size_t i = 0; done && i < svk_found_count(&extras); i++) {
-        svk_found *file = svk_found_at(&extras, i);
-        if (file->place.part == SVK_PART_BACKUP) {
-            done = svk_examine(commit->slots, file, SVK_VERIFY, result);
-            if (svk_found_is_whole(file) && (!best || svk_found_compare(file, best) < 0)) {
-                best = file;
-            }
+    const svk_found *overwritten = NULL;
+    for (size_t i = 0; i < survey->count; i++) {
+        if (svk_same_place(survey->copies[i].place, commit->place)) {
+            overwritten = &survey->copies[i];
         }
     }
-    done = done && (!best || svk_keep(&commit->keeping, best, SVK_PART_LAST_GOOD, result));
-    svk_buffer_free(commit->slots->env, &extras);
-    return done;
+    if (survey->count) {
+        commit->info = (overwritten ? overwritten : &survey->copies[0])->info;
+    }
+    commit->info.linked = overwritten && commit->info.linked;
+    commit->info.modified = request->edited ? 0 : svk_date_of_time(commit->stamp.saved_at);
+    if (request->purpose == SVK_CONVERTING) {
+        memmove(survey->copies, overwritten ? overwritten : survey->copies, sizeof *overwritten);
+        survey->count = overwritten != NULL;
+    }
+    return svk_location_find(&commit->location, &commit->slots->folder, commit->name.text,
+                             &commit->info, result);
 }
 
-static bool keep_old_files(committing *commit, savekit_result *result) {
-    const svk_survey *survey = &commit->survey;
-    bool two_copies = svk_two_copies(commit->slots);
-    bool aside = false;
-    if (survey->count && series_for(commit, 0) == SVK_PART_DAMAGED) {
-        /* Of two copies, the one about to be overwritten is the newest backup. */
-        bool older = two_copies && survey->count > 1 && series_for(commit, 1) != SVK_PART_DAMAGED;
-        if (!(older ? svk_keep(&commit->keeping, &survey->copies[1], SVK_PART_LAST_GOOD, result)
-                    : keep_last_good_backup(commit, result))) {
-            return false;
-        }
-    }
-    for (size_t rank = survey->count; rank-- > 0;) {
-        svk_part series = series_for(commit, rank);
-        bool stays = two_copies && rank == 0 && series == SVK_PART_BACKUP;
-        if (!stays && !svk_keep(&commit->keeping, &survey->copies[rank], series, result)) {
-            return false;
-        }
-        aside = aside || series != SVK_PART_BACKUP;
-    }
-    /* What is kept aside may be the only copy anywhere, so its new name goes to the disk first. */
-    return !aside || svk_folder_sync(&commit->slots->folder, 0, result);
+static bool is_behind_link(const committing *commit) {
+    return commit->location.name != commit->name.text;
 }
 
 static bool write_content(committing *commit, svk_writer *writer, const char *name,
                           savekit_result *result) {
     svk_content content = commit->request->content;
-    return svk_writer_open(writer, &commit->slots->folder, name, result) &&
+    return svk_writer_open(writer, &commit->location.folder, name, &commit->info, result) &&
            content.write(content.context, &commit->stamp, &writer->sink, result);
 }
 
+/* Links from other folders, with other locks, may lead to the same target. So a temporary file
+ * there is numbered after this lock's own file, and the next save still finds it after a crash. */
+static uint32_t temporary_number(const committing *commit) {
+    if (!is_behind_link(commit) || !commit->claim->locked) {
+        return commit->claim->temporary;
+    }
+    svk_filename name;
+    svk_file_info lock = {0};
+    (void)svk_file_inspect(&commit->slots->folder, svk_name_lock(&name, commit->request->slot),
+                           &lock);
+    return lock.id ? (uint32_t)lock.id | 1U << 31 : svk_unique_number();
+}
+
 static bool install_by_rename(committing *commit, savekit_result *result) {
-    const svk_folder *folder = &commit->slots->folder;
+    const svk_folder *folder = &commit->location.folder;
     svk_filename temporary;
-    svk_name_temporary(&temporary, commit->request->slot, commit->claim.temporary);
+    svk_name_temporary(&temporary, commit->request->slot, temporary_number(commit));
     svk_writer writer;
     if (!write_content(commit, &writer, temporary.text, result) ||
         !svk_writer_finish(&writer, result)) {
         svk_writer_abandon(&writer);
         return false;
     }
-    if (!keep_old_files(commit, result) ||
-        !svk_file_check(svk_file_rename(folder, temporary.text, commit->name.text), "replace",
+    if (!svk_replacement_keep(&commit->old, result) ||
+        !svk_file_check(svk_file_rename(folder, temporary.text, commit->location.name), "replace",
                         commit->name.text, result)) {
-        svk_keep_cancel(&commit->keeping);
+        svk_keep_cancel(&commit->old.keeping);
         (void)svk_file_remove(folder, temporary.text);
         return false;
     }
-    svk_keep_settle(&commit->keeping);
+    svk_keep_settle(&commit->old.keeping, &commit->old.kept);
     commit->info = writer.info;
     return true;
 }
@@ -205,17 +134,16 @@ static bool install_by_rename(committing *commit, savekit_result *result) {
 /* A write that tears over old JSON can leave a well-formed mixture of two saves. That does no harm
  * while a whole copy outranks it. */
 static bool clear_the_ground(const committing *commit, savekit_result *result) {
-    const svk_survey *survey = &commit->survey;
+    const svk_survey *survey = &commit->old.survey;
     return survey->count < 2 || svk_found_is_whole(&survey->copies[0]) ||
-           svk_file_check(svk_file_remove(&commit->slots->folder, commit->name.text), "remove",
-                          commit->name.text, result);
+           svk_remove(&commit->slots->folder, commit->name.text, result);
 }
 
 /* The storage sees nothing of the new file until the writer finishes. */
 static bool install_over_older_copy(committing *commit, savekit_result *result) {
     svk_writer writer;
     bool done = write_content(commit, &writer, commit->name.text, result) &&
-                keep_old_files(commit, result) && clear_the_ground(commit, result) &&
+                svk_replacement_keep(&commit->old, result) && clear_the_ground(commit, result) &&
                 svk_writer_finish(&writer, result);
     svk_writer_abandon(&writer);
     commit->info = writer.info;
@@ -225,12 +153,13 @@ static bool install_over_older_copy(committing *commit, savekit_result *result) 
 /* Removes old files that have been kept and that the new one did not overwrite. One that stays
  * does no harm, being outranked; except that among two copies, any whole one outranks an edited. */
 static bool retire_old_files(committing *commit, savekit_result *result) {
-    for (size_t rank = commit->survey.count; rank-- > 0;) {
-        const svk_found *file = &commit->survey.copies[rank];
+    const svk_survey *survey = &commit->old.survey;
+    for (size_t rank = survey->count; rank-- > 0;) {
+        const svk_found *file = &survey->copies[rank];
         bool whole_copy = svk_two_copies(commit->slots) && svk_found_is_whole(file);
         bool must = whole_copy && commit->request->edited;
         bool is_backup = whole_copy && rank == 0 && !must;
-        if (!is_backup && !same_place(file->place, commit->place)) {
+        if (!is_backup && !svk_same_place(file->place, commit->place)) {
             svk_error error = svk_file_remove(&commit->slots->folder, file->name.text);
             if (must && !svk_file_check(error, "remove", file->name.text, result)) {
                 return false;
@@ -244,42 +173,57 @@ static bool retire_old_files(committing *commit, savekit_result *result) {
 }
 
 static void remember_commit(const committing *commit, savekit_result *result) {
-    const svk_survey *survey = &commit->survey;
-    *commit->request->memo = (svk_memo){
-        .known = !commit->request->duplicate,
+    const svk_request *request = commit->request;
+    const svk_survey *survey = &commit->old.survey;
+    request->memo->backup_chosen = request->memo->load_failed = request->memo->area_failed = false;
+    request->memo->seen = (svk_last_seen){
+        .known = request->purpose == SVK_SAVING,
+        .written = true,
         .place = commit->place,
         .info = commit->info,
-        .header = {commit->request->format, commit->slots->version, commit->stamp, false, true},
-        .other_saved_at = survey->count ? survey->copies[0].header.stamp.saved_at : 0,
+        .header = {.format = request->format,
+                   .version = commit->slots->version,
+                   .stamp = commit->stamp,
+                   .intact = true},
+        .before =
+            survey->count ? svk_lineage_of(&survey->copies[0].header.stamp) : (svk_lineage){0},
     };
-    result->format = commit->request->format;
+    result->format = request->format;
     result->saved_at = commit->stamp.saved_at;
+    result->playthrough = commit->stamp.lineage.playthrough;
+    result->diverged = commit->old.diverged;
+    memcpy(result->kept, commit->old.kept.text, strlen(commit->old.kept.text) + 1);
+}
+
+bool svk_commit_claimed(const svk_claim *claim, const svk_request *request,
+                        savekit_result *result) {
+    svk_slots *slots = claim->slots;
+    committing commit = {.request = request, .claim = claim, .slots = slots};
+    if (!svk_replacement_start(&commit.old, claim, request, result)) {
+        return false;
+    }
+    if (!commit.old.survey.count && !svk_slots_root(slots, result)) {
+        return false;
+    }
+    if (!choose_stamp(&commit, result) || !choose_place(&commit, result)) {
+        return false;
+    }
+    bool installed = svk_two_copies(slots) ? install_over_older_copy(&commit, result)
+                                           : install_by_rename(&commit, result);
+    if (!installed) {
+        return false;
+    }
+    remember_commit(&commit, result);
+    if (is_behind_link(&commit) && !svk_folder_confirm(&commit.location.folder, result)) {
+        return false;
+    }
+    return svk_folder_confirm(&slots->folder, result) && retire_old_files(&commit, result);
 }
 
 bool svk_commit(svk_slots *slots, const svk_request *request, savekit_result *result) {
-    committing commit = {.request = request, .slots = slots};
-    commit.keeping.claim = &commit.claim;
-    bool done = svk_claim_take(&commit.claim, slots, request->slot, SVK_CLAIM_CREATE, result) &&
-                study_old_files(&commit, result);
-    if (done) {
-        choose_stamp_and_name(&commit);
-        done = svk_two_copies(slots) ? install_over_older_copy(&commit, result)
-                                     : install_by_rename(&commit, result);
-    }
-    if (done) {
-        remember_commit(&commit, result);
-        done = svk_folder_confirm(&slots->folder, result) && retire_old_files(&commit, result);
-    }
-    svk_claim_drop(&commit.claim, false);
+    svk_claim claim;
+    bool done = svk_claim_take(&claim, slots, request->slot, SVK_CLAIM_CREATE, result) &&
+                svk_commit_claimed(&claim, request, result);
+    svk_claim_drop(&claim, false);
     return done;
-}
-
-static bool write_game_state(void *context, const svk_stamp *stamp, svk_sink *sink,
-                             savekit_result *result) {
-    const svk_state_content *content = context;
-    return svk_document_save(content->model, content->state, content->mode, stamp, sink, result);
-}
-
-svk_content svk_content_of_state(svk_state_content *state) {
-    return (svk_content){write_game_state, state};
 }

@@ -1,5 +1,7 @@
 #include "slot/folder.h"
 
+#include "slot/dates.h"
+
 /* Virus scanners and cloud clients let go within this long. */
 #define HELD_PATIENCE_MS 2000
 #define INTERRUPTIONS_MAX 1000
@@ -72,6 +74,9 @@ bool svk_file_check(svk_error error, const char *verb, const char *name, savekit
     case SVK_ERROR_MISSING:
         why = "it does not exist";
         break;
+    case SVK_ERROR_BROKEN_LINK:
+        why = "it is a link to something that is not there; is a drive missing?";
+        break;
     default:
         break;
     }
@@ -142,7 +147,8 @@ bool svk_folder_list(const svk_folder *folder, svk_name_visitor *visit, void *co
                           *folder->path ? folder->path : "the saves", result);
 }
 
-size_t svk_path_parent(const char *path, size_t length) {
+/* How much of the first `length` bytes of a path names the folder above; 0 if none does. */
+static size_t parent_length(const char *path, size_t length) {
     while (length && strchr(SVK_SEPARATORS, path[length - 1])) {
         length--;
     }
@@ -159,11 +165,65 @@ size_t svk_path_parent(const char *path, size_t length) {
 static const char *ancestor_of(folder_path *path, const svk_folder *folder, unsigned up) {
     size_t length = strlen(folder->path);
     for (; up && length; up--) {
-        length = svk_path_parent(folder->path, length);
+        length = parent_length(folder->path, length);
     }
     memcpy(path->text, folder->path, length);
     path->text[length] = '\0';
     return length ? path->text : NULL;
+}
+
+static svk_error follow_link(const svk_files *files, const char *path, char target[SVK_PATH_ROOM]) {
+    svk_error error = {SVK_ERROR_UNSUPPORTED, 0};
+    if (files->follow) {
+        PERSEVERE(files, error, files->follow(files, path, target));
+    }
+    return error;
+}
+
+bool svk_folder_check_links(const svk_folder *folder, savekit_result *result) {
+    folder_path path;
+    char target[SVK_PATH_ROOM];
+    for (unsigned up = 0; ancestor_of(&path, folder, up); up++) {
+        /* With a separator at its end, a link's name would stand for its target. */
+        size_t length = strlen(path.text);
+        while (length > 1 && strchr(SVK_SEPARATORS, path.text[length - 1])) {
+            path.text[--length] = '\0';
+        }
+        svk_error error = follow_link(&folder->files, path.text, target);
+        if (error.kind != SVK_ERROR_MISSING) {
+            return svk_file_check(excusing(SVK_ERROR_UNSUPPORTED, error), "open", path.text,
+                                  result);
+        }
+    }
+    return true;
+}
+
+bool svk_location_of_path(svk_location *location, svk_files files, const char *path,
+                          savekit_result *result) {
+    size_t length = parent_length(path, strlen(path));
+    const char *name = path + length + strspn(path + length, SVK_SEPARATORS);
+    if (length > SVK_FOLDER_MAX || strlen(name) > 255) {
+        return svk_fail(result, SAVEKIT_IO, "the path is too long");
+    }
+    memcpy(location->path, path, length);
+    location->path[length] = '\0';
+    location->name = memcpy(location->path + length + 1, name, strlen(name) + 1);
+    location->folder = (svk_folder){files, location->path};
+    return true;
+}
+
+bool svk_location_find(svk_location *location, const svk_folder *folder, const char *name,
+                       const svk_file_info *info, savekit_result *result) {
+    if (!info->linked) {
+        location->folder = *folder;
+        location->name = name;
+        return true;
+    }
+    folder_path path;
+    char target[SVK_PATH_ROOM];
+    svk_error error = follow_link(&folder->files, path_of(&path, folder, name), target);
+    return svk_file_check(error, "follow", name, result) &&
+           svk_location_of_path(location, folder->files, target, result);
 }
 
 static bool stop_listing(const char *name, void *context) {
@@ -276,7 +336,8 @@ bool svk_reader_open(svk_reader *reader, const svk_folder *folder, const char *n
         return false;
     }
     reader->folder = folder;
-    reader->source = (svk_source){read_from_file, reader, reader->info.size};
+    reader->source = (svk_source){read_from_file, reader, reader->info.size,
+                                  svk_time_of_date(reader->info.modified)};
     return true;
 }
 
@@ -313,23 +374,25 @@ static bool write_to_file(svk_sink *sink, const void *data, size_t size, savekit
     return true;
 }
 
-static svk_error create_file(const svk_folder *folder, const char *name, svk_handle *file) {
+static svk_error create_file(const svk_folder *folder, svk_writer *writer) {
     const svk_files *files = &folder->files;
     folder_path path;
     svk_error error;
-    PERSEVERE(files, error, files->create(files, path_of(&path, folder, name), file));
+    PERSEVERE(
+        files, error,
+        files->create(files, path_of(&path, folder, writer->name), &writer->info, &writer->file));
     return error;
 }
 
 bool svk_writer_open(svk_writer *writer, const svk_folder *folder, const char *name,
-                     savekit_result *result) {
-    *writer = (svk_writer){.sink = {write_to_file, writer}, .name = name};
-    svk_error error = create_file(folder, name, &writer->file);
+                     const svk_file_info *like, savekit_result *result) {
+    *writer = (svk_writer){.sink = {write_to_file, writer}, .name = name, .info = *like};
+    svk_error error = create_file(folder, writer);
     if (error.kind == SVK_ERROR_EXISTS) {
         /* Never truncated: after a crash it could be a second name for a real save. */
         error = svk_file_remove(folder, name);
         if (!error.kind) {
-            error = create_file(folder, name, &writer->file);
+            error = create_file(folder, writer);
         }
     }
     writer->folder = error.kind ? NULL : folder;
@@ -341,8 +404,9 @@ bool svk_writer_finish(svk_writer *writer, savekit_result *result) {
     const svk_files *files = &folder->files;
     svk_error error;
     attempts made = {0};
+    int64_t date = writer->info.modified;
     do {
-        error = files->sync(files, writer->file, &writer->info);
+        error = files->sync(files, writer->file, date, &writer->info);
     } while (interrupted(error, &made));
     svk_error closing = files->close(files, writer->file);
     writer->folder = NULL;
@@ -367,10 +431,11 @@ void svk_writer_abandon(svk_writer *writer) {
 }
 
 bool svk_file_put(const svk_folder *folder, const char *name, const char *temporary,
-                  svk_content content, const svk_stamp *stamp, savekit_result *result) {
+                  const svk_file_info *like, svk_content content, const svk_stamp *stamp,
+                  savekit_result *result) {
     bool direct = !folder->files.rename;
     svk_writer writer;
-    if (!svk_writer_open(&writer, folder, direct ? name : temporary, result) ||
+    if (!svk_writer_open(&writer, folder, direct ? name : temporary, like, result) ||
         !content.write(content.context, stamp, &writer.sink, result) ||
         !svk_writer_finish(&writer, result)) {
         svk_writer_abandon(&writer);

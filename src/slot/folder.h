@@ -32,8 +32,22 @@ bool svk_folder_make(const svk_folder *folder, savekit_result *result);
 /* Syncs the folder or, with `up`, the one that many levels above it. */
 bool svk_folder_sync(const svk_folder *folder, unsigned up, savekit_result *result);
 
-/* How much of the first `length` bytes of a path names the folder above; 0 if none does. */
-size_t svk_path_parent(const char *path, size_t length);
+/* Fails with IO if the folder is missing because a symbolic link on the way leads nowhere. */
+bool svk_folder_check_links(const svk_folder *folder, savekit_result *result);
+
+/* Where a name's bytes really are: behind its symbolic link, if it is one. It must not be moved. */
+typedef struct svk_location {
+    svk_folder folder;
+    const char *name;
+    char path[SVK_PATH_ROOM];
+} svk_location;
+
+/* `info` is from inspecting the name, or all zeros if there is no such file. */
+bool svk_location_find(svk_location *location, const svk_folder *folder, const char *name,
+                       const svk_file_info *info, savekit_result *result);
+/* Splits a path into a folder and a name, without following it. */
+bool svk_location_of_path(svk_location *location, svk_files files, const char *path,
+                          savekit_result *result);
 
 /* With `patient`, waits a bounded time for another holder. */
 svk_error svk_file_lock(const svk_folder *folder, const char *name, bool patient, svk_handle *lock);
@@ -60,12 +74,13 @@ typedef struct svk_writer {
     const char *name;
     svk_handle file;
     uint64_t written, sent; /* Bytes so far, and those already on their way to the disk. */
-    svk_file_info info;     /* Once finished. */
+    svk_file_info info;     /* What it is to be like; once finished, what it is. */
 } svk_writer;
 
-/* Any file of that name is lost. */
+/* Any file of that name is lost. The new one gets the permissions and the date of `like`, in which
+ * zeros mean the usual permissions and the time now. */
 bool svk_writer_open(svk_writer *writer, const svk_folder *folder, const char *name,
-                     savekit_result *result);
+                     const svk_file_info *like, savekit_result *result);
 /* Syncs and closes. On failure it removes the file. */
 bool svk_writer_finish(svk_writer *writer, savekit_result *result);
 /* Drops what was written. Harmless after a failed open or any finish. */
@@ -80,6 +95,7 @@ typedef struct svk_content {
 /* Gives `name` this content, synced, by way of the file `temporary`. A failure leaves `name` as it
  * was or, on storage that cannot rename, perhaps gone. It does not sync the folder. */
 bool svk_file_put(const svk_folder *folder, const char *name, const char *temporary,
-                  svk_content content, const svk_stamp *stamp, savekit_result *result);
+                  const svk_file_info *like, svk_content content, const svk_stamp *stamp,
+                  savekit_result *result);
 
 #endif

@@ -1,6 +1,6 @@
 #include "slot/gameless.h"
 
-#include "slot/slots.h"
+#include "slot/commit.h"
 
 savekit *svk_gameless_open(const char *folder, savekit_result *result) {
     savekit_result spare;
@@ -39,27 +39,61 @@ void svk_path_close(svk_path_reader *file) {
     svk_reader_close(&file->reader);
 }
 
-bool svk_write_path(const char *path, svk_content content, savekit_result *result) {
-    char parent[SVK_FOLDER_MAX + 1];
-    size_t length = svk_path_parent(path, strlen(path));
-    const char *name = path + length + strspn(path + length, SVK_SEPARATORS);
-    if (length > SVK_FOLDER_MAX || strlen(name) > 255) {
-        return svk_fail(result, SAVEKIT_IO, "the path is too long");
-    }
-    memcpy(parent, path, length);
-    parent[length] = '\0';
-    svk_folder folder = {svk_system_files(), parent};
-
-    /* A rename would put a file in the place of a device or a pipe. */
-    svk_file_info info;
-    svk_error error = svk_file_inspect(&folder, name, &info);
-    if (error.kind != SVK_ERROR_MISSING && !svk_file_check(error, "replace", name, result)) {
+static bool commit_to_slot(const svk_location *file, const char *slot, savekit_format format,
+                           bool had_lock, const svk_header *source, svk_content content,
+                           savekit_result *result) {
+    savekit *kit = svk_gameless_open(*file->folder.path ? file->folder.path : ".", result);
+    if (!kit) {
         return false;
     }
-    svk_env env;
-    svk_env_init(&env, NULL);
-    svk_filename temporary;
-    svk_name_temporary(&temporary, "", svk_unique_number(&env));
-    return svk_file_put(&folder, name, temporary.text, content, NULL, result) &&
-           svk_folder_confirm(&folder, result);
+    /* Nothing says that the content is still the save that it was made from. */
+    svk_header edited = *source;
+    edited.format = format;
+    edited.intact = false;
+    svk_request request;
+    svk_claim claim = {0};
+    bool done =
+        svk_request_duplicate(&request, kit->slots, slot, SVK_CONVERTING, &edited, result) &&
+        svk_claim_take(&claim, kit->slots, slot, SVK_CLAIM_EXISTING, result);
+    if (done) {
+        request.content = content;
+        done = svk_commit_claimed(&claim, &request, result);
+    }
+    svk_claim_drop(&claim, !had_lock);
+    svk_gameless_close(kit);
+    return done;
+}
+
+bool svk_write_path(const char *path, const svk_header *source, svk_content content,
+                    savekit_result *result) {
+    svk_location file;
+    if (!svk_location_of_path(&file, svk_system_files(), path, result)) {
+        return false;
+    }
+    /* A rename would put a file in the place of a device or a pipe. */
+    svk_file_info like = {0};
+    svk_error error = svk_file_inspect(&file.folder, file.name, &like);
+    if (error.kind != SVK_ERROR_MISSING && !svk_file_check(error, "replace", file.name, result)) {
+        return false;
+    }
+    svk_filename slot;
+    svk_filename other;
+    svk_file_place place;
+    if (source && svk_name_parse_file(file.name, &slot, &place) && place.part == SVK_PART_MAIN) {
+        svk_file_info lock;
+        bool had_lock =
+            !svk_file_inspect(&file.folder, svk_name_lock(&other, slot.text), &lock).kind;
+        /* A name that is free is a slot's only if a game has used it. */
+        if (!error.kind || had_lock) {
+            return commit_to_slot(&file, slot.text, place.format, had_lock, source, content,
+                                  result);
+        }
+    }
+    svk_location target;
+    like.modified = 0;
+    return svk_location_find(&target, &file.folder, file.name, &like, result) &&
+           svk_file_put(&target.folder, target.name,
+                        svk_name_temporary(&other, "", svk_unique_number()), &like, content, NULL,
+                        result) &&
+           svk_folder_confirm(&target.folder, result);
 }

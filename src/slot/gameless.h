@@ -20,7 +20,10 @@ typedef struct svk_path_reader {
 bool svk_path_open(svk_path_reader *file, const char *path, savekit_result *result);
 void svk_path_close(svk_path_reader *file);
 
-/* Replaces the file atomically and durably. The content gets no stamp. */
-bool svk_write_path(const char *path, svk_content content, savekit_result *result);
+/* Replaces the file atomically and durably. `source` is the header of the save that the content is
+ * made from, or NULL if it is no save. A save over a slot's file is a commit, which locks the slot,
+ * keeps what it replaces and gives the content a stamp. Otherwise the stamp is NULL. */
+bool svk_write_path(const char *path, const svk_header *source, svk_content content,
+                    savekit_result *result);
 
 #endif

@@ -1,106 +1,6 @@
 #include "slot/keep.h"
 
-#include "base/checksum.h"
-
-#define POUR_BYTES ((size_t)256 << 10)
-
-typedef struct pouring {
-    const svk_slots *slots;
-    const char *name;
-    uint64_t limit;
-} pouring;
-
-/* An svk_content: the start of a file, up to the limit. */
-static bool pour_file(void *context, const svk_stamp *stamp, svk_sink *sink,
-                      savekit_result *result) {
-    (void)stamp;
-    const pouring *from = context;
-    svk_reader reader;
-    if (!svk_reader_open(&reader, &from->slots->folder, from->name, result)) {
-        return false;
-    }
-    uint64_t size = reader.info.size < from->limit ? reader.info.size : from->limit;
-    size_t step = size < POUR_BYTES ? (size_t)size : POUR_BYTES;
-    char *buffer = svk_allocate(from->slots->env, step);
-    bool poured = buffer || svk_no_memory(result);
-    for (uint64_t at = 0; poured && at < size; at += step) {
-        step = size - at < step ? (size_t)(size - at) : step;
-        poured = reader.source.read(&reader.source, at, buffer, step, result) &&
-                 sink->write(sink, buffer, step, result);
-    }
-    svk_free(from->slots->env, buffer);
-    svk_reader_close(&reader);
-    return poured;
-}
-
-static bool copy_file(const svk_claim *claim, const char *from, const char *to,
-                      savekit_result *result) {
-    pouring source = {claim->slots, from, UINT64_MAX};
-    svk_filename temporary;
-    return svk_file_put(&claim->slots->folder, to,
-                        svk_name_temporary(&temporary, claim->slot, claim->temporary + 1),
-                        (svk_content){pour_file, &source}, NULL, result);
-}
-
-bool svk_duplicate(const svk_claim *claim, const char *from, const char *to,
-                   savekit_result *result) {
-    svk_error error = svk_file_link(&claim->slots->folder, from, to);
-    return error.kind == SVK_ERROR_UNSUPPORTED ? copy_file(claim, from, to, result)
-                                               : svk_file_check(error, "create", to, result);
-}
-
-bool svk_move(const svk_claim *claim, const char *from, const char *to, savekit_result *result) {
-    const svk_folder *folder = &claim->slots->folder;
-    if (!svk_two_copies(claim->slots)) {
-        return svk_file_check(svk_file_rename(folder, from, to), "replace", to, result);
-    }
-    return copy_file(claim, from, to, result) &&
-           svk_file_check(svk_file_remove(folder, from), "remove", from, result);
-}
-
-static bool digest_bytes(svk_sink *sink, const void *data, size_t size, savekit_result *result) {
-    (void)result;
-    uint64_t *digest = sink->context;
-    *digest = XXH3_64bits_withSeed(data, size, *digest);
-    return true;
-}
-
-typedef enum likeness { LIKENESS_ABSENT, LIKENESS_DIFFERENT, LIKENESS_SAME } likeness;
-
-/* Reads one file after the other, which suits storage that can only fetch a file whole. */
-static bool compare_with(const svk_slots *slots, const svk_found *file, const char *other,
-                         likeness *like, savekit_result *result) {
-    svk_file_info info;
-    svk_error error = svk_file_inspect(&slots->folder, other, &info);
-    *like = error.kind ? LIKENESS_ABSENT : LIKENESS_DIFFERENT;
-    if (error.kind) {
-        return error.kind == SVK_ERROR_MISSING || svk_file_check(error, "open", other, result);
-    }
-    /* Different saves nearly always differ in their headers. */
-    const uint64_t limits[] = {256, UINT64_MAX};
-    bool same = info.size == file->info.size;
-    for (size_t i = 0; same && i < SVK_COUNT(limits); i++) {
-        pouring sources[] = {{slots, file->name.text, limits[i]}, {slots, other, limits[i]}};
-        uint64_t digests[] = {slots->env->seed, slots->env->seed};
-        for (size_t side = 0; side < 2; side++) {
-            svk_sink sink = {digest_bytes, &digests[side]};
-            if (!pour_file(&sources[side], NULL, &sink, result)) {
-                return false;
-            }
-        }
-        same = digests[0] == digests[1];
-    }
-    *like = same ? LIKENESS_SAME : LIKENESS_DIFFERENT;
-    return true;
-}
-
-bool svk_has_same_bytes(const svk_slots *slots, const svk_found *file, const char *other,
-                        bool *same, savekit_result *result) {
-    likeness like = LIKENESS_ABSENT;
-    bool compared = compare_with(slots, file, other, &like, result);
-    *same = like == LIKENESS_SAME;
-    return compared;
-}
+#include "slot/copies.h"
 
 static const char *series_name(svk_filename *name, const svk_claim *claim, svk_file_place series,
                                unsigned number) {
@@ -108,26 +8,147 @@ static const char *series_name(svk_filename *name, const svk_claim *claim, svk_f
     return svk_name_file(name, claim->slot, series);
 }
 
-/* Frees the number `first`. Files move down only as far as the first gap, so finishing a rotation
- * that was cut short costs no second file. */
-static bool move_series_down(const svk_claim *claim, svk_file_place series, unsigned first,
-                             savekit_result *result) {
+/* The first number from 1 that has no file, or 0 if the series is full. */
+static bool find_gap(const svk_claim *claim, svk_file_place series, unsigned *gap,
+                     savekit_result *result) {
     unsigned bound = svk_series_bound(claim->slots, series.part);
-    svk_filename from;
-    svk_filename to;
-    unsigned gap = 1;
-    for (; gap < bound; gap++) {
+    for (*gap = 1; *gap <= bound; ++*gap) {
+        svk_filename name;
         svk_file_info info;
         svk_error error =
-            svk_file_inspect(&claim->slots->folder, series_name(&to, claim, series, gap), &info);
+            svk_file_inspect(&claim->slots->folder, series_name(&name, claim, series, *gap), &info);
         if (error.kind == SVK_ERROR_MISSING) {
-            break;
+            return true;
         }
-        if (!svk_file_check(error, "open", to.text, result)) {
+        if (!svk_file_check(error, "open", name.text, result)) {
+            return false;
+        }
+    }
+    *gap = 0;
+    return true;
+}
+
+/* ---- What a full series lets go of ---- */
+
+/* The pin that a backup may be. One that cannot be read is taken for the first that is set. */
+static svk_pin *pin_of(const svk_keeping *keeping, svk_found *backup) {
+    svk_memo *memo = keeping->memo;
+    if (!memo->pins[0].set && !memo->pins[1].set) {
+        return NULL;
+    }
+    savekit_result ignored;
+    bool unread = !svk_examine(keeping->claim->slots, backup, SVK_STAMP, &ignored);
+    for (size_t i = 0; i < SVK_COUNT(memo->pins); i++) {
+        svk_pin *pin = &memo->pins[i];
+        if (pin->set && (unread || svk_pin_holds(pin, &backup->header.stamp))) {
+            return pin;
+        }
+    }
+    return NULL;
+}
+
+/* The oldest backup is about to go. If the game loaded it, it stays under another name, because the
+ * game may since have started anew without saying so. */
+static bool spare_if_loaded(svk_keeping *keeping, svk_found oldest, savekit_result *result) {
+    const svk_claim *claim = keeping->claim;
+    svk_pin *pin = pin_of(keeping, &oldest);
+    if (!pin) {
+        return true;
+    }
+    svk_file_place place = {oldest.place.format, SVK_PART_LOADED,
+                            1 + (unsigned)(pin - keeping->memo->pins)};
+    svk_filename name;
+    svk_name_file(&name, claim->slot, place);
+    if (svk_two_copies(claim->slots)) {
+        if (!svk_duplicate(claim, oldest.name.text, name.text, result)) {
+            if (result->status != SAVEKIT_NO_SPACE) {
+                return false;
+            }
+            svk_forgive(result); /* The room is better spent on the save. */
+        }
+    } else if (!svk_move(claim, oldest.name.text, name.text, result)) {
+        return false;
+    }
+    pin->set = oldest.status != SAVEKIT_OK; /* If it could not be read, it may have been another. */
+    return true;
+}
+
+bool svk_keep_neighbours(const svk_keeping *keeping, bool whole_folder, svk_neighbours *near,
+                         savekit_result *result) {
+    const svk_claim *claim = keeping->claim;
+    if (!svk_neighbours_find(near, claim->slots, claim->slot, whole_folder, result)) {
+        return false;
+    }
+    for (size_t i = 0; i < keeping->count; i++) {
+        const svk_staged_file *staged = &keeping->staged[i];
+        svk_filename name;
+        if (staged->evicted) {
+            svk_neighbours_drop(near, series_name(&name, claim, staged->series, staged->evicted));
+        }
+    }
+    return true;
+}
+
+/* Chooses the member of a full series that makes room for `incoming`: its number, or 0 if
+ * `incoming` stays out. */
+static bool choose_evicted(const svk_keeping *keeping, const svk_found *incoming,
+                           svk_file_place series, svk_admission admission, unsigned *evicted,
+                           savekit_result *result) {
+    const svk_claim *claim = keeping->claim;
+    const svk_slots *slots = claim->slots;
+    svk_found rivals[1 + SVK_KEPT_FILES_MAX];
+    size_t count = 0;
+    if (admission == SVK_IF_NEEDED) {
+        rivals[count] = *incoming;
+        rivals[count++].place.number = 0;
+    }
+    /* One that cannot be read could be the longest, so it stays. */
+    savekit_result reading = {0};
+    for (series.number = 1; series.number <= SVK_KEPT_FILES_MAX; series.number++) {
+        rivals[count] = (svk_found){.place = series};
+        svk_name_file(&rivals[count].name, claim->slot, series);
+        count += svk_examine(slots, &rivals[count], SVK_STAMP, &reading);
+    }
+    if (count < 2) {
+        return svk_fail(result, reading.status, "%s", reading.message);
+    }
+    svk_neighbours near = {0};
+    bool found = svk_keep_neighbours(keeping, true, &near, result);
+    if (found && series.part != SVK_PART_DAMAGED) {
+        svk_found arriving = *incoming;
+        arriving.place = series;
+        found = svk_neighbours_add(&near, slots, &arriving, result);
+    }
+    if (found) {
+        *evicted = rivals[svk_least_needed(slots, &near, rivals, count)].place.number;
+    }
+    svk_neighbours_free(&near, slots);
+    return found;
+}
+
+/* ---- Moving a series ---- */
+
+/* Frees the number `first`. Files move down only as far as the first gap, so finishing a rotation
+ * that was cut short costs no second file. Where there is none, the evicted member is lost. */
+static bool move_series_down(svk_keeping *keeping, svk_staged_file move, unsigned first,
+                             savekit_result *result) {
+    const svk_claim *claim = keeping->claim;
+    svk_file_place series = move.series;
+    unsigned gap = move.evicted;
+    if (!gap && !find_gap(claim, series, &gap, result)) {
+        return false;
+    }
+    if (!gap) {
+        gap = svk_series_bound(claim->slots, series.part);
+        svk_found oldest = {.place = series};
+        series_name(&oldest.name, claim, series, gap);
+        if (!spare_if_loaded(keeping, oldest, result)) {
             return false;
         }
     }
     for (; gap > first; gap--) {
+        svk_filename from;
+        svk_filename to;
         if (!svk_move(claim, series_name(&from, claim, series, gap - 1),
                       series_name(&to, claim, series, gap), result)) {
             return false;
@@ -136,61 +157,154 @@ static bool move_series_down(const svk_claim *claim, svk_file_place series, unsi
     return true;
 }
 
-static bool stage_file(const svk_claim *claim, const svk_found *file, svk_file_place series,
-                       savekit_result *result) {
-    const svk_folder *folder = &claim->slots->folder;
-    svk_filename stage;
-    series_name(&stage, claim, series, 0);
-    svk_error error = svk_file_link(folder, file->name.text, stage.text);
-    if (error.kind != SVK_ERROR_EXISTS && error.kind != SVK_ERROR_UNSUPPORTED) {
-        return svk_file_check(error, "create", stage.text, result);
-    }
-    likeness like = LIKENESS_ABSENT;
-    if (!compare_with(claim->slots, file, stage.text, &like, result)) {
-        return false;
-    }
-    /* A rename between two links to one file leaves both, hence the removal. */
-    if (like == LIKENESS_DIFFERENT &&
-        !(move_series_down(claim, series, 0, result) &&
-          svk_file_check(svk_file_remove(folder, stage.text), "remove", stage.text, result))) {
-        return false;
-    }
-    return like == LIKENESS_SAME || svk_duplicate(claim, file->name.text, stage.text, result);
-}
-
-bool svk_keep(svk_keeping *keeping, const svk_found *file, svk_part series,
-              savekit_result *result) {
-    const svk_claim *claim = keeping->claim;
-    const svk_slots *slots = claim->slots;
-    svk_file_place place = {file->place.format, series, 0};
-    if (svk_series_bound(slots, series) == 0) {
+/* Sets `move->evicted` for a series other than the backups, and says whether `incoming` enters. */
+static bool plan_move(const svk_keeping *keeping, const svk_found *incoming,
+                      svk_admission admission, svk_staged_file *move, bool *enters,
+                      savekit_result *result) {
+    unsigned gap = 0;
+    *enters = true;
+    if (move->series.part == SVK_PART_BACKUP) {
         return true;
     }
-    svk_filename newest;
-    bool kept = false;
-    /* A file that is kept already must not push another out. */
-    if ((series != SVK_PART_BACKUP || svk_two_copies(slots)) &&
-        !svk_has_same_bytes(slots, file, series_name(&newest, claim, place, 1), &kept, result)) {
+    if (!find_gap(keeping->claim, move->series, &gap, result)) {
         return false;
     }
-    if (kept) {
+    if (gap) {
         return true;
     }
-    if (svk_two_copies(slots)) {
-        return move_series_down(claim, place, 1, result) &&
-               copy_file(claim, file->name.text, newest.text, result);
-    }
-    if (!stage_file(claim, file, place, result)) {
+    if (!choose_evicted(keeping, incoming, move->series, admission, &move->evicted, result)) {
         return false;
     }
-    keeping->staged[keeping->count++] = place;
+    *enters = move->evicted != 0;
     return true;
 }
 
-void svk_keep_settle(svk_keeping *keeping) {
+/* Deals with a number 0 that a crash left. If that is `file` itself, it stays, with `*staged`. */
+static bool clear_stage(svk_keeping *keeping, const svk_found *file, svk_file_place series,
+                        bool *staged, savekit_result *result) {
+    const svk_claim *claim = keeping->claim;
+    const svk_slots *slots = claim->slots;
+    svk_found left = {.place = series};
+    svk_error error =
+        svk_file_inspect(&slots->folder, series_name(&left.name, claim, series, 0), &left.info);
+    *staged = false;
+    if (error.kind) {
+        return error.kind == SVK_ERROR_MISSING ||
+               svk_file_check(error, "open", left.name.text, result);
+    }
+    if (!svk_has_same_bytes(slots, file, left.name.text, staged, result)) {
+        return false;
+    }
+    if (*staged) {
+        return true;
+    }
+    svk_staged_file move = {series, 0};
+    bool enters = true;
+    if (!svk_examine(slots, &left, SVK_STAMP, result) ||
+        !plan_move(keeping, &left, SVK_ALWAYS, &move, &enters, result) ||
+        !move_series_down(keeping, move, 0, result)) {
+        return false;
+    }
+    /* A rename between two links to one file leaves both, hence the removal. */
+    return svk_remove(&slots->folder, left.name.text, result);
+}
+
+static bool enter_series(svk_keeping *keeping, const svk_found *file, svk_part part,
+                         svk_admission admission, bool *enters, savekit_result *result) {
+    const svk_claim *claim = keeping->claim;
+    bool two_copies = svk_two_copies(claim->slots);
+    svk_staged_file move = {{file->place.format, part, 0}, 0};
+    svk_filename name;
+    bool staged = false;
+    if (!two_copies && !clear_stage(keeping, file, move.series, &staged, result)) {
+        return false;
+    }
+    if (!plan_move(keeping, file, staged ? SVK_ALWAYS : admission, &move, enters, result)) {
+        return false;
+    }
+    if (!*enters) {
+        return true;
+    }
+    if (two_copies) {
+        return move_series_down(keeping, move, 1, result) &&
+               svk_duplicate(claim, file->name.text, series_name(&name, claim, move.series, 1),
+                             result);
+    }
+    if (!staged &&
+        !svk_duplicate(claim, file->name.text, series_name(&name, claim, move.series, 0), result)) {
+        return false;
+    }
+    keeping->staged[keeping->count++] = move;
+    return true;
+}
+
+/* Whether one of a series' first members has the file's bytes; if so, `*name` is that one. */
+static bool find_in_series(const svk_claim *claim, const svk_found *file, svk_part part,
+                           unsigned members, svk_filename *name, bool *found,
+                           savekit_result *result) {
+    svk_file_place series = {file->place.format, part, 0};
+    *found = false;
+    for (unsigned number = 1; number <= members && !*found; number++) {
+        if (!svk_has_same_bytes(claim->slots, file, series_name(name, claim, series, number), found,
+                                result)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool svk_keep_as_backup(svk_keeping *keeping, const svk_found *file, savekit_result *result) {
+    const svk_slots *slots = keeping->claim->slots;
+    if (svk_series_bound(slots, SVK_PART_BACKUP) == 0) {
+        /* The older of two copies may be the only backup. */
+        return !slots->backups || spare_if_loaded(keeping, *file, result);
+    }
+    /* Among two copies, a save that failed may have rotated it in already. */
+    svk_filename name;
+    bool there = false;
+    if (svk_two_copies(slots) &&
+        !find_in_series(keeping->claim, file, SVK_PART_BACKUP, 1, &name, &there, result)) {
+        return false;
+    }
+    return there || enter_series(keeping, file, SVK_PART_BACKUP, SVK_ALWAYS, &there, result);
+}
+
+bool svk_is_kept(const svk_claim *claim, const svk_found *file, svk_part series,
+                 svk_filename *name) {
     savekit_result ignored;
+    bool there = false;
+    if (!find_in_series(claim, file, series, SVK_KEPT_FILES_MAX, name, &there, &ignored) ||
+        !there) {
+        name->text[0] = '\0';
+    }
+    return *name->text;
+}
+
+bool svk_keep_aside(svk_keeping *keeping, const svk_found *file, svk_part series,
+                    svk_admission admission, svk_filename *name, savekit_result *result) {
+    /* A file that is kept already must not push another out. */
+    if (!svk_is_kept(keeping->claim, file, series, name)) {
+        bool enters = false;
+        if (!enter_series(keeping, file, series, admission, &enters, result)) {
+            return false;
+        }
+        if (enters) {
+            series_name(name, keeping->claim, (svk_file_place){file->place.format, series, 0}, 1);
+        }
+    }
+    keeping->aside |= *name->text != '\0';
+    return true;
+}
+
+void svk_keep_settle(svk_keeping *keeping, svk_filename *name) {
     while (keeping->count) {
-        (void)move_series_down(keeping->claim, keeping->staged[--keeping->count], 0, &ignored);
+        svk_staged_file move = keeping->staged[--keeping->count];
+        svk_filename first;
+        savekit_result ignored;
+        if (!move_series_down(keeping, move, 0, &ignored) &&
+            strcmp(name->text, series_name(&first, keeping->claim, move.series, 1)) == 0) {
+            series_name(name, keeping->claim, move.series, 0);
+        }
     }
 }
 
@@ -200,6 +314,6 @@ void svk_keep_cancel(svk_keeping *keeping) {
     while (keeping->count) {
         (void)svk_file_remove(
             &claim->slots->folder,
-            svk_name_file(&stage, claim->slot, keeping->staged[--keeping->count]));
+            series_name(&stage, claim, keeping->staged[--keeping->count].series, 0));
     }
 }

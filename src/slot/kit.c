@@ -3,6 +3,7 @@
 
 #include "base/result.h"
 #include "migrate/tree.h"
+#include "slot/slots.h"
 
 bool svk_check_kit(const savekit *kit, savekit_result *result) {
     return kit || svk_fail(result, SAVEKIT_MISUSE, "the kit is NULL");
@@ -28,6 +29,10 @@ static bool check_config(const savekit_config *config, savekit_result *result) {
         return svk_fail(result, SAVEKIT_MISUSE,
                         "the config must start as SAVEKIT_CONFIG, from this release's header");
     }
+    if (config->kind && strlen(config->kind) > SAVEKIT_KIND_MAX) {
+        return svk_fail(result, SAVEKIT_MISUSE, "config.kind can have at most %d bytes",
+                        SAVEKIT_KIND_MAX);
+    }
     const savekit_allocator *allocator = &config->allocator;
     return (!allocator->allocate == !allocator->reallocate &&
             !allocator->allocate == !allocator->release) ||
@@ -45,6 +50,9 @@ static savekit *make_kit(const svk_env *env, const savekit_config *config, savek
     if (!svk_model_open(&kit->model, &kit->env, config, result)) {
         (void)savekit_close(kit);
         return NULL;
+    }
+    if (config->kind) {
+        memcpy(kit->model.kind, config->kind, strlen(config->kind));
     }
     return kit;
 }
@@ -115,6 +123,7 @@ savekit *savekit_add_area_type(savekit *kit, const char *name, const savekit_con
     if (svk_check_kit(kit, result) && check_config(config, result) &&
         check_area_type(kit, name, config->type, result)) {
         savekit_config own = *config;
+        own.kind = NULL;
         own.format = kit->model.format;
         own.uncompressed = !kit->model.compress;
         area = make_kit(&kit->env, &own, result);
@@ -125,6 +134,7 @@ savekit *savekit_add_area_type(savekit *kit, const char *name, const savekit_con
             kit = kit->next_area;
         }
         kit->next_area = area;
+        kit->model.next_area = &area->model;
     } else {
         (void)savekit_close(area);
         area = NULL;
@@ -150,18 +160,65 @@ savekit_status savekit_register_migration(savekit *kit, int from, savekit_step *
     return savekit_register_list_migration(kit, from, NULL, step);
 }
 
+/* Only a game's root state, in a kit with slots, belongs to a playthrough. */
+static bool has_playthrough(const savekit *kit, const savekit_type *type) {
+    return kit->slots && kit->slots->folder.path && type == kit->model.type;
+}
+
+/* A call that fills a state without a slot starts with the first of these, which checks the kit,
+ * and after a success ends with the second. `stamp` is NULL for a new game. */
+static bool expect_state(savekit *kit, const savekit_type *type, const void *data,
+                         svk_played_state **played, savekit_result *result) {
+    *played = NULL;
+    if (!svk_check_kit(kit, result)) {
+        return false;
+    }
+    if (!has_playthrough(kit, type)) {
+        return true;
+    }
+    *played = svk_playthroughs_expect(&kit->slots->playthroughs, data, result);
+    return *played != NULL;
+}
+
+static void note_filled(savekit *kit, svk_played_state *played, const svk_stamp *stamp,
+                        savekit_result *result) {
+    if (played) {
+        svk_playthroughs_fill(&kit->slots->playthroughs, played, stamp);
+        result->playthrough = played->ancestry.lineage.playthrough;
+    }
+}
+
 savekit_status savekit_init(savekit *kit, savekit_target state, savekit_result *result) {
     savekit_result spare;
+    svk_played_state *played = NULL;
     result = svk_result_begin(result, &spare);
-    (void)(svk_check_kit(kit, result) &&
-           svk_document_init(model_for(kit, state.type), state, result));
+    if (expect_state(kit, state.type, state.data, &played, result) &&
+        svk_document_init(model_for(kit, state.type), state, result)) {
+        note_filled(kit, played, NULL, result);
+    }
+    return svk_result_end(result, NULL);
+}
+
+savekit_status savekit_new_playthrough(savekit *kit, savekit_source state, savekit_result *result) {
+    savekit_result spare;
+    svk_played_state *played = NULL;
+    result = svk_result_begin(result, &spare);
+    if (kit && (kit->parent || state.type != kit->model.type || !state.data)) {
+        svk_set_failure(result, SAVEKIT_MISUSE, "a playthrough needs the kit's own root state");
+    } else if (expect_state(kit, state.type, state.data, &played, result)) {
+        note_filled(kit, played, NULL, result);
+    }
     return svk_result_end(result, NULL);
 }
 
 void savekit_release(savekit *kit, savekit_target state) {
     svk_model *model = svk_kit_model(kit, state.type);
-    if (model && state.data) {
-        svk_document_release(model, state.data);
+    if (!model || !state.data) {
+        return;
+    }
+    svk_document_release(model, state.data);
+    if (has_playthrough(kit, state.type)) {
+        svk_playthroughs_release(&kit->slots->playthroughs, state.data);
     }
 }
 
@@ -175,9 +232,10 @@ savekit_status savekit_encode(savekit *kit, savekit_source state, savekit_bytes 
     if (svk_check_kit(kit, result) &&
         (bytes || svk_fail(result, SAVEKIT_MISUSE, "`bytes` is NULL"))) {
         svk_memory_sink memory = svk_memory_sink_make(&kit->env);
+        svk_model *model = model_for(kit, state.type);
         svk_stamp stamp = {0};
-        if (svk_document_save(model_for(kit, state.type), state, SVK_STRICT, &stamp, &memory.sink,
-                              result) &&
+        memcpy(stamp.kind, model->kind, sizeof stamp.kind);
+        if (svk_document_save(model, state, SVK_STRICT, &stamp, &memory.sink, result) &&
             memory.sink.write(&memory.sink, "", 1, result)) {
             *bytes = (savekit_bytes){memory.buffer.data, memory.buffer.size - 1};
         } else {
@@ -197,19 +255,26 @@ savekit_status savekit_decode(savekit *kit, const void *data, size_t size, savek
     savekit_result spare;
     svk_source source = svk_memory_source(data, size);
     svk_header header;
+    svk_played_state *played = NULL;
     result = svk_result_begin(result, &spare);
-    (void)(check_bytes(kit, data, size, result) &&
-           svk_document_load(model_for(kit, state.type), &source, state, SVK_STRICT, &header,
-                             result));
+    if (check_bytes(kit, data, size, result) &&
+        expect_state(kit, state.type, state.data, &played, result) &&
+        svk_document_load(model_for(kit, state.type), &source, state, SVK_STRICT, &header,
+                          result)) {
+        note_filled(kit, played, &header.stamp, result);
+    }
     return svk_result_end(result, NULL);
 }
 
 savekit_status savekit_import(savekit *kit, const json_t *tree, int version, savekit_target state,
                               savekit_result *result) {
     savekit_result spare;
+    svk_played_state *played = NULL;
     result = svk_result_begin(result, &spare);
-    (void)(svk_check_kit(kit, result) &&
-           svk_document_import(model_for(kit, state.type), tree, version, state, result));
+    if (expect_state(kit, state.type, state.data, &played, result) &&
+        svk_document_import(model_for(kit, state.type), tree, version, state, result)) {
+        note_filled(kit, played, NULL, result);
+    }
     return svk_result_end(result, NULL);
 }
 

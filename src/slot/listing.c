@@ -1,7 +1,6 @@
 /* The public calls that say what is in the folder. */
 #include "slot/backups.h"
-
-#include <stdlib.h>
+#include "slot/order.h"
 
 typedef struct folder_scan {
     const svk_env *env;
@@ -30,6 +29,10 @@ static bool note_file(const char *name, void *context) {
     if (svk_name_parse_temporary(name, &slot)) {
         return note_word(scan, &scan->temporaries, name);
     }
+    /* A listing can miss a name that another process is replacing, but not that process's lock. */
+    if (svk_name_parse_lock(name, &slot)) {
+        return note_word(scan, &scan->slots, slot.text);
+    }
     if (svk_name_parse_file(name, &slot, &place) &&
         (scan->every_part || place.part <= SVK_PART_ALTERNATE)) {
         return note_word(scan, &scan->slots, slot.text);
@@ -53,28 +56,40 @@ static void sweep_temporaries(svk_slots *slots, const svk_words *files) {
             if (claim.locked || !slots->folder.files.lock) {
                 (void)svk_file_remove(&slots->folder, file);
             }
-            svk_claim_drop(&claim, true);
+            svk_survey survey;
+            bool unused = svk_survey_find(slots, slot.text, &survey, &ignored) && survey.count == 0;
+            svk_claim_drop(&claim, unused);
         }
     }
 }
 
 /* Appends the slot's save. What goes wrong with one file is that file's status. */
 static bool gather_save(savekit *kit, const char *slot, svk_buffer *files, savekit_result *result) {
-    svk_survey survey;
-    svk_found *save = &survey.copies[0];
-    savekit_result reading = {0};
-    if (!svk_survey_open(kit, slot, &survey, NULL, &reading)) {
-        if (survey.count == 0 && reading.status == SAVEKIT_BUSY) {
-            return true; /* Its first save is still being written. */
-        }
-        save->status = reading.status;
-    } else if (survey.count == 1) {
-        (void)svk_examine(kit->slots, save, SVK_PEEK, &reading);
+    svk_found save;
+    svk_survey_peek(kit, slot, &save);
+    /* With no name, it is a first save that is still being written. */
+    if (save.status == SAVEKIT_EMPTY || (save.status == SAVEKIT_BUSY && !*save.name.text)) {
+        return true;
     }
-    return save->status == SAVEKIT_EMPTY ||
-           (save->status != SAVEKIT_NO_MEMORY &&
-            svk_buffer_append(&kit->env, files, save, sizeof *save)) ||
-           svk_no_memory(result);
+    if (save.status == SAVEKIT_NO_MEMORY ||
+        !svk_buffer_append(&kit->env, files, &save, sizeof save)) {
+        return svk_no_memory(result);
+    }
+    return true;
+}
+
+/* Drops the files that are of another kind than the kit's. The command has no kind, and sees all.
+ */
+static void drop_other_kinds(const savekit *kit, svk_buffer *files) {
+    size_t count = 0;
+    for (size_t i = 0; i < svk_found_count(files); i++) {
+        const svk_found *file = svk_found_at(files, i);
+        const char *kind = file->header.stamp.kind;
+        if (!kit->slots->version || !*kind || strcmp(kind, kit->model.kind) == 0) {
+            memmove(svk_found_at(files, count++), file, sizeof *file);
+        }
+    }
+    files->size = count * sizeof(svk_found);
 }
 
 static bool gather_folder(savekit *kit, bool backups, svk_buffer *files, savekit_result *result) {
@@ -86,6 +101,10 @@ static bool gather_folder(savekit *kit, bool backups, svk_buffer *files, savekit
         done = backups ? svk_backups_gather(kit, slot, SVK_VERIFY, files, result)
                        : gather_save(kit, slot, files, result);
     }
+    if (done && files->size == 0) {
+        done = svk_folder_check_links(&kit->slots->folder, result);
+    }
+    drop_other_kinds(kit, files);
     if (done && kit->slots->version) {
         sweep_temporaries(kit->slots, &scan.temporaries);
     }
@@ -113,7 +132,8 @@ static bool make_entries(const savekit *kit, svk_buffer *files, bool backups, sa
         return svk_no_memory(result);
     }
     list->count = count;
-    qsort(files->data, count, sizeof(svk_found), svk_found_compare);
+    svk_found_sort(files);
+    svk_order_note(kit->slots, svk_found_at(files, 0)->order);
     for (size_t i = 0; i < count; i++) {
         const svk_found *file = svk_found_at(files, i);
         savekit_entry *entry = &list->entries[i];
@@ -128,6 +148,9 @@ static bool make_entries(const savekit *kit, svk_buffer *files, bool backups, sa
         entry->version = file->header.version;
         entry->saved_at = file->header.stamp.saved_at;
         entry->size = file->info.size;
+        svk_lineage lineage = svk_lineage_of(&file->header.stamp);
+        entry->playthrough = lineage.playthrough;
+        entry->length = lineage.length;
     }
     return true;
 }

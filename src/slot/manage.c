@@ -1,7 +1,7 @@
 /* The public calls that change slots without the game's state. */
 #include "slot/backups.h"
 #include "slot/commit.h"
-#include "slot/keep.h"
+#include "slot/copies.h"
 #include "slot/queue.h"
 
 /* ---- Copy and restore ---- */
@@ -22,18 +22,16 @@ static bool write_restamped(void *context, const svk_stamp *stamp, svk_sink *sin
 }
 
 /* `header` is from verifying the reader's file. */
-static bool commit_duplicate(svk_slots *slots, const char *slot, svk_reader *reader,
+static bool commit_duplicate(const svk_claim *claim, svk_purpose purpose, svk_reader *reader,
                              const svk_header *header, savekit_result *result) {
-    duplicating source = {slots, reader};
-    svk_request request = {.slot = slot,
-                           .format = header->format,
-                           .content = {write_restamped, &source},
-                           .saved_at = svk_slots_time(slots, 0),
-                           .memo = svk_memo_take(slots, slot, result),
-                           .duplicate = true,
-                           .edited = !header->intact};
+    duplicating source = {claim->slots, reader};
+    svk_request request;
+    if (!svk_request_duplicate(&request, claim->slots, claim->slot, purpose, header, result)) {
+        return false;
+    }
+    request.content = (svk_content){write_restamped, &source};
     result->version = header->version;
-    return request.memo && svk_commit(slots, &request, result);
+    return svk_commit_claimed(claim, &request, result);
 }
 
 /* Starts a call that names two slots. `*to` becomes a checked copy, in `name`. */
@@ -44,6 +42,7 @@ static bool begin_pair(svk_call *call, savekit *kit, const char *from, const cha
         return false;
     }
     svk_queue_finish(call->slots, *to);
+    svk_memo_doubt_order(&call->slots->memos, *to);
     return strcmp(call->slot, *to) != 0 ||
            svk_fail(call->result, SAVEKIT_MISUSE, "the two slots are the same");
 }
@@ -62,7 +61,11 @@ savekit_status savekit_copy(savekit *kit, const char *from, const char *to,
             /* From here on, the call is about the other slot. */
             call.slot = to;
             memcpy(call.result->slot, to, strlen(to) + 1);
-            (void)commit_duplicate(call.slots, to, &reader, &header, call.result);
+            svk_claim claim;
+            if (svk_claim_take(&claim, call.slots, to, SVK_CLAIM_CREATE, call.result)) {
+                (void)commit_duplicate(&claim, SVK_COPYING, &reader, &header, call.result);
+                svk_claim_drop(&claim, false);
+            }
         }
         svk_reader_close(&reader);
     }
@@ -72,27 +75,28 @@ savekit_status savekit_copy(savekit *kit, const char *from, const char *to,
 savekit_status savekit_restore(savekit *kit, const char *slot, const char *file,
                                savekit_result *result) {
     svk_call call;
+    svk_claim claim;
+    if (!svk_call_begin(&call, kit, slot, result) ||
+        !svk_claim_take(&claim, call.slots, call.slot, SVK_CLAIM_EXISTING, call.result)) {
+        return svk_call_end(&call);
+    }
     svk_found chosen;
     svk_reader reader;
-    if (svk_call_begin(&call, kit, slot, result) &&
-        svk_backups_choose(kit, call.slot, file, &chosen, call.result) &&
+    if (svk_backups_choose(kit, call.slot, file, &chosen, call.result) &&
         svk_reader_open(&reader, &call.slots->folder, chosen.name.text, call.result)) {
-        (void)commit_duplicate(call.slots, call.slot, &reader, &chosen.header, call.result);
+        (void)commit_duplicate(&claim, SVK_RESTORING, &reader, &chosen.header, call.result);
         svk_reader_close(&reader);
     }
+    svk_claim_drop(&claim, call.result->status == SAVEKIT_EMPTY);
     return svk_call_end_change(&call);
 }
 
 /* ---- Delete ---- */
 
-static bool remove_named(const svk_folder *folder, const char *name, savekit_result *result) {
-    return svk_file_check(svk_file_remove(folder, name), "remove", name, result);
-}
-
 static bool remove_all(const svk_folder *folder, const svk_found *files, size_t count,
                        savekit_result *result) {
     for (size_t i = 0; i < count; i++) {
-        if (!remove_named(folder, files[i].name.text, result)) {
+        if (!svk_remove(folder, files[i].name.text, result)) {
             return false;
         }
     }
@@ -111,8 +115,8 @@ static bool delete_claimed(savekit *kit, const svk_claim *claim, svk_buffer *ext
     }
     svk_filename name;
     for (uint32_t i = 0; i < 2; i++) {
-        if (!remove_named(folder, svk_name_temporary(&name, claim->slot, claim->temporary + i),
-                          result)) {
+        if (!svk_remove(folder, svk_name_temporary(&name, claim->slot, claim->temporary + i),
+                        result)) {
             return false;
         }
     }
@@ -139,7 +143,7 @@ savekit_status savekit_delete(savekit *kit, const char *slot, savekit_result *re
         svk_buffer extras = {0};
         bool gone = delete_claimed(kit, &claim, &extras, call.result);
         if (gone) {
-            svk_memo_forget(call.slots, call.slot);
+            svk_memo_move(&call.slots->memos, call.slot, NULL);
         }
         svk_buffer_free(&kit->env, &extras);
         svk_claim_drop(&claim, gone || call.result->status == SAVEKIT_EMPTY);
@@ -177,7 +181,7 @@ static bool move_save(const svk_claim *to, const svk_survey *survey, savekit_res
             return false;
         }
     }
-    return svk_folder_sync(folder, 0, result) && remove_named(folder, save->name.text, result);
+    return svk_folder_sync(folder, 0, result) && svk_remove(folder, save->name.text, result);
 }
 
 /* A file that cannot follow the save stays under the old name, where it can still be listed. */
@@ -199,14 +203,12 @@ static bool rename_claimed(savekit *kit, const char *from, const svk_claim *to,
     svk_slots *slots = kit->slots;
     svk_survey survey;
     svk_buffer extras = {0};
-    svk_memo *memo = svk_memo_take(slots, to->slot, result);
+    svk_memo *memo = svk_memo_take(&slots->memos, to->slot, result);
     bool moved = memo && require_free(slots, to->slot, result) &&
                  svk_survey_take(kit, from, &survey, result) &&
                  svk_survey_extras(slots, from, &extras, result) && move_save(to, &survey, result);
     if (moved) {
-        const svk_memo *former = svk_memo_find(slots, from);
-        *memo = former ? *former : (svk_memo){0};
-        svk_memo_forget(slots, from);
+        svk_memo_move(&slots->memos, from, memo);
         move_extras(to, &extras);
     }
     svk_buffer_free(slots->env, &extras);

@@ -7,7 +7,8 @@
 
 static const char format_extensions[][6] = {".json", ".sav"};
 static const char part_suffixes[SVK_PART_COUNT][10] = {
-    "", ".alt", ".rescue", ".bak", ".damaged", ".lastgood", ".old", ".edited", ".replaced"};
+    "",         ".alt",      ".rescue", ".loaded", ".bak",
+    ".damaged", ".lastgood", ".old",    ".edited", ".replaced"};
 
 /* Windows takes these for devices, in any case and with any extension. */
 static bool names_a_device(const char *name) {
@@ -125,9 +126,14 @@ bool svk_name_parse_file(const char *file, svk_filename *slot, svk_file_place *p
         (void)strip_suffix(file, &length, format_extensions[SAVEKIT_JSON]);
     }
     svk_filename again;
-    return (place->part >= SVK_PART_BACKUP || place->number == 1) &&
+    return (place->part >= SVK_PART_LOADED || place->number == 1) &&
            take_slot_name(file, length, slot) &&
            strcmp(svk_name_file(&again, slot->text, *place), file) == 0;
+}
+
+bool svk_name_parse_lock(const char *file, svk_filename *slot) {
+    size_t length = strlen(file);
+    return strip_suffix(file, &length, ".lock") && take_slot_name(file, length, slot);
 }
 
 bool svk_name_parse_temporary(const char *file, svk_filename *slot) {

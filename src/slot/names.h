@@ -9,9 +9,11 @@ typedef enum svk_part {
     SVK_PART_MAIN,      /* slot.json */
     SVK_PART_ALTERNATE, /* slot.json.alt, the second of two copies */
     SVK_PART_RESCUE,    /* slot.json.rescue */
+    SVK_PART_LOADED,    /* slot.json.loaded and .loaded2: backups that the game loaded */
     /* The rest are series, newest first: slot.json.bak, slot.json.bak2 and so on. Number 0 is a
      * file on its way into the series. */
     SVK_PART_BACKUP,
+    /* Kept files. */
     SVK_PART_DAMAGED,
     SVK_PART_LAST_GOOD,
     SVK_PART_OLD,
@@ -21,6 +23,12 @@ typedef enum svk_part {
 } svk_part;
 
 #define SVK_BACKUPS_MAX 999
+#define SVK_KEPT_FILES_MAX 3
+
+/* Whether ordinary saves can push such a file out. */
+static inline bool svk_part_rotates(svk_part part) {
+    return part == SVK_PART_BACKUP || part == SVK_PART_LOADED;
+}
 
 typedef struct svk_file_place {
     savekit_format format;
@@ -28,8 +36,12 @@ typedef struct svk_file_place {
     unsigned number; /* 1 outside a series. */
 } svk_file_place;
 
+static inline bool svk_same_place(svk_file_place a, svk_file_place b) {
+    return a.format == b.format && a.part == b.part && a.number == b.number;
+}
+
 typedef struct svk_filename {
-    char text[SAVEKIT_SLOT_MAX + 65];
+    char text[SAVEKIT_FILE_MAX + 1];
 } svk_filename;
 
 /* MISUSE unless `name` can be a file's name on every platform. `what` is "slot" or "game". */
@@ -42,6 +54,7 @@ const char *svk_name_temporary(svk_filename *name, const char *slot, uint32_t nu
 
 /* The inverses: false for any name that those would not give. */
 bool svk_name_parse_file(const char *file, svk_filename *slot, svk_file_place *place);
+bool svk_name_parse_lock(const char *file, svk_filename *slot);
 bool svk_name_parse_temporary(const char *file, svk_filename *slot);
 
 #endif

@@ -1,15 +1,13 @@
 #include "slot/queue.h"
 
-#include "slot/commit.h"
 #include "slot/outcomes.h"
 
 typedef struct save_job {
     svk_outcome outcome; /* First, so that a finished job can become one. It names the slot. */
     struct save_job *next;
     svk_slots *slots;
-    svk_memo *memo;
+    svk_request request;
     svk_snapshot snapshot;
-    int64_t saved_at;
 } save_job;
 
 /* Jobs run one at a time, in order. All but `executor` and `thread` is under the slots' monitor. */
@@ -80,12 +78,7 @@ static void work_or_wait(svk_slots *slots) {
     svk_monitor_leave(slots->monitor);
 
     savekit_result result = job->outcome.result;
-    svk_request request = {.slot = job->outcome.result.slot,
-                           .format = job->snapshot.format,
-                           .content = {write_job_snapshot, job},
-                           .saved_at = job->saved_at,
-                           .memo = job->memo};
-    (void)svk_commit(slots, &request, &result);
+    (void)svk_commit(slots, &job->request, &result);
 
     svk_monitor_enter(slots->monitor);
     job->outcome.result = result;
@@ -158,11 +151,11 @@ static void dispatch_job(svk_slots *slots, save_job *job) {
     }
 }
 
-bool svk_queue_add(savekit *kit, const char *slot, savekit_source state, savekit_result *result) {
+bool svk_queue_add(savekit *kit, const svk_request *request, savekit_source state,
+                   savekit_result *result) {
     svk_slots *slots = kit->slots;
     svk_queue *queue = slots->queue;
-    svk_memo *memo = svk_memo_take(slots, slot, result);
-    save_job *job = memo ? svk_allocate_zeroed(slots->env, 1, sizeof *job) : NULL;
+    save_job *job = svk_allocate_zeroed(slots->env, 1, sizeof *job);
     if (!job) {
         return svk_no_memory(result);
     }
@@ -181,10 +174,12 @@ bool svk_queue_add(savekit *kit, const char *slot, savekit_source state, savekit
     }
     result->format = job->snapshot.format;
     result->version = job->snapshot.version;
+    result->playthrough = request->stamp.lineage.playthrough;
     job->outcome.result = *result;
     job->slots = slots;
-    job->memo = memo;
-    job->saved_at = svk_slots_time(slots, 0);
+    job->request = *request;
+    job->request.slot = job->outcome.result.slot;
+    job->request.content = (svk_content){write_job_snapshot, job};
     dispatch_job(slots, job);
     return true;
 }

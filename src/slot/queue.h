@@ -3,7 +3,7 @@
 #ifndef SVK_QUEUE_H
 #define SVK_QUEUE_H
 
-#include "slot/slots.h"
+#include "slot/commit.h"
 
 typedef struct svk_queue svk_queue;
 
@@ -12,8 +12,9 @@ bool svk_queue_open(svk_slots *slots, savekit_executor executor);
 /* Finishes the work. Returns the first failure that nobody collected. */
 savekit_status svk_queue_close(svk_slots *slots);
 
-/* Takes a snapshot of the state, and queues it for the slot. */
-bool svk_queue_add(savekit *kit, const char *slot, savekit_source state, savekit_result *result);
+/* Takes a snapshot of the state, and queues it as the request's content. */
+bool svk_queue_add(savekit *kit, const svk_request *request, savekit_source state,
+                   savekit_result *result);
 
 /* Waits for the saves to one slot or, with NULL, to all. */
 void svk_queue_finish(svk_slots *slots, const char *slot);

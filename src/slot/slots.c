@@ -1,5 +1,6 @@
 #include "slot/slots.h"
 
+#include "base/checksum.h"
 #include "slot/queue.h"
 
 #include <stdio.h>
@@ -40,7 +41,9 @@ bool svk_slots_open(savekit *kit, const savekit_config *config, savekit_result *
         return svk_no_memory(result);
     }
     kit->slots = slots;
-    slots->env = env;
+    slots->env = slots->memos.env = env;
+    svk_playthroughs_open(&slots->playthroughs, env);
+    slots->now = svk_now;
     slots->version = config->version;
     slots->backups = config->backups < 0 ? 0 : (unsigned)svk_max((size_t)config->backups, 1);
     if (config->type) {
@@ -76,52 +79,12 @@ savekit_status svk_slots_close(savekit *kit) {
     if (slots->monitor) {
         svk_monitor_close(env, slots->monitor);
     }
-    svk_buffer_free(env, &slots->memos);
-    svk_words_free(env, &slots->memo_slots);
+    svk_memos_close(&slots->memos);
+    svk_playthroughs_close(&slots->playthroughs);
     svk_arena_free(env, &slots->arena);
     svk_free(env, slots);
     kit->slots = NULL;
     return status;
-}
-
-svk_memo *svk_memo_find(const svk_slots *slots, const char *slot) {
-    size_t number = svk_words_find(slots->env, &slots->memo_slots, svk_text_of(slot));
-    return number == SVK_NONE ? NULL : ((svk_memo **)(void *)slots->memos.data)[number];
-}
-
-svk_memo *svk_memo_take(svk_slots *slots, const char *slot, savekit_result *result) {
-    svk_memo *memo = svk_memo_find(slots, slot);
-    if (memo) {
-        return memo;
-    }
-    const svk_env *env = slots->env;
-    svk_text name = {svk_arena_text(env, &slots->arena, slot, strlen(slot)), strlen(slot)};
-    memo = svk_arena_take(env, &slots->arena, 1, sizeof *memo);
-    bool added = false;
-    if (!name.data || !memo || !svk_buffer_reserve(env, &slots->memos, sizeof(svk_memo *)) ||
-        svk_words_add(env, &slots->memo_slots, name, &added) == SVK_NONE) {
-        (void)svk_no_memory(result);
-        return NULL;
-    }
-    (void)svk_buffer_append(env, &slots->memos, (const void *)&memo, sizeof(svk_memo *));
-    return memo;
-}
-
-void svk_memo_forget(const svk_slots *slots, const char *slot) {
-    svk_memo *memo = svk_memo_find(slots, slot);
-    if (memo) {
-        memo->known = false;
-    }
-}
-
-int64_t svk_slots_time(svk_slots *slots, int64_t earliest) {
-    int64_t time = svk_now();
-    time = time < earliest ? earliest : time;
-    svk_monitor_enter(slots->monitor);
-    time = time > slots->last_saved_at ? time : slots->last_saved_at + 1;
-    slots->last_saved_at = time;
-    svk_monitor_leave(slots->monitor);
-    return time;
 }
 
 const char *svk_name_copy(svk_filename *name, const char *text) {
@@ -159,7 +122,11 @@ bool svk_call_enter(svk_call *call, savekit *kit, const char *slot, savekit_resu
     if (call->slot && strlen(call->slot) <= SAVEKIT_SLOT_MAX) {
         memcpy(call->result->slot, call->slot, strlen(call->slot) + 1);
     }
-    return reached && svk_name_check(call->slot, "slot", call->result);
+    if (!reached || !svk_name_check(call->slot, "slot", call->result)) {
+        return false;
+    }
+    svk_memo_doubt_order(&call->slots->memos, call->slot);
+    return true;
 }
 
 bool svk_call_begin(svk_call *call, savekit *kit, const char *slot, savekit_result *result) {
@@ -179,6 +146,9 @@ bool svk_call_begin_folder(svk_call *call, savekit *kit, savekit_result *result)
 }
 
 savekit_status svk_call_end(svk_call *call) {
+    if (call->result->status == SAVEKIT_EMPTY) {
+        (void)svk_folder_check_links(&call->slots->folder, call->result);
+    }
     return svk_result_end(call->result, call->slot);
 }
 
@@ -190,10 +160,9 @@ savekit_status svk_call_end_change(svk_call *call) {
     return svk_call_end(call);
 }
 
-uint32_t svk_unique_number(const svk_env *env) {
-    uint64_t ingredients[2] = {(uint64_t)svk_now()};
-    ingredients[1] = (uintptr_t)ingredients;
-    return svk_hash(env, ingredients, sizeof ingredients);
+uint32_t svk_unique_number(void) {
+    svk_moment moment = svk_this_moment();
+    return (uint32_t)XXH3_64bits_withSeed(&moment, sizeof moment, (uintptr_t)&moment);
 }
 
 static void set_rooted(svk_slots *slots, bool rooted) {
@@ -228,7 +197,7 @@ bool svk_claim_take(svk_claim *claim, svk_slots *slots, const char *slot, svk_cl
     }
     claim->locked = !error.kind;
     if (error.kind == SVK_ERROR_UNSUPPORTED) {
-        claim->temporary = svk_unique_number(slots->env);
+        claim->temporary = svk_unique_number();
         return true;
     }
     if (error.kind == SVK_ERROR_HELD) {
@@ -245,6 +214,31 @@ void svk_claim_drop(svk_claim *claim, bool discard) {
                         discard);
         claim->locked = false;
     }
+}
+
+bool svk_look_twice(svk_slots *slots, const char *slot, svk_look *look, void *context,
+                    savekit_result *result) {
+    bool alone = !slots->folder.files.lock;
+    if (look(context, alone, result)) {
+        return true;
+    }
+    if (alone || result->status != SAVEKIT_EMPTY) {
+        return false;
+    }
+    /* With no lock file there is no other process at work, and a reader leaves none behind. */
+    svk_filename lock;
+    svk_file_info info;
+    svk_claim claim = {0};
+    if (svk_file_inspect(&slots->folder, svk_name_lock(&lock, slot), &info).kind !=
+            SVK_ERROR_MISSING &&
+        !svk_claim_take(&claim, slots, slot, SVK_CLAIM_EXISTING, result) &&
+        result->status == SAVEKIT_BUSY) {
+        return false;
+    }
+    svk_forgive(result);
+    bool found = look(context, true, result);
+    svk_claim_drop(&claim, false);
+    return found;
 }
 
 bool svk_slots_root(svk_slots *slots, savekit_result *result) {

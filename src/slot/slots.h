@@ -4,38 +4,32 @@
 
 #include "slot/folder.h"
 #include "slot/kit.h"
-#include "slot/names.h"
-
-/* The file of a slot that this kit last loaded or wrote. While a slot has a background save, its
- * memo belongs to that save. */
-typedef struct svk_memo {
-    bool known;
-    savekit_status verdict; /* OK, or why the load failed. */
-    svk_file_place place;
-    svk_file_info info;
-    svk_header header;
-    int64_t other_saved_at; /* Of the other copy, where there are two. */
-} svk_memo;
+#include "slot/memos.h"
+#include "slot/playthroughs.h"
 
 struct svk_slots {
-    /* Fixed once open. Tests replace `folder.files` before their first call. */
+    /* Fixed once open. Tests replace `folder.files` and `now` before their first call. */
     const svk_env *env;
     svk_folder folder; /* The path is NULL for a kit that works in memory only. */
     savekit_storage storage;
+    int64_t (*now)(void);
     const char *version_key;
     int version; /* The game's, or 0 where there is no game. */
     unsigned backups;
 
     /* For the game's thread. */
     svk_arena arena;
-    svk_words memo_slots;
-    svk_buffer memos; /* svk_memo *, one for each of those words */
+    svk_memos memos;
+    svk_playthroughs playthroughs;
 
     /* Under the monitor. */
     svk_monitor *monitor;
     struct svk_queue *queue;
-    int64_t last_saved_at;
-    bool rooted; /* The folder's own name is known to be on the disk. */
+    int64_t last_saved_at;      /* See order.h for these four. */
+    uint64_t highest_order;     /* Of all that this kit has seen or given. */
+    uint64_t highest_in_folder; /* When it looked... */
+    bool folder_seen;           /* ...if it has. */
+    bool rooted;                /* The folder's own name is known to be on the disk. */
 };
 
 static inline bool svk_two_copies(const svk_slots *slots) {
@@ -47,15 +41,6 @@ static inline void svk_forgive(savekit_result *result) {
     result->status = SAVEKIT_OK;
     result->message[0] = '\0';
 }
-
-/* NULL if the slot has none. */
-svk_memo *svk_memo_find(const svk_slots *slots, const char *slot);
-/* The slot's memo, old or new, which lasts as long as the kit. NULL on failure. */
-svk_memo *svk_memo_take(svk_slots *slots, const char *slot, savekit_result *result);
-void svk_memo_forget(const svk_slots *slots, const char *slot);
-
-/* The time for a save: now, but at least `earliest` and later than this kit's last. */
-int64_t svk_slots_time(svk_slots *slots, int64_t earliest);
 
 /* ---- A public call ---- */
 
@@ -76,6 +61,7 @@ bool svk_call_enter(svk_call *call, savekit *kit, const char *slot, savekit_resu
 bool svk_call_begin(svk_call *call, savekit *kit, const char *slot, savekit_result *result);
 bool svk_call_begin_folder(svk_call *call, savekit *kit, savekit_result *result);
 
+/* Makes sure that EMPTY is not for want of the folder's drive. */
 savekit_status svk_call_end(svk_call *call);
 /* For a call that changes files: PENDING on a platform that confirms them later. */
 savekit_status svk_call_end_change(svk_call *call);
@@ -103,13 +89,20 @@ bool svk_claim_take(svk_claim *claim, svk_slots *slots, const char *slot, svk_cl
 /* Harmless after a failed take. `discard` removes the lock's file too. */
 void svk_claim_drop(svk_claim *claim, bool discard);
 
+/* Reads a slot's files without its claim, which suits since a rename is atomic. But another process
+ * that moves files can hide them from an unlucky search, so after EMPTY it looks again with the
+ * claim. `last` tells a look that there will be no other. */
+typedef bool svk_look(void *context, bool last, savekit_result *result);
+bool svk_look_twice(svk_slots *slots, const char *slot, svk_look *look, void *context,
+                    savekit_result *result);
+
 /* Puts the folder's own name on the disk, which must come before the first file in it. */
 bool svk_slots_root(svk_slots *slots, savekit_result *result);
 /* Syncs the folder after a change that is already visible, so a failure is UNCONFIRMED. */
 bool svk_folder_confirm(const svk_folder *folder, savekit_result *result);
 
 /* A number that no other process or call is likely to pick. */
-uint32_t svk_unique_number(const svk_env *env);
+uint32_t svk_unique_number(void);
 
 /* The table for `slots->storage`. */
 svk_files svk_storage_files(svk_slots *slots);

@@ -38,7 +38,9 @@ static svk_error storage_inspect(const svk_files *files, const char *path, svk_f
     return storage_error(storage->measure(path, &info->size, storage->user));
 }
 
-static svk_error storage_create(const svk_files *files, const char *path, svk_handle *file) {
+static svk_error storage_create(const svk_files *files, const char *path, const svk_file_info *like,
+                                svk_handle *file) {
+    (void)like;
     stored_file *stored = svk_allocate_zeroed(storage_env(files), 1, sizeof *stored);
     if (!stored) {
         return storage_error(SAVEKIT_NO_MEMORY);
@@ -51,7 +53,7 @@ static svk_error storage_create(const svk_files *files, const char *path, svk_ha
 static svk_error storage_open(const svk_files *files, const char *path, svk_handle *file,
                               svk_file_info *info) {
     svk_error error = storage_inspect(files, path, info);
-    return error.kind ? error : storage_create(files, path, file);
+    return error.kind ? error : storage_create(files, path, info, file);
 }
 
 static svk_error storage_read(const svk_files *files, svk_handle file, uint64_t offset, void *data,
@@ -70,7 +72,9 @@ static svk_error storage_write(const svk_files *files, svk_handle file, const vo
     return storage_error(held ? SAVEKIT_OK : SAVEKIT_NO_MEMORY);
 }
 
-static svk_error storage_sync(const svk_files *files, svk_handle file, svk_file_info *info) {
+static svk_error storage_sync(const svk_files *files, svk_handle file, int64_t date,
+                              svk_file_info *info) {
+    (void)date;
     const savekit_storage *storage = storage_of(files);
     const stored_file *stored = file.pointer;
     const svk_buffer *bytes = &stored->bytes;

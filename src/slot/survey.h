@@ -10,15 +10,15 @@ typedef struct svk_found {
     svk_file_info info;
     svk_header header;     /* As far as it was read. */
     savekit_status status; /* What reading it showed. The game's version is not judged. */
+    uint64_t order;        /* Higher for a newer file. */
+    bool verified;         /* It has been examined to that depth. */
 } svk_found;
 
 typedef enum svk_depth {
+    SVK_STAMP, /* The header alone, so its status is OK whatever state it is in. */
     SVK_PEEK,  /* The header and the end. */
     SVK_VERIFY /* Every byte. */
 } svk_depth;
-
-/* Whether a status is about a file's bytes, rather than about the attempt to read them. */
-bool svk_is_verdict(savekit_status status);
 
 /* Fills in the rest of `found` from its name. Fails only if there is no verdict. */
 bool svk_examine(const svk_slots *slots, svk_found *found, svk_depth depth, savekit_result *result);
@@ -46,6 +46,9 @@ bool svk_survey_take(const savekit *kit, const char *slot, svk_survey *survey,
 bool svk_survey_open(savekit *kit, const char *slot, svk_survey *survey, svk_reader *reader,
                      savekit_result *result);
 
+/* The slot's save, peeked at. What goes wrong, EMPTY included, is its status. */
+void svk_survey_peek(savekit *kit, const char *slot, svk_found *save);
+
 /* An array of svk_found. */
 static inline svk_found *svk_found_at(const svk_buffer *array, size_t index) {
     return (svk_found *)(void *)array->data + index;
@@ -60,10 +63,24 @@ static inline size_t svk_found_count(const svk_buffer *array) {
 bool svk_survey_extras(const svk_slots *slots, const char *slot, svk_buffer *extras,
                        savekit_result *result);
 
+/* The same for one part, in both formats. */
+bool svk_survey_series(const svk_slots *slots, const char *slot, svk_part part, svk_buffer *files,
+                       savekit_result *result);
+
+/* A server's folder must not make a kit slow, and no player has more slots than this. */
+#define SVK_FOLDER_SURVEY_MAX 1000
+
+/* Appends the stamps of the saves in every slot, up to that many files. One that cannot be read has
+ * an empty stamp. False if the folder could not be listed in full. */
+bool svk_survey_folder(const svk_slots *slots, svk_buffer *saves);
+
 /* How many files a series holds. */
 unsigned svk_series_bound(const svk_slots *slots, svk_part part);
 
-/* For qsort: newest first. */
-int svk_found_compare(const void *left, const void *right);
+/* Sorts the examined files of an array, newest first. */
+void svk_found_sort(svk_buffer *files);
+/* The same for those from `first` on, which are one slot's. Their generations then correct the
+ * order of any that has only a time to go by. */
+void svk_found_sort_slot(svk_buffer *files, size_t first);
 
 #endif

@@ -23,6 +23,7 @@ typedef struct savekit_area_set {
     savekit_source live;     /* ...its struct... */
     struct svk_model *model; /* ...and its type. */
     bool rescued;            /* Some of its areas may be. */
+    uint32_t origin;         /* The branch that its load from a slot began, or 0. */
 } svk_area_set;
 
 /* The set in the savekit_areas at `at`, or NULL if it has none. */

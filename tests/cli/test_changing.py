@@ -1,5 +1,6 @@
 """convert, list, restore and check."""
 
+import fcntl
 import json
 import os
 
@@ -15,12 +16,40 @@ class Convert(CommandTest):
         self.assertEqual(self.output("verify", "edit.json"), "edit.json: OK\n")
         self.write("edit.json", self.read("edit.json").replace(b'"score": 1234', b'"score": 1'))
         for pattern in PATTERNS:
-            self.output("convert", "edit.json", "back.sav", *pattern)
+            self.call("convert", "edit.json", "back.sav", *pattern)
             self.assertIn("binary", self.output("info", "back.sav"))
             self.assertEqual(self.output("diff", WORLDS[1], "back.sav", status=1),
                              "score: 1234 -> 1\n")
-        self.output("convert", "edit.json", WORLDS[1], "--like", WORLDS[1])
+
+    def test_a_slot_keeps_what_a_conversion_replaces(self) -> None:
+        original = self.read(WORLDS[1])
+        self.output("convert", WORLDS[1], "binary/world.json")
+        self.write("edit.json", self.read(WORLDS[0]).replace(b'"score": 1234', b'"score": 1'))
+        done = self.call("convert", "edit.json", WORLDS[1], "--like", WORLDS[1])
+        self.assertIn(b"is now world.sav.replaced", done.stderr)
+        self.assertEqual(self.read(WORLDS[1] + ".replaced"), original)
         self.assertEqual(self.show(WORLDS[1], "score"), 1)
+        # The other format's file stays, and is outranked.
+        slots = [line.split()[-1] for line in self.output("list", "binary").splitlines()
+                 if line.startswith("slot") and "world" in line]
+        self.assertEqual(slots, ["world.sav"])
+        self.assertEqual(self.show("binary/world.json", "score"), 1234)
+
+    def test_a_slot_that_a_game_holds_is_left_alone(self) -> None:
+        original = self.read(WORLDS[1])
+        with open(self.folder / "binary/world.lock", "wb") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            self.assertIn("another program", self.refusal("convert", WORLDS[0], WORLDS[1],
+                                                          "--like", WORLDS[1]))
+        self.assertEqual(self.read(WORLDS[1]), original)
+
+    def test_the_output_goes_through_a_link_and_keeps_its_mode(self) -> None:
+        self.write("private.txt", b"old")
+        (self.folder / "private.txt").chmod(0o600)
+        (self.folder / "link.txt").symlink_to("private.txt")
+        self.output("convert", WORLDS[1], "link.txt")
+        self.assertEqual(self.show("private.txt", "score"), 1234)
+        self.assertEqual((self.folder / "private.txt").stat().st_mode & 0o777, 0o600)
 
     def test_pipes(self) -> None:
         text = self.call("convert", "-", "-", stdin=self.read(WORLDS[1])).stdout

@@ -37,7 +37,7 @@ static svk_buffer there_and_back(savekit *kit, savekit_bytes save, bool by_schem
     svk_buffer first = as_json(env, &original);
     svk_source text = svk_memory_source(first.data, first.size);
     svk_memory_sink again = svk_memory_sink_make(env);
-    assert_done(svk_convert_to_binary(&text, &plan, &again.sink, &result), &result);
+    assert_done(svk_convert_to_binary(&text, &plan, NULL, &again.sink, &result), &result);
     svk_source binary = svk_memory_source(again.buffer.data, again.buffer.size);
     svk_buffer second = as_json(env, &binary);
     assert_int_equal(first.size, second.size);

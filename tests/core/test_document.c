@@ -195,7 +195,7 @@ static void a_binary_save_converts_to_the_games_own_json_and_back(void **state) 
     svk_plan plan;
     svk_source json = source_of(&saves[1]);
     assert_done(svk_convert_read_plan(env, &binary, &plan, &result));
-    assert_done(svk_convert_to_binary(&json, &plan, &saves[3].sink, &result));
+    assert_done(svk_convert_to_binary(&json, &plan, NULL, &saves[3].sink, &result));
     svk_plan_free(&plan);
     load_in_mode(&saves[3], SVK_STRICT);
     assert_states_equal(SAVEKIT_FROM(World, &known->world), &game.world);

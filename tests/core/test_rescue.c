@@ -374,7 +374,7 @@ static void a_rescue_file_converts_to_the_other_format(void **state) {
     svk_memory_sink other = svk_memory_sink_make(&kit->env);
     result = (savekit_result){0};
     bool converted = test_format == SAVEKIT_JSON
-                         ? svk_convert_to_binary(&source, &plan, &other.sink, &result)
+                         ? svk_convert_to_binary(&source, &plan, NULL, &other.sink, &result)
                          : svk_convert_to_json(&kit->env, &source, &other.sink, &result);
     assert_result(SAVEKIT_OK, NULL, NULL);
     assert_true(converted);
@@ -519,7 +519,11 @@ static void a_restored_rescue_file_loads_only_if_its_areas_do(void **state) {
     savekit *kit = open_park(savekit_type_Cage(), 1);
     complaint = "unlucky";
     rescue_park(kit, (Cage){.hp = 13});
+    savekit_restore(kit, "s", rescue_file(), &result);
+    assert_result(SAVEKIT_INVALID, "areas.south", "unlucky");
+    complaint = NULL;
     assert_ok(savekit_restore(kit, "s", rescue_file(), &result), &result);
+    complaint = "unlucky";
     savekit_load(kit, "s", SAVEKIT_REPLACE(Park, &park), &result);
     assert_result(SAVEKIT_INVALID, "areas.south", "unlucky");
     complaint = NULL;

@@ -19,6 +19,7 @@ typedef struct disk_node {
     char *data;
     size_t size;
     bool folder;
+    bool link; /* A symbolic one, whose data is its target's path and a NUL. */
     bool unsynced;
     bool doomed; /* A sync failed, so it still reads back, but no later sync will store it. */
     int former;  /* The node whose bytes lie beneath, when a file is overwritten in place. */

@@ -124,6 +124,7 @@ static void a_file_that_changed_behind_the_game_is_kept(void **state) {
     session *s = *state;
     session_save(s, "a", 30, 30);
     disk_node cloud = *disk_file(machine.disk, session_file(s, "").text);
+    session_reopen(s);
     session_save(s, "a", 1, 3);
     disk_put(machine.disk, session_file(s, "").text, cloud.data, cloud.size);
     session_save(s, "a", 4, 9);
@@ -276,6 +277,7 @@ static void a_file_system_may_lack_links_locks_and_folder_syncs(void **state) {
         machine.folder_error = answers[i][2];
         session_save(s, "a", i + 2, i + 2);
         assert_int_equal(load_file(s, ".bak"), i + 1);
+        assert_int_equal(load(s), i + 2);
         disk_settle(machine.disk);
     }
 }

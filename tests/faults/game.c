@@ -144,6 +144,12 @@ outcome game_load(savekit *kit, const char *slot, savekit_result *result) {
                       result);
 }
 
+outcome game_load_latest(savekit *kit, savekit_result *result) {
+    Quest quest;
+    savekit_status status = savekit_load_latest(kit, patterned(&quest), result);
+    return judge_load(kit, status, &quest, true, result);
+}
+
 outcome game_load_summary(savekit *kit, const char *slot, savekit_result *result) {
     Quest quest;
     savekit_status status = savekit_load_summary(kit, slot, patterned(&quest), result);

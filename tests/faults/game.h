@@ -29,6 +29,7 @@ outcome game_save_by(saving_call *save, savekit *kit, const char *slot, int scor
                      savekit_result *result);
 
 outcome game_load(savekit *kit, const char *slot, savekit_result *result);
+outcome game_load_latest(savekit *kit, savekit_result *result);
 outcome game_load_summary(savekit *kit, const char *slot, savekit_result *result);
 outcome game_load_rescue(savekit *kit, const char *slot, savekit_result *result);
 outcome game_load_backup(savekit *kit, const char *slot, const char *file, savekit_result *result);

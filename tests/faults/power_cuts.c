@@ -27,7 +27,9 @@ static outcome recover(session *s) {
     savekit_entries list;
     assert_ok(savekit_list(s->kit, &list, &s->result), &s->result);
     savekit_free(s->kit, list.entries);
-    assert_int_equal(disk_count_files(machine.disk, ".tmp"), 0);
+    /* One beside the target of a link goes only with the next save. */
+    assert_int_equal(disk_count_files(machine.disk, ".tmp"),
+                     disk_count_files(machine.disk, "studio/a.savekit"));
     if (game_load(s->kit, "a", &s->result) < 0 && s->result.has_backup) {
         assert_in_range(game_load_backup(s->kit, "a", NULL, &s->result), 1, GARBLED - 1);
     }
@@ -42,7 +44,7 @@ static void cut_during_recovery(const trial *first, const disk *aftermath, bool 
     int kept = first->plan.kept;
     /* The recovery may turn slot a's save into an ordinary backup, and rotate those. */
     bool safe = first->plan.before[0] != first->plan.after[0] && seen.slots[0] != kept &&
-                !(first->plan.traits & RENAMES);
+                !(first->plan.traits & (RENAMES | RETRACED));
     trial second = {{.name = first->plan.name,
                      .act = recover,
                      .before = {seen.slots[0], seen.slots[1]},

@@ -86,6 +86,51 @@ static void many_strangers(session *s) {
     session_save(s, "a", 3, 3);
 }
 
+/* The oldest of the kept files is the longest playthrough, and has the score 24. */
+static void longest_is_oldest(session *s) {
+    session_save(s, "a", 21, 24);
+    for (int score = 31; score <= 32; score++) {
+        session_reopen(s);
+        session_save(s, "a", score, score);
+    }
+    session_reopen(s);
+    session_save(s, "a", 2, 3);
+}
+
+static void vanished(session *s) {
+    three_saves(s);
+    const char *const suffixes[] = {"", ".alt"};
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        disk_change_names(machine.disk, disk_save_path(session_file(s, suffixes[i]).text).text, "",
+                          NO_NODE);
+    }
+}
+
+/* Sync has put another playthrough in the slot, so that the backups are all that is left of the
+ * first. */
+static void overwritten_by_sync(session *s) {
+    session_save(s, "b", 3, 3);
+    session_reopen(s);
+    session_save(s, "a", 21, 24);
+    disk_change_names(machine.disk, disk_save_path(session_file(s, ".alt").text).text, "", NO_NODE);
+    disk_path other = session_file(s, "");
+    other.text[0] = 'b';
+    const disk_node *arrival = disk_file(machine.disk, other.text);
+    disk_put(machine.disk, session_file(s, "").text, arrival->data, arrival->size);
+}
+
+static void linked(session *s) {
+    static const char target[] = "studio/cloud";
+    three_saves(s);
+    if (s->setting.ground < GROUND_STORAGE) {
+        disk_path name = session_file(s, "");
+        disk_change_names(machine.disk, "", target,
+                          disk_find(machine.disk, disk_save_path(name.text).text));
+        disk_put(machine.disk, name.text, target, sizeof target);
+        disk_file(machine.disk, name.text)->link = true;
+    }
+}
+
 static void crash_leftovers(session *s) {
     session_save(s, "a", 2, 2);
     disk_node staged = *disk_file(machine.disk, session_file(s, "").text);
@@ -112,6 +157,17 @@ static outcome save_large(session *s) {
 
 static outcome autosave(session *s) {
     outcome started = game_save_by(savekit_save_background, s->kit, "a", 9, s->length, &s->result);
+    return started == FAILED(PENDING) ? -(int)savekit_wait(s->kit, &s->result) : started;
+}
+
+static savekit_status save_to_oldest(savekit *kit, const char *name, savekit_source state,
+                                     savekit_result *result) {
+    return savekit_autosave(kit, name, 2, state, result);
+}
+
+/* The slots that it rotates through are neither a nor b. */
+static outcome rotate(session *s) {
+    outcome started = game_save_by(save_to_oldest, s->kit, "c", 9, s->length, &s->result);
     return started == FAILED(PENDING) ? -(int)savekit_wait(s->kit, &s->result) : started;
 }
 
@@ -142,6 +198,10 @@ static outcome exists(session *s) {
 
 static outcome load(session *s) {
     return game_load(s->kit, "a", &s->result);
+}
+
+static outcome load_latest(session *s) {
+    return game_load_latest(s->kit, &s->result);
 }
 
 static outcome load_summary(session *s) {
@@ -190,6 +250,12 @@ static const scenario scenarios[] = {
     {"a first background save",    nothing,         autosave,     0,                DONE,   {NONE, NONE},  {9, NONE},      0},
     {"a background save",          three_saves,     autosave,     LOADED,           DONE,   {3, NONE},     {9, NONE},      0},
     {"a save over a stranger's",   many_strangers,  save,         0,                DONE,   {3, NONE},     {9, NONE},      3},
+    {"a save that evicts",         longest_is_oldest, save,       0,                DONE,   {3, NONE},     {9, NONE},      24},
+    {"a save over no file",        vanished,        save,         0,                DONE,   {NONE, NONE},  {9, NONE},      BACKUP},
+    {"a save after cloud sync",    overwritten_by_sync, save,     LOADED,           DONE,   {3, 3},        {9, 3},         BACKUP},
+    {"a save that spares a load",  three_saves,     save,         LOADED | RETRACED, DONE,  {3, NONE},     {9, NONE},      1},
+    {"a save through a link",      linked,          save,         LOADED,           DONE,   {3, NONE},     {9, NONE},      0},
+    {"a rotating autosave",        three_saves,     rotate,       LOADED,           DONE,   {3, NONE},     {3, NONE},      2},
     {"a save over damage",         damaged,         save,         LOADED,           DONE,   {BAD, NONE},   {9, NONE},      BACKUP},
     {"a save over an edit",        edited,          save,         LOADED,           DONE,   {3, 5},        {9, 5},         3},
     {"a save over an older game",  older_game,      save,         LOADED,           DONE,   {3, NONE},     {9, NONE},      3},
@@ -213,6 +279,7 @@ static const scenario scenarios[] = {
     {"a load with a migration",    older_game,      load,         READS,            3,      {3, NONE},     {3, NONE},      0},
     {"a load of an edit",          edited,          load,         READS,            3,      {3, 5},        {3, 5},         0},
     {"a load of damage",           damaged,         load,         READS,            BAD,    {BAD, NONE},   {BAD, NONE},    0},
+    {"a load of the latest",       two_slots,       load_latest,  READS | PICKS,    5,      {3, 5},        {3, 5},         0},
     {"a load of a summary",        three_saves,     load_summary, READS,            3,      {3, NONE},     {3, NONE},      0},
     {"a load of a backup",         damaged,         load_backup,  READS | PICKS,    BACKUP, {BAD, NONE},   {BAD, NONE},    0},
     {"a load of the rescue file",  rescued,         load_rescue,  READS,            CURSED_SCORE, {3, NONE}, {3, NONE},    0},
@@ -227,6 +294,11 @@ static const scenario scenarios[] = {
 
 void trial_start(const trial *t, session *s) {
     session_start(s, t->setting, t->start);
+    if (t->plan.traits & RETRACED) {
+        const char *oldest = t->setting.ground == GROUND_TWO_COPIES ? ".bak" : ".bak2";
+        assert_int_equal(game_load_backup(s->kit, "a", session_file(s, oldest).text, &s->result),
+                         1);
+    }
     if (t->plan.traits & LOADED) {
         assert_int_equal(load(s), t->plan.before[0]);
     }

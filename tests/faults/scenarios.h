@@ -14,7 +14,8 @@ typedef enum scenario_trait {
     DELETES = 4,  /* A failure may have removed backups. */
     RENAMES = 8,  /* A failure may leave the save under both names. */
     RESCUES = 16, /* It is DONE once the state is in the rescue file. */
-    PICKS = 32    /* It may pass over a backup that it cannot read. */
+    PICKS = 32,   /* It may pass over a file that it cannot read. */
+    RETRACED = 64 /* Before slot a, the game loads that slot's oldest backup. */
 } scenario_trait;
 
 typedef struct scenario {

@@ -95,7 +95,14 @@ static void strike_call(trial *t, const fault_kind *fault, size_t number, const 
     outcome failure = fault->error == EIO      ? FAILED(IO)
                       : fault->error == ENOSPC ? FAILED(NO_SPACE)
                                                : DONE;
-    judge_and_end(t, &s, came, failure, fault->persistent);
+    /* Storage with room for just two copies spends it on the save, not on the one that was loaded.
+     */
+    trial judged = *t;
+    if (t->plan.traits & RETRACED && t->setting.ground == GROUND_TWO_COPIES &&
+        fault->error == ENOSPC) {
+        judged.plan.kept = 0;
+    }
+    judge_and_end(&judged, &s, came, failure, fault->persistent);
 }
 
 static bool can_strike(const fault_kind *fault, machine_call call, ground where) {

@@ -10,6 +10,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -43,6 +44,17 @@ static open_file *file_at(int descriptor) {
     return &open_files[descriptor];
 }
 
+/* The path itself, unless it names a symbolic link. */
+static const char *resolved(const char *path) {
+    int node = disk_find(machine.disk, path);
+    return node != NO_NODE && machine.disk->nodes[node].link ? machine.disk->nodes[node].data
+                                                             : path;
+}
+
+static char *simulated_realpath(const char *path, char *target) {
+    return struck("follow", 0) ? NULL : memcpy(target, resolved(path), strlen(resolved(path)) + 1);
+}
+
 /* Gives a node, or with NO_NODE a new one, a name that must be free. */
 static int add_name(const char *path, int node, bool folder) {
     disk *d = machine.disk;
@@ -57,6 +69,7 @@ static int add_name(const char *path, int node, bool folder) {
 }
 
 static int simulated_open(const char *path, int flags, ...) {
+    path = resolved(path);
     bool exists = disk_find(machine.disk, path) != NO_NODE;
     bool creates = flags & O_CREAT && (!exists || flags & O_EXCL);
     assert_true(flags & O_CLOEXEC);
@@ -119,7 +132,9 @@ static int describe_node(const char *call, int node, struct stat *status) {
         return refuse(ENOENT);
     }
     const disk *d = machine.disk;
-    *status = (struct stat){.st_mode = d->nodes[node].folder ? S_IFDIR : S_IFREG,
+    *status = (struct stat){.st_mode = d->nodes[node].folder ? S_IFDIR
+                                       : d->nodes[node].link ? S_IFLNK
+                                                             : S_IFREG,
                             .st_size = (off_t)d->nodes[node].size,
                             .st_ino = (ino_t)node,
                             .st_mtim = {.tv_sec = node}};
@@ -171,7 +186,7 @@ static int simulated_link(const char *from, const char *to) {
     if (struck("link", CALL_TAKES_SPACE)) {
         return -1;
     }
-    int node = disk_find(machine.disk, from);
+    int node = disk_find(machine.disk, resolved(from));
     return node == NO_NODE      ? refuse(ENOENT)
            : machine.link_error ? refuse(machine.link_error)
                                 : add_name(to, node, false);
@@ -225,7 +240,12 @@ static int simulated_clock(struct timespec *now) {
 #define open(...) simulated_open(__VA_ARGS__)
 #define close(descriptor) simulated_close(descriptor)
 #define fsync(descriptor) simulated_fsync(descriptor)
-#define stat(path, status) describe_node("inspect", disk_find(machine.disk, path), status)
+#define stat(path, status) describe_node("inspect", disk_find(machine.disk, resolved(path)), status)
+#define lstat(path, status) describe_node("inspect", disk_find(machine.disk, path), status)
+#define realpath(path, target) simulated_realpath(path, target)
+#define fchown(descriptor, owner, group) ((void)(owner), (void)(group), struck("own", 0))
+#define fchmod(descriptor, mode) struck("permit", 0)
+#define getpid() 1
 #define fstat(descriptor, status) describe_node("inspect", file_at(descriptor)->node, status)
 #define pread(...) simulated_pread(__VA_ARGS__)
 #define write(...) simulated_write(__VA_ARGS__)

@@ -65,9 +65,9 @@ static void a_path_that_is_too_long_is_refused(void **state) {
     char *path = must_format("%0*d/a", SVK_FOLDER_MAX + 1, 0);
     assert_null(svk_gameless_open(path, &s->result));
     assert_contains(s->result.message, "config.folder");
-    assert_false(svk_write_path(path, (svk_content){0}, &s->result));
+    assert_false(svk_write_path(path, NULL, (svk_content){0}, &s->result));
     assert_contains(s->result.message, "too long");
-    assert_false(svk_write_path(s->root, (svk_content){0}, &s->result));
+    assert_false(svk_write_path(s->root, NULL, (svk_content){0}, &s->result));
     assert_contains(s->result.message, "cannot replace");
     free(path);
 }

@@ -19,7 +19,8 @@ static struct {
     int arrived, allowed;
 } gate;
 
-static svk_error gated_sync(const svk_files *files, svk_handle file, svk_file_info *info) {
+static svk_error gated_sync(const svk_files *files, svk_handle file, int64_t date,
+                            svk_file_info *info) {
     svk_monitor_enter(gate.monitor);
     int ticket = ++gate.arrived;
     svk_monitor_wake(gate.monitor);
@@ -27,7 +28,7 @@ static svk_error gated_sync(const svk_files *files, svk_handle file, svk_file_in
         svk_monitor_wait(gate.monitor);
     }
     svk_monitor_leave(gate.monitor);
-    return gate.real.sync(files, file, info);
+    return gate.real.sync(files, file, date, info);
 }
 
 /* Starts a save, and returns once it is stuck at the gate. */

@@ -27,8 +27,9 @@ static svk_error spy_read(const svk_files *files, svk_handle file, uint64_t offs
     return SPY_ON(read, file, offset, data, size, done);
 }
 
-static svk_error spy_sync(const svk_files *files, svk_handle file, svk_file_info *info) {
-    return SPY_ON(sync, file, info);
+static svk_error spy_sync(const svk_files *files, svk_handle file, int64_t date,
+                          svk_file_info *info) {
+    return SPY_ON(sync, file, date, info);
 }
 
 static svk_error spy_rename(const svk_files *files, const char *from, const char *to) {
@@ -80,8 +81,12 @@ static void a_save_makes_few_calls_in_a_safe_order(void **state) {
     save_scores(s, "a", 1, 1);
     /* Two folders are new. Their names, and that of the one above, are synced from the top. */
     assert_string_equal(spy.calls, "lock list list sync_folder sync_folder lock sync_folder "
-                                   "sync rename sync_folder");
+                                   "list sync rename sync_folder");
     for (int loaded = 0; loaded < 2; loaded++) {
+        if (loaded) {
+            save_scores(s, "a", 2, 2); /* A kit's first save also looks around. */
+            save_scores(s, "a", 2, 2);
+        }
         spy.calls[0] = '\0';
         save_scores(s, "a", 2, 2);
         assert_string_equal(spy.calls, "lock sync rename rename sync_folder");
@@ -89,6 +94,17 @@ static void a_save_makes_few_calls_in_a_safe_order(void **state) {
         start_spying(s);
         assert_int_equal(load_score(s, "a"), 2);
     }
+}
+
+static void a_save_does_not_read_the_file_that_the_kit_loaded_again(void **state) {
+    scene *s = *state;
+    s->echoes = 100000;
+    save_scores(s, "a", 1, 2);
+    restart(s);
+    assert_int_equal(load_score(s, "a"), 2);
+    start_spying(s);
+    save_scores(s, "a", 3, 5);
+    assert_in_range(spy.bytes_read, 0, 16384);
 }
 
 static void the_menu_reads_little_of_a_large_save(void **state) {
@@ -180,6 +196,42 @@ static void a_slot_whose_first_save_is_under_way_is_busy_not_empty(void **state)
     assert_load_fails(s, "a", SAVEKIT_EMPTY);
     fail_next("lock", SVK_ERROR_HELD, UINT32_MAX);
     assert_load_fails(s, "a", SAVEKIT_BUSY);
+}
+
+static svk_error list_locks_only(const svk_files *files, const char *path, svk_name_visitor *visit,
+                                 void *context) {
+    (void)files;
+    (void)path;
+    (void)visit("a.lock", context);
+    return (svk_error){0};
+}
+
+/* A folder's listing need not show a name that is replaced while it runs. */
+static void a_slot_that_the_folders_listing_misses_is_found_by_its_lock(void **state) {
+    scene *s = *state;
+    save_scores(s, "a", 1, 1);
+    file_table(s)->list = list_locks_only;
+    assert_slots(s, "a");
+}
+
+static svk_error spy_open(const svk_files *files, const char *path, svk_handle *file,
+                          svk_file_info *info) {
+    return SPY_ON(open, path, file, info);
+}
+
+static void a_file_that_moves_during_a_search_is_looked_for_again(void **state) {
+    scene *s = *state;
+    s->config.backups = 2;
+    restart(s);
+    save_scores(s, "a", 1, 3);
+    start_spying(s);
+    file_table(s)->open = spy_open;
+    fail_next("open", SVK_ERROR_MISSING, 1);
+    assert_slots(s, "a");
+    fail_next("open", SVK_ERROR_MISSING, 1);
+    assert_int_equal(backup_score(s, "a", NULL), 2);
+    fail_next("open", SVK_ERROR_MISSING, 1);
+    assert_int_equal(backup_score(s, "a", "a#.bak2"), 1);
 }
 
 static void without_locks_no_temporary_file_is_shared(void **state) {
@@ -285,8 +337,8 @@ static void any_path_can_be_written_atomically(void **state) {
     scene *s = *state;
     put_text(s, "out.txt", "old");
     char *path = must_format("%s/out.txt", s->folder);
-    assert_true(svk_write_path(path, (svk_content){write_unless_bad, "new"}, &s->result));
-    assert_false(svk_write_path(path, (svk_content){write_unless_bad, "bad"}, &s->result));
+    assert_true(svk_write_path(path, NULL, (svk_content){write_unless_bad, "new"}, &s->result));
+    assert_false(svk_write_path(path, NULL, (svk_content){write_unless_bad, "bad"}, &s->result));
     assert_files(s, "out.txt");
 
     svk_path_reader file;
@@ -301,6 +353,7 @@ static void any_path_can_be_written_atomically(void **state) {
 int run_file_table_tests(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_save_makes_few_calls_in_a_safe_order),
+        cmocka_unit_test(a_save_does_not_read_the_file_that_the_kit_loaded_again),
         cmocka_unit_test(the_menu_reads_little_of_a_large_save),
         cmocka_unit_test(a_failed_save_rotates_nothing),
         cmocka_unit_test(a_save_that_the_disk_does_not_confirm_says_so),
@@ -308,6 +361,8 @@ int run_file_table_tests(void) {
         cmocka_unit_test(an_unreadable_save_is_neither_empty_nor_lost),
         cmocka_unit_test(a_lock_stops_other_writers_of_that_slot_only),
         cmocka_unit_test(a_slot_whose_first_save_is_under_way_is_busy_not_empty),
+        cmocka_unit_test(a_slot_that_the_folders_listing_misses_is_found_by_its_lock),
+        cmocka_unit_test(a_file_that_moves_during_a_search_is_looked_for_again),
         cmocka_unit_test(without_locks_no_temporary_file_is_shared),
         cmocka_unit_test(an_asynchronous_store_confirms_later),
         cmocka_unit_test(a_folder_in_the_way_is_an_error),

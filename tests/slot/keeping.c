@@ -10,13 +10,13 @@ static void backups_rotate_up_to_their_number(void **state) {
     restart(s);
     assert_int_equal(load_score(s, "a"), 3);
     save_scores(s, "a", 4, 9);
-    assert_backups(s, "a", "bak=8 bak2=7 bak3=6 bak4=5 bak5=4");
+    assert_backups(s, "a", "bak=8 bak2=7 bak3=6 bak4=5 bak5=4 loaded=3");
 
     s->config.backups = SAVEKIT_NO_BACKUPS;
     restart(s);
     save_scores(s, "b", 1, 3);
     assert_backups(s, "b", "");
-    assert_backups(s, "a", "bak=8 bak2=7 bak3=6 bak4=5 bak5=4");
+    assert_backups(s, "a", "bak=8 bak2=7 bak3=6 bak4=5 bak5=4 loaded=3");
 }
 
 static void a_damaged_slot_offers_its_newest_good_backup(void **state) {
@@ -80,6 +80,7 @@ static void files_never_loaded_are_kept_up_to_a_bound(void **state) {
 static void a_file_that_changed_behind_the_kit_is_kept(void **state) {
     scene *s = *state;
     save_scores(s, "elsewhere", 7, 7);
+    restart(s);
     save_scores(s, "a", 1, 1);
     put_bytes(s, "a#", fetch(s, "elsewhere#"));
     save_scores(s, "a", 2, 4);
@@ -118,7 +119,7 @@ static void a_plain_file_is_kept_byte_for_byte(void **state) {
     free(kept.data);
 }
 
-static void of_two_formats_the_higher_generation_loads(void **state) {
+static void of_two_formats_the_later_loads(void **state) {
     scene *s = *state;
     save_scores(s, "a", 1, 1);
     char *first = must_copy_text(named(s, "a#"));
@@ -134,7 +135,7 @@ static void of_two_formats_the_higher_generation_loads(void **state) {
     assert_int_equal(load_score(s, "a"), 2);
     assert_string_not_equal(save_file(s, "a"), named(s, "a#"));
     save_scores(s, "a", 3, 4);
-    assert_backups(s, "a", "bak=3 bak=2 replaced=1");
+    assert_backups(s, "a", "bak=3 bak=2");
     assert_string_equal(save_file(s, "a"), named(s, "a#"));
 }
 
@@ -159,7 +160,7 @@ static void restoring_keeps_what_it_replaces(void **state) {
     put_text(s, "a#", "{");
     assert_ok(savekit_restore(s->kit, "a", NULL, &s->result), &s->result);
     assert_int_equal(load_score(s, "a"), 2);
-    assert_backups(s, "a", "replaced=2 bak=1 lastgood=1 damaged=DAMAGED");
+    assert_backups(s, "a", "replaced=2 bak=1 damaged=DAMAGED");
 
     assert_status(savekit_restore(s->kit, "a", named(s, "a#.damaged"), &s->result), SAVEKIT_DAMAGED,
                   &s->result);
@@ -223,7 +224,7 @@ int run_keeping_tests(void) {
         cmocka_unit_test(a_file_rewritten_with_the_same_bytes_is_still_ours),
         cmocka_unit_test(an_edited_file_displaces_no_backup),
         cmocka_unit_test(a_plain_file_is_kept_byte_for_byte),
-        cmocka_unit_test(of_two_formats_the_higher_generation_loads),
+        cmocka_unit_test(of_two_formats_the_later_loads),
         cmocka_unit_test(an_older_format_never_stands_in_for_a_damaged_save),
         cmocka_unit_test(restoring_keeps_what_it_replaces),
         cmocka_unit_test(only_the_slots_own_files_can_be_named),

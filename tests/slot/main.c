@@ -6,6 +6,11 @@ int main(int count, char **arguments) {
     }
     int failures = run_saving_tests();
     failures += run_keeping_tests();
+    failures += run_playthrough_tests();
+    failures += run_order_tests();
+    failures += run_history_tests();
+    failures += run_frozen_folder_tests();
+    failures += run_attribute_tests();
     failures += run_menu_tests();
     failures += run_two_copy_tests();
     failures += run_file_table_tests();

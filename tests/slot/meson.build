@@ -1,5 +1,6 @@
 test_programs += {
-  'slots': files('arguments.c', 'file_table.c', 'keeping.c', 'main.c', 'menu.c', 'processes.c',
+  'slots': files('arguments.c', 'attributes.c', 'file_table.c', 'frozen_folders.c', 'histories.c',
+                 'keeping.c', 'main.c', 'menu.c', 'order.c', 'playthroughs.c', 'processes.c',
                  'saving.c', 'scene.c', 'two_copies.c'),
   'background': files('background.c', 'scene.c'),
 }

@@ -66,7 +66,7 @@ static void hammer_from_two_processes(scene *s, bool mixed_formats) {
     assert_in_range(landed, 1, HAMMER_BLOWS);
 
     assert_true(load_score(s, "a") >= 1000);
-    assert_int_equal(svk_memo_find(s->kit->slots, "a")->header.stamp.generation,
+    assert_int_equal(svk_memo_find(&s->kit->slots->memos, "a")->seen.header.stamp.generation,
                      1 + landed + WEXITSTATUS(status));
 }
 
@@ -76,6 +76,36 @@ static void two_processes_share_a_slot(void **state) {
 
 static void two_processes_share_a_slot_in_different_formats(void **state) {
     hammer_from_two_processes(*state, true);
+}
+
+/* One process saves, restores and changes format, while this one looks. */
+static void nothing_is_missing_while_another_process_saves(void **state) {
+    scene *s = *state;
+    s->echoes = 3;
+    save_scores(s, "a", 1, 2);
+    pid_t child = fork_quietly();
+    if (child == 0) {
+        for (int i = 0; i < HAMMER_BLOWS; i++) {
+            if (i % 3 == 0) {
+                switch_format(s);
+            }
+            (void)load_score(s, "a");
+            (void)try_save(s, "a", i);
+            (void)savekit_restore(s->kit, "a", NULL, NULL);
+        }
+        _exit(0);
+    }
+    size_t misses = 0;
+    while (waitpid(child, NULL, WNOHANG) == 0) {
+        savekit_entries list;
+        misses += backup_score(s, "a", NULL) < 0 && s->result.status != SAVEKIT_BUSY;
+        misses += savekit_exists(s->kit, "a", NULL) == SAVEKIT_EMPTY;
+        misses += savekit_list(s->kit, &list, NULL) == SAVEKIT_OK && list.count != 1;
+        savekit_free(s->kit, list.entries);
+        misses += savekit_list_backups(s->kit, "a", &list, NULL) == SAVEKIT_OK && list.count == 0;
+        savekit_free(s->kit, list.entries);
+    }
+    assert_int_equal(misses, 0);
 }
 
 static svk_error die_in_rename(const svk_files *files, const char *from, const char *to) {
@@ -145,6 +175,7 @@ int run_process_tests(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_processes_share_a_slot),
         cmocka_unit_test(two_processes_share_a_slot_in_different_formats),
+        cmocka_unit_test(nothing_is_missing_while_another_process_saves),
         cmocka_unit_test(the_lock_dies_with_its_process),
         cmocka_unit_test(the_user_folder_follows_the_platform),
     };

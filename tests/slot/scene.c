@@ -12,6 +12,12 @@ SAVEKIT_END
 static scene_ground next_ground;
 static savekit_format next_format;
 
+int clock_error;
+
+static int64_t wrong_clock(void) {
+    return svk_now() + (int64_t)clock_error * 24 * 3600 * 1000;
+}
+
 static bool check_luck(const void *state, void *user, savekit_result *result) {
     const scene *s = user;
     return !s->fussy || ((const Game *)state)->score != UNLUCKY_SCORE ||
@@ -28,6 +34,9 @@ void restart(scene *s) {
     for (int from = 1; from < s->config.version; from++) {
         savekit_register_migration(s->kit, from, NULL);
     }
+    if (s->kit->slots) {
+        s->kit->slots->now = wrong_clock;
+    }
     if (s->ground == GROUND_NO_LINKS) {
         file_table(s)->sync_folder = NULL;
         file_table(s)->link = NULL;
@@ -39,9 +48,8 @@ void switch_format(scene *s) {
     restart(s);
 }
 
-static int scene_setup(void **state) {
+scene *scene_open(void) {
     scene *s = must_allocate(1, sizeof *s);
-    *state = s;
     s->ground = next_ground;
     s->echoes = 600;
     s->root = system_temporary_folder();
@@ -59,18 +67,28 @@ static int scene_setup(void **state) {
         }
     }
     restart(s);
-    return 0;
+    return s;
 }
 
-static int scene_teardown(void **state) {
-    scene *s = *state;
+void scene_close(scene *s) {
     bool clean = savekit_close(s->kit) == SAVEKIT_OK;
     savekit_memory_storage_close(s->storage);
     clean = remove_tree(s->root) && clean && s->heap.blocks == 0;
     free(s->root);
     free(s->folder);
     free(s);
-    return clean ? 0 : -1;
+    assert_true(clean);
+}
+
+static int scene_setup(void **state) {
+    clock_error = 0;
+    *state = scene_open();
+    return 0;
+}
+
+static int scene_teardown(void **state) {
+    scene_close(*state);
+    return 0;
 }
 
 int scene_run(const char *group, const struct CMUnitTest *tests, size_t count, scene_ground first,
@@ -134,6 +152,21 @@ void save_scores(scene *s, const char *slot, int first, int last) {
     }
 }
 
+void new_game(scene *s) {
+    assert_ok(savekit_init(s->kit, SAVEKIT_INTO(Game, &s->live), &s->result), &s->result);
+}
+
+void resume(scene *s, const char *slot) {
+    assert_ok(savekit_load(s->kit, slot, SAVEKIT_INTO(Game, &s->live), &s->result), &s->result);
+    assert_null(s->live.echoes);
+}
+
+void play(scene *s, const char *slot, int first, int last) {
+    for (s->live.score = first; s->live.score <= last; s->live.score++) {
+        assert_ok(savekit_save(s->kit, slot, SAVEKIT_FROM(Game, &s->live), &s->result), &s->result);
+    }
+}
+
 static int score_if_loaded(scene *s, savekit_status status, Game *game) {
     int score = game->score;
     assert_int_equal(status, s->result.status);
@@ -188,8 +221,8 @@ const char *named(const scene *s, const char *name) {
     return line;
 }
 
-savekit_bytes fetch(const scene *s, const char *name) {
-    name = named(s, name);
+/* The data is NULL if there is no such file. */
+static savekit_bytes fetch_if_there(const scene *s, const char *name) {
     savekit_bytes bytes = {0};
     uint64_t size = 0;
     if (!s->storage) {
@@ -199,6 +232,11 @@ savekit_bytes fetch(const scene *s, const char *name) {
         assert_int_equal(s->storage->read(name, 0, bytes.data, bytes.size, s->storage->user),
                          SAVEKIT_OK);
     }
+    return bytes;
+}
+
+savekit_bytes fetch(const scene *s, const char *name) {
+    savekit_bytes bytes = fetch_if_there(s, named(s, name));
     assert_non_null(bytes.data);
     return bytes;
 }
@@ -223,6 +261,23 @@ void put_bytes(scene *s, const char *name, savekit_bytes bytes) {
     free(bytes.data);
 }
 
+void discard(scene *s, const char *name) {
+    assert_int_equal(svk_file_remove(&s->kit->slots->folder, named(s, name)).kind, SVK_ERROR_NONE);
+}
+
+void sync_slot(scene *from, scene *to, const char *slot) {
+    const char *const endings[] = {".json", ".sav", ".json.alt", ".sav.alt"};
+    for (size_t i = 0; i < SVK_COUNT(endings); i++) {
+        char *name = must_format("%s%s", slot, endings[i]);
+        savekit_bytes bytes = fetch_if_there(from, name);
+        discard(to, name); /* A sync client does not write through the backups' links. */
+        if (bytes.data) {
+            put_bytes(to, name, bytes);
+        }
+        free(name);
+    }
+}
+
 void damage(scene *s, const char *name) {
     savekit_bytes bytes = fetch(s, name);
     memset(bytes.data + bytes.size / 2, 0, 8);
@@ -241,6 +296,44 @@ const char *save_file(scene *s, const char *slot) {
     savekit_free(s->kit, list.entries);
     assert_non_null(file);
     return file;
+}
+
+void check_slots(scene *s, const char *expected, const char *file, int line) {
+    savekit_entries list;
+    assert_ok(savekit_list(s->kit, &list, &s->result), &s->result);
+    char actual[LINE_CAPACITY] = "";
+    for (size_t i = 0; i < list.count; i++) {
+        append_word(actual, list.entries[i].slot);
+    }
+    savekit_free(s->kit, list.entries);
+    _assert_string_equal(actual, expected, file, line);
+}
+
+/* Looking at files with the game's own kit would count as the game loading them. */
+static savekit *stand_in_for_kit(scene *s) {
+    savekit *own = s->kit;
+    (void)savekit_wait(own, NULL);
+    s->kit = NULL;
+    restart(s);
+    return own;
+}
+
+static void take_back_kit(scene *s, savekit *own) {
+    assert_int_equal(savekit_close(s->kit), SAVEKIT_OK);
+    s->kit = own;
+}
+
+bool has_score(scene *s, const char *slot, int score) {
+    savekit *own = stand_in_for_kit(s);
+    savekit_entries list;
+    bool found = load_score(s, slot) == score;
+    assert_ok(savekit_list_backups(s->kit, slot, &list, &s->result), &s->result);
+    for (size_t i = 0; i < list.count && !found; i++) {
+        found = backup_score(s, slot, list.entries[i].file) == score;
+    }
+    savekit_free(s->kit, list.entries);
+    take_back_kit(s, own);
+    return found;
 }
 
 typedef struct file_names {
@@ -274,6 +367,7 @@ void check_files(scene *s, const char *expected, const char *file, int line) {
 }
 
 void check_backups(scene *s, const char *slot, const char *expected, const char *file, int line) {
+    savekit *own = stand_in_for_kit(s);
     savekit_entries list;
     assert_ok(savekit_list_backups(s->kit, slot, &list, &s->result), &s->result);
     char actual[LINE_CAPACITY] = "";
@@ -281,7 +375,7 @@ void check_backups(scene *s, const char *slot, const char *expected, const char 
         const savekit_entry *entry = &list.entries[i];
         const char *suffix = strrchr(entry->file, '.') + 1;
         if (s->ground == GROUND_TWO_COPIES && entry->role == SAVEKIT_ROLE_BACKUP &&
-            strncmp(suffix, "bak", 3) != 0) {
+            strncmp(suffix, "bak", 3) != 0 && strncmp(suffix, "loaded", 6) != 0) {
             suffix = "copy";
         }
         int score = backup_score(s, slot, entry->file);
@@ -292,5 +386,6 @@ void check_backups(scene *s, const char *slot, const char *expected, const char 
         assert_true(entry->status == SAVEKIT_OK || entry->status == s->result.status);
     }
     savekit_free(s->kit, list.entries);
+    take_back_kit(s, own);
     _assert_string_equal(actual, expected, file, line);
 }

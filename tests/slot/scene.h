@@ -34,12 +34,20 @@ typedef struct scene {
     savekit_result result;
     size_t echoes; /* How many the next save has. */
     bool fussy;
+    Game live; /* For a test that plays as a game does, in one struct. */
 } scene;
 
 /* Runs the tests in both formats on each of the grounds from `first` to `last`. */
 int scene_run(const char *group, const struct CMUnitTest *tests, size_t count, scene_ground first,
               scene_ground last);
 #define SCENE_RUN(tests, first, last) scene_run(__FILE__, tests, SVK_COUNT(tests), first, last)
+
+/* Another computer, on the same kind of ground and in the same format. Closing checks for leaks. */
+scene *scene_open(void);
+void scene_close(scene *s);
+
+/* How far ahead the clock of every kit is, in days. Each test starts with 0. */
+extern int clock_error;
 
 /* As when the game starts again, with any changes to the config. */
 void restart(scene *s);
@@ -53,6 +61,11 @@ savekit_status try_save_background(scene *s, const char *slot, int score);
 /* Saves each score from `first` to `last`. */
 void save_scores(scene *s, const char *slot, int first, int last);
 
+/* These act on `s->live`. */
+void new_game(scene *s);
+void resume(scene *s, const char *slot);
+void play(scene *s, const char *slot, int first, int last);
+
 /* These give the score, having checked the echoes, or -1 with the status in `s->result`. */
 int load_score(scene *s, const char *slot);
 int backup_score(scene *s, const char *slot, const char *file);
@@ -64,11 +77,20 @@ void put(scene *s, const char *name, const void *data, size_t size);
 void put_text(scene *s, const char *name, const char *text);
 /* Also frees the bytes. */
 void put_bytes(scene *s, const char *name, savekit_bytes bytes);
+void discard(scene *s, const char *name);
+/* Gives `to` the files of a slot that cloud sync carries, in place of its own. */
+void sync_slot(scene *from, scene *to, const char *slot);
 /* Overwrites bytes in the middle, leaving the size and both ends. */
 void damage(scene *s, const char *name);
 
 /* The name of the slot's save, as the listing gives it. */
 const char *save_file(scene *s, const char *slot);
+
+/* The slots, newest first, joined by spaces. */
+#define assert_slots(s, expected) check_slots(s, expected, __FILE__, __LINE__)
+void check_slots(scene *s, const char *expected, const char *file, int line);
+/* Whether any of the slot's files loads as this score, for a kit of its own. */
+bool has_score(scene *s, const char *slot, int score);
 
 /* Every file but the locks, sorted and joined by spaces. */
 #define assert_files(s, expected) check_files(s, expected, __FILE__, __LINE__)
@@ -85,6 +107,11 @@ void check_backups(scene *s, const char *slot, const char *expected, const char 
 
 int run_saving_tests(void);
 int run_keeping_tests(void);
+int run_playthrough_tests(void);
+int run_order_tests(void);
+int run_history_tests(void);
+int run_frozen_folder_tests(void);
+int run_attribute_tests(void);
 int run_menu_tests(void);
 int run_two_copy_tests(void);
 int run_file_table_tests(void);

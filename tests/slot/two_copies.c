@@ -120,18 +120,19 @@ static void a_refused_copy_is_kept_with_the_one_before(void **state) {
     assert_int_equal(backup_score(s, "a", NULL), UNLUCKY_SCORE - 1);
     save_scores(s, "a", 1, 4);
     s->fussy = false;
-    assert_backups(s, "a", "copy=3 damaged=666 lastgood=665");
+    assert_backups(s, "a", "copy=3 damaged=666 lastgood=665 loaded=665");
 }
 
 static void copies_from_elsewhere_are_kept(void **state) {
     scene *s = *state;
     save_scores(s, "elsewhere", 7, 7);
+    restart(s);
     save_scores(s, "a", 1, 2);
     put_bytes(s, "a#", fetch(s, "elsewhere#"));
     save_scores(s, "a", 3, 5);
     restart(s);
     save_scores(s, "a", 10, 13);
-    assert_backups(s, "a", "copy=12 replaced=5 replaced2=7");
+    assert_backups(s, "a", "copy=12 replaced=5 lastgood=7");
 }
 
 static void the_older_copy_can_be_restored(void **state) {
@@ -140,7 +141,7 @@ static void the_older_copy_can_be_restored(void **state) {
     assert_ok(savekit_restore(s->kit, "a", NULL, &s->result), &s->result);
     assert_int_equal(load_score(s, "a"), 1);
     save_scores(s, "a", 3, 5);
-    assert_backups(s, "a", "copy=4 replaced=2 replaced2=1");
+    assert_backups(s, "a", "copy=4 loaded=1 replaced=2");
 }
 
 int run_two_copy_tests(void) {
