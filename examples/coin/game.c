@@ -3,7 +3,7 @@
 #include "common/slots.h"
 #include "picture.h"
 
-enum { AUTOSAVE_SECONDS = 60 };
+enum { AUTOSAVE_SECONDS = 60, AUTOSAVES = 3 };
 
 static void save(Game *game) {
     savekit_result result;
@@ -15,8 +15,8 @@ static void save(Game *game) {
 static void autosave(Game *game) {
     savekit_result result;
     take_thumbnail(&game->world);
-    if (savekit_save_background(game->kit, "autosave", SAVEKIT_FROM(World, &game->world),
-                                &result) != SAVEKIT_PENDING) {
+    if (savekit_autosave(game->kit, "autosave", AUTOSAVES, SAVEKIT_FROM(World, &game->world),
+                         &result) != SAVEKIT_PENDING) {
         notice_show(&game->notice, "Saved", &result);
     }
     game->since_autosave = 0;
@@ -41,6 +41,18 @@ static void load_backup(Game *game, const char *slot) {
     finish_load(game, "Loaded the backup of", &result);
 }
 
+static void continue_latest(Game *game) {
+    savekit_result result;
+    savekit_load_latest(game->kit, SAVEKIT_REPLACE(World, &game->world), &result);
+    finish_load(game, result.fell_back ? "A later save will not load. Loaded" : "Loaded", &result);
+}
+
+/* The best score carries over, so this does not use savekit_init. */
+static void start_anew(Game *game) {
+    world_restart(&game->world);
+    savekit_new_playthrough(game->kit, SAVEKIT_FROM(World, &game->world), NULL);
+}
+
 static void act_on(Game *game, Press press) {
     savekit_result result;
     if (slot_of_key(press)) {
@@ -53,8 +65,10 @@ static void act_on(Game *game, Press press) {
         load_backup(game, notice_offer(&game->notice));
     } else if (press == PRESS_L && !menu_open(&game->menu, game->kit, &result)) {
         notice_show(&game->notice, "Listed", &result);
+    } else if (press == PRESS_C) {
+        continue_latest(game);
     } else if (press == PRESS_N) {
-        world_restart(&game->world);
+        start_anew(game);
     } else if (press == PRESS_ESCAPE) {
         game->notice = (Notice){0};
     }
@@ -62,7 +76,7 @@ static void act_on(Game *game, Press press) {
 
 void game_start(Game *game, savekit *kit) {
     *game = (Game){.kit = kit, .slot = slot_of_key(PRESS_1)};
-    world_restart(&game->world);
+    start_anew(game);
 }
 
 void game_update(Game *game, Input input) {

@@ -17,7 +17,7 @@ static void draw_status(const Game *game, Canvas *canvas) {
     draw_progress(canvas, 130, 8, &game->world);
     draw_text(canvas, 610, 8, WHITE, best);
     draw_text(canvas, 10, canvas->height - HELP_HEIGHT + 8, WHITE,
-              "Arrows move  1 2 3 slot  F5 save  F9 load  L menu  N new game");
+              "1 2 3 slot  F5 save  F9 load  C continue  L menu  N new game");
 }
 
 static void frame(void *state, Input input, Canvas *canvas) {

@@ -4,9 +4,32 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 enum { ZOOM = 2, LEFT = 60, TOP = 76, PADDING = 8, ROW_HEIGHT = 120, PANEL = 0x232a3b };
+enum { VISIBLE_ROWS = 4 };
+
+/* Puts each playthrough's rows together, behind its newest. */
+static void group_rows(Menu *menu) {
+    int games = 0;
+    for (int i = 0; i < menu->count; i++) {
+        MenuRow *rows = menu->rows;
+        uint64_t playthrough = rows[i].entry.playthrough;
+        if (!playthrough || rows[i].game) {
+            continue;
+        }
+        rows[i].game = ++games;
+        for (int from = i + 1, to = i + 1; from < menu->count; from++) {
+            if (rows[from].entry.playthrough == playthrough) {
+                MenuRow row = rows[from];
+                row.game = games;
+                memmove(&rows[to + 1], &rows[to], (size_t)(from - to) * sizeof row);
+                rows[to++] = row;
+            }
+        }
+    }
+}
 
 bool menu_open(Menu *menu, savekit *kit, savekit_result *result) {
     savekit_entries list;
@@ -23,6 +46,7 @@ bool menu_open(Menu *menu, savekit *kit, savekit_result *result) {
         }
     }
     savekit_free(kit, list.entries);
+    group_rows(menu);
     return true;
 }
 
@@ -66,6 +90,11 @@ static void draw_row(Canvas *canvas, int top, const MenuRow *row, bool chosen) {
 
     int x = LEFT + THUMBNAIL_WIDTH * ZOOM + 4 * PADDING;
     int y = draw_text(canvas, x, top + 2 * PADDING, GOLD, row->entry.slot) + PADDING;
+    if (row->game) {
+        char game[32];
+        snprintf(game, sizeof game, "Game %d", row->game);
+        draw_text(canvas, LEFT + width - 100, top + 2 * PADDING, GREY, game);
+    }
     if (row->entry.status == SAVEKIT_OK) {
         draw_thumbnail(canvas, LEFT + PADDING, top + PADDING, ZOOM, &row->summary);
         draw_progress(canvas, x, y, &row->summary);
@@ -78,9 +107,10 @@ static void draw_row(Canvas *canvas, int top, const MenuRow *row, bool chosen) {
 void menu_draw(const Menu *menu, Canvas *canvas) {
     draw_box(canvas, 0, 0, canvas->width, canvas->height, INK);
     draw_text(canvas, LEFT, TOP / 2, WHITE, menu->count ? "Load a game" : "There are no saves yet");
-    for (int i = 0; i < menu->count; i++) {
-        draw_row(canvas, TOP + i * ROW_HEIGHT, &menu->rows[i], i == menu->chosen);
+    int first = menu->chosen < VISIBLE_ROWS ? 0 : menu->chosen - VISIBLE_ROWS + 1;
+    for (int i = first; i < menu->count && i < first + VISIBLE_ROWS; i++) {
+        draw_row(canvas, TOP + (i - first) * ROW_HEIGHT, &menu->rows[i], i == menu->chosen);
     }
-    draw_text(canvas, LEFT, TOP + MENU_ROWS * ROW_HEIGHT + 2 * PADDING, GREY,
+    draw_text(canvas, LEFT, TOP + VISIBLE_ROWS * ROW_HEIGHT + 2 * PADDING, GREY,
               "Up/Down choose   Enter load   Esc back");
 }

@@ -5,11 +5,13 @@
 #include "common/canvas.h"
 #include "save.h"
 
-/* The three slots and the autosave. If the folder has more, the menu shows the newest. */
-enum { MENU_ROWS = 4 };
+/* The three slots and the three autosaves. If the folder has more, the menu has the newest. */
+enum { MENU_ROWS = 6 };
 
 typedef struct {
     savekit_entry entry;
+    int game; /* Rows of one playthrough have the same number, from 1; 0 if the file does not say.
+               */
     World summary; /* If the entry's status is OK: the score, the play time and the thumbnail. */
 } MenuRow;
 

@@ -15,6 +15,7 @@ typedef enum {
     PRESS_F5,
     PRESS_F9,
     PRESS_B,
+    PRESS_C,
     PRESS_L,
     PRESS_N
 } Press;

@@ -13,6 +13,10 @@ void notice_show(Notice *notice, const char *verb, const savekit_result *result)
     notice->seconds_left = FADE_SECONDS;
     if (is_failure(result->status)) {
         snprintf(notice->text, sizeof notice->text, "%s", result->message);
+    } else if (result->diverged) {
+        snprintf(notice->text, sizeof notice->text,
+                 "%s %s. A save that had gone further is kept as %s", verb, result->slot,
+                 result->kept);
     } else {
         snprintf(notice->text, sizeof notice->text, "%s %s",
                  result->status == SAVEKIT_OK ? verb : "Saving", result->slot);

@@ -19,7 +19,7 @@ static Press press_of(SDL_Keysym key) {
         [PRESS_UP] = SDLK_UP,         [PRESS_DOWN] = SDLK_DOWN,   [PRESS_ENTER] = SDLK_RETURN,
         [PRESS_ESCAPE] = SDLK_ESCAPE, [PRESS_SPACE] = SDLK_SPACE, [PRESS_F5] = SDLK_F5,
         [PRESS_F9] = SDLK_F9,         [PRESS_B] = SDLK_b,         [PRESS_L] = SDLK_l,
-        [PRESS_N] = SDLK_n,
+        [PRESS_N] = SDLK_n,           [PRESS_C] = SDLK_c,
     };
     if (key.scancode >= SDL_SCANCODE_1 && key.scancode <= SDL_SCANCODE_3) {
         return (Press)(PRESS_1 + (key.scancode - SDL_SCANCODE_1));

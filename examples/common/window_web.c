@@ -42,7 +42,7 @@ static Press press_of(const char *code) {
         [PRESS_ESCAPE] = "Escape", [PRESS_SPACE] = "Space",    [PRESS_1] = "Digit1",
         [PRESS_2] = "Digit2",      [PRESS_3] = "Digit3",       [PRESS_F5] = "F5",
         [PRESS_F9] = "F9",         [PRESS_B] = "KeyB",         [PRESS_L] = "KeyL",
-        [PRESS_N] = "KeyN",
+        [PRESS_N] = "KeyN",        [PRESS_C] = "KeyC",
     };
     for (size_t press = 0; press < sizeof codes / sizeof codes[0]; press++) {
         if (codes[press] && strcmp(codes[press], code) == 0) {

@@ -93,23 +93,59 @@ static void a_damaged_slot_offers_its_backup(void **state) {
     savekit_close(game.kit);
 }
 
-static void it_autosaves_each_minute_to_a_slot_of_its_own(void **state) {
+static void it_autosaves_each_minute_to_slots_of_its_own(void **state) {
     Game game;
     start(&game, *state);
     game_update(&game, (Input){.seconds = 59});
-    assert_int_equal(savekit_exists(game.kit, "autosave", NULL), SAVEKIT_EMPTY);
+    assert_int_equal(savekit_exists(game.kit, "autosave_1", NULL), SAVEKIT_EMPTY);
     game_update(&game, (Input){.seconds = 1});
     game_update(&game, (Input){.seconds = 59});
     while (savekit_saving(game.kit, NULL)) {
     }
     press(&game, PRESS_NONE);
-    assert_string_equal(game.notice.text, "Saved autosave");
+    assert_string_equal(game.notice.text, "Saved autosave_1");
 
     World saved;
     savekit_result result;
-    assert_ok(savekit_load(game.kit, "autosave", SAVEKIT_INTO(World, &saved), &result), &result);
+    assert_ok(savekit_load(game.kit, "autosave_1", SAVEKIT_INTO(World, &saved), &result), &result);
     assert_true(saved.play_time == 60);
     assert_int_equal(savekit_exists(game.kit, "slot_1", NULL), SAVEKIT_EMPTY);
+    savekit_close(game.kit);
+}
+
+static void continue_takes_the_latest_autosave(void **state) {
+    Game game;
+    start(&game, *state);
+    for (int minute = 0; minute < 5; minute++) {
+        game_update(&game, (Input){.seconds = 60});
+    }
+    savekit_close(game.kit);
+
+    start(&game, *state);
+    press(&game, PRESS_C);
+    assert_string_equal(game.notice.text, "Loaded autosave_2");
+    assert_true(game.world.play_time == 300);
+    savekit_close(game.kit);
+}
+
+static void the_menu_groups_playthroughs_and_a_new_game_keeps_the_old(void **state) {
+    Game game;
+    start(&game, *state);
+    collect_a_coin(&game);
+    const Press keys[] = {PRESS_F5, PRESS_N, PRESS_2,  PRESS_F5, PRESS_1,
+                          PRESS_F9, PRESS_3, PRESS_F5, PRESS_L};
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
+        press(&game, keys[i]);
+    }
+    const char *const slots[] = {"slot_3", "slot_1", "slot_2"};
+    for (int i = 0; i < 3; i++) {
+        assert_string_equal(game.menu.rows[i].entry.slot, slots[i]);
+        assert_int_equal(game.menu.rows[i].game, 1 + i / 2);
+    }
+    press(&game, PRESS_ESCAPE);
+    press(&game, PRESS_N);
+    press(&game, PRESS_F5);
+    assert_string_equal(game.notice.result.kept, "slot_3.json.replaced");
     savekit_close(game.kit);
 }
 
@@ -168,7 +204,9 @@ int main(void) {
         in_folder(a_version_1_save_loads),
         in_folder(the_validator_refuses_a_score_above_the_best),
         in_folder(a_damaged_slot_offers_its_backup),
-        in_folder(it_autosaves_each_minute_to_a_slot_of_its_own),
+        in_folder(it_autosaves_each_minute_to_slots_of_its_own),
+        in_folder(continue_takes_the_latest_autosave),
+        in_folder(the_menu_groups_playthroughs_and_a_new_game_keeps_the_old),
         in_folder(the_menu_shows_each_slot_as_it_is),
         in_folder(past_saves_still_load),
     };
