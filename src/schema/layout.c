@@ -79,6 +79,9 @@ bool svk_plan_lay_out(svk_plan *plan, savekit_result *result) {
             node->size = align_up(node->capacity * node->element->size, 8);
         } else if (node->kind == SVK_SEQUENCE || node->kind == SVK_BLOB) {
             lay_out_counted(node);
+        } else if (node->kind == SVK_TEXT && node->capacity) {
+            node->storage = SVK_FIXED;
+            node->size = align_up(node->capacity, 8);
         } else if (!svk_is_scalar(node) && node->kind != SVK_RECORD) {
             node->storage = SVK_HEAP;
             node->size = 8;

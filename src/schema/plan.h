@@ -187,6 +187,7 @@ bool svk_plan_finish(svk_plan *plan, savekit_status status, savekit_result *resu
  * `root` and `version_key`, and on each node only what a file says:
  *   INT, UINT, REAL: size.      ENUM, FLAGS: names, with their texts.
  *   SEQUENCE: element, is_map, and capacity if its length is fixed.      OPTIONAL: element.
+ *   TEXT: capacity, with its NUL, if it is known to have one.
  *   RECORD: is_tuple, tag, id, and fields with key, node, summary, omit_empty and when.
  * An enum's values, in `when` too, are the positions of its names. REF and PROXY do not occur. */
 bool svk_plan_lay_out(svk_plan *plan, savekit_result *result);
