@@ -31,6 +31,12 @@ json_t *svk_description_read(const svk_env *env, const svk_source *source, savek
 bool svk_description_plan(const svk_env *env, const json_t *model, svk_plan *plan,
                           savekit_result *result);
 
+/* The same if `shapes` is NULL. Otherwise the plan also knows former keys and names, dropped keys
+ * and the capacities of text, and `shapes` gets a `const json_t *` for each node: its shape or, for
+ * a record, its type. */
+bool svk_description_import(const svk_env *env, const json_t *model, svk_plan *plan,
+                            svk_buffer *shapes, savekit_result *result);
+
 /* ---- Building trees. A NULL argument only sets `*failed`, so one check at the end will do. Each
  * takes over `value`, and returns it if it was stored. ---- */
 

@@ -7,6 +7,7 @@ typedef struct svk_importer {
     svk_words labels;
     svk_node **records, **wrappers; /* By label. */
     svk_names **names;              /* By label. */
+    svk_buffer *shapes;             /* NULL unless the plan is to judge saves. */
     savekit_result *result;
 } svk_importer;
 
@@ -67,7 +68,33 @@ static bool import_wrapper(svk_importer *importer, const json_t *shape, svk_node
     return done;
 }
 
+/* Adds a node, and notes the part of the description that it stands for. */
+static svk_node *import_node(svk_importer *importer, svk_kind kind, const json_t *shape) {
+    svk_node *node = svk_plan_add(importer->plan, kind);
+    if (node && importer->shapes &&
+        !svk_buffer_append(importer->plan->env, importer->shapes, &shape, sizeof(json_t *))) {
+        return NULL;
+    }
+    return node;
+}
+
+/* Gives each former name the value that the layout will give its current one. */
+static bool import_former_names(svk_importer *importer, const json_t *type, const svk_node *node) {
+    svk_names *names = node->names;
+    for (size_t i = names->count; i < names->total; i++) {
+        const json_t *former = json_array_get(json_object_get(type, "was"), i - names->count);
+        size_t now =
+            svk_json_position(json_object_get(type, "names"), json_object_get(former, "now"));
+        if (now == SVK_NONE) {
+            return not_a_description(importer, "a former name leads to no name");
+        }
+        names->rows[i].value = node->kind == SVK_FLAGS ? UINT64_C(1) << (now % 64) : now;
+    }
+    return true;
+}
+
 static bool import_shape(svk_importer *importer, const json_t *shape, svk_node **out) {
+    const json_t *stated = shape;
     if (svk_shape_is(shape, "reference")) {
         shape = svk_marked_field(svk_shape_type(importer->model, shape), "id");
         if (json_object_get(shape, "of")) {
@@ -86,14 +113,24 @@ static bool import_shape(svk_importer *importer, const json_t *shape, svk_node *
         *out = label == SVK_NONE ? NULL : importer->records[label];
         return *out || not_a_description(importer, "a struct is missing");
     }
-    svk_node *node = svk_plan_add(importer->plan, kind);
+    svk_node *node = import_node(importer, kind, stated);
     if (!node) {
         return svk_no_memory(importer->result);
     }
     *out = node;
     if (kind == SVK_ENUM || kind == SVK_FLAGS) {
         node->names = label == SVK_NONE ? NULL : importer->names[label];
-        return node->names || not_a_description(importer, "an enum is missing");
+        if (!node->names) {
+            return not_a_description(importer, "an enum is missing");
+        }
+        return import_former_names(importer, svk_shape_type(importer->model, shape), node);
+    }
+    if (kind == SVK_TEXT && importer->shapes && json_object_get(shape, "capacity")) {
+        json_int_t capacity = svk_json_integer(shape, "capacity");
+        if (capacity < 0 || capacity >= INT32_MAX) {
+            return not_a_description(importer, "a capacity is out of range");
+        }
+        node->capacity = (size_t)capacity + 1;
     }
     if (kind == SVK_SEQUENCE || kind == SVK_OPTIONAL) {
         json_int_t length = svk_json_integer(shape, "length");
@@ -136,6 +173,37 @@ static bool import_when(svk_importer *importer, const json_t *type, const json_t
     return true;
 }
 
+static bool import_former_keys(svk_importer *importer, const json_t *keys, svk_field *field) {
+    svk_plan *plan = importer->plan;
+    field->former =
+        svk_arena_take(plan->env, &plan->arena, json_array_size(keys), sizeof(svk_name));
+    if (!field->former) {
+        return svk_no_memory(importer->result);
+    }
+    field->former_count = json_array_size(keys);
+    for (size_t i = 0; i < field->former_count; i++) {
+        field->former[i].text = imported_text(json_array_get(keys, i));
+    }
+    return true;
+}
+
+static bool import_dropped_keys(svk_importer *importer, const json_t *keys, svk_node *record) {
+    svk_plan *plan = importer->plan;
+    if (!all_are_text(keys)) {
+        return not_a_description(importer, "a key is not text");
+    }
+    svk_text *texts = svk_arena_take(plan->env, &plan->arena, json_array_size(keys), sizeof *texts);
+    if (!texts) {
+        return svk_no_memory(importer->result);
+    }
+    record->dropped = texts;
+    record->dropped_count = json_array_size(keys);
+    for (size_t i = 0; i < record->dropped_count; i++) {
+        texts[i] = imported_text(json_array_get(keys, i));
+    }
+    return true;
+}
+
 static bool import_fields(svk_importer *importer, const json_t *type, svk_node *record) {
     const json_t *fields = json_object_get(type, "fields");
     svk_plan *plan = importer->plan;
@@ -162,8 +230,13 @@ static bool import_fields(svk_importer *importer, const json_t *type, svk_node *
             (when && !import_when(importer, type, when, field))) {
             return false;
         }
+        if (importer->shapes &&
+            !import_former_keys(importer, json_object_get(shape, "was"), field)) {
+            return false;
+        }
     }
-    return true;
+    return !importer->shapes ||
+           import_dropped_keys(importer, json_object_get(type, "dropped"), record);
 }
 
 /* Makes a record with no fields yet, since they may name types that come later; or an enum. */
@@ -175,7 +248,7 @@ static bool declare_type(svk_importer *importer, const char *label, const json_t
         return svk_no_memory(importer->result);
     }
     if (json_object_get(type, "fields")) {
-        svk_node *record = svk_plan_add(plan, SVK_RECORD);
+        svk_node *record = import_node(importer, SVK_RECORD, type);
         if (!record) {
             return svk_no_memory(importer->result);
         }
@@ -190,7 +263,8 @@ static bool declare_type(svk_importer *importer, const char *label, const json_t
     if (!all_are_text(texts)) {
         return not_a_description(importer, "a name is not text");
     }
-    svk_names *names = svk_plan_add_names(plan, json_array_size(texts));
+    size_t former = importer->shapes ? json_array_size(json_object_get(type, "was")) : 0;
+    svk_names *names = svk_plan_add_names(plan, json_array_size(texts) + former);
     if (!names) {
         return svk_no_memory(importer->result);
     }
@@ -198,6 +272,10 @@ static bool declare_type(svk_importer *importer, const char *label, const json_t
     names->count = json_array_size(texts);
     for (size_t i = 0; i < names->count; i++) {
         names->rows[i].text = imported_text(json_array_get(texts, i));
+    }
+    for (size_t i = 0; i < former; i++) {
+        const json_t *row = json_array_get(json_object_get(type, "was"), i);
+        names->rows[names->count + i].text = svk_text_of(svk_json_text(row, "name"));
     }
     importer->names[number] = names;
     return true;
@@ -227,11 +305,11 @@ static bool import_types(svk_importer *importer) {
     return true;
 }
 
-bool svk_description_plan(const svk_env *env, const json_t *model, svk_plan *plan,
-                          savekit_result *result) {
+bool svk_description_import(const svk_env *env, const json_t *model, svk_plan *plan,
+                            svk_buffer *shapes, savekit_result *result) {
     svk_plan_start(plan, env);
     plan->version_key = svk_json_text(model, "version_key");
-    svk_importer importer = {.plan = plan, .model = model, .result = result};
+    svk_importer importer = {.plan = plan, .model = model, .shapes = shapes, .result = result};
     json_int_t version = svk_json_integer(model, "version");
     const json_t *root = json_object_get(model, "root");
     if (version < 1 || version > INT32_MAX || !svk_shape_is(root, "record")) {
@@ -241,4 +319,9 @@ bool svk_description_plan(const svk_env *env, const json_t *model, svk_plan *pla
                 svk_plan_lay_out(plan, result);
     svk_words_free(env, &importer.labels);
     return done;
+}
+
+bool svk_description_plan(const svk_env *env, const json_t *model, svk_plan *plan,
+                          savekit_result *result) {
+    return svk_description_import(env, model, plan, NULL, result);
 }
