@@ -145,6 +145,12 @@ static bool cut_short(savekit_result *result) {
     return svk_fail(result, SAVEKIT_DAMAGED, "the file is cut short, or its end is damaged");
 }
 
+static bool sizes_are_possible(const char *head) {
+    uint32_t packed = svk_get32(head + AT_PACKED_SIZE);
+    return packed <= SVK_SECTION_MAX && svk_get32(head + AT_RAW_SIZE) <= SVK_SECTION_MAX &&
+           svk_get32(head + AT_STORED_SIZE) <= packed;
+}
+
 static bool bad_block(const svk_unframer *unframer, savekit_result *result) {
     return svk_fail(result, SAVEKIT_DAMAGED, "the block at byte %" PRIu64 " fails its checksum",
                     unframer->offset - HEAD_SIZE);
@@ -162,9 +168,7 @@ static int read_stored(svk_unframer *unframer, char head[HEAD_SIZE], savekit_res
     uint32_t stored = svk_get32(head + AT_STORED_SIZE);
     uint32_t raw = svk_get32(head + AT_RAW_SIZE);
     size_t size = (size_t)stored + raw;
-    bool good = (svk_get32(head + AT_PACKED_SIZE) <= SVK_SECTION_MAX && raw <= SVK_SECTION_MAX &&
-                 stored <= svk_get32(head + AT_PACKED_SIZE)) ||
-                bad_block(unframer, result);
+    bool good = sizes_are_possible(head) || bad_block(unframer, result);
     good = good && (size + HEAD_SIZE <= left || cut_short(result)) &&
            (svk_buffer_reserve(unframer->env, &unframer->stored,
                                size + HEAD_SIZE + SVK_SECTION_PADDING) ||
@@ -207,6 +211,15 @@ static bool decompress_section(svk_unframer *unframer, svk_block *block, size_t 
     return true;
 }
 
+/* `body` is what follows the head in the file. */
+static bool unpack_sections(svk_unframer *unframer, const char *head, const char *body,
+                            svk_block *block, savekit_result *result) {
+    size_t stored = svk_get32(head + AT_STORED_SIZE);
+    *block = (svk_block){body, body + stored, svk_get32(head + AT_PACKED_SIZE),
+                         svk_get32(head + AT_RAW_SIZE)};
+    return stored == block->packed_size || decompress_section(unframer, block, stored, result);
+}
+
 static int get_unframed(svk_block_source *source, svk_block *block, savekit_result *result) {
     svk_unframer *unframer = (svk_unframer *)source;
     char head[HEAD_SIZE];
@@ -214,11 +227,7 @@ static int get_unframed(svk_block_source *source, svk_block *block, savekit_resu
     if (more <= 0) {
         return more;
     }
-    size_t stored = svk_get32(head + AT_STORED_SIZE);
-    *block = (svk_block){unframer->stored.data, unframer->stored.data + stored,
-                         svk_get32(head + AT_PACKED_SIZE), svk_get32(head + AT_RAW_SIZE)};
-    return stored == block->packed_size || decompress_section(unframer, block, stored, result) ? 1
-                                                                                               : -1;
+    return unpack_sections(unframer, head, unframer->stored.data, block, result) ? 1 : -1;
 }
 
 bool svk_unframer_open(svk_unframer *unframer, const svk_env *env, const svk_source *source,
@@ -272,4 +281,28 @@ bool svk_unframer_verify(svk_unframer *unframer, svk_framer *copy, savekit_resul
         copy->checksum = unframer->checksum;
     }
     return more == 0;
+}
+
+/* ---- Single blocks, in a file that is in memory ---- */
+
+size_t svk_block_extent(const char *head, size_t left) {
+    if (left < HEAD_SIZE || !sizes_are_possible(head)) {
+        return 0;
+    }
+    size_t body = (size_t)svk_get32(head + AT_STORED_SIZE) + svk_get32(head + AT_RAW_SIZE);
+    return body && body <= left - HEAD_SIZE ? HEAD_SIZE + body : 0;
+}
+
+uint64_t svk_block_sum(const char *head, uint64_t previous) {
+    const char *body = head + HEAD_SIZE;
+    return block_checksum(previous, head, body, body + svk_get32(head + AT_STORED_SIZE));
+}
+
+bool svk_block_unpack(svk_unframer *unframer, const char *head, svk_block *block,
+                      savekit_result *result) {
+    return unpack_sections(unframer, head, head + HEAD_SIZE, block, result);
+}
+
+bool svk_is_end_mark(const char *mark, size_t left) {
+    return left >= SVK_END_MARK_SIZE && memcmp(mark + AT_PACKED_SIZE, end_magic, SIZES_SIZE) == 0;
 }

@@ -63,4 +63,21 @@ bool svk_unframer_check_end(const svk_unframer *unframer, savekit_result *result
  * as they are; it must then be finished. */
 bool svk_unframer_verify(svk_unframer *unframer, svk_framer *copy, savekit_result *result);
 
+/* ---- Single blocks, for a damaged file that is in memory with SVK_SECTION_PADDING bytes after it.
+ * A head, like the end mark, starts with its checksum. `left` is how many bytes there are. ---- */
+
+enum { SVK_END_MARK_SIZE = 20 };
+
+/* The size of the block with its head; or 0 if it is empty, impossible or cut short. */
+size_t svk_block_extent(const char *head, size_t left);
+
+/* What the checksum of a block with an extent should be, given that of the block before it. */
+uint64_t svk_block_sum(const char *head, uint64_t previous);
+
+/* Its sections, which last until the next call. The unframer needs only its `env`. */
+bool svk_block_unpack(svk_unframer *unframer, const char *head, svk_block *block,
+                      savekit_result *result);
+
+bool svk_is_end_mark(const char *mark, size_t left);
+
 #endif
