@@ -17,12 +17,13 @@ typedef struct invocation {
     const svk_env *env;
     char **operands;
     int count;
-    const char *like, *schema, *id; /* Options, or NULL. */
+    const char *like, *schema, *id, *version; /* Options, or NULL. */
 } invocation;
 
 outcome run_show(const invocation *call);
 outcome run_info(const invocation *call);
 outcome run_verify(const invocation *call);
+outcome run_salvage(const invocation *call);
 outcome run_list(const invocation *call);
 outcome run_restore(const invocation *call);
 outcome run_diff(const invocation *call);

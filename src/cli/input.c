@@ -1,13 +1,8 @@
 #include "cli/input.h"
 
-#include <errno.h>
+#include "contract/description.h"
 
-/* A temporary file that is written once and then read at any offset. */
-typedef struct spool {
-    svk_sink sink;
-    svk_sink stream;
-    uint64_t size;
-} spool;
+#include <errno.h>
 
 static bool spool_failed(savekit_result *result) {
     return svk_fail(result, SAVEKIT_IO, "cannot use a temporary file: %s", strerror(errno));
@@ -16,6 +11,9 @@ static bool spool_failed(savekit_result *result) {
 static bool write_spool(svk_sink *sink, const void *data, size_t size, savekit_result *result) {
     spool *self = (spool *)sink;
     self->size += size;
+    if (self->size > self->limit) {
+        return svk_fail(result, SAVEKIT_TOO_BIG, "as JSON it is larger than limits.file_size");
+    }
     return self->stream.write(&self->stream, data, size, result);
 }
 
@@ -26,20 +24,21 @@ static bool read_spool(const svk_source *source, uint64_t offset, void *data, si
            spool_failed(result);
 }
 
-static bool spool_start(spool *self, FILE **file, savekit_result *result) {
+bool spool_start(spool *self, const svk_env *env, FILE **file, savekit_result *result) {
     *file = tmpfile();
-    *self = (spool){.sink.write = write_spool, .stream = stream_sink(*file)};
+    *self = (spool){
+        .sink.write = write_spool, .stream = stream_sink(*file), .limit = env->limits.file_size};
     return *file || spool_failed(result);
 }
 
-static bool spool_finish(const spool *self, svk_source *source, savekit_result *result) {
+bool spool_finish(const spool *self, svk_source *source, savekit_result *result) {
     *source = (svk_source){read_spool, self->stream.context, self->size};
     return fflush(self->stream.context) == 0 || spool_failed(result);
 }
 
 static bool read_standard_input(input *in, savekit_result *result) {
     spool copy;
-    if (!spool_start(&copy, &in->piped, result)) {
+    if (!spool_start(&copy, in->env, &in->piped, result)) {
         return false;
     }
     char chunk[16384];
@@ -97,7 +96,7 @@ bool input_as_json(input *in, savekit_result *result) {
         return true;
     }
     spool text;
-    return spool_start(&text, &in->converted, result) &&
+    return spool_start(&text, in->env, &in->converted, result) &&
            svk_convert_to_json(in->env, &in->bytes, &text.sink, result) &&
            spool_finish(&text, &in->json, result);
 }
@@ -109,4 +108,16 @@ bool input_may_have_areas(const input *in) {
         }
     }
     return in->header.format != SAVEKIT_BINARY;
+}
+
+json_t *input_read_schema(const svk_env *env, const char *path) {
+    savekit_result result = {0};
+    input in;
+    json_t *description =
+        input_open(&in, env, path, &result) ? svk_description_read(env, &in.bytes, &result) : NULL;
+    input_close(&in);
+    if (!description) {
+        complain(&result, in.name);
+    }
+    return description;
 }

@@ -31,4 +31,18 @@ bool input_as_json(input *in, savekit_result *result);
 /* False only if it is known to have none. */
 bool input_may_have_areas(const input *in);
 
+/* The description in an exported schema; or NULL, after a complaint. */
+json_t *input_read_schema(const svk_env *env, const char *path);
+
+/* A temporary file that is written once, through `sink`, and then read at any offset. */
+typedef struct spool {
+    svk_sink sink;
+    svk_sink stream;
+    uint64_t size, limit;
+} spool;
+
+/* The caller closes `*file`, unless it is NULL. */
+bool spool_start(spool *self, const svk_env *env, FILE **file, savekit_result *result);
+bool spool_finish(const spool *self, svk_source *source, savekit_result *result);
+
 #endif

@@ -15,8 +15,12 @@ static const command commands[] = {
     {"show", "FILE [PATH]", "Print a save, or one part of it, as JSON.", 1, 2, 1, run_show},
     {"info", "FILE", "Print the header, and which fields and areas take the space.", 1, 1, 1,
      run_info},
-    {"verify", "FILE...", "Check that saves are whole, and say what is wrong and where.", 1,
-     INT_MAX, INT_MAX, run_verify},
+    {"verify", "FILE... [--schema FILE]",
+     "Check that saves are whole and fit a schema, and say what is wrong and where.", 1, INT_MAX,
+     INT_MAX, run_verify},
+    {"salvage", "IN OUT [--schema FILE] [--version N]",
+     "Write all that is intact in a damaged save as JSON, and say what is missing.", 2, 2, 1,
+     run_salvage},
     {"list", "DIR", "List a folder's slots, backups and kept files.", 1, 1, 0, run_list},
     {"restore", "DIR SLOT [FILE]",
      "Make a file that list names, or the newest good backup, the slot's save.", 2, 3, 0,
@@ -43,7 +47,8 @@ static void print_help(const command *only) {
     }
     puts("\nA file named - is standard input or output. A PATH looks like hero.bag[2].name\n"
          "or actors[id=7]. The exit status is 0 for success; 1 if diff, verify or check\n"
-         "found something; and 2 for any other trouble. See also --version, and savekit(1).");
+         "found something, or salvage lost something; and 2 for any other trouble.\n"
+         "See also --version, and savekit(1).");
 }
 
 static outcome misuse(const char *fault, const char *argument) {
@@ -64,8 +69,13 @@ static const char **option_place(const command *chosen, invocation *call, const 
     if (chosen->run == run_convert && svk_text_is(name, "--like")) {
         return &call->like;
     }
-    if (chosen->run == run_convert && svk_text_is(name, "--schema")) {
+    bool takes_schema =
+        chosen->run == run_convert || chosen->run == run_verify || chosen->run == run_salvage;
+    if (takes_schema && svk_text_is(name, "--schema")) {
         return &call->schema;
+    }
+    if (chosen->run == run_salvage && svk_text_is(name, "--version")) {
+        return &call->version;
     }
     return chosen->run == run_diff && svk_text_is(name, "--id") ? &call->id : NULL;
 }

@@ -1,6 +1,9 @@
 savekit_command = executable('savekit',
   'check.c', 'convert.c', 'diff.c', 'folder.c', 'info.c', 'input.c', 'items.c', 'main.c',
   'output.c', 'part.c', 'path.c', 'show.c', 'survey.c', 'verify.c',
+  'judge.c', 'references.c',
+  'salvage.c', 'salvage_areas.c', 'salvage_binary.c', 'salvage_blocks.c', 'salvage_json.c',
+  'salvage_pieces.c', 'salvage_report.c',
   for_windows ? 'console_windows.c' : 'console_posix.c',
   c_args: '-DRELEASE="@0@"'.format(meson.project_version()),
   dependencies: savekit_internal_dep, install: not embedded)

@@ -1,5 +1,6 @@
-/* savekit verify FILE... */
+/* savekit verify FILE... [--schema FILE] */
 #include "cli/input.h"
+#include "cli/judge.h"
 #include "cli/survey.h"
 
 static bool verify_area(const svk_env *env, const area_site *area, savekit_result *result) {
@@ -18,8 +19,8 @@ static bool verify_area(const svk_env *env, const area_site *area, savekit_resul
 
 /* A checksum that holds vouches for everything. Without one, an editor may have repeated a key or
  * spoiled an area. */
-static bool verify_save(input *in, savekit_result *result) {
-    if (!svk_document_verify(in->env, NULL, &in->bytes, &in->header, result)) {
+static bool verify_save(input *in, const char *version_key, savekit_result *result) {
+    if (!svk_document_verify(in->env, version_key, &in->bytes, &in->header, result)) {
         return false;
     }
     survey found = {0};
@@ -31,16 +32,19 @@ static bool verify_save(input *in, savekit_result *result) {
     return done;
 }
 
-static outcome verify_file(const svk_env *env, const char *path) {
+/* `schema` may be NULL. */
+static outcome verify_file(const svk_env *env, judge *schema, const char *path) {
     savekit_result result = {0};
     input in;
     bool opened = input_open(&in, env, path, &result);
-    bool sound = opened && verify_save(&in, &result);
+    const char *version_key = schema ? schema->save.model.plan.version_key : NULL;
+    bool sound = opened && verify_save(&in, version_key, &result);
+    verdict judged = sound && schema ? judge_save(schema, &in.bytes, &result) : VERDICT_FITS;
     input_close(&in);
-    if (!sound) {
+    if (!sound || judged != VERDICT_FITS) {
         complain(&result, in.name);
         bool unread = !opened || result.status == SAVEKIT_IO || result.status == SAVEKIT_NO_MEMORY;
-        return unread ? OUTCOME_TROUBLE : OUTCOME_FOUND;
+        return unread || judged == VERDICT_UNKNOWN ? OUTCOME_TROUBLE : OUTCOME_FOUND;
     }
     put_text(svk_text_of(in.name));
     puts(in.header.intact  ? ": OK"
@@ -50,10 +54,15 @@ static outcome verify_file(const svk_env *env, const char *path) {
 }
 
 outcome run_verify(const invocation *call) {
+    judge schema = {0};
+    if (call->schema && !judge_open(&schema, call->env, call->schema)) {
+        return OUTCOME_TROUBLE;
+    }
     outcome worst = OUTCOME_FINE;
     for (int i = 0; i < call->count; i++) {
-        outcome found = verify_file(call->env, call->operands[i]);
+        outcome found = verify_file(call->env, call->schema ? &schema : NULL, call->operands[i]);
         worst = found > worst ? found : worst;
     }
+    judge_close(&schema);
     return worst;
 }

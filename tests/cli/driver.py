@@ -41,6 +41,12 @@ class CommandTest(unittest.TestCase):
         self.assertRegex(done.stderr, b"^savekit: .*\n$")
         return done.stderr.decode()
 
+    def loads(self, game: str, names: list[str]) -> list[str]:
+        """For each file, what the game "realm" or "world" says: OK, edited, or a failure."""
+        done = subprocess.run([os.environ["REALM"], game, *names], cwd=self.folder, check=True,
+                              capture_output=True)
+        return done.stdout.decode().splitlines()
+
     def show(self, *arguments: Union[str, Path]) -> Any:
         return json.loads(self.output("show", *arguments))
 

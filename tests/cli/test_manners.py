@@ -12,7 +12,7 @@ from driver import COMMAND, WORLDS, CommandTest
 class Manners(CommandTest):
     def test_the_help_and_the_manuals_agree(self) -> None:
         usages = re.findall(r"^  (savekit \w+ .*)", self.output("--help"), re.MULTILINE)
-        self.assertEqual(len(usages), 8)
+        self.assertEqual(len(usages), 9)
         source = Path(os.environ["SAVEKIT_SOURCE"])
         for page in ("src/cli/savekit.1", "docs/command.md"):
             text = re.sub(r"\\f.|\\", "", (source / page).read_text(encoding="utf-8"))

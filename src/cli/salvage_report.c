@@ -1,0 +1,114 @@
+/* What salvage does alike for both formats: the lines of its report, the version, and copying. */
+#include "cli/salvage.h"
+
+#include "base/utf8.h"
+
+#include <stdarg.h>
+
+static void report_words(salvage *job, const char *words) {
+    svk_print_raw(&job->report, words, strlen(words));
+}
+
+void report_start(salvage *job, const char *words, const path_step *path) {
+    report_words(job, words);
+    if (path) {
+        path_print(path, &job->report);
+    } else {
+        report_words(job, "the save");
+    }
+}
+
+void report_end(salvage *job, const char *format, ...) {
+    char text[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    report_words(job, text);
+    report_words(job, "\n");
+}
+
+void report_note(salvage *job, const char *text) {
+    report_end(job, "note: %s", text);
+}
+
+void report_loss(salvage *job, const char *words, const path_step *path) {
+    job->lost = true;
+    report_words(job, "missing: ");
+    report_start(job, words, path);
+}
+
+void report_missing(salvage *job, const path_step *path) {
+    report_loss(job, "", path);
+    report_words(job, "\n");
+}
+
+void report_missing_field(salvage *job, const svk_field *field, const path_step *record) {
+    if (field->node->kind == SVK_EXTRAS) {
+        report_loss(job, "any extras of ", record);
+        report_words(job, "\n");
+        return;
+    }
+    path_step step = salvage_step(field->key, record);
+    report_missing(job, &step);
+}
+
+path_step salvage_step(svk_text key, const path_step *outer) {
+    key.length = svk_min(key.length, PATH_KEY_MAX);
+    return (path_step){.kind = STEP_KEY, .key = key, .outer = outer};
+}
+
+bool salvage_settle_version(salvage *job) {
+    int *version = &job->header.version;
+    int of_schema = job->rules ? job->rules->model.steps.version : 0;
+    if (!*version) {
+        *version = job->given_version ? job->given_version : of_schema;
+        if (!*version) {
+            return svk_fail(job->result, SAVEKIT_DAMAGED,
+                            "its version is lost or cannot be trusted; give --version N, or "
+                            "--schema with the schema of the game that wrote it");
+        }
+        report_end(job, "note: the version is lost or cannot be trusted, so OUT has %d, from %s",
+                   *version, job->given_version ? "--version" : "the schema");
+    }
+    if (job->given_version && job->given_version != *version) {
+        return svk_fail(job->result, SAVEKIT_MISUSE, "it is of version %d, but --version says %d",
+                        *version, job->given_version);
+    }
+    if (of_schema && of_schema != *version) {
+        return svk_fail(job->result, SAVEKIT_MISUSE,
+                        "it is of version %d, and the schema is for version %d", *version,
+                        of_schema);
+    }
+    return true;
+}
+
+static bool is_safe_to_print(svk_text text) {
+    for (size_t at = 0, size = 0; at < text.length; at += size) {
+        size = text.data[at] == '\n' ? 1 : svk_utf8_printable(text.data + at, text.length - at);
+        if (!size) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool salvage_copy(salvage *job, svk_text json, bool respell) {
+    job->has_values = true;
+    if (!respell && is_safe_to_print(json)) {
+        svk_print_raw(&job->body, json.data, json.length);
+        return !job->body.failed;
+    }
+    svk_source source = svk_memory_source(json.data, json.length);
+    svk_scanner scanner;
+    bool done = svk_scanner_open(&scanner, job->env, &source, job->result);
+    scanner.depth_limit = svk_json_deepest(job->env);
+    done = done && svk_json_copy(&scanner, &job->body);
+    while (done && svk_scan_peek(&scanner) == ',') {
+        scanner.at++;
+        svk_print_item(&job->body);
+        done = svk_json_copy(&scanner, &job->body);
+    }
+    svk_scanner_close(&scanner);
+    return done;
+}

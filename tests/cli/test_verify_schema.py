@@ -1,0 +1,108 @@
+"""savekit verify --schema, against the verdicts of the game's own load."""
+
+import copy
+import json
+import os
+import random
+import subprocess
+from pathlib import Path
+from typing import Any, Iterator
+
+from driver import COMMAND, SAVES, WORLDS, CommandTest
+
+REALM_SCHEMA = SAVES / "realm/realm.schema"
+STRANGE: tuple[Any, ...] = (
+    None, True, -1, 0, 7, 100, 70000, 2.75, "NaN", "", "junk", "cross", "lamp", "x" * 12,
+    "AAAA", [], [1], [0] * 5, ["hasted"], {}, {"rank": 5, "mana": []})
+
+
+def places(value: Any, path: tuple[Any, ...] = ()) -> Iterator[tuple[Any, ...]]:
+    items = value.items() if isinstance(value, dict) else enumerate(
+        value[:4] if isinstance(value, list) else [])
+    for key, inner in items:
+        if key not in ("$savekit", "$checksum", "version", "save_version", "type"):
+            yield (*path, key)
+            yield from places(inner, (*path, key))
+
+
+def changed(save: Any, path: tuple[Any, ...], *value: Any) -> Any:
+    """A copy with another value at the path or, given none, with nothing there."""
+    save = holder = copy.deepcopy(save)
+    for key in path[:-1]:
+        holder = holder[key]
+    if value:
+        holder[path[-1]] = value[0]
+    else:
+        del holder[path[-1]]
+    return save
+
+
+class VerifySchema(CommandTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.realm = json.loads((SAVES / "realm/small.json").read_bytes())
+
+    def fault(self, save: Any, status: int = 1) -> str:
+        return self.refusal("verify", self.write("a", save), "--schema", REALM_SCHEMA,
+                            status=status)
+
+    def agree(self, game: str, save: Any, schema: Path) -> None:
+        chance = random.Random(1)
+        cases = [(path, value) for path in places(save)
+                 for value in [(), *((strange,) for strange in chance.sample(STRANGE, 3))]
+                 if path[0] not in ("colour", "trail")]  # Proxies have checks of their own.
+        names = [self.write(f"{i}", changed(save, path, *value))
+                 for i, (path, value) in enumerate(cases)]
+        done = subprocess.run([COMMAND, "verify", "--schema", schema, *names], cwd=self.folder,
+                              capture_output=True)
+        passed = {line.split(":")[0] for line in done.stdout.decode().splitlines()}
+        self.assertTrue(len(names) // 10 < len(passed) < len(names))
+        for name, case, said in zip(names, cases, self.loads(game, names)):
+            self.assertEqual(name in passed, said in ("OK", "edited"), (case, said))
+
+    def test_it_agrees_with_the_game(self) -> None:
+        self.agree("world", json.loads(self.read(WORLDS[0])), SAVES / "json/world.schema")
+        self.agree("realm", self.realm, REALM_SCHEMA)
+
+    def test_sound_saves_pass(self) -> None:
+        self.output("verify", *WORLDS, "--schema", SAVES / "json/world.schema")
+        self.output("verify", SAVES / "realm/big.sav", "--schema", REALM_SCHEMA)
+        for schema in SAVES.glob("random-*.schema"):
+            self.output("convert", schema.with_suffix(""), "twin", "--schema", schema)
+            self.output("verify", schema.with_suffix(""), "twin", "--schema", schema)
+        former = changed(self.realm, ("hero",), {"rank": 5, "mood": "cross", "mana": [1]})
+        self.output("verify", self.write("a", former), "--schema", REALM_SCHEMA)
+        header_last = dict(reversed(self.realm.items()))
+        self.output("verify", self.write("a", header_last), "--schema", REALM_SCHEMA)
+
+    def test_the_examples_released_schemas(self) -> None:
+        for schema in Path(os.environ["SAVEKIT_SOURCE"]).glob("examples/*/schema.json"):
+            done = subprocess.run([COMMAND, "verify", "--schema", schema,
+                                   *schema.parent.glob("past-saves/*")], capture_output=True)
+            self.assertIn(b": OK", done.stdout)
+            for line in done.stderr.splitlines():
+                self.assertIn(b"cannot be judged", line)
+
+    def test_faults_have_paths_in_both_formats(self) -> None:
+        for path, value, message in (
+            (("hero", "level"), 100, "hero.level: expected 1 to 99, found 100"),
+            (("foes", 2, "name"), "x" * 12, "foes[2].name: expected at most 11 bytes"),
+            (("foes", 2, "target"), 55, 'foes[2].target: no Unit has the id "55"'),
+            (("foes", 2, "id"), 100, 'foes[2].id: another Unit has the id "100"'),
+            (("areas", "cave1", "json", "depth"), 0, "areas.cave1.depth: expected 1 to 1000"),
+        ):
+            self.assertIn(message, self.fault(changed(self.realm, path, value)))
+            self.output("convert", "a", "b", "--schema", REALM_SCHEMA)
+            self.assertIn(message, self.fault(self.read("b")))
+        self.assertIn('hero.mood: unknown name "clam"; did you mean "calm"?',
+                      self.fault(changed(self.realm, ("hero", "mood"), "clam")))
+
+    def test_another_version_cannot_be_judged(self) -> None:
+        self.assertIn("cannot be judged: it is of version 2, and the schema is for version 3",
+                      self.fault({"save_version": 2, "old": 1}, status=2))
+        newer = changed(self.realm, ("areas", "cave1", "json", "version"), 2)
+        self.assertIn("areas.cave1: cannot be judged", self.fault(newer, status=2))
+        self.assertIn("hero.level", self.fault(changed(newer, ("hero", "level"), 0)))
+        self.assertIn('no area type "den"',
+                      self.fault(changed(self.realm, ("areas", "cave0", "type"), "den"), status=2))
+        self.refusal("verify", WORLDS[0], "--schema", WORLDS[0])
