@@ -89,7 +89,9 @@ SAVEKIT_API savekit_status savekit_load_backup(savekit *kit, const char *slot, c
 SAVEKIT_API savekit_status savekit_restore(savekit *kit, const char *slot, const char *file,
                                            savekit_result *result);
 
-/* Loads the slot's rescue file without ranges or the validator; bad references are NULL. */
+/* Loads the slot's rescue file without ranges or the validator, and leaves why the save was refused
+ * in the result's message. Values come back as they were refused, so an enum may have no name and a
+ * `char` array no NUL; bad references are NULL. */
 SAVEKIT_API savekit_status savekit_load_rescue(savekit *kit, const char *slot, savekit_target state,
                                                savekit_result *result);
 

@@ -231,7 +231,7 @@ static bool open_side(differ *self, input *in, const char *path) {
     bool done = input_open_save(in, self->env, path, self->result) &&
                 input_as_json(in, self->result) &&
                 (in->header.format == SAVEKIT_BINARY ||
-                 survey_take(&found, self->env, &in->json, self->result));
+                 survey_take(&found, self->env, &in->json, &in->header, self->result));
     survey_free(&found, self->env);
     for (size_t i = 0; done && i < svk_plan_size(&in->plan); i++) {
         const svk_node *node = svk_plan_node(&in->plan, i);

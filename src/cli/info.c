@@ -82,8 +82,9 @@ static bool measure_fields(const input *in, tally *fields, savekit_result *resul
 
 static bool measure_areas(input *in, tally *areas, savekit_result *result) {
     survey found = {0};
-    bool done = !input_may_have_areas(in) ||
-                (input_as_json(in, result) && survey_take(&found, in->env, &in->json, result));
+    bool done =
+        !input_may_have_areas(in) ||
+        (input_as_json(in, result) && survey_take(&found, in->env, &in->json, &in->header, result));
     for (size_t i = 0; done && i < found.area_count; i++) {
         part content = found.areas[i].content;
         svk_buffer bytes = {0};

@@ -202,7 +202,8 @@ static bool salvage_file(salvage_run *run, const invocation *call, judge *schema
     svk_sink output = stream_sink(stdout);
     *subject = piped ? NULL : out;
     if (!(piped ? write_salvaged(run, NULL, &output, job->result)
-                : svk_write_path(out, (svk_content){write_salvaged, run}, job->result))) {
+                : svk_write_path(out, &job->header, (svk_content){write_salvaged, run},
+                                 job->result))) {
         return false;
     }
     (void)fflush(stdout);

@@ -93,7 +93,8 @@ static bool show_save(input *in, const char *path, savekit_result *result) {
     }
     viewer self = {.env = in->env, .result = result};
     bool done = svk_printer_open(&self.printer, in->env, &output, result) &&
-                input_as_json(in, result) && survey_take(&self.found, in->env, &in->json, result) &&
+                input_as_json(in, result) &&
+                survey_take(&self.found, in->env, &in->json, &in->header, result) &&
                 show_path(&self, part_of(&in->json), path, path);
     if (done) {
         svk_print_raw(&self.printer, "\n", 1);

@@ -14,6 +14,7 @@ typedef struct surveyor {
     svk_scanner scanner;
     svk_buffer keys, key_texts; /* Stacks, for the objects that are open. */
     size_t arrays;              /* How many are open. No area is within one. */
+    bool keys_may_repeat;       /* As a map's can in a rescue file. */
 } surveyor;
 
 static bool survey_value(surveyor *self, const key_mark *name, part *value);
@@ -103,7 +104,7 @@ static bool survey_object(surveyor *self, const key_mark *name, part whole) {
             site.content = value;
         }
     }
-    if (more < 0 || !keys_are_distinct(self, first_key)) {
+    if (more < 0 || (!self->keys_may_repeat && !keys_are_distinct(self, first_key))) {
         return false;
     }
     self->keys.size = first_key;
@@ -144,9 +145,9 @@ static bool survey_value(surveyor *self, const key_mark *name, part *value) {
 }
 
 bool survey_take(survey *found, const svk_env *env, const svk_source *json,
-                 savekit_result *result) {
+                 const svk_header *header, savekit_result *result) {
     *found = (survey){0};
-    surveyor self = {.found = found};
+    surveyor self = {.found = found, .keys_may_repeat = *header->stamp.refusal};
     part whole;
     bool done = svk_scanner_open(&self.scanner, env, json, result);
     self.scanner.depth_limit = svk_json_deepest(env);

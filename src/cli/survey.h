@@ -19,7 +19,8 @@ typedef struct survey {
 } survey;
 
 /* On failure too, the survey must be freed. */
-bool survey_take(survey *found, const svk_env *env, const svk_source *json, savekit_result *result);
+bool survey_take(survey *found, const svk_env *env, const svk_source *json,
+                 const svk_header *header, savekit_result *result);
 void survey_free(survey *found, const svk_env *env);
 
 #endif

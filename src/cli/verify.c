@@ -24,7 +24,7 @@ static bool verify_save(input *in, const char *version_key, savekit_result *resu
         return false;
     }
     survey found = {0};
-    bool done = in->header.intact || survey_take(&found, in->env, &in->bytes, result);
+    bool done = in->header.intact || survey_take(&found, in->env, &in->bytes, &in->header, result);
     for (size_t i = 0; done && i < found.area_count; i++) {
         done = verify_area(in->env, &found.areas[i], result);
     }
