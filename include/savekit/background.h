@@ -10,8 +10,8 @@ SAVEKIT_BEGIN_C_
  * state. Any other status means that nothing was queued. State that is refused as INVALID goes to
  * the slot's rescue file before the call returns.
  *
- * Saves to a slot land in order, and a newer one replaces one that has not started. Every other
- * call on that slot waits for them first. */
+ * Saves to a slot land in order, and a newer one replaces one that has not started, unless a load
+ * or a new game came between. Every other call on that slot waits for them first. */
 SAVEKIT_API savekit_status savekit_save_background(savekit *kit, const char *slot,
                                                    savekit_source state, savekit_result *result);
 
@@ -28,7 +28,8 @@ SAVEKIT_API savekit_status savekit_autosave(savekit *kit, const char *name, int 
 SAVEKIT_API bool savekit_poll(savekit *kit, savekit_result *result);
 
 /* Waits for every background save. Collects outcomes up to the first failure and returns that, or
- * returns OK. A web page cannot wait for IndexedDB, so there it may return PENDING. */
+ * returns OK, with the first result that has `diverged` or else the last. A web page cannot wait
+ * for IndexedDB, so there it may return PENDING. */
 SAVEKIT_API savekit_status savekit_wait(savekit *kit, savekit_result *result);
 
 /* Whether background saves are under way. `*progress` goes from 0 to 1 over the saves queued

@@ -4,6 +4,8 @@
 
 #include "savekit/config.h"
 
+#include <string.h>
+
 /* Playthroughs and orders have 48 bits, so that a JSON editor's doubles hold them. */
 #define SVK_MAX_48_BITS ((UINT64_C(1) << 48) - 1)
 
@@ -23,6 +25,11 @@ typedef struct svk_stamp {
     char kind[SAVEKIT_KIND_MAX + 1]; /* The config's, or "". */
     char refusal[256];               /* In a rescue file, why the save was refused; else "". */
 } svk_stamp;
+
+/* A file that names no kind is of every kind. */
+static inline bool svk_is_of_kind(const svk_stamp *stamp, const char *kind) {
+    return !*stamp->kind || strcmp(stamp->kind, kind) == 0;
+}
 
 typedef struct svk_header {
     savekit_format format;

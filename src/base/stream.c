@@ -12,7 +12,7 @@ static bool read_memory(const svk_source *source, uint64_t offset, void *data, s
 }
 
 svk_source svk_memory_source(const void *data, size_t size) {
-    return (svk_source){read_memory, data, size};
+    return (svk_source){.read = read_memory, .context = data, .size = size};
 }
 
 static bool write_memory(svk_sink *sink, const void *data, size_t size, savekit_result *result) {

@@ -1,6 +1,7 @@
 #include "binary/file_header.h"
 
 #include "base/checksum.h"
+#include "base/index.h"
 #include "base/result.h"
 
 #include <limits.h>
@@ -36,10 +37,10 @@ static void put48(char *at, uint64_t value) {
 }
 
 static size_t put_label(char *bytes, size_t at, const char *label) {
-    size_t length = strlen(label);
-    bytes[at] = (char)length;
-    memmove(bytes + at + 1, label, length);
-    return at + 1 + length;
+    svk_text text = svk_text_of(label);
+    bytes[at] = (char)text.length;
+    memcpy(bytes + at + 1, text.data, text.length);
+    return at + 1 + text.length;
 }
 
 size_t svk_binary_header_write(const svk_header *header, char bytes[SVK_BINARY_HEADER_MAX],

@@ -1,5 +1,6 @@
 /* savekit list DIR, and savekit restore DIR SLOT [FILE] */
 #include "cli/input.h"
+#include "slot/names.h"
 
 #include <inttypes.h>
 
@@ -91,5 +92,13 @@ outcome run_restore(const invocation *call) {
     const char *file = call->count > 2 ? call->operands[2] : NULL;
     savekit_status status = savekit_restore(kit, call->operands[1], file, &result);
     svk_gameless_close(kit);
+    svk_filename slot;
+    svk_file_place place;
+    if (status == SAVEKIT_OK && file && svk_name_parse_file(file, &slot, &place) &&
+        place.part == SVK_PART_RESCUE) {
+        (void)fputs("savekit: the game refused to save that state, and will load it only once it "
+                    "accepts it\n",
+                    stderr);
+    }
     return status == SAVEKIT_OK ? OUTCOME_FINE : complain_finished(&result);
 }

@@ -30,7 +30,7 @@ static bool plan_upgrade(svk_job *job, int version, bool *need_tree) {
 
 static bool check_kind(const svk_job *job, const svk_header *header) {
     const char *kind = header->stamp.kind;
-    if (!*kind || strcmp(kind, job->model->kind) == 0) {
+    if (svk_is_of_kind(&header->stamp, job->model->kind)) {
         return true;
     }
     svk_excerpt excerpt;

@@ -49,7 +49,6 @@ static void spoil_origin(savekit *kit, svk_area_set *set, const savekit_result *
     if (memo) {
         svk_queue_finish(kit->slots, memo->slot);
         memo->area_failed = true;
-        svk_playthroughs_reject(&kit->slots->playthroughs, set->origin);
         set->origin = 0;
     }
 }

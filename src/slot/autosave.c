@@ -26,7 +26,8 @@ static bool learn_order(savekit *kit, svk_memo *memo, savekit_result *result) {
     memo->order_known = status == SAVEKIT_EMPTY || svk_is_verdict(status);
     if (status == SAVEKIT_EMPTY) {
         memo->order = 0;
-    } else if (!memo->order_known || status == SAVEKIT_TOO_NEW) {
+    } else if (!memo->order_known || status == SAVEKIT_TOO_NEW ||
+               !svk_is_of_kind(&save.header.stamp, kit->model.kind)) {
         memo->order = LAST_RESORT;
     } else {
         svk_order_note(kit->slots, save.order);

@@ -9,9 +9,9 @@ savekit_status savekit_save_background(savekit *kit, const char *slot, savekit_s
         return svk_call_end(&call);
     }
     svk_request request;
-    svk_played_state *played = svk_request_save(&request, kit, call.slot, state, call.result);
-    if (played && svk_queue_add(kit, &request, state, call.result)) {
-        svk_playthroughs_advance(played);
+    svk_run *run = svk_request_save(&request, kit, call.slot, state, call.result);
+    if (run && svk_queue_add(kit, &request, state, call.result)) {
+        svk_run_advance(run);
         svk_set_failure(call.result, SAVEKIT_PENDING, "saving in the background");
     } else if (call.result->status == SAVEKIT_INVALID) {
         /* Worth a stalled frame: the game learns at once whether the state is safe. */
@@ -39,7 +39,8 @@ savekit_status savekit_wait(savekit *kit, savekit_result *result) {
     bool unconfirmed = savekit_saving(kit, NULL);
     savekit_result outcome;
     while (!svk_is_failure(result->status) && svk_queue_collect(kit->slots, &outcome)) {
-        if (outcome.status != SAVEKIT_SUPERSEDED) {
+        /* Plain good news must not hide what the player should be told. */
+        if (svk_is_failure(outcome.status) || (outcome.status == SAVEKIT_OK && !result->diverged)) {
             *result = outcome;
         }
     }

@@ -23,9 +23,9 @@ typedef struct svk_request {
 } svk_request;
 
 /* Starts a request to save a state, on the game's thread: everything but the content. Returns the
- * state's record, for svk_playthroughs_advance, or NULL on failure. */
-svk_played_state *svk_request_save(svk_request *request, savekit *kit, const char *slot,
-                                   savekit_source state, savekit_result *result);
+ * state's run, for svk_run_advance, or NULL on failure. */
+svk_run *svk_request_save(svk_request *request, savekit *kit, const char *slot,
+                          savekit_source state, savekit_result *result);
 
 /* The same for content that comes from a file with this header. */
 bool svk_request_duplicate(svk_request *request, svk_slots *slots, const char *slot,

@@ -89,7 +89,7 @@ static bool will_last(const svk_neighbours *near, const svk_found *file) {
 }
 
 /* What the other files of its playthrough say about one. */
-enum { HAS_TWIN = 1, HAS_LASTING_TWIN = 2, HAS_LONGER = 4, HAS_LATER = 8, IS_SUPERSEDED = 16 };
+enum { HAS_TWIN = 1, HAS_LASTING_TWIN = 2, HAS_LONGER = 4, HAS_AS_LONG = 8, HAS_LATER = 16 };
 
 typedef struct comparison {
     unsigned facts;
@@ -103,9 +103,8 @@ static comparison compare_pair(const svk_found *file, const svk_found *other, bo
     if (lasting) {
         found.facts |= found.facts ? HAS_LASTING_TWIN : 0;
         found.facts |= theirs.length > own.length ? HAS_LONGER : 0;
+        found.facts |= theirs.length >= own.length ? HAS_AS_LONG : 0;
         found.facts |= other->order > file->order ? HAS_LATER : 0;
-        found.facts |=
-            svk_supersedes(&other->header.stamp, &file->header.stamp) ? IS_SUPERSEDED : 0;
         found.longest = theirs.length;
     }
     return found;
@@ -139,9 +138,9 @@ typedef struct worth {
 static worth worth_of(const svk_slots *slots, svk_neighbours *near, const svk_found *file) {
     comparison found = compare_with_neighbours(slots, near, file);
     /* The last save of a playthrough that went back to an earlier one counts for all of it. */
-    worth judged = {found.facts & IS_SUPERSEDED ? SVK_SUPERSEDED : SVK_UNIQUE,
-                    found.facts & HAS_LATER ? svk_lineage_of(&file->header.stamp).length
-                                            : found.longest};
+    worth judged = {
+        (found.facts & HAS_AS_LONG) && (found.facts & HAS_LATER) ? SVK_SUPERSEDED : SVK_UNIQUE,
+        found.facts & HAS_LATER ? svk_lineage_of(&file->header.stamp).length : found.longest};
     if ((found.facts & HAS_LASTING_TWIN) ||
         ((found.facts & HAS_TWIN) && (found.facts & HAS_LONGER))) {
         /* An edited file still names the save that it was made from. */

@@ -1,7 +1,7 @@
 /* Which file goes when a series of kept files is full.
  *
- * First a copy of a save that is somewhere else too; then a save that a longer and later one of its
- * playthrough has superseded; then the shortest playthrough. So the longest never goes. */
+ * First a copy of a save that is somewhere else too; then a save that is neither the furthest nor
+ * the last of its playthrough; then the shortest playthrough. So the longest never goes. */
 #ifndef SVK_EVICTION_H
 #define SVK_EVICTION_H
 

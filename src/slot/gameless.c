@@ -39,26 +39,69 @@ void svk_path_close(svk_path_reader *file) {
     svk_reader_close(&file->reader);
 }
 
-static bool commit_to_slot(const svk_location *file, const char *slot, savekit_format format,
-                           bool had_lock, const svk_header *source, svk_content content,
+typedef struct path_write {
+    svk_location file;
+    const svk_header *source;
+    svk_content content;
+} path_write;
+
+static bool write_plainly(const path_write *job, svk_file_info like, savekit_result *result) {
+    svk_location target;
+    svk_filename temporary;
+    like.modified = 0;
+    return svk_location_find(&target, &job->file.folder, job->file.name, &like, result) &&
+           svk_file_put(&target.folder, target.name,
+                        svk_name_temporary(&temporary, "", svk_unique_number()), &like,
+                        job->content, NULL, result) &&
+           svk_folder_confirm(&target.folder, result);
+}
+
+/* `*like` is all zeros if there is no such file. It fails for a device or a pipe, which a rename
+ * would put a file in place of. */
+static bool inspect_target(const path_write *job, svk_file_info *like, bool *exists,
                            savekit_result *result) {
-    savekit *kit = svk_gameless_open(*file->folder.path ? file->folder.path : ".", result);
+    *like = (svk_file_info){0};
+    svk_error error = svk_file_inspect(&job->file.folder, job->file.name, like);
+    *exists = !error.kind;
+    return error.kind == SVK_ERROR_MISSING ||
+           svk_file_check(error, "replace", job->file.name, result);
+}
+
+static bool write_claimed(const path_write *job, const svk_claim *claim, savekit_format format,
+                          savekit_result *result) {
+    svk_file_info like;
+    bool exists = false;
+    if (!inspect_target(job, &like, &exists, result)) {
+        return false;
+    }
+    /* Beside a slot's save in the other format, it is that same save, and no newer. */
+    if (!exists) {
+        return write_plainly(job, like, result);
+    }
+    /* JSON may have been edited, and is then no longer the save that its header names. */
+    svk_header source = *job->source;
+    source.intact = source.format == SAVEKIT_BINARY;
+    svk_request request;
+    if (!svk_request_duplicate(&request, claim->slots, claim->slot, SVK_CONVERTING, &source,
+                               result)) {
+        return false;
+    }
+    request.format = format;
+    request.content = job->content;
+    request.edited = true;
+    return svk_commit_claimed(claim, &request, result);
+}
+
+static bool write_to_slot(const path_write *job, const char *slot, savekit_format format,
+                          bool had_lock, savekit_result *result) {
+    const char *folder = job->file.folder.path;
+    savekit *kit = svk_gameless_open(*folder ? folder : ".", result);
     if (!kit) {
         return false;
     }
-    /* Nothing says that the content is still the save that it was made from. */
-    svk_header edited = *source;
-    edited.format = format;
-    edited.intact = false;
-    svk_request request;
-    svk_claim claim = {0};
-    bool done =
-        svk_request_duplicate(&request, kit->slots, slot, SVK_CONVERTING, &edited, result) &&
-        svk_claim_take(&claim, kit->slots, slot, SVK_CLAIM_EXISTING, result);
-    if (done) {
-        request.content = content;
-        done = svk_commit_claimed(&claim, &request, result);
-    }
+    svk_claim claim;
+    bool done = svk_claim_take(&claim, kit->slots, slot, SVK_CLAIM_EXISTING, result) &&
+                write_claimed(job, &claim, format, result);
     svk_claim_drop(&claim, !had_lock);
     svk_gameless_close(kit);
     return done;
@@ -66,34 +109,24 @@ static bool commit_to_slot(const svk_location *file, const char *slot, savekit_f
 
 bool svk_write_path(const char *path, const svk_header *source, svk_content content,
                     savekit_result *result) {
-    svk_location file;
-    if (!svk_location_of_path(&file, svk_system_files(), path, result)) {
-        return false;
-    }
-    /* A rename would put a file in the place of a device or a pipe. */
-    svk_file_info like = {0};
-    svk_error error = svk_file_inspect(&file.folder, file.name, &like);
-    if (error.kind != SVK_ERROR_MISSING && !svk_file_check(error, "replace", file.name, result)) {
+    path_write job = {.source = source, .content = content};
+    svk_file_info like;
+    bool exists = false;
+    if (!svk_location_of_path(&job.file, svk_system_files(), path, result) ||
+        !inspect_target(&job, &like, &exists, result)) {
         return false;
     }
     svk_filename slot;
-    svk_filename other;
     svk_file_place place;
-    if (source && svk_name_parse_file(file.name, &slot, &place) && place.part == SVK_PART_MAIN) {
+    if (source && svk_name_parse_file(job.file.name, &slot, &place) &&
+        place.part == SVK_PART_MAIN) {
+        svk_filename name;
         svk_file_info lock;
         bool had_lock =
-            !svk_file_inspect(&file.folder, svk_name_lock(&other, slot.text), &lock).kind;
-        /* A name that is free is a slot's only if a game has used it. */
-        if (!error.kind || had_lock) {
-            return commit_to_slot(&file, slot.text, place.format, had_lock, source, content,
-                                  result);
+            !svk_file_inspect(&job.file.folder, svk_name_lock(&name, slot.text), &lock).kind;
+        if (exists || had_lock) {
+            return write_to_slot(&job, slot.text, place.format, had_lock, result);
         }
     }
-    svk_location target;
-    like.modified = 0;
-    return svk_location_find(&target, &file.folder, file.name, &like, result) &&
-           svk_file_put(&target.folder, target.name,
-                        svk_name_temporary(&other, "", svk_unique_number()), &like, content, NULL,
-                        result) &&
-           svk_folder_confirm(&target.folder, result);
+    return write_plainly(&job, like, result);
 }

@@ -165,13 +165,12 @@ static bool has_playthrough(const savekit *kit, const savekit_type *type) {
     return kit->slots && kit->slots->folder.path && type == kit->model.type;
 }
 
-/* A call that fills a state without a slot starts with the first of these, which checks the kit,
- * and after a success ends with the second. `stamp` is NULL for a new game. */
+/* Starts a call that fills a state without a slot. `*played` is NULL if it has no playthrough. */
 static bool expect_state(savekit *kit, const savekit_type *type, const void *data,
-                         svk_played_state **played, savekit_result *result) {
+                         svk_state_record **played, savekit_result *result) {
     *played = NULL;
-    if (!svk_check_kit(kit, result)) {
-        return false;
+    if (!kit) {
+        return svk_check_kit(kit, result);
     }
     if (!has_playthrough(kit, type)) {
         return true;
@@ -180,33 +179,32 @@ static bool expect_state(savekit *kit, const savekit_type *type, const void *dat
     return *played != NULL;
 }
 
-static void note_filled(savekit *kit, svk_played_state *played, const svk_stamp *stamp,
-                        savekit_result *result) {
+static void note_new_game(savekit *kit, svk_state_record *played, savekit_result *result) {
     if (played) {
-        svk_playthroughs_fill(&kit->slots->playthroughs, played, stamp);
-        result->playthrough = played->ancestry.lineage.playthrough;
+        svk_playthroughs_fill(&kit->slots->playthroughs, played, NULL);
+        result->playthrough = played->run->ancestry.lineage.playthrough;
     }
 }
 
 savekit_status savekit_init(savekit *kit, savekit_target state, savekit_result *result) {
     savekit_result spare;
-    svk_played_state *played = NULL;
+    svk_state_record *played = NULL;
     result = svk_result_begin(result, &spare);
     if (expect_state(kit, state.type, state.data, &played, result) &&
         svk_document_init(model_for(kit, state.type), state, result)) {
-        note_filled(kit, played, NULL, result);
+        note_new_game(kit, played, result);
     }
     return svk_result_end(result, NULL);
 }
 
 savekit_status savekit_new_playthrough(savekit *kit, savekit_source state, savekit_result *result) {
     savekit_result spare;
-    svk_played_state *played = NULL;
+    svk_state_record *played = NULL;
     result = svk_result_begin(result, &spare);
     if (kit && (kit->parent || state.type != kit->model.type || !state.data)) {
         svk_set_failure(result, SAVEKIT_MISUSE, "a playthrough needs the kit's own root state");
     } else if (expect_state(kit, state.type, state.data, &played, result)) {
-        note_filled(kit, played, NULL, result);
+        note_new_game(kit, played, result);
     }
     return svk_result_end(result, NULL);
 }
@@ -238,6 +236,10 @@ savekit_status savekit_encode(savekit *kit, savekit_source state, savekit_bytes 
         if (svk_document_save(model, state, SVK_STRICT, &stamp, &memory.sink, result) &&
             memory.sink.write(&memory.sink, "", 1, result)) {
             *bytes = (savekit_bytes){memory.buffer.data, memory.buffer.size - 1};
+            if (has_playthrough(kit, state.type)) {
+                svk_playthroughs_encoded(&kit->slots->playthroughs, state.data,
+                                         (svk_text){bytes->data, bytes->size});
+            }
         } else {
             svk_buffer_free(&kit->env, &memory.buffer);
         }
@@ -255,13 +257,17 @@ savekit_status savekit_decode(savekit *kit, const void *data, size_t size, savek
     savekit_result spare;
     svk_source source = svk_memory_source(data, size);
     svk_header header;
-    svk_played_state *played = NULL;
+    svk_state_record *played = NULL;
     result = svk_result_begin(result, &spare);
     if (check_bytes(kit, data, size, result) &&
         expect_state(kit, state.type, state.data, &played, result) &&
         svk_document_load(model_for(kit, state.type), &source, state, SVK_STRICT, &header,
                           result)) {
-        note_filled(kit, played, &header.stamp, result);
+        if (played) {
+            svk_playthroughs_decoded(&kit->slots->playthroughs, played, (svk_text){data, size},
+                                     &header.stamp);
+            result->playthrough = played->run->ancestry.lineage.playthrough;
+        }
     }
     return svk_result_end(result, NULL);
 }
@@ -269,11 +275,11 @@ savekit_status savekit_decode(savekit *kit, const void *data, size_t size, savek
 savekit_status savekit_import(savekit *kit, const json_t *tree, int version, savekit_target state,
                               savekit_result *result) {
     savekit_result spare;
-    svk_played_state *played = NULL;
+    svk_state_record *played = NULL;
     result = svk_result_begin(result, &spare);
     if (expect_state(kit, state.type, state.data, &played, result) &&
         svk_document_import(model_for(kit, state.type), tree, version, state, result)) {
-        note_filled(kit, played, NULL, result);
+        note_new_game(kit, played, result);
     }
     return svk_result_end(result, NULL);
 }

@@ -21,9 +21,8 @@ bool svk_supersedes(const svk_stamp *later, const svk_stamp *earlier);
 /* What a running state descends from. */
 typedef struct svk_ancestry {
     svk_lineage lineage; /* That of its last save; at first, with the parent's length. */
-    svk_lineage parent;  /* The save that it was loaded from. Its length is 0 for a new game. */
+    svk_lineage parent;  /* The save that it was loaded from; for a new game, its own start. */
     uint64_t parent_order;
-    bool doubtful; /* The state may really be another, so the parent must not be lost. */
 } svk_ancestry;
 
 #endif

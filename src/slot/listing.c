@@ -7,7 +7,7 @@ typedef struct folder_scan {
     bool every_part; /* Also counts slots that have only backups left. */
     bool out_of_memory;
     svk_arena arena;
-    svk_words slots, temporaries;
+    svk_words slots, locks, temporaries;
 } folder_scan;
 
 static bool note_word(folder_scan *scan, svk_words *words, const char *text) {
@@ -29,9 +29,8 @@ static bool note_file(const char *name, void *context) {
     if (svk_name_parse_temporary(name, &slot)) {
         return note_word(scan, &scan->temporaries, name);
     }
-    /* A listing can miss a name that another process is replacing, but not that process's lock. */
     if (svk_name_parse_lock(name, &slot)) {
-        return note_word(scan, &scan->slots, slot.text);
+        return note_word(scan, &scan->locks, slot.text);
     }
     if (svk_name_parse_file(name, &slot, &place) &&
         (scan->every_part || place.part <= SVK_PART_ALTERNATE)) {
@@ -42,6 +41,24 @@ static bool note_file(const char *name, void *context) {
 
 static size_t word_total(const svk_words *words) {
     return words->texts.size / sizeof(svk_text);
+}
+
+/* A listing can miss a name that another process is replacing, but not that process's lock. The
+ * lock is not taken, since it may be some file of the game's own; a few looks outlast a rename. */
+static void note_locked_slots(const svk_slots *slots, folder_scan *scan) {
+    enum { LOOKS = 3 };
+    for (size_t i = 0; i < word_total(&scan->locks); i++) {
+        svk_text slot = svk_words_at(&scan->locks, i);
+        for (int look = 0;
+             look < LOOKS && svk_words_find(scan->env, &scan->slots, slot) == SVK_NONE; look++) {
+            svk_survey survey;
+            savekit_result ignored;
+            (void)svk_survey_find(slots, slot.data, &survey, &ignored);
+            if (survey.count) {
+                (void)note_word(scan, &scan->slots, slot.data);
+            }
+        }
+    }
 }
 
 /* A temporary file whose slot nobody holds was left by a crash. */
@@ -84,8 +101,7 @@ static void drop_other_kinds(const savekit *kit, svk_buffer *files) {
     size_t count = 0;
     for (size_t i = 0; i < svk_found_count(files); i++) {
         const svk_found *file = svk_found_at(files, i);
-        const char *kind = file->header.stamp.kind;
-        if (!kit->slots->version || !*kind || strcmp(kind, kit->model.kind) == 0) {
+        if (!kit->slots->version || svk_is_of_kind(&file->header.stamp, kit->model.kind)) {
             memmove(svk_found_at(files, count++), file, sizeof *file);
         }
     }
@@ -94,8 +110,11 @@ static void drop_other_kinds(const savekit *kit, svk_buffer *files) {
 
 static bool gather_folder(savekit *kit, bool backups, svk_buffer *files, savekit_result *result) {
     folder_scan scan = {.env = &kit->env, .every_part = backups};
-    bool done = svk_folder_list(&kit->slots->folder, note_file, &scan, result) &&
-                (!scan.out_of_memory || svk_no_memory(result));
+    bool done = svk_folder_list(&kit->slots->folder, note_file, &scan, result);
+    note_locked_slots(kit->slots, &scan);
+    if (done && scan.out_of_memory) {
+        done = svk_no_memory(result);
+    }
     for (size_t i = 0; done && i < word_total(&scan.slots); i++) {
         const char *slot = svk_words_at(&scan.slots, i).data;
         done = backups ? svk_backups_gather(kit, slot, SVK_VERIFY, files, result)
@@ -109,6 +128,7 @@ static bool gather_folder(savekit *kit, bool backups, svk_buffer *files, savekit
         sweep_temporaries(kit->slots, &scan.temporaries);
     }
     svk_words_free(scan.env, &scan.slots);
+    svk_words_free(scan.env, &scan.locks);
     svk_words_free(scan.env, &scan.temporaries);
     svk_arena_free(scan.env, &scan.arena);
     return done;
@@ -148,9 +168,12 @@ static bool make_entries(const savekit *kit, svk_buffer *files, bool backups, sa
         entry->version = file->header.version;
         entry->saved_at = file->header.stamp.saved_at;
         entry->size = file->info.size;
-        svk_lineage lineage = svk_lineage_of(&file->header.stamp);
-        entry->playthrough = lineage.playthrough;
-        entry->length = lineage.length;
+        /* A header that is cut short still counts as plain, and has only some of its numbers. */
+        if (!file->header.plain) {
+            svk_lineage lineage = svk_lineage_of(&file->header.stamp);
+            entry->playthrough = lineage.playthrough;
+            entry->length = lineage.length;
+        }
     }
     return true;
 }

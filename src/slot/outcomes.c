@@ -36,7 +36,8 @@ static size_t refresh_outcomes(svk_outcomes *outcomes) {
 
 static bool shed_outcome(svk_outcomes *outcomes) {
     for (svk_outcome **link = &outcomes->first; *link && (*link)->next; link = &(*link)->next) {
-        if (!(*link)->awaiting && !svk_is_failure((*link)->result.status)) {
+        if (!(*link)->awaiting && !svk_is_failure((*link)->result.status) &&
+            !(*link)->result.diverged) {
             drop_outcome(outcomes, link);
             return true;
         }
@@ -44,7 +45,8 @@ static bool shed_outcome(svk_outcomes *outcomes) {
     for (svk_outcome *first = outcomes->first; first; first = first->next) {
         for (svk_outcome **link = &first->next; *link && !first->awaiting; link = &(*link)->next) {
             const svk_outcome *later = *link;
-            if (later->result.status == first->result.status &&
+            if (svk_is_failure(first->result.status) &&
+                later->result.status == first->result.status &&
                 strcmp(later->result.slot, first->result.slot) == 0) {
                 first->repeats += later->repeats + 1;
                 drop_outcome(outcomes, link);

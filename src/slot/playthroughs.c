@@ -4,6 +4,8 @@
 #include "base/result.h"
 #include "platform/platform.h"
 
+/* ---- Runs ---- */
+
 static uint64_t draw_random(svk_playthroughs *all) {
     svk_moment moment = svk_this_moment();
     return XXH3_64bits_withSeed(&moment, sizeof moment, ++all->turns);
@@ -11,146 +13,276 @@ static uint64_t draw_random(svk_playthroughs *all) {
 
 svk_lineage svk_branch_off(svk_playthroughs *all, svk_lineage lineage) {
     if (!lineage.playthrough) {
-        lineage = (svk_lineage){.playthrough = 1 + draw_random(all) % SVK_MAX_48_BITS};
+        lineage.playthrough = 1 + draw_random(all) % SVK_MAX_48_BITS;
     }
     lineage.branch = 1 + (uint32_t)(draw_random(all) % UINT32_MAX);
     return lineage;
 }
 
-/* Goes on from `parent` or, if that has no playthrough, begins one. */
-static svk_ancestry branch_from(svk_playthroughs *all, svk_lineage parent, uint64_t order) {
-    svk_ancestry ancestry = {.lineage = svk_branch_off(all, parent), .parent_order = order};
-    ancestry.parent = parent.playthrough ? parent : ancestry.lineage;
-    return ancestry;
+/* A new playthrough that counts as this long already. */
+static svk_ancestry begin_playthrough(svk_playthroughs *all, uint32_t length) {
+    svk_lineage lineage = svk_branch_off(all, (svk_lineage){.length = length});
+    return (svk_ancestry){.lineage = lineage, .parent = lineage};
+}
+
+static svk_ancestry go_on_from(svk_playthroughs *all, const svk_stamp *stamp) {
+    svk_lineage parent = svk_lineage_of(stamp);
+    if (!parent.playthrough) {
+        return begin_playthrough(all, 0);
+    }
+    return (svk_ancestry){svk_branch_off(all, parent), parent, svk_order_of(stamp)};
+}
+
+svk_lineage svk_run_next(const svk_run *run) {
+    svk_lineage next = run->ancestry.lineage;
+    next.length += next.length < UINT32_MAX;
+    return next;
+}
+
+void svk_run_advance(svk_run *run) {
+    run->ancestry.lineage = svk_run_next(run);
+}
+
+static uint64_t playthrough_of(const svk_run *run) {
+    return run->ancestry.lineage.playthrough;
+}
+
+/* svk_playthroughs_expect has seen to a spare one. */
+static svk_run *start_run(svk_playthroughs *all, svk_ancestry ancestry) {
+    svk_run *run = all->spare_runs;
+    all->spare_runs = run->next_spare;
+    *run = (svk_run){.ancestry = ancestry, .turn = ++all->turns};
+    return run;
+}
+
+/* Points `*user` to a run or to none. A run that nothing uses any more becomes a spare. */
+static void use_run(svk_playthroughs *all, svk_run **user, svk_run *run) {
+    svk_run *former = *user;
+    *user = run;
+    if (run) {
+        run->users++;
+    }
+    if (former && --former->users == 0) {
+        former->next_spare = all->spare_runs;
+        all->spare_runs = former;
+    }
 }
 
 void svk_playthroughs_open(svk_playthroughs *all, const svk_env *env) {
-    *all = (svk_playthroughs){.env = env, .current = &all->opening};
-    all->opening.ancestry = branch_from(all, (svk_lineage){0}, 0);
+    *all = (svk_playthroughs){.env = env};
+    all->opening.ancestry = begin_playthrough(all, 0);
+    use_run(all, &all->latest, &all->opening);
 }
 
 void svk_playthroughs_close(svk_playthroughs *all) {
-    svk_buffer_free(all->env, &all->states);
+    svk_buffer_free(all->env, &all->records);
     svk_words_free(all->env, &all->addresses);
     svk_arena_free(all->env, &all->arena);
 }
+
+/* ---- Arrivals ---- */
+
+static void forget_arrival(svk_playthroughs *all, const svk_run *run) {
+    for (size_t i = 0; i < all->arrival_count; i++) {
+        if (all->arrivals[i] == run) {
+            use_run(all, &all->arrivals[i], NULL);
+            all->arrival_count--;
+            memmove((void *)&all->arrivals[i], (const void *)&all->arrivals[i + 1],
+                    (all->arrival_count - i) * sizeof(svk_run *));
+            all->arrivals[all->arrival_count] = NULL;
+            return;
+        }
+    }
+}
+
+static void note_arrival(svk_playthroughs *all, svk_run *run) {
+    if (all->arrival_count == SVK_ARRIVALS_MAX) {
+        forget_arrival(all, all->arrivals[0]);
+    }
+    use_run(all, &all->arrivals[all->arrival_count++], run);
+}
+
+/* The latest that arrived since a state was last used, leaving out those of one playthrough. NULL
+ * if there is none. */
+static svk_run *arrival_since(const svk_playthroughs *all, const svk_state_record *state,
+                              uint64_t except) {
+    for (size_t i = all->arrival_count; i-- > 0 && !all->serves_many;) {
+        svk_run *run = all->arrivals[i];
+        if (run->turn > state->turn && playthrough_of(run) != except) {
+            return run;
+        }
+    }
+    return NULL;
+}
+
+/* ---- Addresses ---- */
 
 static svk_text address_as_word(const void *const *address) {
     return (svk_text){(const char *)address, sizeof *address};
 }
 
-static svk_played_state *find_state(const svk_playthroughs *all, const void *address) {
+static svk_state_record *find_record_at(const svk_playthroughs *all, const void *address) {
     size_t number = svk_words_find(all->env, &all->addresses, address_as_word(&address));
-    return number == SVK_NONE ? NULL : ((svk_played_state **)(void *)all->states.data)[number];
+    return number == SVK_NONE ? NULL : ((svk_state_record **)(void *)all->records.data)[number];
 }
 
-svk_played_state *svk_playthroughs_expect(svk_playthroughs *all, const void *address,
-                                          savekit_result *result) {
-    svk_played_state *state = find_state(all, address);
+/* NULL without memory. */
+static svk_state_record *take_record_at(svk_playthroughs *all, const void *address) {
+    svk_state_record *state = find_record_at(all, address);
     if (state) {
         return state;
     }
     state = svk_arena_take(all->env, &all->arena, 1, sizeof *state);
-    if (!state || !svk_buffer_reserve(all->env, &all->states, sizeof(svk_played_state *))) {
-        (void)svk_no_memory(result);
+    if (!state || !svk_buffer_reserve(all->env, &all->records, sizeof(svk_state_record *))) {
         return NULL;
     }
-    state->address = address;
+    *state = (svk_state_record){.address = address, .turn = all->last_save_turn};
     bool added = false;
     if (svk_words_add(all->env, &all->addresses, address_as_word(&state->address), &added) ==
         SVK_NONE) {
-        (void)svk_no_memory(result);
         return NULL;
     }
-    (void)svk_buffer_append(all->env, &all->states, (const void *)&state,
-                            sizeof(svk_played_state *));
+    (void)svk_buffer_append(all->env, &all->records, (const void *)&state,
+                            sizeof(svk_state_record *));
     return state;
 }
 
-static void forget_saves(svk_playthroughs *all, svk_played_state *state) {
-    all->saved_count -= state->saved;
-    state->saved = false;
+svk_state_record *svk_playthroughs_expect(svk_playthroughs *all, const void *address,
+                                          savekit_result *result) {
+    if (!all->spare_runs) {
+        all->spare_runs = svk_arena_take(all->env, &all->arena, 1, sizeof(svk_run));
+    }
+    svk_state_record *state = all->spare_runs ? take_record_at(all, address) : NULL;
+    if (!state) {
+        (void)svk_no_memory(result);
+    }
+    return state;
 }
 
-void svk_playthroughs_fill(svk_playthroughs *all, svk_played_state *state, const svk_stamp *stamp) {
-    forget_saves(all, state);
-    state->before = all->current->ancestry;
-    state->ancestry = stamp ? branch_from(all, svk_lineage_of(stamp), svk_order_of(stamp))
-                            : branch_from(all, (svk_lineage){0}, 0);
-    state->known = true;
-    state->rejected = false;
+static void give_run(svk_playthroughs *all, svk_state_record *state, svk_run *run) {
+    use_run(all, &state->run, run);
+    state->filled = state->saved = false;
     state->turn = ++all->turns;
-    all->current = all->unclaimed = state;
+}
+
+void svk_playthroughs_fill(svk_playthroughs *all, svk_state_record *state, const svk_stamp *stamp) {
+    svk_run *run = start_run(all, stamp ? go_on_from(all, stamp) : begin_playthrough(all, 0));
+    run->at_player = state->takes_loads;
+    give_run(all, state, run);
+    state->filled = true;
+    note_arrival(all, run);
+    use_run(all, &all->latest, run);
 }
 
 void svk_playthroughs_release(svk_playthroughs *all, const void *address) {
-    svk_played_state *state = find_state(all, address);
+    svk_state_record *state =
+        all->serves_many ? find_record_at(all, address) : take_record_at(all, address);
     if (!state) {
-        return;
+        return; /* An address with no record counts as released. */
     }
-    if (all->unclaimed == state) {
-        all->unclaimed = NULL;
-        state->ancestry = state->rejected ? state->before : state->ancestry;
-    }
-    forget_saves(all, state);
-    state->known = state->takes_loads = false;
-}
-
-void svk_playthroughs_reject(svk_playthroughs *all, uint32_t branch) {
-    if (all->unclaimed && all->unclaimed->ancestry.lineage.branch == branch) {
-        all->unclaimed->rejected = true;
-    }
-}
-
-/* `other` was filled after `state` was last used, and has not been seen since. It may be a preview
- * or another player's, or it may have been copied over `state`. */
-static void allow_for_copy(svk_playthroughs *all, svk_played_state *state,
-                           const svk_played_state *other) {
-    svk_ancestry own = state->ancestry;
-    const svk_ancestry *theirs = &other->ancestry;
-    bool other_was_loaded = theirs->parent.length != 0;
-    if (svk_same_playthrough(own.lineage, theirs->lineage)) {
-        return;
-    }
-    if (other_was_loaded && !state->takes_loads) {
-        /* This game has not been seen to load in any other way than by copying. */
-        state->ancestry = branch_from(all, theirs->parent, theirs->parent_order);
-        state->ancestry.doubtful = true;
-    } else if (state->saved || !other_was_loaded) {
-        /* Otherwise nothing is at stake but the save that was loaded, which outlasts the run. */
-        if (own.lineage.length > own.parent.length) {
-            state->ancestry = branch_from(all, own.lineage, own.parent_order);
+    if (state->filled && !state->saved) {
+        /* Filled, and now released unsaved: the game only looked at it. */
+        forget_arrival(all, state->run);
+        if (all->latest == state->run && all->last_saver && all->last_saver->saved) {
+            use_run(all, &all->latest, all->last_saver->run);
         }
-        state->ancestry.doubtful = true;
+    }
+    /* A game releases its state just before it copies a loaded one over it. */
+    give_run(all, state, arrival_since(all, state, 0));
+    state->takes_loads = false;
+}
+
+/* ---- Saving ---- */
+
+/* For an address that is new or was released. */
+static svk_run *run_for_copy(svk_playthroughs *all, const svk_state_record *state) {
+    if (all->serves_many) {
+        return start_run(all, begin_playthrough(all, 0));
+    }
+    svk_run *arrived = arrival_since(all, state, 0);
+    if (!arrived) {
+        return all->latest;
+    }
+    if (!arrival_since(all, state, playthrough_of(arrived))) {
+        return arrived;
+    }
+    return start_run(all, begin_playthrough(all, arrived->ancestry.lineage.length));
+}
+
+/* `other` may have been copied over the state, or may be a preview or another player's. The length
+ * only weighs the files when room runs out, so it is that of the likelier. */
+static uint32_t length_in_doubt(const svk_state_record *state, const svk_run *other) {
+    uint32_t own = state->run->ancestry.lineage.length;
+    uint32_t theirs = other->ancestry.lineage.length;
+    if (state->takes_loads && other->at_player) {
+        return own;
+    }
+    return theirs && own > theirs ? own : theirs;
+}
+
+svk_run *svk_playthroughs_claim(svk_playthroughs *all, const void *address,
+                                savekit_result *result) {
+    svk_state_record *state = svk_playthroughs_expect(all, address, result);
+    if (!state) {
+        return NULL;
+    }
+    if (!state->run) {
+        give_run(all, state, run_for_copy(all, state));
+    }
+    const svk_state_record *before = all->last_saver;
+    if (before && before != state && before->filled && before->saved && state->filled) {
+        all->serves_many = true;
+    }
+    svk_run *run = state->run;
+    const svk_run *other = arrival_since(all, state, playthrough_of(run));
+    /* Between two new games there is nothing to mistake. */
+    if (other && (run->ancestry.lineage.length || other->ancestry.lineage.length)) {
+        run->ancestry = begin_playthrough(all, length_in_doubt(state, other));
+    }
+    state->saved = true;
+    all->last_saver = state;
+    state->turn = all->last_save_turn = ++all->turns;
+    use_run(all, &all->latest, run);
+    forget_arrival(all, run);
+    return run;
+}
+
+/* ---- Bytes in memory ---- */
+
+/* Both formats end with a checksum of all that comes before. */
+static uint64_t mark_of(svk_text bytes) {
+    size_t tail = svk_min(bytes.length, 64);
+    return XXH3_64bits_withSeed(bytes.data + bytes.length - tail, tail, bytes.length);
+}
+
+static svk_run *run_at(const svk_playthroughs *all, const svk_state_record *state) {
+    return state && state->run ? state->run : all->latest;
+}
+
+void svk_playthroughs_encoded(svk_playthroughs *all, const void *address, svk_text bytes) {
+    if (!all->encodings) {
+        all->encodings =
+            svk_arena_take(all->env, &all->arena, SVK_ENCODINGS_MAX, sizeof(svk_encoding));
+    }
+    /* Without memory, decoding them will begin a playthrough, which loses nothing. */
+    if (all->encodings) {
+        all->encodings[all->encoding_count++ % SVK_ENCODINGS_MAX] = (svk_encoding){
+            mark_of(bytes), playthrough_of(run_at(all, find_record_at(all, address)))};
     }
 }
 
-svk_played_state *svk_playthroughs_claim(svk_playthroughs *all, const void *address) {
-    svk_played_state *state = find_state(all, address);
-    const svk_played_state *other = all->unclaimed;
-    if (!state || !state->known) {
-        state = all->current;
-    } else if (other && other->turn > state->turn && all->saved_count < 2) {
-        allow_for_copy(all, state, other);
+void svk_playthroughs_decoded(svk_playthroughs *all, svk_state_record *state, svk_text bytes,
+                              const svk_stamp *stamp) {
+    svk_run *run = run_at(all, state);
+    uint64_t mark = mark_of(bytes);
+    for (size_t i = 0; i < svk_min(all->encoding_count, SVK_ENCODINGS_MAX); i++) {
+        if (all->encodings[i].mark == mark &&
+            all->encodings[i].playthrough == playthrough_of(run)) {
+            if (state->run != run) {
+                give_run(all, state, run);
+            }
+            return;
+        }
     }
-    if (state->known && !state->saved) {
-        state->saved = true;
-        all->saved_count++;
-    }
-    if (state == other) {
-        all->unclaimed = NULL;
-    }
-    state->turn = ++all->turns;
-    all->current = state;
-    return state;
-}
-
-svk_lineage svk_next_lineage(const svk_played_state *state) {
-    svk_lineage next = state->ancestry.lineage;
-    next.length += next.length < UINT32_MAX;
-    return next;
-}
-
-void svk_playthroughs_advance(svk_played_state *state) {
-    state->ancestry.lineage = svk_next_lineage(state);
+    svk_playthroughs_fill(all, state, stamp);
 }

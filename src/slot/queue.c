@@ -102,6 +102,22 @@ static save_job **waiting_link(svk_queue *queue, const char *slot) {
     return link;
 }
 
+/* Where a new job goes: in place of the slot's last one if it has gone on from that, or at the end.
+ */
+static save_job **link_for(svk_queue *queue, const save_job *job) {
+    save_job **last = NULL;
+    save_job **link = &queue->waiting;
+    for (; *link; link = &(*link)->next) {
+        last = job_is_for(*link, job->request.slot) ? link : last;
+    }
+    svk_lineage own = job->request.stamp.lineage;
+    if (last && svk_same_playthrough((*last)->request.stamp.lineage, own) &&
+        (*last)->request.stamp.lineage.branch == own.branch) {
+        return last;
+    }
+    return link;
+}
+
 /* ---- Outside it ---- */
 
 static void serve_until_closed(void *argument) {
@@ -127,7 +143,7 @@ static void serve_until_idle(void *argument) {
 static void dispatch_job(svk_slots *slots, save_job *job) {
     svk_queue *queue = slots->queue;
     svk_monitor_enter(slots->monitor);
-    save_job **link = waiting_link(queue, job->outcome.result.slot);
+    save_job **link = link_for(queue, job);
     save_job *overtaken = *link;
     *link = job;
     if (overtaken) {

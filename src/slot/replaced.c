@@ -33,7 +33,7 @@ static savekit_status verdict_on(const svk_replacement *old, const svk_found *fi
     return old->request->memo->area_failed ? SAVEKIT_INVALID : file->status;
 }
 
-/* ---- Newer saves ---- */
+/* ---- Files that are not to be replaced ---- */
 
 /* A version or a format under a checksum that fails may be the damage itself. So once a load or the
  * player has passed it over for another, such a file is kept like any other that is spoiled. */
@@ -47,12 +47,18 @@ static bool may_be_spoiled(const svk_replacement *old, const svk_found *file) {
            request->memo->backup_chosen;
 }
 
-static bool refuse_newer(const svk_replacement *old, const svk_found *file,
-                         savekit_result *result) {
+static bool check_may_replace(const svk_replacement *old, const svk_found *file,
+                              savekit_result *result) {
     int version = old->keeping.claim->slots->version;
     const char *name = file->name.text;
     if (may_be_spoiled(old, file)) {
         return true;
+    }
+    if (svk_found_is_whole(file) && old->request->purpose != SVK_RESTORING &&
+        !svk_is_of_kind(&file->header.stamp, old->request->stamp.kind)) {
+        return svk_fail(
+            result, SAVEKIT_MISUSE,
+            "%s is a file of another kind, so it was not overwritten; choose another name", name);
     }
     if (file->status == SAVEKIT_TOO_NEW) {
         return svk_fail(result, SAVEKIT_TOO_NEW,
@@ -93,7 +99,7 @@ bool svk_replacement_start(svk_replacement *old, const svk_claim *claim, const s
     }
     svk_survey_rank(slots, &old->survey, request->format);
     for (size_t i = 0; i < old->survey.count; i++) {
-        if (!refuse_newer(old, &old->survey.copies[i], result)) {
+        if (!check_may_replace(old, &old->survey.copies[i], result)) {
             return false;
         }
     }
@@ -114,9 +120,6 @@ static bool is_ancestor(const svk_replacement *old, const svk_found *file) {
     }
     if (theirs.branch == own.branch) {
         return theirs.length < own.length;
-    }
-    if (ancestry->doubtful && theirs.length >= parent.length) {
-        return false;
     }
     if (theirs.branch == parent.branch && theirs.length <= parent.length) {
         return true;
@@ -171,7 +174,9 @@ static bool set_aside(svk_replacement *old, const svk_found *file, svk_filename 
             return true;
         }
         series = SVK_PART_REPLACED;
-        admission = has_diverged(old, file) ? SVK_ALWAYS : SVK_IF_NEEDED;
+        /* The command does not know how many backups the game has, so it makes none. */
+        bool must = has_diverged(old, file) || old->request->purpose == SVK_CONVERTING;
+        admission = must ? SVK_ALWAYS : SVK_IF_NEEDED;
     }
     if (!svk_keep_aside(&old->keeping, file, series, admission, kept, result)) {
         return false;
@@ -325,7 +330,8 @@ bool svk_replacement_keep(svk_replacement *old, savekit_result *result) {
     bool older_copy_is_last_good = svk_two_copies(slots) && survey->count > 1 &&
                                    svk_found_is_whole(&survey->copies[1]) &&
                                    flaw_of(old, &survey->copies[0]) == SVK_PART_DAMAGED;
-    if (!older_copy_is_last_good && !keep_last_good_backup(old, result)) {
+    bool converting = old->request->purpose == SVK_CONVERTING;
+    if (!older_copy_is_last_good && !converting && !keep_last_good_backup(old, result)) {
         return false;
     }
     for (size_t rank = survey->count; rank-- > 0;) {

@@ -19,7 +19,7 @@ typedef struct svk_replacement {
     bool diverged;
 } svk_replacement;
 
-/* Examines the slot's files, and fails with TOO_NEW if one must not be replaced. */
+/* Examines the slot's files, and fails if one must not be replaced. */
 bool svk_replacement_start(svk_replacement *old, const svk_claim *claim, const svk_request *request,
                            savekit_result *result);
 

@@ -9,18 +9,21 @@ static bool start_request(svk_request *request, svk_slots *slots, const char *sl
     return request->memo != NULL;
 }
 
-svk_played_state *svk_request_save(svk_request *request, savekit *kit, const char *slot,
-                                   savekit_source state, savekit_result *result) {
+svk_run *svk_request_save(svk_request *request, savekit *kit, const char *slot,
+                          savekit_source state, savekit_result *result) {
     if (!start_request(request, kit->slots, slot, result)) {
         return NULL;
     }
-    svk_played_state *played = svk_playthroughs_claim(&kit->slots->playthroughs, state.data);
+    svk_run *run = svk_playthroughs_claim(&kit->slots->playthroughs, state.data, result);
+    if (!run) {
+        return NULL;
+    }
     request->purpose = SVK_SAVING;
     request->format = kit->model.format;
-    request->ancestry = played->ancestry;
-    request->stamp.lineage = svk_next_lineage(played);
+    request->ancestry = run->ancestry;
+    request->stamp.lineage = svk_run_next(run);
     memcpy(request->stamp.kind, kit->model.kind, sizeof request->stamp.kind);
-    return played;
+    return run;
 }
 
 bool svk_request_duplicate(svk_request *request, svk_slots *slots, const char *slot,

@@ -10,15 +10,15 @@ savekit_status savekit_save(savekit *kit, const char *slot, savekit_source state
     if (!svk_call_begin(&call, kit, slot, result)) {
         return svk_call_end(&call);
     }
-    svk_played_state *played = svk_request_save(&request, kit, call.slot, state, call.result);
-    if (!played) {
+    svk_run *run = svk_request_save(&request, kit, call.slot, state, call.result);
+    if (!run) {
         return svk_call_end(&call);
     }
     svk_state_content content = {&kit->model, state, SVK_STRICT};
     request.content = svk_content_of_state(&content);
     if (svk_commit(call.slots, &request, call.result) ||
         call.result->status == SAVEKIT_UNCONFIRMED) {
-        svk_playthroughs_advance(played);
+        svk_run_advance(run);
     } else if (call.result->status == SAVEKIT_INVALID) {
         svk_rescue(kit, &request, state, call.result);
     }
@@ -31,7 +31,7 @@ typedef struct slot_load {
     savekit_target state;
     svk_mode mode;
     svk_memo *memo;
-    svk_played_state *played;
+    svk_state_record *played;
     svk_header header; /* As far as it was read. */
 } slot_load;
 
@@ -60,7 +60,7 @@ static bool load_and_adopt(savekit *kit, slot_load *load, const svk_reader *read
         return false;
     }
     svk_playthroughs_fill(&kit->slots->playthroughs, load->played, stamp);
-    svk_lineage lineage = load->played->ancestry.lineage;
+    svk_lineage lineage = load->played->run->ancestry.lineage;
     svk_order_note(kit->slots, svk_order_of(stamp));
     svk_memo_pin(load->memo, stamp, lineage.branch);
     svk_document_mark_areas(&kit->model, load->state.data, lineage.branch);
@@ -178,12 +178,31 @@ static bool is_undated(const savekit_entry *entry) {
     return entry->status != SAVEKIT_OK && entry->saved_at == 0;
 }
 
+/* A folder with no saves may still have a backup to offer. */
+static savekit_status look_for_vanished_slot(savekit *kit, savekit_target state,
+                                             savekit_result *result) {
+    savekit_entries backups;
+    if (savekit_list_backups(kit, NULL, &backups, result) != SAVEKIT_OK) {
+        return result->status;
+    }
+    if (backups.count) {
+        (void)savekit_load(kit, backups.entries[0].slot, state, result);
+    } else {
+        svk_set_failure(result, SAVEKIT_EMPTY, "there are no saves");
+    }
+    savekit_free(kit, backups.entries);
+    return result->status;
+}
+
 savekit_status savekit_load_latest(savekit *kit, savekit_target state, savekit_result *result) {
     savekit_result spare;
     savekit_entries list;
     result = result ? result : &spare;
     if (savekit_list(kit, &list, result) != SAVEKIT_OK) {
         return result->status;
+    }
+    if (list.count == 0) {
+        return look_for_vanished_slot(kit, state, result);
     }
     svk_set_failure(result, SAVEKIT_EMPTY, "there are no saves");
     bool passed_over = false;

@@ -9,8 +9,8 @@ typedef struct svk_found {
     svk_filename name;
     svk_file_info info;
     svk_header header;     /* As far as it was read. */
-    savekit_status status; /* What reading it showed. The game's version is not judged. */
     uint64_t order;        /* Higher for a newer file. */
+    savekit_status status; /* What reading it showed. The game's version is not judged. */
     bool verified;         /* It has been examined to that depth. */
 } svk_found;
 

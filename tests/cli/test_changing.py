@@ -35,6 +35,13 @@ class Convert(CommandTest):
         self.assertEqual(slots, ["world.sav"])
         self.assertEqual(self.show("binary/world.json", "score"), 1234)
 
+    def test_a_conversion_beside_a_slot_changes_nothing_of_it(self) -> None:
+        before = self.output("list", "binary").splitlines()
+        self.output("convert", "binary/later.sav", "binary/later.json")
+        self.assertEqual(self.show("binary/later.json", "$savekit"),
+                         self.show("binary/later.sav", "$savekit"))
+        self.assertEqual(len(self.output("list", "binary").splitlines()), len(before) + 1)
+
     def test_a_slot_that_a_game_holds_is_left_alone(self) -> None:
         original = self.read(WORLDS[1])
         with open(self.folder / "binary/world.lock", "wb") as lock:

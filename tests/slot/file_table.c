@@ -212,6 +212,13 @@ static void a_slot_that_the_folders_listing_misses_is_found_by_its_lock(void **s
     save_scores(s, "a", 1, 1);
     file_table(s)->list = list_locks_only;
     assert_slots(s, "a");
+
+    /* It may be the game's own, and held for as long as that runs. */
+    discard(s, "a#");
+    start_spying(s);
+    fail_next("lock", SVK_ERROR_HELD, UINT32_MAX);
+    assert_slots(s, "");
+    assert_int_equal(spy.slept, 0);
 }
 
 static svk_error spy_open(const svk_files *files, const char *path, svk_handle *file,

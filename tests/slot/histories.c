@@ -25,6 +25,8 @@ typedef struct computer {
     folder_view view;
     int last, loaded; /* The running game's last save, and the one that it was loaded from; or 0. */
     int playthrough;
+    bool copies;
+    Game temporary;
     bool load_failed; /* In this run, after which a slot is kept in case the game started anew. */
     bool synced;      /* Files have arrived that the game has not listed. */
 } computer;
@@ -64,13 +66,19 @@ static size_t slot_number(const char *slot) {
     return number;
 }
 
-static void check_bounds(const history *h, const savekit_entries *files) {
+static void check_bounds(const history *h, int backups, const savekit_entries *files) {
     for (size_t i = 0; i < files->count; i++) {
         const savekit_entry *entry = &files->entries[i];
         const char *suffix = strrchr(entry->file, '.');
-        char last = suffix[strlen(suffix) - 1];
-        char most = entry->role == SAVEKIT_ROLE_KEPT ? '3' : '2';
-        require(h, last >= 'a' || (last >= '2' && last <= most));
+        const char *digits = suffix + strcspn(suffix, "0123456789");
+        long number = *digits ? strtol(digits, NULL, 10) : 1;
+        int bound = entry->role == SAVEKIT_ROLE_KEPT ? 3 : 1;
+        if (strncmp(suffix, ".bak", 4) == 0) {
+            bound = backups;
+        } else if (strncmp(suffix, ".loaded", 7) == 0) {
+            bound = backups > 0 ? 2 : 0;
+        }
+        require(h, number >= 1 && number <= bound);
         require(h, strncmp(suffix, ".damaged", 8) != 0 && strncmp(suffix, ".edited", 7) != 0);
     }
 }
@@ -101,7 +109,7 @@ static folder_view look_at(const history *h, const computer *c) {
     }
     savekit_free(kit, list.entries);
     assert_int_equal(savekit_list_backups(kit, NULL, &list, NULL), SAVEKIT_OK);
-    check_bounds(h, &list);
+    check_bounds(h, c->scene->config.backups, &list);
     for (size_t i = 0; i < list.count; i++) {
         if (list.entries[i].role == SAVEKIT_ROLE_KEPT) {
             view.lasting[view.lasting_count++] =
@@ -197,6 +205,18 @@ static void check_report(const history *h, const computer *c, int replaced,
 
 /* ---- What players do ---- */
 
+/* Every other run loads and starts games in a temporary, which it then copies into place. */
+static savekit_target target_of(computer *c) {
+    return SAVEKIT_INTO(Game, c->copies ? &c->temporary : &c->scene->live);
+}
+
+static void put_in_place(computer *c) {
+    if (c->copies) {
+        savekit_release(c->scene->kit, SAVEKIT_INTO(Game, &c->scene->live));
+        c->scene->live = c->temporary;
+    }
+}
+
 static void begin_playthrough(history *h, computer *c) {
     c->playthrough = ++h->playthrough_count;
     c->last = c->loaded = 0;
@@ -204,6 +224,7 @@ static void begin_playthrough(history *h, computer *c) {
 
 static void adopt_if_loaded(const history *h, computer *c, savekit_status status) {
     if (status == SAVEKIT_OK) {
+        put_in_place(c);
         c->last = c->loaded = c->scene->live.score;
         c->playthrough = h->saves[c->last].playthrough;
     }
@@ -248,6 +269,7 @@ static void launch(history *h, computer *c) {
     restart(c->scene);
     begin_playthrough(h, c);
     c->synced = c->load_failed = false;
+    c->copies = random_one_in(&h->random, 2);
 }
 
 /* Restores or loads one of the slot's backups or kept files, by name or as the newest. */
@@ -258,8 +280,7 @@ static void recover(history *h, computer *c, const char *slot) {
     size_t choice = random_below(&h->random, list.count + 1);
     const char *file = choice < list.count ? list.entries[choice].file : NULL;
     if (random_one_in(&h->random, 2)) {
-        adopt_if_loaded(
-            h, c, savekit_load_backup(s->kit, slot, file, SAVEKIT_INTO(Game, &s->live), NULL));
+        adopt_if_loaded(h, c, savekit_load_backup(s->kit, slot, file, target_of(c), NULL));
     } else if (savekit_restore(s->kit, slot, file, NULL) == SAVEKIT_OK) {
         finish_change(h, c, slot, true);
     }
@@ -270,7 +291,7 @@ static void take_step(history *h) {
     size_t side = h->alone ? 0 : random_below(&h->random, 2);
     computer *c = &h->computers[side];
     scene *s = c->scene;
-    savekit_target live = SAVEKIT_INTO(Game, &s->live);
+    savekit_target live = target_of(c);
     const char *slot = RANDOM_PICK(&h->random, slot_names);
     const char *other = RANDOM_PICK(&h->random, slot_names);
     size_t choice = random_below(&h->random, 20);
@@ -282,7 +303,8 @@ static void take_step(history *h) {
     } else if (choice < 9) {
         launch(h, c);
     } else if (choice < 11) {
-        new_game(s);
+        assert_int_equal(savekit_init(s->kit, live, NULL), SAVEKIT_OK);
+        put_in_place(c);
         begin_playthrough(h, c);
     } else if (choice < 13) {
         adopt_if_loaded(h, c, savekit_load(s->kit, slot, live, &s->result));

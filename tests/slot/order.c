@@ -103,6 +103,18 @@ static void continue_takes_the_latest_save_that_loads(void **state) {
     assert_true(s->result.fell_back);
 }
 
+static void continue_offers_the_backup_of_a_slot_that_has_vanished(void **state) {
+    scene *s = *state;
+    s->config.backups = 2;
+    restart(s);
+    play(s, "a", 1, 3);
+    discard(s, "a#");
+    discard(s, "a#.alt");
+    assert_int_equal(latest_score(s), -1);
+    assert_true(s->result.status == SAVEKIT_EMPTY && s->result.has_backup);
+    assert_string_equal(s->result.slot, "a");
+}
+
 static void autosaves_go_to_the_oldest_slot(void **state) {
     scene *s = *state;
     for (int score = 0; score < 11; score++) {
@@ -178,6 +190,8 @@ static void files_of_another_kind_are_no_slots(void **state) {
         assert_load_fails(s, "options", SAVEKIT_INVALID);
         assert_contains(s->result.message, "\"settings\"");
         assert_false(s->result.has_backup);
+        assert_status(try_save(s, "options", 1), SAVEKIT_MISUSE, &s->result);
+        assert_status(savekit_copy(s->kit, "a", "options", &s->result), SAVEKIT_MISUSE, &s->result);
     }
     s->config.kind = "a name that is longer than any kind can be";
     assert_null(savekit_open(&s->config, &s->result));
@@ -191,6 +205,7 @@ int run_order_tests(void) {
         cmocka_unit_test(the_backup_offered_is_the_latest_after_the_clock_goes_back),
         cmocka_unit_test(a_forged_order_does_not_spread_through_the_folder),
         cmocka_unit_test(continue_takes_the_latest_save_that_loads),
+        cmocka_unit_test(continue_offers_the_backup_of_a_slot_that_has_vanished),
         cmocka_unit_test(autosaves_go_to_the_oldest_slot),
         cmocka_unit_test(autosaves_pass_over_a_newer_games_slot),
         cmocka_unit_test(a_listing_gives_each_slots_playthrough),

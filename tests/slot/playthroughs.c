@@ -21,6 +21,12 @@ static void play_on(scene *s, const char *slot) {
     }
 }
 
+static void queue_save(scene *s, const char *slot, int score) {
+    s->live.score = score;
+    assert_int_equal(savekit_save_background(s->kit, slot, SAVEKIT_FROM(Game, &s->live), NULL),
+                     SAVEKIT_PENDING);
+}
+
 static void a_new_game_keeps_the_one_that_it_replaces(void **state) {
     scene *s = *state;
     play(s, "a", 1, 5);
@@ -217,9 +223,8 @@ static void a_save_that_another_computer_carried_further_is_kept_and_named(void 
         play(s, "quick", 31, 30 + own_saves);
         sync_slot(laptop, s, slot);
 
-        s->live.score = 4;
-        assert_int_equal(savekit_save_background(s->kit, slot, SAVEKIT_FROM(Game, &s->live), NULL),
-                         SAVEKIT_PENDING);
+        queue_save(s, slot, 4);
+        queue_save(s, "quick", 4); /* Its outcome must not hide the first. */
         savekit_result told;
         assert_ok(savekit_wait(s->kit, &told), &told);
         assert_true(told.diverged);
@@ -243,81 +248,183 @@ static void going_back_to_an_earlier_save_keeps_the_furthest(void **state) {
 
 static void one_kit_serves_many_states(void **state) {
     scene *s = *state;
-    const char *const slots[] = {"a", "b", "c"};
-    Game players[3] = {{0}};
-    uint64_t playthroughs[3] = {0};
+    const char *const slots[] = {"a", "b", "c", "d"};
+    Game players[4] = {{0}};
+    uint64_t playthroughs[4] = {0};
     for (int launch = 0; launch < 3; launch++) {
         restart(s);
-        for (int i = 0; i < 3; i++) {
+        for (int i = 0; i < 4; i++) {
             savekit_target player = SAVEKIT_INTO(Game, &players[i]);
             if (savekit_load(s->kit, slots[i], player, NULL) == SAVEKIT_EMPTY) {
                 assert_ok(savekit_init(s->kit, player, &s->result), &s->result);
                 playthroughs[i] = s->result.playthrough;
             }
         }
-        for (int i = 0; i < 9; i++) {
-            players[i % 3].score = 10 * (i % 3) + launch;
+        for (int i = 0; i < 12; i++) {
+            players[i % 4].score = 10 * (i % 4) + launch;
             assert_ok(
-                savekit_save(s->kit, slots[i % 3], SAVEKIT_FROM(Game, &players[i % 3]), &s->result),
+                savekit_save(s->kit, slots[i % 4], SAVEKIT_FROM(Game, &players[i % 4]), &s->result),
                 &s->result);
-            assert_true(s->result.playthrough == playthroughs[i % 3]);
+            /* Until a second state is saved, the first could be a copy of another. */
+            if (i % 4 || launch == 0) {
+                assert_true(s->result.playthrough == playthroughs[i % 4]);
+                assert_string_equal(s->result.kept, "");
+            }
         }
     }
-    assert_int_equal(count_kept(s), 0);
-    assert_ok(savekit_save(s->kit, "b", SAVEKIT_FROM(Game, &players[0]), &s->result), &s->result);
+    assert_ok(savekit_save(s->kit, "b", SAVEKIT_FROM(Game, &players[3]), &s->result), &s->result);
     assert_int_equal(backup_score(s, "b", s->result.kept), 12);
+
+    /* As when a vector of players grows. */
+    Game moved = players[2];
+    assert_ok(savekit_save(s->kit, "d", SAVEKIT_FROM(Game, &moved), &s->result), &s->result);
+    assert_int_equal(backup_score(s, "d", s->result.kept), 32);
+}
+
+/* Loads into a temporary, or with NULL starts a new game there. */
+static void fill_temporary(scene *s, const char *slot, Game *temporary) {
+    savekit_target target = SAVEKIT_INTO(Game, temporary);
+    assert_ok(slot ? savekit_load(s->kit, slot, target, &s->result)
+                   : savekit_init(s->kit, target, &s->result),
+              &s->result);
 }
 
 static void a_state_that_is_copied_into_place_keeps_its_playthrough(void **state) {
     scene *s = *state;
+    play(s, "other", 1, 1);
+    new_game(s);
     play(s, "a", 1, 2);
     uint64_t playthrough = s->result.playthrough;
-    for (int launch = 0; launch < 3; launch++) {
+    for (int launch = 0; launch < 4; launch++) {
+        Game temporary;
         restart(s);
-        new_game(s);
-        Game loaded;
-        assert_ok(savekit_load(s->kit, "a", SAVEKIT_INTO(Game, &loaded), &s->result), &s->result);
-        savekit_release(s->kit, SAVEKIT_INTO(Game, &s->live));
-        s->live = loaded;
+        if (launch % 2) {
+            new_game(s);
+        }
+        fill_temporary(s, "a", &temporary);
+        if (launch % 2) {
+            savekit_release(s->kit, SAVEKIT_INTO(Game, &s->live));
+        }
+        s->live = temporary;
+        if (launch == 2) {
+            play(s, "a", 3, 3);
+        }
+        if (launch) {
+            fill_temporary(s, "other", &temporary); /* A preview. */
+            savekit_release(s->kit, SAVEKIT_INTO(Game, &temporary));
+        }
         play(s, "a", 3, 5);
         assert_true(s->result.playthrough == playthrough);
     }
     assert_int_equal(count_kept(s), 0);
 }
 
-/* The same calls serve a game that only looks at another save, and one that copies it over its own.
- */
-static void a_load_into_another_struct_endangers_neither_playthrough(void **state) {
+/* The same calls serve a game that only looks at a state, and one that copies it over its own. So
+ * whichever slot it then saves to, and for however long, both playthroughs must stay. */
+static void filling_a_temporary_endangers_no_playthrough(void **state) {
     scene *s = *state;
-    for (int way = 0; way < 4; way++) {
+    for (unsigned way = 0; way < 24; way++) {
+        Game first;
+        Game second;
+        new_game(s);
         play(s, "b", 1, 5);
         new_game(s);
         play(s, "a", 11, 15);
-        if (way % 2) {
+        restart(s);
+        if (way / 8 == 0) {
             resume(s, "a");
+        } else {
+            fill_temporary(s, "a", &first);
+        }
+        if (way / 8 == 2) {
+            savekit_release(s->kit, SAVEKIT_INTO(Game, &s->live));
+        }
+        if (way & 1) {
             play(s, "a", 15, 15);
         }
-        Game other;
-        assert_ok(savekit_load(s->kit, "b", SAVEKIT_INTO(Game, &other), &s->result), &s->result);
-        play_on(s, way / 2 ? "a" : "b");
+        fill_temporary(s, way & 2 ? "b" : NULL, &second);
+        play(s, "c", 100, 100);
+        play_on(s, way & 4 ? "a" : "b");
         assert_true(has_score(s, "a", 15));
         assert_true(has_score(s, "b", 5));
-        assert_int_equal(savekit_delete(s->kit, "a", NULL) | savekit_delete(s->kit, "b", NULL),
-                         SAVEKIT_OK);
+        for (char slot[] = "a"; *slot <= 'c'; ++*slot) {
+            assert_int_equal(savekit_delete(s->kit, slot, NULL), SAVEKIT_OK);
+        }
         restart(s);
     }
 }
 
-static void a_new_game_that_is_copied_into_place_keeps_the_old_one(void **state) {
+static void new_games_that_are_copied_into_place_do_not_push_out_the_longest(void **state) {
     scene *s = *state;
-    play(s, "a", 1, 5);
+    play(s, "a", 1, 9);
+    for (int game = 0; game < 5; game++) {
+        Game fresh;
+        restart(s);
+        resume(s, "a");
+        fill_temporary(s, NULL, &fresh);
+        s->live = fresh;
+        play(s, "a", 100, 102);
+    }
+    assert_true(has_score(s, "a", 9));
+}
+
+static void undoing_through_memory_stays_in_the_playthrough(void **state) {
+    scene *s = *state;
+    savekit_bytes bytes;
+    savekit_target live = SAVEKIT_INTO(Game, &s->live);
+    play(s, "a", 1, 2);
+    uint64_t playthrough = s->result.playthrough;
+    assert_ok(savekit_encode(s->kit, SAVEKIT_FROM(Game, &s->live), &bytes, &s->result), &s->result);
+    play(s, "a", 3, 4);
+    assert_ok(savekit_decode(s->kit, bytes.data, bytes.size, live, &s->result), &s->result);
+    play(s, "a", 5, 6);
+    assert_true(s->result.playthrough == playthrough);
+    assert_int_equal(count_kept(s), 0);
+
+    /* In another playthrough, the same bytes are an import. */
+    new_game(s);
+    play(s, "b", 7, 7);
+    assert_ok(savekit_decode(s->kit, bytes.data, bytes.size, live, &s->result), &s->result);
+    play_on(s, "b");
+    assert_true(has_score(s, "b", 7));
+    savekit_free(s->kit, bytes.data);
+}
+
+static void dying_and_retrying_pushes_out_no_other_playthrough(void **state) {
+    scene *s = *state;
+    play(s, "auto", 1, 2);
+    new_game(s);
+    play(s, "checkpoint", 11, 19);
+    for (int length = 7; length > 0; length--) {
+        resume(s, "checkpoint");
+        play(s, "auto", 100, 100 + length / 2);
+    }
+    assert_true(has_score(s, "auto", 2));
+}
+
+typedef struct held_work {
+    void (*job)(void *argument);
+    void *argument;
+} held_work;
+
+static void hold_work(void (*job)(void *argument), void *argument, void *held) {
+    *(held_work *)held = (held_work){job, argument};
+}
+
+static void a_queued_save_gives_way_only_to_one_that_went_on_from_it(void **state) {
+    scene *s = *state;
+    held_work held = {0};
+    s->config.executor = (savekit_executor){hold_work, &held};
     restart(s);
-    resume(s, "a");
-    Game fresh;
-    assert_ok(savekit_init(s->kit, SAVEKIT_INTO(Game, &fresh), &s->result), &s->result);
-    s->live = fresh;
-    play_on(s, "a");
-    assert_true(has_score(s, "a", 5));
+    queue_save(s, "a", 1);
+    queue_save(s, "a", 2);
+    new_game(s);
+    queue_save(s, "a", 11);
+    queue_save(s, "a", 12);
+    held.job(held.argument);
+    assert_int_equal(load_score(s, "a"), 12);
+    assert_int_equal(backup_score(s, "a", "a#.replaced"), 2);
+    assert_false(has_score(s, "a", 11));
 }
 
 typedef struct Cave {
@@ -448,8 +555,11 @@ int run_playthrough_tests(void) {
         cmocka_unit_test(going_back_to_an_earlier_save_keeps_the_furthest),
         cmocka_unit_test(one_kit_serves_many_states),
         cmocka_unit_test(a_state_that_is_copied_into_place_keeps_its_playthrough),
-        cmocka_unit_test(a_load_into_another_struct_endangers_neither_playthrough),
-        cmocka_unit_test(a_new_game_that_is_copied_into_place_keeps_the_old_one),
+        cmocka_unit_test(filling_a_temporary_endangers_no_playthrough),
+        cmocka_unit_test(new_games_that_are_copied_into_place_do_not_push_out_the_longest),
+        cmocka_unit_test(undoing_through_memory_stays_in_the_playthrough),
+        cmocka_unit_test(dying_and_retrying_pushes_out_no_other_playthrough),
+        cmocka_unit_test(a_queued_save_gives_way_only_to_one_that_went_on_from_it),
         cmocka_unit_test(a_slot_whose_area_will_not_load_is_kept),
         cmocka_unit_test(only_a_backup_that_loads_is_offered_or_restored),
         cmocka_unit_test(a_version_that_fails_its_checksum_does_not_block_recovery),
