@@ -1,5 +1,7 @@
 #include "cli/items.h"
 
+#include <inttypes.h>
+
 /* 1, or 0 if the name is taken, or -1. */
 static int add_name(items *all, svk_text name) {
     const svk_env *env = all->at.scanner.env;
@@ -12,20 +14,41 @@ static int add_name(items *all, svk_text name) {
     return added;
 }
 
+/* A map in a rescue file may repeat a key. Each repeat gets a name of its own, so that its value is
+ * not passed over. `*repeats` counts those in the object so far. */
+static bool add_key(items *all, svk_text key, uint64_t *repeats) {
+    const svk_env *env = all->at.scanner.env;
+    svk_buffer name = {0};
+    int added = add_name(all, key);
+    while (added == 0) {
+        char suffix[32];
+        (void)snprintf(suffix, sizeof suffix, " (repeat %" PRIu64 ")", ++*repeats);
+        name.size = 0;
+        if (!svk_buffer_append(env, &name, key.data, key.length) ||
+            !svk_buffer_append(env, &name, suffix, strlen(suffix))) {
+            svk_buffer_free(env, &name);
+            return svk_no_memory(all->at.scanner.result);
+        }
+        added = add_name(all, (svk_text){name.data, name.size});
+    }
+    svk_buffer_free(env, &name);
+    return added > 0;
+}
+
 bool items_read(items *all, const svk_env *env, part container, savekit_result *result) {
     *all = (items){0};
     bool is_root = container.size == container.source->size;
     item next;
+    uint64_t repeats = 0;
     int more = cursor_open(&all->at, env, container, result) ? 1 : -1;
     while (more > 0 && (more = cursor_next(&all->at, &next)) > 0) {
         if (is_root && svk_json_is_reserved(next.key, SVK_HEADER_KEY)) {
             continue;
         }
-        int named = container.kind == SVK_TOKEN_OBJECT ? add_name(all, next.key) : 1;
-        if (named < 0) {
+        if (container.kind == SVK_TOKEN_OBJECT && !add_key(all, next.key, &repeats)) {
             return false;
         }
-        if (named && !svk_buffer_append(env, &all->list, &next.value, sizeof next.value)) {
+        if (!svk_buffer_append(env, &all->list, &next.value, sizeof next.value)) {
             return svk_no_memory(result);
         }
     }

@@ -52,13 +52,13 @@ void judge_close(judge *self) {
 }
 
 /* The areas of one save as they are judged. A refusal ends that; an unknown does not. */
-typedef struct area_hearing {
+typedef struct area_verdict {
     judge *schema;
     verdict found;
     savekit_result reason;
-} area_hearing;
+} area_verdict;
 
-static verdict judge_by(svk_rules *rules, const svk_source *save, area_hearing *areas,
+static verdict judge_by(svk_rules *rules, const svk_source *save, area_verdict *areas,
                         savekit_result *result);
 
 static verdict judge_area(judge *self, const svk_area *area, savekit_result *result) {
@@ -74,46 +74,45 @@ static verdict judge_area(judge *self, const svk_area *area, savekit_result *res
     return VERDICT_UNKNOWN;
 }
 
-/* These two return whether they changed the hearing's reason, whose path the caller then adds to.
- */
-static bool hear_area_set(area_hearing *hearing, const svk_area_set *set) {
+/* These two return whether they changed `areas->reason`. The caller then adds to its path. */
+static bool judge_area_set(area_verdict *areas, const svk_area_set *set) {
     bool changed = false;
-    for (size_t i = 0; hearing->found != VERDICT_REFUSED && i < svk_area_count(set); i++) {
+    for (size_t i = 0; areas->found != VERDICT_REFUSED && i < svk_area_count(set); i++) {
         const svk_area *area = svk_area_at(set, i);
         savekit_result reason = {0};
-        verdict found = judge_area(hearing->schema, area, &reason);
-        if (found != VERDICT_FITS && found != hearing->found) {
+        verdict found = judge_area(areas->schema, area, &reason);
+        if (found != VERDICT_FITS && found != areas->found) {
             reason.line = reason.column = 0; /* They count from the area's start. */
             svk_prepend_key(&reason, area->name, strlen(area->name));
-            hearing->found = found;
-            hearing->reason = reason;
+            areas->found = found;
+            areas->reason = reason;
             changed = true;
         }
     }
     return changed;
 }
 
-static bool hear_record(area_hearing *hearing, const svk_node *record, const char *at) {
+static bool judge_areas_in(area_verdict *areas, const svk_node *record, const char *at) {
     const svk_field *holder = NULL;
     for (size_t i = 0; i < record->field_count; i++) {
         const svk_field *field = &record->fields[i];
         const char *value = at + field->offset;
-        if (field->node->kind == SVK_AREAS && hear_area_set(hearing, svk_areas_at(value))) {
+        if (field->node->kind == SVK_AREAS && judge_area_set(areas, svk_areas_at(value))) {
             holder = field;
         }
-        if (field->node->kind == SVK_RECORD && hear_record(hearing, field->node, value)) {
+        if (field->node->kind == SVK_RECORD && judge_areas_in(areas, field->node, value)) {
             holder = field;
         }
     }
     if (holder) {
-        svk_prepend_key(&hearing->reason, holder->key.data, holder->key.length);
+        svk_prepend_key(&areas->reason, holder->key.data, holder->key.length);
     }
     return holder != NULL;
 }
 
-static void hear_areas(const void *staged, void *context) {
-    area_hearing *hearing = context;
-    (void)hear_record(hearing, hearing->schema->save.model.plan.root, staged);
+static void judge_staged_areas(const void *staged, void *context) {
+    area_verdict *areas = context;
+    (void)judge_areas_in(areas, areas->schema->save.model.plan.root, staged);
 }
 
 static bool references_hold(const svk_rules *rules, const svk_source *save, svk_header header,
@@ -129,7 +128,7 @@ static bool references_hold(const svk_rules *rules, const svk_source *save, svk_
 }
 
 /* `areas` is NULL for an area, which can hold none. */
-static verdict judge_by(svk_rules *rules, const svk_source *save, area_hearing *areas,
+static verdict judge_by(svk_rules *rules, const svk_source *save, area_verdict *areas,
                         savekit_result *result) {
     svk_model *model = &rules->model;
     svk_header header;
@@ -142,7 +141,9 @@ static verdict judge_by(svk_rules *rules, const svk_source *save, area_hearing *
                         header.version, model->steps.version);
         return VERDICT_UNKNOWN;
     }
-    if (!svk_document_rehearse(model, save, areas ? hear_areas : NULL, areas, result) ||
+    /* A schema does not state the config's kind, so whichever the save names will do. */
+    memcpy(model->kind, header.stamp.kind, sizeof model->kind);
+    if (!svk_document_rehearse(model, save, areas ? judge_staged_areas : NULL, areas, result) ||
         !references_hold(rules, save, header, result)) {
         return VERDICT_REFUSED;
     }
@@ -150,7 +151,7 @@ static verdict judge_by(svk_rules *rules, const svk_source *save, area_hearing *
 }
 
 verdict judge_save(judge *self, const svk_source *save, savekit_result *result) {
-    area_hearing areas = {.schema = self, .found = VERDICT_FITS};
+    area_verdict areas = {.schema = self, .found = VERDICT_FITS};
     verdict found = judge_by(&self->save, save, &areas, result);
     if (found != VERDICT_FITS) {
         return found;

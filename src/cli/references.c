@@ -113,6 +113,36 @@ static uint64_t tag_value(const follower *self, const svk_node *tag, const svk_t
     return (whole.negative ? 0 - whole.magnitude : whole.magnitude) & svk_width_mask(tag->size);
 }
 
+/* Reads on through a struct for its tag, and comes back to the member's value that it started at.
+ * An absent tag has its default. */
+static bool find_tag_ahead(follower *self, const svk_node *record, uint64_t *tag) {
+    svk_scanner *scanner = &self->scanner;
+    const svk_node *node = record->fields[record->tag].node;
+    uint64_t earlier_hold = svk_scan_hold(scanner);
+    uint64_t start = svk_scan_offset(scanner);
+    size_t depth = scanner->depth;
+    size_t field = SVK_NONE;
+    svk_token token;
+    int more = 1;
+    while (more > 0 && field != record->tag) {
+        more = svk_scan_skip(scanner) ? svk_scan_next(scanner, '}', false) : -1;
+        if (more < 0 || (more > 0 && !svk_scan_key(scanner, &token))) {
+            return false;
+        }
+        if (more > 0) {
+            (void)svk_find_key(self->env, record, token.text, &field);
+        }
+    }
+    if (more > 0 && !svk_scan_token(scanner, &token)) {
+        return false;
+    }
+    *tag = more > 0 ? tag_value(self, node, &token) : node->initial.u & svk_width_mask(node->size);
+    scanner->at = svk_scan_held(scanner, start);
+    scanner->depth = depth;
+    scanner->hold = earlier_hold;
+    return true;
+}
+
 static bool follow_field(follower *self, const svk_node *record, size_t field,
                          const svk_token *token, bool in_table, const path_step *outer) {
     if (field >= record->field_count) {
@@ -146,8 +176,12 @@ static bool follow_record(follower *self, const svk_node *record, bool in_table,
             (void)svk_find_key(self->env, record, token.text, &field);
         }
         if (field < record->field_count && record->fields[field].same_key != SVK_NONE) {
-            /* Variants share this key. Only an editor puts it before the tag. */
-            field = has_tag ? svk_find_variant(record, field, tag) : SVK_NONE;
+            /* Variants share this key, and an editor may have put it before the tag. */
+            if (!has_tag && !find_tag_ahead(self, record, &tag)) {
+                return false;
+            }
+            has_tag = true;
+            field = svk_find_variant(record, field, tag);
         }
         if (!svk_scan_token(scanner, &token)) {
             return false;

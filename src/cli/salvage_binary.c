@@ -26,6 +26,9 @@ static bool stop_at_damage(binary_salvage *self) {
     if (result->status != SAVEKIT_DAMAGED && result->status != SAVEKIT_INVALID) {
         return false;
     }
+    /* The reason alone, made safe to print. The lines that follow have the whole paths. */
+    result->path[0] = '\0';
+    (void)svk_result_end(result, NULL);
     report_note(self->job, result->message);
     *result = (savekit_result){0};
     self->stopped = true;
@@ -300,6 +303,8 @@ static const svk_plan *open_plan(binary_salvage *self) {
     salvage *job = self->job;
     if (svk_viewer_open(&self->viewer, job->env, &self->blocks.source, job->result)) {
         const svk_plan *plan = &self->viewer.decoder.file;
+        /* A rescue file's map keys may repeat, and only its header says that it is one. */
+        self->viewer.pass.relaxed = *job->header.stamp.refusal || !self->blocks.has_header;
         (void)snprintf(job->version_key, sizeof job->version_key, "%s", plan->version_key);
         return plan;
     }

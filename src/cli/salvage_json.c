@@ -122,11 +122,11 @@ static bool is_short_array(const json_salvage *self, const piece *array) {
 /* ---- Objects ---- */
 
 /* What a struct's pieces have of its fields. */
-typedef struct attendance {
+typedef struct present_fields {
     bool *present; /* By the first field with each key. */
     bool has_gap, lacks_tag, lacks_required;
-    bool has_rival; /* An absent field could have lines of its own. */
-} attendance;
+    bool lacks_multiline; /* An absent field could have had lines of its own. */
+} present_fields;
 
 static size_t field_of(json_salvage *self, const svk_node *record, const piece *item) {
     size_t field = SVK_NONE;
@@ -134,16 +134,16 @@ static size_t field_of(json_salvage *self, const svk_node *record, const piece *
     return field;
 }
 
-static bool is_absent(const json_salvage *self, const svk_node *record, const attendance *seen,
+static bool is_absent(const json_salvage *self, const svk_node *record, const present_fields *seen,
                       size_t index) {
     size_t first = index;
     (void)svk_find_key(self->job->env, record, record->fields[index].key, &first);
     return index == record->extras || !seen->present[first];
 }
 
-static bool take_attendance(json_salvage *self, const piece *object, const svk_node *record,
-                            bool sure, attendance *seen) {
-    *seen = (attendance){
+static bool find_present_fields(json_salvage *self, const piece *object, const svk_node *record,
+                                bool sure, present_fields *seen) {
+    *seen = (present_fields){
         .present = svk_arena_take(self->job->env, &self->scratch, record->field_count, 1)};
     if (!seen->present) {
         return svk_no_memory(self->job->result);
@@ -163,7 +163,7 @@ static bool take_attendance(json_salvage *self, const piece *object, const svk_n
         if (i != record->extras && is_absent(self, record, seen, i)) {
             seen->lacks_tag |= i == record->tag;
             seen->lacks_required |= field->required && !field->when_count;
-            seen->has_rival |= field->node->weight > ONE_LINE_WEIGHT;
+            seen->lacks_multiline |= field->node->weight > ONE_LINE_WEIGHT;
         }
     }
     return true;
@@ -204,8 +204,8 @@ static bool is_of_use(json_salvage *self, const piece *item, const svk_node *nod
     *useful = !value->is_tuple && !is_array;
     if (*useful && value != node) {
         /* A load takes the absence of an optional struct, but not that of a key that it needs. */
-        attendance seen;
-        if (!take_attendance(self, item, value, sure, &seen)) {
+        present_fields seen;
+        if (!find_present_fields(self, item, value, sure, &seen)) {
             return false;
         }
         *useful = !seen.lacks_required;
@@ -239,7 +239,7 @@ static bool print_broken(json_salvage *self, const piece *item, const svk_node *
 
 /* `seen` is the struct's, if the object is known to be one. */
 static bool print_member(json_salvage *self, const piece *object, const svk_node *node,
-                         const attendance *seen, bool sure, const piece *item,
+                         const present_fields *seen, bool sure, const piece *item,
                          const path_step *path) {
     size_t index = seen ? field_of(self, node, item) : SVK_NONE;
     const svk_field *field = index == SVK_NONE ? NULL : &node->fields[index];
@@ -255,7 +255,8 @@ static bool print_member(json_salvage *self, const piece *object, const svk_node
         report_missing(self->job, path); /* Half of an area, a map's entry or a variant. */
         return true;
     }
-    sure = sure && field && !seen->has_rival && !may_run_into_extras(self, object, node, item);
+    sure =
+        sure && field && !seen->lacks_multiline && !may_run_into_extras(self, object, node, item);
     return print_broken(self, item, field ? field->node : NULL, sure, path);
 }
 
@@ -263,8 +264,8 @@ static bool print_members(json_salvage *self, const piece *object, const svk_nod
                           const path_step *path) {
     salvage *job = self->job;
     bool is_struct = node && node->kind == SVK_RECORD;
-    attendance seen = {0};
-    if (is_struct && !take_attendance(self, object, node, sure, &seen)) {
+    present_fields seen = {0};
+    if (is_struct && !find_present_fields(self, object, node, sure, &seen)) {
         return false;
     }
     char key[PATH_KEY_MAX];
@@ -375,8 +376,9 @@ static bool read_head(json_salvage *self) {
             whole.fit == SVK_WHOLE_EXACT && !whole.negative && whole.magnitude <= INT_MAX) {
             job->header.version = (int)whole.magnitude;
         }
-    } else if (!version && !header && self->found.damage_at == SVK_NONE) {
-        job->header.version = 1; /* As for any plain file that does not say. */
+    } else if (!version && !header && self->found.damage_at == SVK_NONE && job->rules) {
+        /* As for any plain file that does not say. Without a schema, it may say under any key. */
+        job->header.version = 1;
     }
     if (!salvage_settle_version(job)) {
         return false;
@@ -385,7 +387,8 @@ static bool read_head(json_salvage *self) {
         path_step step = salvage_step(svk_text_of(SVK_HEADER_KEY), NULL);
         report_missing(job, &step);
     }
-    if (!key_is_known) {
+    bool is_plain = !self->has_header && !header_lost;
+    if (!key_is_known || (is_plain && !job->rules)) {
         report_note(job, "OUT has the version under \"version\"; if the game has another "
                          "version_key, give --schema");
     }

@@ -1,6 +1,7 @@
 /* The game's side of the tests of salvage and verify --schema.
  *
- *   realm make FOLDER            writes small.json, big.sav (of many blocks) and realm.schema
+ *   realm make FOLDER            writes small.json, big.sav (of many blocks) and realm.schema;
+ *                                and in each format a diary, which has a kind and a rescue file
  *   realm realm|world FILE...    loads each save and its areas, and prints a line for each */
 #include "fixtures/world.h"
 #include "support/checks.h"
@@ -42,6 +43,27 @@ typedef struct Realm {
     int32_t gold;
 } Realm;
 
+typedef struct Visit {
+    char place[8];
+    int32_t times;
+} Visit;
+
+typedef struct Page {
+    int32_t number;
+    Visit visits[3];
+    size_t visit_count;
+} Page;
+
+typedef struct Diary {
+    Mood mood;
+    Page pages[1];
+    size_t page_count;
+    Page *favourite;
+    int32_t grudges;
+    char motto[4];
+    int32_t day;
+} Diary;
+
 /* clang-format off */
 static SAVEKIT_ENUM(Mood)
     SAVEKIT_NAME(CALM, "calm"), SAVEKIT_NAME(ANGRY, "angry"), SAVEKIT_NAME_WAS(ANGRY, "cross", 2),
@@ -73,6 +95,19 @@ static SAVEKIT_STRUCT(Realm)
     SAVEKIT_ARRAY(heights),
     SAVEKIT_AREAS(areas),
     SAVEKIT_FIELD(gold),
+SAVEKIT_END
+
+static SAVEKIT_TUPLE(Visit) SAVEKIT_FIELD(place), SAVEKIT_FIELD(times), SAVEKIT_END
+
+static SAVEKIT_STRUCT(Page)
+    SAVEKIT_FIELD(number, SAVEKIT_ID), SAVEKIT_MAP_OF(visits, visit_count, Visit),
+SAVEKIT_END
+
+static SAVEKIT_STRUCT(Diary)
+    SAVEKIT_FIELD_OF(mood, Mood, SAVEKIT_DEFAULT(CALM)), SAVEKIT_LIST_OF(pages, page_count, Page),
+    SAVEKIT_REF(favourite, Page, SAVEKIT_WHEN(mood, CALM), SAVEKIT_KEY("about")),
+    SAVEKIT_FIELD(grudges, SAVEKIT_WHEN(mood, ANGRY), SAVEKIT_KEY("about")),
+    SAVEKIT_FIELD(motto), SAVEKIT_FIELD(day, SAVEKIT_MIN(0)),
 SAVEKIT_END
 /* clang-format on */
 
@@ -146,6 +181,28 @@ static void save_realm(savekit *const kits[2], bool binary, const char *folder) 
     savekit_release(kits[binary], SAVEKIT_INTO(Realm, &areas_only));
 }
 
+static void save_diary(savekit_format format, const char *folder) {
+    savekit_result result;
+    char *subfolder = must_format("%s/%s", folder, format == SAVEKIT_JSON ? "json" : "binary");
+    char *schema = must_format("%s/diary.schema", folder);
+    savekit_config config = SAVEKIT_CONFIG(Diary, 1, subfolder);
+    config.format = format;
+    config.kind = "diary";
+    savekit *kit = must_open(&config);
+    Page distinct = {7, {{"inn", 1}, {"mill", 2}}, 2};
+    Page repeated = {7, {{"inn", 1}, {"inn", 3}, {"mill", 2}}, 3};
+    Diary sound = {.mood = CALM, .pages = {distinct}, .page_count = 1, .motto = "go", .day = 5};
+    Diary refused = {
+        .pages = {repeated}, .page_count = 1, .motto = {'f', 'u', 'l', 'l'}, .day = -1};
+    assert_ok(savekit_save(kit, "diary", SAVEKIT_FROM(Diary, &sound), &result), &result);
+    savekit_save(kit, "diary", SAVEKIT_FROM(Diary, &refused), &result);
+    assert_true(result.rescued);
+    assert_ok(savekit_export_schema(kit, schema, &result), &result);
+    savekit_close(kit);
+    free(schema);
+    free(subfolder);
+}
+
 static void load_areas(savekit *kit, const savekit_areas *areas, savekit_target area,
                        savekit_result *result) {
     for (size_t i = 0; !result->status && i < savekit_area_count(areas); i++) {
@@ -189,6 +246,8 @@ int main(int count, char **arguments) {
                            open_realm(SAVEKIT_BINARY, arguments[2])};
         save_realm(kits, false, arguments[2]);
         save_realm(kits, true, arguments[2]);
+        save_diary(SAVEKIT_JSON, arguments[2]);
+        save_diary(SAVEKIT_BINARY, arguments[2]);
         savekit_close(kits[0]);
         savekit_close(kits[1]);
         return 0;

@@ -101,13 +101,21 @@ class Salvage(CommandTest):
             self.assertEqual({**saved, "$checksum": 0}, {**self.values(save), "$checksum": 0})
 
     def test_edited_and_plain_json(self) -> None:
-        saved, report = self.salvage(b'// mine\n{"a": [1, /* \x1b */ NaN,], "b": {},}', status=0)
+        saved, report = self.salvage(b'// mine\n{"a": [1, /* \x1b */ NaN,], "b": {},}',
+                                     "--version", "1", status=0)
         self.assertEqual((saved["version"], saved["a"], saved["b"]), (1, [1, "NaN"], {}))
         self.assertIn("no checksum vouches", report)
         self.assertIn("edited", self.output("verify", "out"))
         saved, report = self.salvage(b'{"version":2,"a":[{"b":1},{"b":2},{"b":3', status=1)
         self.assertEqual(saved["a"], [{"b": 1}, {"b": 2}])
         self.assertIn("missing: whatever followed a[1]\n", report)
+
+    def test_plain_json_may_have_its_version_under_another_key(self) -> None:
+        plain = b'{"save_version": 3, "gold": 5}'
+        self.assertIn("give --version N", self.refusal("salvage", self.write("in", plain), "out"))
+        self.assertIn("another version_key", self.salvage(plain, "--version", "3", status=0)[1])
+        self.salvage(plain, *SCHEMA, status=0)
+        self.assertEqual(self.loads("realm", ["out"]), ["edited"])
 
     def test_a_checksum_that_an_editor_moved_is_not_the_end(self) -> None:
         save = json.dumps({"$checksum": "0" * 16, "version": 1, "a": 1, "b": 2}, indent=2)

@@ -97,6 +97,17 @@ class VerifySchema(CommandTest):
         self.assertIn('hero.mood: unknown name "clam"; did you mean "calm"?',
                       self.fault(changed(self.realm, ("hero", "mood"), "clam")))
 
+    def test_a_key_that_variants_share_may_come_before_its_tag(self) -> None:
+        def verify(status: int, **members: Any) -> bytes:
+            save = self.write("a", {**members, "pages": [{"number": 7}]})
+            return self.call("verify", save, "--schema", SAVES / "realm/diary.schema",
+                             status=status).stderr
+
+        verify(0, about=7, mood="calm")
+        verify(0, about=8, mood="angry")
+        self.assertIn(b'about: no Page has the id "8"', verify(1, about=8, day=1, mood="calm"))
+        self.assertIn(b'about: no Page has the id "8"', verify(1, about=8))
+
     def test_another_version_cannot_be_judged(self) -> None:
         self.assertIn("cannot be judged: it is of version 2, and the schema is for version 3",
                       self.fault({"save_version": 2, "old": 1}, status=2))
