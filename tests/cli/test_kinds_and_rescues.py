@@ -36,7 +36,7 @@ class KindsAndRescues(CommandTest):
             rescue = f"{diary}.rescue"
             self.assertIn(REPEATED, squeezed(self.output("show", rescue, "pages[0].visits")))
             self.assertIn("refused:    mood: the value 0", self.output("info", rescue))
-            self.assertIn('pages[0].visits.inn (repeat 1): added 3\n',
+            self.assertIn('.visits.inn (repeat 1): added 3\n',
                           self.output("diff", diary, rescue, status=1))
         self.output("diff", *(f"{diary}.rescue" for diary in DIARIES))
 

@@ -43,8 +43,10 @@ class Show(CommandTest):
         if os.environ["SANITIZERS"] != "none":
             self.skipTest("sanitizers need memory of their own")
         most = (SAVES / "json/crowd.json").stat().st_size // 2
+        header_slack = 100  # The two headers have random numbers, of any length.
         for name in ("json/crowd.json", "binary/crowd.sav"):
-            for path, size in (("", 2 * most), ("entities[99999].id", len("99999\n"))):
+            for path, size in (("", 2 * most - header_slack),
+                               ("entities[99999].id", len("99999\n"))):
                 done = subprocess.run(
                     [COMMAND, "show", SAVES / name, path], capture_output=True,
                     preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (most, most)))

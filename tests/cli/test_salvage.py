@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import struct
 import subprocess
 from typing import Any, Iterator
@@ -14,6 +15,11 @@ SMALL = (SAVES / "realm/small.json").read_bytes()
 BIG = (SAVES / "realm/big.sav").read_bytes()
 SCHEMA = ("--schema", str(SAVES / "realm/realm.schema"))
 ROUNDS = int(os.environ.get("SALVAGE_ROUNDS", "1"))
+
+
+def pinned(save: bytes) -> bytes:
+    """A header's random numbers vary in length, which would move all the seeded damage."""
+    return re.sub(rb'"(playthrough|branch)": \d+', rb'"\1": 1234567', save, count=2)
 
 
 def overwrite(save: bytes, at: int, junk: bytes) -> bytes:
@@ -56,6 +62,7 @@ class Salvage(CommandTest):
         return json.loads(self.output("convert", "-", "-", stdin=save))
 
     def sweep(self, game: str, save: bytes, count: int, *options: str) -> None:
+        save = pinned(save) if save.startswith(b"{") else save
         original = self.values(save)
         del original["$checksum"]
         cases: list[tuple[str, str, str]] = []
