@@ -83,7 +83,8 @@ static bool read_witnessed(const svk_source *source, uint64_t offset, void *data
 void svk_witness_start(svk_witness *witness, const svk_source *source) {
     XXH3_INITSTATE(&witness->hash);
     (void)XXH3_64bits_reset(&witness->hash);
-    witness->source = (svk_source){read_witnessed, witness, source->size};
+    witness->source =
+        (svk_source){.read = read_witnessed, .context = witness, .size = source->size};
     witness->inner = source;
     witness->seen = 0;
 }
