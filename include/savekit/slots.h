@@ -85,7 +85,7 @@ SAVEKIT_API savekit_status savekit_load_backup(savekit *kit, const char *slot, c
                                                savekit_target state, savekit_result *result);
 
 /* Makes such a file, or with NULL the newest that loads, the slot's save again. What it replaces
- * is kept. NULL fails if a file that could be the newest cannot be read. */
+ * is kept, as by a save. NULL fails if a file that could be the newest cannot be read. */
 SAVEKIT_API savekit_status savekit_restore(savekit *kit, const char *slot, const char *file,
                                            savekit_result *result);
 

@@ -32,6 +32,8 @@ outcome run_check(const invocation *call);
 
 /* Writes a bare failure to standard error. `subject` may be NULL. Always TROUBLE. */
 outcome complain(savekit_result *result, const char *subject);
+/* Says on standard error where a save put the file that it replaced, if it kept one. */
+void mention_kept(const savekit_result *result);
 
 /* Writes text that came from outside, with control characters spelled as \xNN. */
 void put_text(svk_text text);

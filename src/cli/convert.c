@@ -91,9 +91,8 @@ outcome run_convert(const invocation *call) {
     input_close(&job.save);
     input_close(&job.pattern);
     json_decref(job.description);
-    if (done && *result.kept) {
-        /* A slot's name has no control characters. */
-        (void)fprintf(stderr, "savekit: the file that was there is now %s\n", result.kept);
+    if (done) {
+        mention_kept(&result);
     }
     return done ? OUTCOME_FINE : complain(&result, subject);
 }

@@ -12,6 +12,13 @@ outcome complain(savekit_result *result, const char *subject) {
     return OUTCOME_TROUBLE;
 }
 
+void mention_kept(const savekit_result *result) {
+    if (*result->kept) {
+        /* A slot's name has no control characters. */
+        (void)fprintf(stderr, "savekit: the file that was there is now %s\n", result->kept);
+    }
+}
+
 void put_text(svk_text text) {
     for (size_t at = 0; at < text.length;) {
         size_t size = svk_utf8_printable(text.data + at, text.length - at);

@@ -208,9 +208,7 @@ static bool salvage_file(salvage_run *run, const invocation *call, judge *schema
     }
     (void)fflush(stdout);
     (void)fwrite(report.data, 1, report.length, piped ? stderr : stdout);
-    if (*job->result->kept) {
-        (void)fprintf(stderr, "savekit: the file that was there is now %s\n", job->result->kept);
-    }
+    mention_kept(job->result);
     return true;
 }
 
