@@ -89,16 +89,25 @@ static bool is_spelled_out(svk_token_kind kind) {
     return kind == SVK_TOKEN_STRING || kind == SVK_TOKEN_NONFINITE;
 }
 
+/* A large integer is the same with quotes and, as release 1.0 wrote it, without. */
+static bool is_numeric(const svk_token *token) {
+    svk_whole whole;
+    const char *end = token->text.data + token->text.length;
+    return token->kind == SVK_TOKEN_NUMBER ||
+           (token->kind == SVK_TOKEN_STRING && svk_read_whole(token->text.data, &whole) == end &&
+            svk_json_quotes_whole(whole));
+}
+
 static bool diff_scalars(differ *self, const path_step *path, part before, part after) {
     cursor a;
     cursor b;
     bool done = cursor_open(&a, self->env, before, self->result);
     done = cursor_open(&b, self->env, after, self->result) && done;
     bool same = false;
-    if (done && before.kind == SVK_TOKEN_NUMBER && after.kind == SVK_TOKEN_NUMBER) {
-        same = same_number(a.token.text.data, b.token.text.data);
-    } else if (done && is_spelled_out(before.kind) && is_spelled_out(after.kind)) {
+    if (done && is_spelled_out(before.kind) && is_spelled_out(after.kind)) {
         same = svk_text_equal(a.token.text, b.token.text);
+    } else if (done && is_numeric(&a.token) && is_numeric(&b.token)) {
+        same = same_number(a.token.text.data, b.token.text.data);
     }
     cursor_close(&a);
     cursor_close(&b);

@@ -142,10 +142,16 @@ static bool write_salvaged(void *context, const svk_stamp *stamp, svk_sink *sink
     svk_header header = {.format = SAVEKIT_JSON,
                          .version = job->header.version,
                          .stamp = stamp ? *stamp : job->header.stamp};
+    svk_source head = svk_memory_source(job->head.data, job->head.size);
+    svk_places places = {.save = &head};
+    if (!job->head.size) {
+        places = (svk_places){.plan = job->rules ? &job->rules->model.plan : NULL};
+    }
     svk_envelope envelope;
-    bool done = svk_envelope_start(&envelope, job->env, &header, job->version_key, sink, result) &&
-                copy_body_members(run, &envelope.printer) &&
-                svk_envelope_end(&envelope, job->verified && !job->lost);
+    bool done =
+        svk_envelope_start(&envelope, job->env, &header, job->version_key, places, sink, result) &&
+        copy_body_members(run, &envelope.printer) &&
+        svk_envelope_end(&envelope, job->verified && !job->lost);
     svk_printer_close(&envelope.printer);
     return done;
 }
@@ -217,6 +223,7 @@ static void close_run(salvage_run *run) {
     input_close(&run->in);
     svk_printer_close(&run->job.body);
     svk_printer_close(&run->job.report);
+    svk_buffer_free(env, &run->job.head);
     svk_buffer_free(env, &run->bytes);
     svk_buffer_free(env, &run->dangling);
     if (run->body_file) {

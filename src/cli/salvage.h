@@ -17,6 +17,7 @@ typedef struct salvage {
 
     svk_header header; /* OUT's. Its version is 0 until it is known. */
     char version_key[SVK_VERSION_KEY_MAX + 1];
+    svk_buffer head;  /* JSON that starts like OUT, as far as its table of places; or empty. */
     svk_printer body; /* Inside the root's braces. */
     bool has_values;  /* Some value has been printed. */
     bool verified;    /* Checksums vouch for the whole file. */

@@ -7,6 +7,7 @@
 #include "document/transcode.h"
 #include "state/lifetime.h"
 #include "state/values.h"
+#include "json/head.h"
 #include "json/writer.h"
 
 #include <inttypes.h>
@@ -298,6 +299,21 @@ static bool salvage_members(binary_salvage *self, const svk_node *record, const 
 
 /* ---- The whole file ---- */
 
+/* The plan is gone by the time that OUT is written, so its places are put aside as text. */
+static bool note_places(salvage *job, const svk_plan *plan) {
+    svk_memory_sink text = svk_memory_sink_make(job->env);
+    svk_printer printer;
+    bool good = svk_printer_open(&printer, job->env, &text.sink, job->result);
+    if (good) {
+        svk_print_open(&printer, '{', true);
+        good = svk_json_print_header(&printer, NULL, "version", (svk_places){.plan = plan}) &&
+               svk_printer_drain(&printer);
+    }
+    svk_printer_close(&printer);
+    job->head = text.buffer;
+    return good;
+}
+
 /* The file's own plan or, if that is lost, the schema's, which can still place the areas. */
 static const svk_plan *open_plan(binary_salvage *self) {
     salvage *job = self->job;
@@ -306,7 +322,7 @@ static const svk_plan *open_plan(binary_salvage *self) {
         /* A rescue file's map keys may repeat, and only its header says that it is one. */
         self->viewer.pass.relaxed = *job->header.stamp.refusal || !self->blocks.has_header;
         (void)snprintf(job->version_key, sizeof job->version_key, "%s", plan->version_key);
-        return plan;
+        return note_places(job, plan) ? plan : NULL;
     }
     if (!stop_at_damage(self)) {
         return NULL;

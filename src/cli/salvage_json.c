@@ -330,7 +330,10 @@ static bool read_header(json_salvage *self, const piece *member) {
     svk_source source = svk_memory_source(text.data, text.size);
     svk_json_head head;
     (void)svk_json_read_head(job->env, &source, NULL, false, &head, &reason);
-    svk_buffer_free(job->env, &text);
+    if (head.header.plain) {
+        svk_buffer_free(job->env, &text);
+    }
+    job->head = text;
     if (reason.status == SAVEKIT_TOO_NEW || reason.status == SAVEKIT_NO_MEMORY) {
         *job->result = reason;
         return false;
@@ -344,7 +347,7 @@ static bool read_header(json_salvage *self, const piece *member) {
 }
 
 /* A lost header may have named another key for the version, in which case "version" is the game's
- * own. It did not if its line ended with a number, just before this member. */
+ * own. It did not if its last value was a number or a list, just before this member. */
 static bool follows_usual_header(const json_salvage *self, const piece *member) {
     static const char between[] = "},\n  ";
     const char *key = self->job->file.data + member->key;
@@ -354,8 +357,11 @@ static bool follows_usual_header(const json_salvage *self, const piece *member) 
             return false;
         }
     }
-    return member->key > size && memcmp(key - size, between, size) == 0 &&
-           (unsigned)(*(key - size - 1) - '0') < 10;
+    if (member->key <= size || memcmp(key - size, between, size) != 0) {
+        return false;
+    }
+    char last = *(key - size - 1);
+    return last == ']' || (last >= '0' && last <= '9');
 }
 
 static bool read_head(json_salvage *self) {

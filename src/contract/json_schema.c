@@ -2,6 +2,8 @@
  * save of the current version as the game writes it, so former keys and names are left out. */
 #include "contract/description.h"
 
+#include "json/syntax.h"
+
 #include <math.h>
 #include <stdio.h>
 
@@ -75,7 +77,10 @@ static void number_rules(svk_ruler *ruler, const json_t *shape, json_t *rules) {
         }
     } else {
         type = "integer";
-        spelled = bounds.most.magnitude > INT64_MAX ? "^[0-9]{19,20}$" : NULL;
+        if (bounds.most.magnitude > SVK_JSON_LARGEST_BARE ||
+            bounds.least.magnitude > SVK_JSON_LARGEST_BARE) {
+            spelled = bounds.least.negative ? "^-?[0-9]{16,19}$" : "^[0-9]{16,20}$";
+        }
         const svk_bound ends[] = {bounds.least, bounds.most};
         for (size_t i = 0; i < 2 && !clamps; i++) {
             uint64_t bits = ends[i].negative ? 0 - ends[i].magnitude : ends[i].magnitude;

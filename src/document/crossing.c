@@ -1,5 +1,6 @@
 #include "document/crossing.h"
 
+#include "migrate/integers.h"
 #include "migrate/tree.h"
 #include "json/reader.h"
 #include "json/writer.h"
@@ -16,8 +17,10 @@ static bool spell_value(svk_pass *pass, const svk_node *node, const char *value,
     svk_printer *printer = &crossing_of(pass)->spelled;
     uint64_t memory = pass->memory;
     pass->memory = 0; /* The value is charged for when it is read. */
+    pass->bare_integers = true;
     bool good = ready_printer(pass, printer) && svk_json_write(pass, printer, node, value) &&
                 svk_printer_take(printer, text);
+    pass->bare_integers = false;
     pass->memory = memory;
     return good;
 }
@@ -50,6 +53,11 @@ static bool migrate_record(svk_pass *pass, const svk_node *list, char *value,
     uint64_t offset = svk_scan_offset(scanner);
     svk_text text;
     json_t *tree = svk_tree_read(scanner);
+    if (tree && crossing->places &&
+        !svk_integers_restore(crossing->place_table, crossing->places[list->number], &tree)) {
+        json_decref(tree);
+        return svk_no_memory(pass->result);
+    }
     bool good = tree &&
                 svk_steps_run(crossing->steps, pass->plan, crossing->version, list, tree,
                               pass->context.user, pass->result) &&
@@ -104,6 +112,7 @@ void svk_crossing_start(svk_crossing *crossing, const svk_env *env) {
 }
 
 void svk_crossing_end(svk_crossing *crossing) {
+    json_decref(crossing->place_table);
     svk_printer_close(&crossing->spelled);
     svk_printer_close(&crossing->migrated);
 }

@@ -11,6 +11,8 @@ typedef struct svk_crossing {
     svk_printer spelled, migrated; /* Opened when first wanted. */
     const svk_steps *steps;        /* Needed only if the pass has lists to migrate... */
     int version;                   /* ...from this version. */
+    json_t *place_table;           /* Of a JSON save whose lists are migrated, or NULL... */
+    const json_t **places;         /* ...and by node number, the places of their records. */
 } svk_crossing;
 
 void svk_crossing_start(svk_crossing *crossing, const svk_env *env);

@@ -1,6 +1,7 @@
 #include "document/decode.h"
 
 #include "document/transcode.h"
+#include "migrate/integers.h"
 #include "migrate/tree.h"
 #include "state/lifetime.h"
 #include "json/envelope.h"
@@ -24,6 +25,32 @@ static bool plan_upgrade(svk_job *job, int version, bool *need_tree) {
         }
         pass->migrating =
             svk_steps_mark_lists(&model->steps, &model->plan, version, lists) ? lists : NULL;
+    }
+    return true;
+}
+
+/* Steps that run as a JSON save is read must know beforehand where its integers are. */
+static bool find_places(svk_job *job, const svk_source *source, bool *need_tree) {
+    svk_pass *pass = &job->pass;
+    svk_crossing *crossing = &job->crossing;
+    if (!pass->migrating) {
+        return true;
+    }
+    if (!svk_integers_read_table(pass->env, source, &crossing->place_table, pass->result)) {
+        return false;
+    }
+    if (!crossing->place_table) {
+        return true;
+    }
+    crossing->places = (const json_t **)svk_arena_take(pass->env, &pass->pending,
+                                                       svk_plan_size(pass->plan), sizeof(json_t *));
+    if (!crossing->places) {
+        return svk_no_memory(pass->result);
+    }
+    if (!svk_steps_find_places(&job->model->steps, pass->plan, crossing->version,
+                               crossing->place_table, crossing->places)) {
+        pass->migrating = NULL;
+        *need_tree = true;
     }
     return true;
 }
@@ -55,6 +82,12 @@ static bool stage_through_tree(svk_job *job, svk_scanner *scanner, const char *v
     svk_text text;
     scanner->depth_limit = svk_json_deepest(pass->env);
     json_t *tree = svk_tree_read(scanner);
+    const json_t *table = json_object_get(json_object_get(tree, SVK_HEADER_KEY), SVK_PLACES_KEY);
+    if (json_is_object(svk_integers_root(table)) &&
+        !svk_integers_restore(table, svk_integers_root(table), &tree)) {
+        json_decref(tree);
+        return svk_no_memory(pass->result);
+    }
     for (size_t i = 0; i < SVK_COUNT(reserved); i++) {
         (void)json_object_del(tree, reserved[i]);
     }
@@ -94,7 +127,8 @@ static SVK_NOINLINE bool stage_json(svk_job *job, const svk_source *source, char
     bool good =
         svk_json_read_head(pass->env, source, pass->plan->version_key, false, &head, pass->result);
     *header = head.header;
-    if (!good || !check_kind(job, header) || !plan_upgrade(job, header->version, &need_tree)) {
+    if (!good || !check_kind(job, header) || !plan_upgrade(job, header->version, &need_tree) ||
+        !find_places(job, source, &need_tree)) {
         return false;
     }
     if (header->plain || pass->summary) {

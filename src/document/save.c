@@ -181,8 +181,8 @@ static SVK_NOINLINE bool save_json(svk_job *job, const void *root, const svk_hea
                                    svk_sink *sink) {
     svk_pass *pass = &job->pass;
     svk_envelope envelope;
-    bool good = svk_envelope_start(&envelope, pass->env, header, pass->plan->version_key, sink,
-                                   pass->result) &&
+    bool good = svk_envelope_start(&envelope, pass->env, header, pass->plan->version_key,
+                                   (svk_places){.plan = pass->plan}, sink, pass->result) &&
                 svk_json_write_members(pass, &envelope.printer, pass->plan->root, root) &&
                 !envelope.printer.failed && svk_run_validator(job, root) &&
                 svk_envelope_end(&envelope, true);

@@ -169,9 +169,10 @@ bool svk_transcode(const svk_env *env, svk_block_source *blocks, const svk_heade
     viewer.decoder.trusted = trusted;
     viewer.pass.relaxed = trusted || *header->stamp.refusal;
     transcoder t = {&viewer.decoder, &envelope.printer, NULL, NULL};
-    bool good =
-        svk_envelope_start(&envelope, env, header, viewer.decoder.file.version_key, sink, result) &&
-        stream_root(&t) && svk_envelope_end(&envelope, true);
+    const svk_plan *plan = &viewer.decoder.file;
+    bool good = svk_envelope_start(&envelope, env, header, plan->version_key,
+                                   (svk_places){.plan = plan}, sink, result) &&
+                stream_root(&t) && svk_envelope_end(&envelope, true);
     svk_printer_close(&envelope.printer);
     if (envelope.printer.failed) {
         result->path[0] = '\0';

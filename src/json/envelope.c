@@ -21,7 +21,8 @@ static bool write_hashed(svk_sink *sink, const void *data, size_t size, savekit_
 }
 
 bool svk_envelope_start(svk_envelope *envelope, const svk_env *env, const svk_header *header,
-                        const char *version_key, svk_sink *sink, savekit_result *result) {
+                        const char *version_key, svk_places places, svk_sink *sink,
+                        savekit_result *result) {
     svk_printer *printer = &envelope->printer;
     XXH3_INITSTATE(&envelope->hash);
     (void)XXH3_64bits_reset(&envelope->hash);
@@ -32,12 +33,16 @@ bool svk_envelope_start(svk_envelope *envelope, const svk_env *env, const svk_he
     }
     printer->indent = header->plain ? SVK_AREA_INDENT : 0;
     svk_print_open(printer, '{', false);
-    if (!header->plain) {
-        svk_print_key(printer, svk_text_of(SVK_HEADER_KEY));
-        svk_json_print_header(printer, &header->stamp, version_key);
+    if (!header->plain && !svk_json_print_header(printer, &header->stamp, version_key, places)) {
+        return false;
     }
     svk_print_key(printer, svk_text_of(version_key));
     printer->at = svk_write_int(printer->at, header->version);
+    /* Readers look for a header only as far as the version, so this leaves an area plain. */
+    if (header->plain && svk_plan_has_places(places.plan) &&
+        !svk_json_print_header(printer, NULL, version_key, places)) {
+        return false;
+    }
     return !printer->failed;
 }
 
@@ -168,7 +173,8 @@ bool svk_json_restamp(const svk_env *env, const svk_source *source, const svk_js
                       const svk_stamp *stamp, svk_sink *sink, savekit_result *result) {
     svk_header header = {.format = SAVEKIT_JSON, .version = head->header.version, .stamp = *stamp};
     svk_envelope envelope;
-    bool good = svk_envelope_start(&envelope, env, &header, head->version_key, sink, result) &&
+    bool good = svk_envelope_start(&envelope, env, &header, head->version_key,
+                                   (svk_places){.save = source}, sink, result) &&
                 (head->header.intact && head->body
                      ? copy_body(&envelope.printer, source, head->body)
                      : copy_members(&envelope.printer, source, head->version_key)) &&

@@ -17,7 +17,8 @@ typedef struct svk_envelope {
 
 /* On failure too, the printer must be closed. */
 bool svk_envelope_start(svk_envelope *envelope, const svk_env *env, const svk_header *header,
-                        const char *version_key, svk_sink *sink, savekit_result *result);
+                        const char *version_key, svk_places places, svk_sink *sink,
+                        savekit_result *result);
 /* Unless `intact`, the checksum is one that does not hold. */
 bool svk_envelope_end(svk_envelope *envelope, bool intact);
 

@@ -18,9 +18,7 @@ static void print_text_member(svk_printer *printer, const char *key, const char 
     svk_print_string(printer, svk_text_of(text));
 }
 
-void svk_json_print_header(svk_printer *printer, const svk_stamp *stamp, const char *version_key) {
-    svk_print_open(printer, '{', true);
-    print_whole_member(printer, "format", *stamp->refusal ? JSON_RESCUE_FORMAT : JSON_FORMAT);
+static void print_stamp(svk_printer *printer, const svk_stamp *stamp) {
     print_whole_member(printer, "generation", stamp->generation);
     svk_print_key(printer, svk_text_of("saved_at"));
     printer->at = svk_write_int(printer->at, stamp->saved_at);
@@ -36,10 +34,26 @@ void svk_json_print_header(svk_printer *printer, const svk_stamp *stamp, const c
     if (*stamp->refusal) {
         print_text_member(printer, "refused", stamp->refusal);
     }
+}
+
+bool svk_json_print_header(svk_printer *printer, const svk_stamp *stamp, const char *version_key,
+                           svk_places places) {
+    svk_print_key(printer, svk_text_of(SVK_HEADER_KEY));
+    svk_print_open(printer, '{', true);
+    print_whole_member(printer, "format",
+                       stamp && *stamp->refusal ? JSON_RESCUE_FORMAT : JSON_FORMAT);
+    if (stamp) {
+        print_stamp(printer, stamp);
+    }
+    if (!svk_places_print(places, printer)) {
+        return false;
+    }
+    /* Last, so that salvage can tell from what is left of a header whether it had this. */
     if (strcmp(version_key, "version") != 0) {
         print_text_member(printer, "version_key", version_key);
     }
     svk_print_close(printer, '}');
+    return true;
 }
 
 static bool is_whole_number(const svk_token *token, svk_whole *whole) {

@@ -2,8 +2,7 @@
 #ifndef SVK_JSON_HEAD_H
 #define SVK_JSON_HEAD_H
 
-#include "schema/plan.h"
-#include "json/printer.h"
+#include "json/places.h"
 
 typedef struct svk_json_head {
     svk_header header;
@@ -11,8 +10,9 @@ typedef struct svk_json_head {
     uint64_t body; /* Where the game's members start, if they follow the header and the version. */
 } svk_json_head;
 
-/* Prints the header's object. */
-void svk_json_print_header(svk_printer *printer, const svk_stamp *stamp, const char *version_key);
+/* Prints the header, with its key. An area has no stamp, so it passes NULL. */
+bool svk_json_print_header(svk_printer *printer, const svk_stamp *stamp, const char *version_key,
+                           svk_places places);
 
 /* Reads as far as the version or, if `whole`, checks the syntax to the end. `version_key` is as in
  * document.h. */

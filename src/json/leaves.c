@@ -27,9 +27,11 @@ static bool read_integer(svk_pass *pass, const svk_scanner *scanner, const svk_t
                          const svk_node *node, char *at) {
     svk_whole whole;
     bool number = token->kind == SVK_TOKEN_NUMBER;
-    /* Strict JSON has to quote an integer above INT64_MAX, so a 64-bit member takes quotes. */
-    if (!(number || (token->kind == SVK_TOKEN_STRING && node->size == 8)) ||
-        !spells_whole(token->text, &whole) || whole.fit == SVK_WHOLE_FRACTION) {
+    /* A 64-bit member takes any integer in quotes. Another may have been one in an older version.
+     */
+    if (!(number || token->kind == SVK_TOKEN_STRING) || !spells_whole(token->text, &whole) ||
+        whole.fit == SVK_WHOLE_FRACTION ||
+        !(number || node->size == 8 || svk_json_quotes_whole(whole))) {
         return mismatch(pass, scanner, token, "a whole number");
     }
     return svk_put_whole(pass, node, at, whole);
@@ -41,7 +43,7 @@ static bool read_real(svk_pass *pass, const svk_scanner *scanner, const svk_toke
     svk_whole whole;
     bool quoted = token->kind == SVK_TOKEN_STRING;
     if (token->kind == SVK_TOKEN_NUMBER ||
-        (quoted && spells_whole(token->text, &whole) && whole.magnitude > INT64_MAX)) {
+        (quoted && spells_whole(token->text, &whole) && svk_json_quotes_whole(whole))) {
         float single = 0;
         if (node->size == sizeof single) {
             (void)svk_read_float(token->text.data, &single);
@@ -273,12 +275,13 @@ const char *svk_quick_any_integer(const svk_node *node, char *at, const char *te
                                   const char *end) {
     svk_whole whole = {0};
     uint64_t bits = 0;
-    text = svk_quick_end(svk_read_whole(text, &whole), end);
-    if (!text || !svk_whole_fits(node, whole, &bits)) {
+    bool quoted = *text == '"' && node->size == 8;
+    text = svk_quick_end(svk_read_whole(text + quoted, &whole), end);
+    if (!text || (quoted && *text != '"') || !svk_whole_fits(node, whole, &bits)) {
         return NULL;
     }
     svk_store_bits(at, node->size, bits);
-    return text;
+    return text + quoted;
 }
 
 const char *svk_quick_spread(const svk_node *array, char *at, const char *text, const char *end) {
@@ -306,7 +309,7 @@ const char *svk_quick_numbers(const svk_node *list, char *at, size_t room, size_
     for (at += list->shift; done < room; done++, at += stride) {
         const char *next = svk_quick_number(&element, at, text, end);
         next = next ? svk_quick_comma(next) : NULL;
-        if (!next || (unsigned)(*next - '-') > '9' - '-' || *next == '/') {
+        if (!next || ((unsigned)(*next - '-') > '9' - '-' && *next != '"') || *next == '/') {
             break;
         }
         text = next;

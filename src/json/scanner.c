@@ -5,8 +5,7 @@
 
 enum {
     FIRST_WINDOW = 4096, /* Enough for a header or a summary. */
-    USUAL_WINDOW = 96 * 1024,
-    NESTING_SLACK = 2 /* Flag sets and areas nest in JSON, but are single values to the limit. */
+    USUAL_WINDOW = 96 * 1024
 };
 
 static SVK_COLD bool syntax_error(const svk_scanner *s, const char *reason) {
@@ -84,7 +83,7 @@ void svk_scanner_over(svk_scanner *scanner, const svk_env *env, svk_text text,
                              .end = text.data + text.length,
                              .start = text.data,
                              .hold = UINT64_MAX,
-                             .depth_limit = (size_t)env->limits.depth + NESTING_SLACK,
+                             .depth_limit = svk_json_depth(env),
                              .env = env,
                              .result = result};
 }

@@ -3,6 +3,7 @@
 #define SVK_SYNTAX_H
 
 #include "base/index.h"
+#include "base/number.h"
 
 #define SVK_HEADER_KEY "$savekit"
 #define SVK_CHECKSUM_KEY "$checksum"
@@ -20,9 +21,23 @@ SVK_INLINE bool svk_json_is_reserved(svk_text key, const char *version_key) {
            svk_text_is(key, SVK_CHECKSUM_KEY);
 }
 
+/* How deeply one save's text may nest. Flag sets and areas nest in JSON, but are single values to
+ * the limit; and the header must fit under any limit. */
+SVK_INLINE size_t svk_json_depth(const svk_env *env) {
+    enum { SLACK = 2, HEADER_DEPTH = 6 };
+    return svk_max((size_t)env->limits.depth + SLACK, HEADER_DEPTH);
+}
+
 /* How deeply a whole file may nest: the game's data, and within that an area's. */
 SVK_INLINE size_t svk_json_deepest(const svk_env *env) {
-    return 2 * (size_t)env->limits.depth + 4;
+    return 2 * svk_json_depth(env);
+}
+
+/* A double holds every integer up to this. One beyond it is written as a string. */
+#define SVK_JSON_LARGEST_BARE (UINT64_C(1) << 53)
+
+SVK_INLINE bool svk_json_quotes_whole(svk_whole whole) {
+    return whole.fit == SVK_WHOLE_EXACT && whole.magnitude > SVK_JSON_LARGEST_BARE;
 }
 
 /* Whether a byte stands for itself in a string, with no further check. */

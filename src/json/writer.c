@@ -31,14 +31,27 @@ SVK_INLINE char *spell_real(char *out, const svk_node *node, double value) {
     return out + name.length + 2;
 }
 
-SVK_INLINE char *spell_unsigned(char *out, uint64_t value) {
-    if (SVK_LIKELY(value <= INT64_MAX)) {
-        return svk_write_uint(out, value);
+static char *spell_large_integer(const svk_pass *pass, char *out, const svk_node *node,
+                                 svk_scalar value) {
+    bool is_signed = node->kind == SVK_INT;
+    bool quoted = !pass->bare_integers || (!is_signed && value.u > INT64_MAX);
+    *out = '"';
+    out = is_signed ? svk_write_int(out + quoted, value.i)
+                    : svk_write_long_uint(out + quoted, value.u);
+    *out = '"';
+    return out + quoted;
+}
+
+SVK_INLINE char *spell_integer(const svk_pass *pass, char *out, const svk_node *node,
+                               svk_scalar value) {
+    if (node->kind == SVK_UINT) {
+        if (SVK_LIKELY(value.u <= SVK_JSON_LARGEST_BARE)) {
+            return svk_write_uint(out, value.u);
+        }
+    } else if (SVK_LIKELY(value.u + SVK_JSON_LARGEST_BARE <= 2 * SVK_JSON_LARGEST_BARE)) {
+        return svk_write_int(out, value.i);
     }
-    *out = '"';
-    out = svk_write_long_uint(out + 1, value);
-    *out = '"';
-    return out + 1;
+    return spell_large_integer(pass, out, node, value);
 }
 
 SVK_INLINE void print_name(svk_printer *printer, const svk_name *name) {
@@ -56,9 +69,8 @@ SVK_INLINE char *spell_checked(svk_pass *pass, char *out, const svk_node *node, 
     if (SVK_UNLIKELY(!svk_get_number(pass, node, at, &value))) {
         return NULL;
     }
-    return node->kind == SVK_REAL  ? spell_real(out, node, value.real)
-           : node->kind == SVK_INT ? svk_write_int(out, value.i)
-                                   : spell_unsigned(out, value.u);
+    return node->kind == SVK_REAL ? spell_real(out, node, value.real)
+                                  : spell_integer(pass, out, node, value);
 }
 
 /* The printer must have room. */

@@ -1,6 +1,7 @@
 /* What steps call, so that they need not count references or know how a number was spelled. */
-#include "base/number.h"
 #include "base/result.h"
+#include "migrate/integers.h"
+#include "migrate/tree.h"
 #include "savekit/migrate.h"
 #include "json/syntax.h"
 
@@ -122,22 +123,6 @@ static svk_text text_in(const json_t *string) {
     return (svk_text){json_string_value(string), json_string_length(string)};
 }
 
-/* An integer above INT64_MAX, which a tree holds as text. */
-static bool is_huge_integer(svk_text text, double *value) {
-    char padded[24 + SVK_NUMBER_PADDING] = {0};
-    svk_whole whole;
-    if (text.length >= 24) {
-        return false;
-    }
-    memcpy(padded, text.data, text.length);
-    if (svk_read_whole(padded, &whole) != padded + text.length || whole.magnitude <= INT64_MAX ||
-        whole.negative) {
-        return false;
-    }
-    *value = (double)whole.magnitude;
-    return true;
-}
-
 bool savekit_get_real(const json_t *tree, const char *path, double *value, savekit_result *result) {
     tree_place place;
     if (!find_place(tree, path, false, &place, result)) {
@@ -148,9 +133,12 @@ bool savekit_get_real(const json_t *tree, const char *path, double *value, savek
         *value = json_number_value(found);
         return true;
     }
-    return !found ||
-           (json_is_string(found) && (svk_nonfinite_value(text_in(found), value) ||
-                                      is_huge_integer(text_in(found), value))) ||
+    svk_whole whole;
+    if (svk_integers_spelled(found, &whole)) {
+        *value = whole.negative ? -(double)whole.magnitude : (double)whole.magnitude;
+        return true;
+    }
+    return !found || (json_is_string(found) && svk_nonfinite_value(text_in(found), value)) ||
            refuse_path(result, SAVEKIT_INVALID, path, "is not a number");
 }
 
@@ -162,8 +150,12 @@ bool savekit_get_integer(const json_t *tree, const char *path, int64_t *value,
     }
     const json_t *found = value_in(place);
     double real = json_real_value(found);
+    svk_whole whole;
+    json_int_t spelled = 0;
     if (json_is_integer(found)) {
         *value = json_integer_value(found);
+    } else if (svk_integers_spelled(found, &whole) && svk_tree_holds_whole(whole, &spelled)) {
+        *value = spelled;
     } else if (json_is_real(found) && real >= -0x1p63 && real < 0x1p63 && floor(real) >= real) {
         *value = (int64_t)real;
     } else if (found) {

@@ -1,6 +1,7 @@
 #include "migrate/steps.h"
 
 #include "base/result.h"
+#include "migrate/integers.h"
 #include "migrate/renames.h"
 
 const svk_step *svk_steps_find(const svk_steps *steps, int from) {
@@ -57,16 +58,32 @@ bool svk_steps_reach(const svk_steps *steps, int version, savekit_result *result
     return true;
 }
 
+/* Follows a path through the table of places of a save of some version. */
+typedef struct place_trail {
+    const json_t *table, *place;
+    int version;
+} place_trail;
+
+static bool trail_enters(place_trail *trail, const svk_field *field) {
+    svk_text key = svk_key_in_version(field, trail->version);
+    if (svk_integers_need_tag(trail->place, key)) {
+        return false;
+    }
+    trail->place = svk_integers_member(trail->table, trail->place, key);
+    return true;
+}
+
 /* The list that a step is for, if its records can be migrated as they are read: it must be the only
- * place where its node stands. */
-static const svk_node *streamed_list(const svk_plan *plan, const svk_step *step) {
+ * place where its node stands. With a trail, the save must also say where its integers are. */
+static const svk_node *follow_step(const svk_plan *plan, const svk_step *step, place_trail *trail) {
     const svk_node *node = plan->root;
     for (const char *path = step->list; path;) {
         svk_text key = {path, strcspn(path, ".")};
         size_t field = SVK_NONE;
         if (node->kind != SVK_RECORD || node->is_tuple || node->uses != 1 ||
             !svk_find_key(plan->env, node, key, &field) || field == SVK_NONE ||
-            node->fields[field].same_key != SVK_NONE) {
+            node->fields[field].same_key != SVK_NONE ||
+            (trail && !trail_enters(trail, &node->fields[field]))) {
             return NULL;
         }
         node = node->fields[field].node;
@@ -76,6 +93,25 @@ static const svk_node *streamed_list(const svk_plan *plan, const svk_step *step)
         path = path[key.length] ? path + key.length + 1 : NULL;
     }
     return node->kind == SVK_SEQUENCE && !node->is_map && node->uses == 1 ? node : NULL;
+}
+
+static const svk_node *streamed_list(const svk_plan *plan, const svk_step *step) {
+    return follow_step(plan, step, NULL);
+}
+
+bool svk_steps_find_places(const svk_steps *steps, const svk_plan *plan, int version,
+                           const json_t *table, const json_t **places) {
+    for (int from = version; from < steps->version; from++) {
+        const svk_step *step = svk_steps_find(steps, from);
+        place_trail trail = {table, svk_integers_root(table), version};
+        const svk_node *list = step->run ? follow_step(plan, step, &trail) : NULL;
+        if (list) {
+            places[list->number] = svk_integers_element(table, trail.place);
+        } else if (step->run) {
+            return false;
+        }
+    }
+    return true;
 }
 
 bool svk_steps_need_tree(const svk_steps *steps, const svk_plan *plan, int version) {

@@ -33,6 +33,11 @@ bool svk_steps_need_tree(const svk_steps *steps, const svk_plan *plan, int versi
  */
 bool svk_steps_mark_lists(const svk_steps *steps, const svk_plan *plan, int version, bool *lists);
 
+/* For a JSON save with a table of places (integers.h): gives, by node number, the place of each
+ * such sequence's records. False if only the whole tree can tell. */
+bool svk_steps_find_places(const svk_steps *steps, const svk_plan *plan, int version,
+                           const json_t *table, const json_t **places);
+
 /* Runs them on the whole save or, given `list`, on one of its records. */
 bool svk_steps_run(const svk_steps *steps, const svk_plan *plan, int version, const svk_node *list,
                    json_t *tree, void *user, savekit_result *result);

@@ -14,6 +14,11 @@ typedef struct tree_builder {
     uint64_t memory;
 } tree_builder;
 
+bool svk_tree_holds_whole(svk_whole whole, json_int_t *number) {
+    *number = (json_int_t)(whole.negative ? 0 - whole.magnitude : whole.magnitude);
+    return whole.magnitude - (whole.negative && whole.magnitude) <= INT64_MAX;
+}
+
 static json_t *number_node(svk_text text) {
     svk_whole whole;
     size_t digits = text.data[0] == '-';
@@ -24,10 +29,10 @@ static json_t *number_node(svk_text text) {
     bool plain = digits == text.length;
     if (plain || (digits >= 16 && text.data[digits] == '.')) {
         (void)svk_read_whole(text.data, &whole);
-        bool exact = whole.fit == SVK_WHOLE_EXACT && (plain || whole.magnitude > UINT64_C(1) << 53);
-        if (exact && whole.magnitude - (whole.negative && whole.magnitude) <= INT64_MAX) {
-            return json_integer(
-                (json_int_t)(whole.negative ? 0 - whole.magnitude : whole.magnitude));
+        bool exact = plain ? whole.fit == SVK_WHOLE_EXACT : svk_json_quotes_whole(whole);
+        json_int_t number = 0;
+        if (exact && svk_tree_holds_whole(whole, &number)) {
+            return json_integer(number);
         }
         if (exact && !whole.negative) {
             char spelled[SVK_NUMBER_ROOM];

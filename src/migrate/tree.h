@@ -11,6 +11,9 @@
  * limit is TOO_BIG. */
 json_t *svk_tree_read(svk_scanner *scanner);
 
+/* Whether an exact whole number is a JSON integer in a tree. A larger one is a string. */
+bool svk_tree_holds_whole(svk_whole whole, json_int_t *number);
+
 /* Prints a tree. One nested past the limit, as a cycle is, is TOO_BIG. */
 bool svk_tree_print(const json_t *tree, svk_printer *printer);
 

@@ -38,13 +38,14 @@ struct svk_pass {
     const struct svk_new_game *new_game;
     const bool *migrating; /* By node number, the lists whose records need steps; or NULL. */
 
-    bool relaxed;      /* For a rescue file: see SVK_RELAXED. */
-    bool upgrading;    /* The save is of an older version. */
-    bool summary;      /* Only the root's summary fields are wanted. */
-    bool initialising; /* There is no save, so nothing is required. */
-    bool may_skim;     /* Areas' syntax can be left to the checksum... */
-    bool skimmed;      /* ...and was. */
-    bool unknown_key;  /* That is what the failure was. */
+    bool relaxed;       /* For a rescue file: see SVK_RELAXED. */
+    bool upgrading;     /* The save is of an older version. */
+    bool summary;       /* Only the root's summary fields are wanted. */
+    bool initialising;  /* There is no save, so nothing is required. */
+    bool bare_integers; /* JSON is for the library itself, so what int64_t holds has no quotes. */
+    bool may_skim;      /* Areas' syntax can be left to the checksum... */
+    bool skimmed;       /* ...and was. */
+    bool unknown_key;   /* That is what the failure was. */
 
     size_t depth;
     uint64_t memory; /* Counted alike on save and on load, against the limit. */

@@ -11,6 +11,7 @@ int main(int count, char **arguments) {
         {"state", run_state_tests},
         {"values", run_value_tests},
         {"json", run_json_tests},
+        {"large_integers", run_large_integer_tests},
         {"references", run_reference_tests},
         {"proxies", run_proxy_tests},
         {"migration", run_migration_tests},

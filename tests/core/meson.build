@@ -13,7 +13,7 @@ if (localedef.found() and not meson.is_cross_build() and
 endif
 
 core = executable('core', 'main.c', 'other_games_partial.c', 'other_games_whole.c',
-  'random_games.c', 'test_columns.c', 'test_streams.c', 'test_wide.c',
+  'random_games.c', 'test_columns.c', 'test_large_integers.c', 'test_streams.c', 'test_wide.c',
   'test_areas.c', 'test_damage.c', 'test_document.c', 'test_evolution.c', 'test_helpers.c',
   'test_json.c', 'test_limits.c', 'test_memory.c', 'test_migration.c', 'test_open.c',
   'test_other_games.c', 'test_property.c', 'test_proxies.c', 'test_references.c', 'test_state.c',

@@ -6,6 +6,7 @@ int run_open_tests(void);
 int run_state_tests(void);
 int run_value_tests(void);
 int run_json_tests(void);
+int run_large_integer_tests(void);
 int run_reference_tests(void);
 int run_proxy_tests(void);
 int run_migration_tests(void);

@@ -181,7 +181,7 @@ static void the_writer_spells_values_for_people(void **state) {
         "'version': 1,\n",
         "'title': 'Zo\xC3\xAB",
         "'u64': '18446744073709551615'",
-        "'i64': -9223372036854775808",
+        "'i64': '-9223372036854775808'",
         "'oddities': ['NaN', 'Infinity', '-Infinity', -0",
         "'raw_bytes': 'caf\\udce9 \\udcff\\u0001'",
         "'digest': 'APv/AQ=='",

@@ -17,16 +17,19 @@ typedef struct Game {
     int score;
     int *echoes;
     size_t echo_count;
+    int64_t seed;
 } Game;
 
 // clang-format off
 static SAVEKIT_STRUCT(Game)
     SAVEKIT_FIELD(score, SAVEKIT_MIN(0), SAVEKIT_SUMMARY),
     SAVEKIT_LIST(echoes, echo_count),
+    SAVEKIT_FIELD(seed),
 SAVEKIT_END
 // clang-format on
 
 static const char *const slots[] = {"text", "binary"};
+static const int64_t large_seed = -INT64_C(9007199254740993);
 static savekit *kit;
 static savekit_result result;
 static Game game;
@@ -63,6 +66,7 @@ static savekit_status load(const char *slot) {
 }
 
 static void save(const char *slot, int first, int last) {
+    game.seed = large_seed;
     for (game.score = first; game.score <= last; game.score++) {
         require(savekit_save(kit, slot, SAVEKIT_FROM(Game, &game), &result) == SAVEKIT_OK);
     }
@@ -102,6 +106,7 @@ static void fill(savekit_format format) {
 
 static void print_outcome(const char *file, savekit_status status) {
     if (status == SAVEKIT_OK) {
+        require(game.seed == large_seed);
         printf("%s %d\n", file, game.score);
     } else {
         printf("%s %s\n", file, savekit_status_name(status));

@@ -1,0 +1,264 @@
+#include "json/places.h"
+
+#include "state/values.h"
+
+/* ---- Which nodes get an entry ---- */
+
+typedef struct place_table {
+    const svk_plan *plan;
+    svk_printer *printer;
+    struct node_note {
+        bool leads_to_integer;
+        size_t entry;           /* Its number in the table, plus one; or 0. */
+        const svk_node *queued; /* The node whose entry has this note's position as its number. */
+    } * notes;
+    size_t entry_count;
+} place_table;
+
+static bool is_wide_integer(const svk_node *node) {
+    return (node->kind == SVK_INT || node->kind == SVK_UINT) && node->size == sizeof(int64_t);
+}
+
+/* JSON has no wrapping for an optional, a proxy or a reference. */
+static const svk_node *as_written(const svk_node *node) {
+    node = svk_saved_as(node);
+    return node->kind == SVK_OPTIONAL ? svk_saved_as(node->element) : node;
+}
+
+/* What each value of a list or a map is. */
+static const svk_node *item_of(const svk_node *list) {
+    return list->is_map && list->element->is_tuple ? list->element->fields[1].node : list->element;
+}
+
+static bool leads_to_integer(const place_table *table, const svk_node *node) {
+    node = as_written(node);
+    return is_wide_integer(node) || table->notes[node->number].leads_to_integer;
+}
+
+static bool holds_one_that_leads(const place_table *table, const svk_node *node) {
+    if (node->kind == SVK_SEQUENCE) {
+        return leads_to_integer(table, item_of(node));
+    }
+    for (size_t i = 0; node->kind == SVK_RECORD && i < node->field_count; i++) {
+        if (leads_to_integer(table, node->fields[i].node)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Each round goes at least one level further out, and no value is deeper than the limit. */
+static void find_leads(const place_table *table) {
+    bool changed = true;
+    for (size_t round = 0; changed && round < table->plan->env->limits.depth; round++) {
+        changed = false;
+        for (size_t i = svk_plan_size(table->plan); i-- > 0;) {
+            if (!table->notes[i].leads_to_integer &&
+                holds_one_that_leads(table, svk_plan_node(table->plan, i))) {
+                table->notes[i].leads_to_integer = changed = true;
+            }
+        }
+    }
+}
+
+static size_t entry_of(place_table *table, const svk_node *node) {
+    if (!table->notes[node->number].entry) {
+        table->notes[table->entry_count].queued = node;
+        table->notes[node->number].entry = ++table->entry_count;
+    }
+    return table->notes[node->number].entry - 1;
+}
+
+/* ---- Printing the table ---- */
+
+static void print_place(place_table *table, const svk_node *node) {
+    svk_printer *printer = table->printer;
+    node = as_written(node);
+    if (is_wide_integer(node)) {
+        svk_print_raw(printer, "true", strlen("true"));
+    } else {
+        svk_print_room(printer);
+        printer->at = svk_write_uint(printer->at, entry_of(table, node));
+    }
+}
+
+static void print_tag_value(const place_table *table, const svk_node *tag, uint64_t bits) {
+    char digits[SVK_NUMBER_ROOM];
+    char stored[sizeof bits];
+    svk_text text = {digits, 0};
+    if (tag->kind == SVK_ENUM) {
+        text = tag->names->rows[svk_name_by_value(table->plan->env, tag->names, bits)].text;
+    } else {
+        svk_store_bits(stored, tag->size, bits);
+        svk_scalar value = svk_number_at(tag, stored);
+        char *end =
+            tag->kind == SVK_INT ? svk_write_int(digits, value.i) : svk_write_uint(digits, value.u);
+        text.length = (size_t)(end - digits);
+    }
+    svk_print_key(table->printer, text);
+}
+
+static bool repeats_earlier_tag(const svk_field *field, size_t position) {
+    for (size_t i = 0; i < position; i++) {
+        if (field->when[i] == field->when[position]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* For a key that several variants have: the tag's key, and the place under each of its values. */
+static void print_variants(place_table *table, const svk_node *record, size_t first) {
+    svk_printer *printer = table->printer;
+    const svk_field *tag = &record->fields[record->tag];
+    svk_print_open(printer, '[', true);
+    svk_print_item(printer);
+    svk_print_string(printer, tag->key);
+    svk_print_item(printer);
+    svk_print_open(printer, '{', true);
+    for (size_t at = first; at != SVK_NONE; at = record->fields[at].same_key) {
+        const svk_field *field = &record->fields[at];
+        for (size_t i = 0; i < field->when_count && leads_to_integer(table, field->node); i++) {
+            if (!repeats_earlier_tag(field, i)) {
+                print_tag_value(table, tag->node, field->when[i]);
+                print_place(table, field->node);
+            }
+        }
+    }
+    svk_print_close(printer, '}');
+    svk_print_close(printer, ']');
+}
+
+/* Whether this is the first field with its key, and one of them leads to an integer. */
+static bool needs_member(const place_table *table, const svk_node *record, size_t position) {
+    size_t first = position;
+    if (record->tag != SVK_NONE) {
+        (void)svk_find_key(table->plan->env, record, record->fields[position].key, &first);
+    }
+    for (size_t at = position; first == position && at != SVK_NONE;
+         at = record->fields[at].same_key) {
+        if (leads_to_integer(table, record->fields[at].node)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void print_struct_entry(place_table *table, const svk_node *record) {
+    for (size_t i = 0; i < record->field_count; i++) {
+        const svk_field *field = &record->fields[i];
+        if (!needs_member(table, record, i)) {
+            continue;
+        }
+        svk_print_key(table->printer, field->key);
+        if (field->same_key == SVK_NONE) {
+            print_place(table, field->node);
+        } else {
+            print_variants(table, record, i);
+        }
+    }
+}
+
+static void print_tuple_entry(place_table *table, const svk_node *tuple) {
+    for (size_t i = 0; i < tuple->field_count; i++) {
+        char digits[SVK_NUMBER_ROOM];
+        if (leads_to_integer(table, tuple->fields[i].node)) {
+            svk_print_key(table->printer,
+                          (svk_text){digits, (size_t)(svk_write_uint(digits, i) - digits)});
+            print_place(table, tuple->fields[i].node);
+        }
+    }
+}
+
+static void print_entry(place_table *table, const svk_node *node) {
+    bool is_list = node->kind == SVK_SEQUENCE;
+    svk_print_open(table->printer, is_list ? '[' : '{', true);
+    if (is_list) {
+        svk_print_item(table->printer);
+        print_place(table, item_of(node));
+    } else if (node->is_tuple) {
+        print_tuple_entry(table, node);
+    } else {
+        print_struct_entry(table, node);
+    }
+    svk_print_close(table->printer, is_list ? ']' : '}');
+}
+
+bool svk_plan_has_places(const svk_plan *plan) {
+    for (size_t i = 0; i < svk_plan_size(plan); i++) {
+        if (is_wide_integer(svk_plan_node(plan, i))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool print_from_plan(const svk_plan *plan, svk_printer *printer) {
+    place_table table = {.plan = plan, .printer = printer};
+    table.notes = svk_allocate_zeroed(printer->env, svk_plan_size(plan), sizeof *table.notes);
+    if (!table.notes) {
+        return svk_no_memory(printer->result);
+    }
+    find_leads(&table);
+    svk_print_key(printer, svk_text_of(SVK_PLACES_KEY));
+    svk_print_open(printer, '[', true);
+    (void)entry_of(&table, plan->root);
+    /* Printing an entry queues those that it mentions. */
+    for (size_t i = 0; i < table.entry_count; i++) {
+        svk_print_item(printer);
+        print_entry(&table, table.notes[i].queued);
+    }
+    svk_print_close(printer, ']');
+    svk_free(printer->env, table.notes);
+    return !printer->failed;
+}
+
+/* ---- The table of another save ---- */
+
+/* Enters the next value and, if it is an object, goes to the value of one of its members. */
+static int seek_member(svk_scanner *scanner, const char *key) {
+    svk_token token;
+    if (!svk_scan_token(scanner, &token)) {
+        return -1;
+    }
+    int more = token.kind == SVK_TOKEN_OBJECT ? svk_scan_next(scanner, '}', true) : 0;
+    for (; more > 0; more = svk_scan_next(scanner, '}', false)) {
+        if (!svk_scan_key(scanner, &token)) {
+            return -1;
+        }
+        if (svk_text_is(token.text, key)) {
+            return 1;
+        }
+        if (!svk_scan_skip(scanner)) {
+            return -1;
+        }
+    }
+    return more;
+}
+
+int svk_places_seek(svk_scanner *scanner) {
+    scanner->depth_limit = svk_json_deepest(scanner->env);
+    int found = seek_member(scanner, SVK_HEADER_KEY);
+    return found > 0 ? seek_member(scanner, SVK_PLACES_KEY) : found;
+}
+
+static bool print_from_save(const svk_source *save, svk_printer *printer) {
+    svk_scanner scanner;
+    int found = svk_scanner_open(&scanner, printer->env, save, printer->result)
+                    ? svk_places_seek(&scanner)
+                    : -1;
+    bool good = found == 0;
+    if (found > 0) {
+        svk_print_key(printer, svk_text_of(SVK_PLACES_KEY));
+        good = svk_json_copy(&scanner, printer);
+    }
+    svk_scanner_close(&scanner);
+    return good;
+}
+
+bool svk_places_print(svk_places places, svk_printer *printer) {
+    if (places.plan) {
+        return !svk_plan_has_places(places.plan) || print_from_plan(places.plan, printer);
+    }
+    return !places.save || print_from_save(places.save, printer);
+}

@@ -1,0 +1,31 @@
+/* Where a JSON save has its 64-bit integers.
+ *
+ * An integer beyond 2^53 is written as a string, because many editors hold numbers as doubles. A
+ * migration step must still tell it from text that happens to be digits, and the tables of an older
+ * version are gone. So the header has a small table of places, which docs/formats.md describes, and
+ * migrate/integers.h reads. */
+#ifndef SVK_JSON_PLACES_H
+#define SVK_JSON_PLACES_H
+
+#include "schema/plan.h"
+#include "json/printer.h"
+
+#define SVK_PLACES_KEY "integers"
+
+/* Where a new file's places come from: the plan, or else the header of a save, or else nowhere. */
+typedef struct svk_places {
+    const svk_plan *plan;
+    const svk_source *save;
+} svk_places;
+
+/* Whether a value of the plan can be a 64-bit integer. */
+bool svk_plan_has_places(const svk_plan *plan);
+
+/* Prints the header's member, if there are any places. */
+bool svk_places_print(svk_places places, svk_printer *printer);
+
+/* From the start of a save, goes to just before its table of places: 1, or 0 if it has none, or -1
+ * on failure. */
+int svk_places_seek(svk_scanner *scanner);
+
+#endif
