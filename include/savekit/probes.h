@@ -13,8 +13,15 @@
 #ifndef __cplusplus
 
 #define SAVEKIT_EXTERN_ extern
+
+/* Gives `value`, or a compile error unless `ok`. Inside an expression, _Static_assert needs a struct
+ * around it, which MSVC warns of (C4116). There the error is "negative subscript" instead. */
+#if defined(_MSC_VER) && !defined(__clang__)
+#define SAVEKIT_MUST_(ok, why, value) ((int)(0 * sizeof(char[(ok) ? 1 : -1])) + (value))
+#else
 #define SAVEKIT_MUST_(ok, why, value) \
     ((int)(0 * sizeof(struct { _Static_assert(ok, "savekit: " why); char savekit_unused_; })) + (value))
+#endif
 
 #define SAVEKIT_KIND_OF_(m) _Generic(&SAVEKIT_M_(m), \
     bool *: SAVEKIT_KIND_BOOL, \
@@ -40,12 +47,13 @@ enum savekit_unsigned_probe_ { SAVEKIT_UNSIGNED_PROBE_ = 0x7fffffff };
 #define SAVEKIT_IS_ARRAY_OF_(m, T) _Generic(&SAVEKIT_M_(m), T (*)[]: 1, default: 0)
 #define SAVEKIT_IS_REF_ARRAY_(m, T) \
     _Generic(&SAVEKIT_M_(m), T *(*)[]: 1, const T *(*)[]: 1, default: 0)
+/* Some MSVC releases take char and signed char for one type, so no _Generic may list both. */
 #define SAVEKIT_IS_ARRAY_(m) _Generic(&SAVEKIT_M_(m), \
-    bool (*)[]: 1, char (*)[]: 1, signed char (*)[]: 1, short (*)[]: 1, int (*)[]: 1, \
+    bool (*)[]: 1, char (*)[]: 1, short (*)[]: 1, int (*)[]: 1, \
     long (*)[]: 1, long long (*)[]: 1, unsigned char (*)[]: 1, unsigned short (*)[]: 1, \
     unsigned (*)[]: 1, unsigned long (*)[]: 1, unsigned long long (*)[]: 1, float (*)[]: 1, \
     double (*)[]: 1, char (*)[][sizeof SAVEKIT_M_(m)[0]]: 1, char *(*)[]: 1, \
-    const char *(*)[]: 1, default: 0)
+    const char *(*)[]: 1, default: SAVEKIT_IS_ARRAY_OF_(m, signed char))
 /* Only through arrays is an element's address a constant that offsetof can give. */
 #define SAVEKIT_IS_INLINE_(m, element) (offsetof(savekit_self_, m element) == offsetof(savekit_self_, m))
 
@@ -102,6 +110,8 @@ template <class T> constexpr const char *text([[maybe_unused]] T value) {
     else { return nullptr; }
 }
 template <class T> constexpr T as(T value) { return value; }
+template <class T> constexpr bool needs_construction =
+    !std::is_trivially_default_constructible_v<T> || !std::is_trivially_copyable_v<T>;
 template <class T> void construct(void *value) { new (value) T(); }
 template <class T> void destroy(void *value) { static_cast<T *>(value)->~T(); }
 template <class T> void move(void *to, void *from) {
@@ -132,7 +142,8 @@ template <class T> void move(void *to, void *from) {
 #define SAVEKIT_LAYOUT_(T) static_assert(!std::is_polymorphic_v<T>, \
     "savekit: " #T " has virtual functions; save it through SAVEKIT_PROXY");
 #define SAVEKIT_DESTROY_(T, p) savekit_detail::destroy<T>(p)
-#define SAVEKIT_LIFETIME_(T) std::is_trivial_v<T> ? nullptr : &savekit_detail::construct<T>, \
+#define SAVEKIT_LIFETIME_(T) \
+    savekit_detail::needs_construction<T> ? &savekit_detail::construct<T> : nullptr, \
     std::is_trivially_copyable_v<T> ? nullptr : &savekit_detail::move<T>
 
 #endif

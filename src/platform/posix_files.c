@@ -166,7 +166,9 @@ static svk_error posix_write(const svk_files *files, svk_handle file, const void
     return posix_transferred(write(file.number, data, svk_min(size, POSIX_TRANSFER_MAX)), done);
 }
 
-#if defined(__linux__) && defined(SYNC_FILE_RANGE_WRITE)
+/* Android defines the flag at every API level, but has the function only from 26. */
+#if defined(__linux__) && defined(SYNC_FILE_RANGE_WRITE) && \
+    (!defined(__ANDROID__) || __ANDROID_API__ >= 26)
 /* Without a WAIT flag this consumes no write error, so the final sync still reports it. */
 static void posix_write_behind(const svk_files *files, svk_handle file, uint64_t offset,
                                uint64_t size) {

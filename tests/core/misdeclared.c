@@ -18,6 +18,7 @@ typedef struct Game {
     int number, array[2], *pointer, grid[2][2], *rows[2];
     const int constant[1];
     char letter, *text;
+    int8_t offsets[2];
     bool flag;
     float real;
     long double wide;
@@ -39,6 +40,7 @@ extern const int some_number;
 /* clang-format off */
 SAVEKIT_ENUM(Mood)
     SAVEKIT_NAME(GLAD, "glad"),
+    SAVEKIT_NAME_WAS(GLAD, "happy", 1),
 #ifdef WRONG_NAME_THAT_IS_NOT_TEXT
     SAVEKIT_NAME("sad", SAD),
 #endif
@@ -50,6 +52,7 @@ SAVEKIT_END
 
 SAVEKIT_CONSTANTS(PartPointer)
     SAVEKIT_CONSTANT(&some_part, "part"),
+    SAVEKIT_CONSTANT_WAS(&some_part, "piece", 1),
 #ifdef WRONG_CONSTANT_OF_ANOTHER_TYPE
     SAVEKIT_CONSTANT(&some_number, "number"),
 #endif
@@ -57,6 +60,7 @@ SAVEKIT_END
 
 SAVEKIT_FUNCTIONS(Handler)
     SAVEKIT_FUNCTION(handle, "handle"),
+    SAVEKIT_FUNCTION_WAS(handle, "react", 1),
 #ifdef WRONG_FUNCTION_OF_ANOTHER_TYPE
     SAVEKIT_FUNCTION(handle_number, "number"),
 #endif
@@ -71,12 +75,14 @@ SAVEKIT_PROXY(Slope, Mood, save_mood, load_mood)
 SAVEKIT_STRUCT(Game)
     SAVEKIT_FIELD(number),
     SAVEKIT_ARRAY(array),
+    SAVEKIT_ARRAY(offsets),
     SAVEKIT_GRID(grid, 2),
     SAVEKIT_LIST(pointer, count),
     SAVEKIT_OPTIONAL(real, flag),
     SAVEKIT_FIELD_OF(mood, Mood),
     SAVEKIT_ARRAY_OF(parts, Part),
     SAVEKIT_LINKED_OF(list, Part, next),
+    SAVEKIT_DROPPED("gone"),
 #if defined(WRONG_MEMBER_THAT_IS_ABSENT)
     SAVEKIT_FIELD(absent),
 #elif defined(WRONG_PLAIN_ENUM)

@@ -8,3 +8,7 @@ endif
 if for_windows
   test_programs += {'windows': files('counter.c', 'test_windows.c')}
 endif
+if not meson.is_cross_build() and cc.get_argument_syntax() == 'gcc'
+  test('imitations', find_program('imitations.py'), suite: 'tooling', timeout: 300,
+    args: [cc.cmd_array(), '-I' + jansson.get_variable(pkgconfig: 'includedir', default_value: '.')])
+endif

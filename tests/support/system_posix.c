@@ -1,4 +1,5 @@
 #define _POSIX_C_SOURCE 200809L
+#define _DARWIN_C_SOURCE /* Without it, macOS hides mkdtemp. */
 #define _FILE_OFFSET_BITS 64
 
 #include "support/system.h"
@@ -10,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 char *system_temporary_folder(void) {
     const char *parent = getenv("TMPDIR");
