@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Building for another platform: windows, s390x, i386 or web. Source setup.sh first.
+# Building for another platform: windows, macos, arm64, s390x, i386 or web. Source setup.sh first.
 #
 # Debian has no cross-built jansson, zstd or cmocka, so they are built once from its source
 # packages, into build/cross. No foreign architecture is added to dpkg.
@@ -43,16 +43,32 @@ build_libraries() {
     cp "$recipe" "$prefix/recipe"
 }
 
-# configure_cross PLATFORM MESON_OPTION...: sets up build/PLATFORM.
+# Puts zig, which carries the headers of macOS and musl, on the PATH. Debian's Meson refuses zig's
+# linker, so a newer one comes with it. The rest of that install, such as its Python, stays hidden.
+use_zig() {
+    local prefix=$PWD/build/tools/zig
+    need_conda_tools zig zig=0.15.2 meson=1.12
+    mkdir -p "$prefix/chosen"
+    ln -sf "$prefix/bin/zig" "$prefix/bin/meson" "$PWD/scripts/cross/zig-ar" "$prefix/chosen"
+    PATH=$prefix/chosen:$PATH
+    export ZIG_GLOBAL_CACHE_DIR=$CROSS/zig-cache ZIG_LOCAL_CACHE_DIR=$CROSS/zig-cache
+}
+
+# configure_cross PLATFORM MESON_OPTION...: sets up build/PLATFORM. It may change the PATH.
 configure_cross() {
-    local platform=$1 tools
+    local platform=$1 tools=()
     shift
     case $platform in
     web) tools=(emscripten) ;;
     windows) tools=(gcc-mingw-w64-x86-64-win32 wine wine64) ;;
     s390x) tools=(gcc-s390x-linux-gnu libc6-dev-s390x-cross qemu-user-static) ;;
     i386) tools=(gcc-i686-linux-gnu libc6-dev-i386-cross qemu-user-static) ;;
-    *) fail "Unknown platform '$platform': choose windows, s390x, i386 or web." ;;
+    macos) use_zig ;;
+    arm64)
+        use_zig
+        tools=(qemu-user-static)
+        ;;
+    *) fail "Unknown platform '$platform': choose windows, macos, arm64, s390x, i386 or web." ;;
     esac
     need "${LIBRARY_PACKAGES[@]}" libcmocka-dev dpkg-dev "${tools[@]}"
     build_libraries "$platform"

@@ -18,6 +18,12 @@ fail() {
     exit 1
 }
 
+# skip REASON: ends a script that lacks a tool, with the status that .ci/run reports as skipped.
+skip() {
+    echo "Skipped: $*"
+    exit 77
+}
+
 as_root() {
     if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
@@ -44,6 +50,26 @@ need() {
         quietly as_root env DEBIAN_FRONTEND=noninteractive \
             apt-get install -y --no-install-recommends "${missing[@]}"
     fi
+}
+
+# conda_tools_available NAME: whether build/tools/NAME is installed, or can be. The versions that the
+# scripts ask for are those of x86-64 Linux.
+conda_tools_available() {
+    [[ -f build/tools/$1/packages ]] ||
+        { command -v micromamba >/dev/null && [[ $(uname -sm) == "Linux x86_64" ]]; }
+}
+
+# need_conda_tools NAME PACKAGE...: installs programs that Debian lacks into build/tools/NAME.
+# Without micromamba the script is skipped. An install that goes wrong is a failure.
+need_conda_tools() {
+    local name=$1 prefix=$PWD/build/tools/$1
+    shift
+    [[ -f $prefix/packages && $(<"$prefix/packages") == "$*" ]] && return
+    rm -rf "$prefix"
+    conda_tools_available "$name" || skip "this needs micromamba on x86-64 Linux, to install $*."
+    echo "Installing $*" >&2
+    quietly micromamba create -y -p "$prefix" -c conda-forge "$@"
+    echo "$*" >"$prefix/packages"
 }
 
 # quietly COMMAND...: shows the command's output only if it fails.

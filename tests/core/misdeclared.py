@@ -15,8 +15,10 @@ SOURCE = Path(__file__).with_name("misdeclared.c")
 def main() -> int:
     language, *compiler = sys.argv[1:]
     standard = "-std=c11" if language == "c" else "-std=c++17"
+    if not any(word.startswith("-std=") for word in compiler):
+        compiler.append(standard)
     include = SOURCE.parents[2] / "include"
-    command = [*compiler, "-x", language, standard, "-fsyntax-only", f"-I{include}", str(SOURCE)]
+    command = [*compiler, "-x", language, "-fsyntax-only", f"-I{include}", str(SOURCE)]
     subprocess.run([*command, "-Wall", "-Wextra", "-Werror"], check=True)
     mistakes = re.findall(r"\bWRONG_\w+", SOURCE.read_text(encoding="utf-8"))
     accepted = [

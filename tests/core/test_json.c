@@ -333,7 +333,11 @@ static void a_decimal_comma_changes_nothing(void **state) {
         print_message("skipped: this system has no German locale\n");
         skip();
     }
-    assert_string_equal(localeconv()->decimal_point, ",");
+    if (strcmp(localeconv()->decimal_point, ",") != 0) {
+        assert_non_null(setlocale(LC_ALL, "C"));
+        print_message("skipped: this C library, like musl, has a decimal point in every locale\n");
+        skip();
+    }
     savekit *kit = OPEN(Diary, 2);
     savekit_register_migration(kit, 1, keep_tree);
     savekit_bytes bytes = encode(OPEN(Diary, 1), SAVEKIT_FROM(Diary, &some_diary));

@@ -4,8 +4,10 @@ project('libraries', 'c', default_options: ['optimization=s', 'debug=false', 'wa
 
 add_project_arguments('-DHAVE_STDINT_H', '-DHAVE_INTTYPES_H', '-DHAVE_UNISTD_H',
   '-DHAVE_SYS_TYPES_H', language: 'c')
-# Without this, cmocka.h guesses at uintptr_t, and guesses wrong for the web.
-user_arguments = '-D_UINTPTR_T'
+for_macos = host_machine.system() == 'darwin'
+# Without this, cmocka.h guesses at uintptr_t, and guesses wrong for the web. On macOS the same name
+# guards the system's own definition.
+user_arguments = for_macos ? [] : ['-D_UINTPTR_T']
 
 libraries = {
   'jansson': {
@@ -27,8 +29,8 @@ libraries = {
     'sources': ['cmocka/src'],
     'headers': ['cmocka/include/cmocka.h'],
     'includes': 'cmocka/include',
-    'arguments': ['-DHAVE_SIGNAL_H', '-DHAVE_STRINGS_H', '-DHAVE_MALLOC_H',
-                  '-DHAVE_GCC_THREAD_LOCAL_STORAGE'],
+    'arguments': ['-DHAVE_SIGNAL_H', '-DHAVE_STRINGS_H', '-DHAVE_GCC_THREAD_LOCAL_STORAGE',
+                  for_macos ? [] : '-DHAVE_MALLOC_H'],
   },
 }
 
