@@ -43,7 +43,7 @@ typedef enum savekit_status {
     SAVEKIT_INVALID,     /* A type, range, reference, step or the validator refused a value. */
     SAVEKIT_TOO_NEW,     /* From a newer game or file format. */
     SAVEKIT_TOO_OLD,     /* No migration leads from its version. */
-    SAVEKIT_TOO_BIG,     /* Past one of the config's limits. */
+    SAVEKIT_TOO_BIG,     /* Past one of the config's limits, or the storage's on one file. */
     SAVEKIT_BUSY,        /* Another process holds the slot. Try again later. */
     SAVEKIT_NO_SPACE,    /* The disk or the quota is full. */
     SAVEKIT_IO,          /* Any other failure of the storage. */

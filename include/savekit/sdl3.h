@@ -55,6 +55,21 @@ static inline SDL_EnumerationResult SDLCALL savekit_sdl3_pass_(void *user, const
     return visit->visit(name, visit->context) ? SDL_ENUM_CONTINUE : SDL_ENUM_SUCCESS;
 }
 
+/* Whether the call that has just failed is one that the back end lacks. */
+static inline bool savekit_sdl3_unsupported_(void) {
+    char error[128];
+    SDL_strlcpy(error, SDL_GetError(), sizeof error);
+    SDL_Unsupported();
+    bool unsupported = SDL_strcmp(error, SDL_GetError()) == 0;
+    SDL_SetError("%s", error);
+    return unsupported;
+}
+
+/* Whether the call that has just failed went to Steam. SDL names its back end nowhere else. */
+static inline bool savekit_sdl3_failed_in_steam_(void) {
+    return SDL_strstr(SDL_GetError(), "SteamRemoteStorage") != NULL;
+}
+
 static inline savekit_status savekit_sdl3_list_(savekit_name_visitor *visit, void *context,
                                                 void *user) {
     savekit_sdl3 *adapter = (savekit_sdl3 *)user;
@@ -62,7 +77,7 @@ static inline savekit_status savekit_sdl3_list_(savekit_name_visitor *visit, voi
     savekit_status status = savekit_sdl3_ready_(adapter);
     if (status == SAVEKIT_OK &&
         !SDL_EnumerateStorageDirectory(adapter->sdl_, "", savekit_sdl3_pass_, &both)) {
-        return SAVEKIT_IO;
+        return savekit_sdl3_unsupported_() ? SAVEKIT_MISUSE : SAVEKIT_IO;
     }
     return status;
 }
@@ -74,18 +89,38 @@ static inline SDL_EnumerationResult SDLCALL savekit_sdl3_note_(void *user, const
                                                                               : SDL_ENUM_FAILURE;
 }
 
-/* OK if a listing has the name, EMPTY if it lacks it, IO if there can be no listing. */
+/* OK if a listing has the name, EMPTY if it lacks it, MISUSE if the back end has no listings, and
+ * IO if the listing failed. */
 static inline savekit_status savekit_sdl3_listed_(savekit_sdl3 *adapter, const char *name) {
     if (!adapter->names_ || SDL_HasProperty(adapter->names_, name)) {
         savekit_sdl3_drop_all_(adapter);
         adapter->names_ = SDL_CreateProperties();
         if (!adapter->names_ ||
             !SDL_EnumerateStorageDirectory(adapter->sdl_, "", savekit_sdl3_note_, adapter)) {
+            savekit_status status = savekit_sdl3_unsupported_() ? SAVEKIT_MISUSE : SAVEKIT_IO;
             savekit_sdl3_drop_all_(adapter);
-            return SAVEKIT_IO;
+            return status;
         }
     }
     return SDL_HasProperty(adapter->names_, name) ? SAVEKIT_OK : SAVEKIT_EMPTY;
+}
+
+/* SDL fails alike to measure a file that is missing and one that it cannot reach. */
+static inline bool savekit_sdl3_is_missing_(savekit_sdl3 *adapter, const char *name) {
+    if (savekit_sdl3_listed_(adapter, name) != SAVEKIT_EMPTY) {
+        return false;
+    }
+    /* Steam lists every name in lower case. */
+    char lower[256];
+    SDL_strlcpy(lower, name, sizeof lower);
+    savekit_status listed = savekit_sdl3_listed_(adapter, SDL_strlwr(lower));
+    if (listed != SAVEKIT_OK) {
+        return listed == SAVEKIT_EMPTY;
+    }
+    /* That is another file only if the storage tells the two names apart. */
+    Uint64 length = 0;
+    return SDL_GetStorageFileSize(adapter->sdl_, lower, &length) &&
+           !SDL_GetStorageFileSize(adapter->sdl_, name, &length);
 }
 
 static inline savekit_status savekit_sdl3_measure_(const char *name, uint64_t *size, void *user) {
@@ -97,16 +132,20 @@ static inline savekit_status savekit_sdl3_measure_(const char *name, uint64_t *s
     savekit_sdl3_drop_file_(adapter);
     Uint64 length = 0;
     if (!SDL_GetStorageFileSize(adapter->sdl_, name, &length)) {
-        /* SDL fails alike for a file that is missing and for one that it cannot reach. */
-        return savekit_sdl3_listed_(adapter, name) == SAVEKIT_EMPTY ? SAVEKIT_EMPTY : SAVEKIT_IO;
+        return savekit_sdl3_is_missing_(adapter, name) ? SAVEKIT_EMPTY : SAVEKIT_IO;
     }
     *size = length;
     if (length) {
         return SAVEKIT_OK;
     }
-    /* Early Steam back ends cannot list, and give a missing file a size of zero. */
+    /* SDL 3.2's back end for Steam cannot list, and gives a missing file a size of zero. */
     savekit_sdl3_drop_all_(adapter);
-    return savekit_sdl3_listed_(adapter, name) == SAVEKIT_OK ? SAVEKIT_OK : SAVEKIT_EMPTY;
+    status = savekit_sdl3_listed_(adapter, name);
+    if (status == SAVEKIT_MISUSE ||
+        (status == SAVEKIT_EMPTY && savekit_sdl3_is_missing_(adapter, name))) {
+        return SAVEKIT_EMPTY;
+    }
+    return status == SAVEKIT_IO ? SAVEKIT_IO : SAVEKIT_OK;
 }
 
 static inline savekit_status savekit_sdl3_fetch_(savekit_sdl3 *adapter, const char *name) {
@@ -145,19 +184,50 @@ static inline savekit_status savekit_sdl3_read_(const char *name, uint64_t offse
     return SAVEKIT_OK;
 }
 
+/* OK if the file has exactly these bytes. */
+static inline savekit_status savekit_sdl3_compare_(savekit_sdl3 *adapter, const char *name,
+                                                   const void *data, size_t size) {
+    Uint64 length = 0;
+    if (!SDL_GetStorageFileSize(adapter->sdl_, name, &length) || length != size) {
+        return SAVEKIT_IO;
+    }
+    if (size == 0) {
+        return SAVEKIT_OK;
+    }
+    savekit_status status = savekit_sdl3_fetch_(adapter, name);
+    if (status == SAVEKIT_OK &&
+        (adapter->size_ != size || SDL_memcmp(adapter->bytes_, data, size) != 0)) {
+        status = SAVEKIT_IO;
+    }
+    savekit_sdl3_drop_file_(adapter);
+    return status;
+}
+
 static inline savekit_status savekit_sdl3_write_(const char *name, const void *data, size_t size,
                                                  void *user) {
+    const size_t steam_file_max = (size_t)100 << 20;
     savekit_sdl3 *adapter = (savekit_sdl3 *)user;
     savekit_status status = savekit_sdl3_ready_(adapter);
     if (status != SAVEKIT_OK) {
         return status;
     }
     savekit_sdl3_drop_all_(adapter);
-    /* SDL's file back end can report success on a full disk, so the size is checked too. */
-    Uint64 length = 0;
-    if (SDL_WriteStorageFile(adapter->sdl_, name, data, size) &&
-        SDL_GetStorageFileSize(adapter->sdl_, name, &length)) {
-        return length == size ? SAVEKIT_OK : SAVEKIT_NO_SPACE;
+    if (SDL_WriteStorageFile(adapter->sdl_, name, data, size)) {
+        /* SDL's file back end can report success on a full disk, so the size is checked too. */
+        Uint64 length = 0;
+        if (SDL_GetStorageFileSize(adapter->sdl_, name, &length)) {
+            return length == size ? SAVEKIT_OK : SAVEKIT_NO_SPACE;
+        }
+    } else if (savekit_sdl3_failed_in_steam_()) {
+        if (size > steam_file_max) {
+            return SAVEKIT_TOO_BIG;
+        }
+        /* SDL 3.2 takes Steam's "true" for a count of one byte, and so reports a good write as
+         * failed. Other back ends are believed: a read from their cache would prove nothing. */
+        status = savekit_sdl3_compare_(adapter, name, data, size);
+        if (status == SAVEKIT_OK || status == SAVEKIT_NO_MEMORY) {
+            return status;
+        }
     }
     return SDL_GetStorageSpaceRemaining(adapter->sdl_) < size ? SAVEKIT_NO_SPACE : SAVEKIT_IO;
 }
@@ -170,7 +240,7 @@ static inline savekit_status savekit_sdl3_remove_(const char *name, void *user) 
         return status;
     }
     /* The back ends that cannot list cannot remove, but there an empty file counts as missing. */
-    return savekit_sdl3_listed_(adapter, name) == SAVEKIT_IO
+    return savekit_sdl3_listed_(adapter, name) == SAVEKIT_MISUSE
                ? savekit_sdl3_write_(name, "", 0, user)
                : SAVEKIT_IO;
 }

@@ -14,7 +14,8 @@ typedef bool savekit_name_visitor(const char *name, void *context);
  * the config's folder.
  *
  * Each function returns OK; EMPTY if, and only if, the named file does not exist; or BUSY,
- * NO_SPACE, NO_MEMORY or IO. A change that returned OK must survive a power cut.
+ * NO_SPACE, NO_MEMORY or IO. A change that returned OK must survive a power cut. `write` may also
+ * return TOO_BIG, past a limit on one file, and `list` MISUSE, if the storage has no listings.
  *
  * A kit makes one call at a time, though a background save makes its calls from another thread.
  * Nothing locks the storage, so only one kit at a time may be at work in it. */

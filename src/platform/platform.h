@@ -23,6 +23,7 @@ typedef enum svk_error_kind {
     SVK_ERROR_INTERRUPTED, /* Nothing happened. The caller repeats the call at once. */
     SVK_ERROR_HELD,        /* Another process has it. The caller repeats the call for a while. */
     SVK_ERROR_FULL,        /* The disk or the quota. */
+    SVK_ERROR_TOO_BIG,     /* More than the storage takes in one file, whatever room it has. */
     SVK_ERROR_NO_MEMORY,
     SVK_ERROR_BROKEN_LINK, /* A symbolic link that leads nowhere. */
     SVK_ERROR_UNSUPPORTED, /* From an optional function: the caller does without. */
@@ -113,8 +114,9 @@ struct svk_files {
     svk_error (*lock)(const svk_files *files, const char *path, svk_handle *lock);
     void (*unlock)(const svk_files *files, const char *path, svk_handle lock, bool discard);
 
-    /* Optional: the pause before a HELD call is repeated. Without it, HELD is final. */
-    void (*sleep)(const svk_files *files, unsigned milliseconds);
+    /* Optional: the pause before a HELD call is repeated. Without it, HELD is final. Returns how
+     * many microseconds it took, which can be far more than was asked. */
+    uint64_t (*sleep)(const svk_files *files, unsigned milliseconds);
 
     /* ---- Optional, for a platform whose files are a cache of an asynchronous store ---- */
 

@@ -115,10 +115,17 @@ static svk_error posix_follow(const svk_files *files, const char *path,
     return realpath(path, target) ? (svk_error){0} : posix_broken_link(errno);
 }
 
+/* The web has no terminals, and Emscripten's WasmFS aborts on the flag. */
+#ifdef __EMSCRIPTEN__
+#define POSIX_NO_TERMINAL 0
+#else
+#define POSIX_NO_TERMINAL O_NOCTTY
+#endif
+
 static svk_error posix_open(const svk_files *files, const char *path, svk_handle *file,
                             svk_file_info *info) {
     (void)files;
-    file->number = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    file->number = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | POSIX_NO_TERMINAL);
     if (file->number < 0) {
         return posix_error(errno);
     }
@@ -179,6 +186,14 @@ static void posix_write_behind(const svk_files *files, svk_handle file, uint64_t
 #define posix_write_behind NULL
 #endif
 
+#ifdef __EMSCRIPTEN__
+/* Here fsync stores nothing. Under -sJSPI or -sASYNCIFY it suspends the game in the middle of a
+ * save, or throws if the game cannot be suspended. */
+static svk_error posix_flush(int descriptor) {
+    (void)descriptor;
+    return (svk_error){0};
+}
+#else
 static svk_error posix_flush(int descriptor) {
 #ifdef F_FULLFSYNC
     /* Apple's fsync leaves the data in the drive's cache. */
@@ -191,6 +206,7 @@ static svk_error posix_flush(int descriptor) {
 #endif
     return posix_outcome(fsync(descriptor) == 0);
 }
+#endif
 
 static svk_error posix_sync(const svk_files *files, svk_handle file, int64_t date,
                             svk_file_info *info) {
@@ -216,6 +232,10 @@ static svk_error posix_rename(const svk_files *files, const char *from, const ch
     return posix_outcome(rename(from, to) == 0);
 }
 
+/* Emscripten has only stubs for linkat and flock, and with -sSTRICT not even those. */
+#ifdef __EMSCRIPTEN__
+#define posix_link NULL
+#else
 static svk_error posix_link(const svk_files *files, const char *from, const char *to) {
     (void)files;
     /* Where the slot is a symbolic link, it is the save behind it that needs a second name. */
@@ -226,6 +246,7 @@ static svk_error posix_link(const svk_files *files, const char *from, const char
     }
     return error;
 }
+#endif
 
 static svk_error posix_remove(const svk_files *files, const char *path) {
     (void)files;
@@ -270,6 +291,10 @@ static svk_error posix_list(const svk_files *files, const char *path, svk_name_v
     return error;
 }
 
+#ifdef __EMSCRIPTEN__
+#define posix_lock NULL
+#define posix_unlock NULL
+#else
 static svk_error posix_take_lock(int descriptor) {
     if (flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
         return posix_lacks(errno) || errno == ENOLCK ? (svk_error){SVK_ERROR_UNSUPPORTED, errno}
@@ -309,12 +334,15 @@ static void posix_unlock(const svk_files *files, const char *path, svk_handle lo
     (void)flock(lock.number, LOCK_UN);
     (void)close(lock.number);
 }
+#endif
 
-static void posix_sleep(const svk_files *files, unsigned milliseconds) {
+static uint64_t posix_sleep(const svk_files *files, unsigned milliseconds) {
     (void)files;
+    uint64_t before = svk_this_moment().steady;
     struct timespec left = {(time_t)(milliseconds / 1000), (long)(milliseconds % 1000) * 1000000};
     while (nanosleep(&left, &left) != 0 && errno == EINTR) {
     }
+    return (svk_this_moment().steady - before) / 1000;
 }
 
 svk_files svk_posix_files(void) {

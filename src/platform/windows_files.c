@@ -392,9 +392,14 @@ static void windows_unlock(const svk_files *files, const char *path, svk_handle 
     }
 }
 
-static void windows_sleep(const svk_files *files, unsigned milliseconds) {
+/* Unless the game has asked for a finer timer, the shortest sleep is a tick of 15.6 ms. */
+static uint64_t windows_sleep(const svk_files *files, unsigned milliseconds) {
     (void)files;
+    LARGE_INTEGER counts_per_second;
+    (void)QueryPerformanceFrequency(&counts_per_second);
+    uint64_t before = svk_this_moment().steady;
     Sleep(milliseconds);
+    return (svk_this_moment().steady - before) * 1000000 / (uint64_t)counts_per_second.QuadPart;
 }
 
 svk_files svk_system_files(void) {

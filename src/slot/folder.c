@@ -3,7 +3,7 @@
 #include "slot/dates.h"
 
 /* Virus scanners and cloud clients let go within this long. */
-#define HELD_PATIENCE_MS 2000
+#define HELD_PATIENCE_MICROSECONDS 2000000
 #define INTERRUPTIONS_MAX 1000
 #define WRITE_BEHIND_BYTES ((uint64_t)512 << 10)
 
@@ -25,7 +25,8 @@ static const char *path_of(folder_path *path, const svk_folder *folder, const ch
 }
 
 typedef struct attempts {
-    unsigned interruptions, waited;
+    unsigned interruptions;
+    uint64_t waited; /* In microseconds. */
 } attempts;
 
 static bool interrupted(svk_error error, attempts *made) {
@@ -33,13 +34,16 @@ static bool interrupted(svk_error error, attempts *made) {
 }
 
 static bool try_again(const svk_files *files, svk_error error, attempts *made) {
-    if (error.kind != SVK_ERROR_HELD || !files->sleep || made->waited >= HELD_PATIENCE_MS) {
+    if (error.kind != SVK_ERROR_HELD || !files->sleep ||
+        made->waited >= HELD_PATIENCE_MICROSECONDS) {
         return interrupted(error, made);
     }
     /* Short pauses, to slip in between the saves of a process that makes one after another. */
-    unsigned pause = made->waited < 500 ? 1 : 4;
-    files->sleep(files, pause);
-    made->waited += pause;
+    unsigned milliseconds = made->waited < HELD_PATIENCE_MICROSECONDS / 4 ? 1 : 4;
+    uint64_t asked = (uint64_t)milliseconds * 1000;
+    uint64_t slept = files->sleep(files, milliseconds);
+    /* The wait must end even if the clock stands still. */
+    made->waited += slept > asked ? slept : asked;
     return true;
 }
 
@@ -66,6 +70,10 @@ bool svk_file_check(svk_error error, const char *verb, const char *name, savekit
     case SVK_ERROR_FULL:
         status = SAVEKIT_NO_SPACE;
         why = "the storage is full";
+        break;
+    case SVK_ERROR_TOO_BIG:
+        status = SAVEKIT_TOO_BIG;
+        why = "it is larger than this storage allows one file to be";
         break;
     case SVK_ERROR_NO_MEMORY:
         status = SAVEKIT_NO_MEMORY;
@@ -143,6 +151,10 @@ bool svk_folder_list(const svk_folder *folder, svk_name_visitor *visit, void *co
     const svk_files *files = &folder->files;
     svk_error error;
     PERSEVERE(files, error, files->list(files, folder->path, visit, context));
+    if (error.kind == SVK_ERROR_UNSUPPORTED) {
+        return svk_fail(result, SAVEKIT_IO,
+                        "this storage cannot list its files; ask savekit_exists about each slot");
+    }
     return svk_file_check(excusing(SVK_ERROR_MISSING, error), "list",
                           *folder->path ? folder->path : "the saves", result);
 }
@@ -288,7 +300,7 @@ svk_error svk_file_lock(const svk_folder *folder, const char *name, bool patient
     const svk_files *files = &folder->files;
     folder_path path;
     svk_error error;
-    attempts made = {.waited = patient ? 0 : HELD_PATIENCE_MS};
+    attempts made = {.waited = patient ? 0 : HELD_PATIENCE_MICROSECONDS};
     do {
         error = files->lock(files, path_of(&path, folder, name), lock);
     } while (try_again(files, error, &made));

@@ -25,6 +25,8 @@ static svk_error storage_error(savekit_status status) {
         return (svk_error){SVK_ERROR_HELD, 0};
     case SAVEKIT_NO_SPACE:
         return (svk_error){SVK_ERROR_FULL, 0};
+    case SAVEKIT_TOO_BIG:
+        return (svk_error){SVK_ERROR_TOO_BIG, 0};
     case SAVEKIT_NO_MEMORY:
         return (svk_error){SVK_ERROR_NO_MEMORY, 0};
     default:
@@ -104,7 +106,8 @@ static svk_error storage_list(const svk_files *files, const char *path, svk_name
                               void *context) {
     (void)path;
     const savekit_storage *storage = storage_of(files);
-    return storage_error(storage->list(visit, context, storage->user));
+    savekit_status status = storage->list(visit, context, storage->user);
+    return status == SAVEKIT_MISUSE ? (svk_error){SVK_ERROR_UNSUPPORTED, 0} : storage_error(status);
 }
 
 svk_files svk_storage_files(svk_slots *slots) {

@@ -8,6 +8,7 @@ static struct {
     const char *failing; /* The call that fails, `failures` times. */
     svk_error_kind kind;
     unsigned failures, slept;
+    unsigned tick; /* The shortest sleep. Like `slept`, in milliseconds. */
     uint64_t bytes_read;
 } spy;
 
@@ -51,9 +52,11 @@ static svk_error spy_lock(const svk_files *files, const char *path, svk_handle *
     return SPY_ON(lock, path, lock);
 }
 
-static void spy_sleep(const svk_files *files, unsigned milliseconds) {
+static uint64_t spy_sleep(const svk_files *files, unsigned milliseconds) {
     (void)files;
-    spy.slept += milliseconds;
+    unsigned taken = milliseconds > spy.tick ? milliseconds : spy.tick;
+    spy.slept += taken;
+    return (uint64_t)taken * 1000;
 }
 
 static void start_spying(scene *s) {
@@ -148,11 +151,21 @@ static void a_held_file_is_retried_for_two_seconds(void **state) {
     start_spying(s);
     fail_next("rename", SVK_ERROR_HELD, 20);
     save_scores(s, "a", 1, 1);
-    spy.slept = 0;
-    fail_next("rename", SVK_ERROR_HELD, UINT32_MAX);
-    assert_status(try_save(s, "a", 2), SAVEKIT_BUSY, &s->result);
-    assert_in_range(spy.slept, 2000, 2010);
+    /* The longer tick is that of Windows. */
+    for (spy.tick = 1; spy.tick <= 16; spy.tick += 15) {
+        spy.slept = 0;
+        fail_next("rename", SVK_ERROR_HELD, UINT32_MAX);
+        assert_status(try_save(s, "a", 2), SAVEKIT_BUSY, &s->result);
+        assert_in_range(spy.slept, 2000, 2016);
+    }
     assert_int_equal(load_score(s, "a"), 1);
+}
+
+static void the_system_says_how_long_it_slept(void **state) {
+    (void)state;
+    svk_files files = svk_system_files();
+    /* Wide enough for a busy machine and a coarse timer, but not for another unit. */
+    assert_in_range(files.sleep(&files, 100), 50000, 90000000);
 }
 
 static void an_unreadable_save_is_neither_empty_nor_lost(void **state) {
@@ -365,6 +378,7 @@ int run_file_table_tests(void) {
         cmocka_unit_test(a_failed_save_rotates_nothing),
         cmocka_unit_test(a_save_that_the_disk_does_not_confirm_says_so),
         cmocka_unit_test(a_held_file_is_retried_for_two_seconds),
+        cmocka_unit_test(the_system_says_how_long_it_slept),
         cmocka_unit_test(an_unreadable_save_is_neither_empty_nor_lost),
         cmocka_unit_test(a_lock_stops_other_writers_of_that_slot_only),
         cmocka_unit_test(a_slot_whose_first_save_is_under_way_is_busy_not_empty),

@@ -8,5 +8,6 @@ test_programs += {
 sdl3 = dependency('sdl3', method: 'pkg-config', include_type: 'system', required: false)
 if sdl3.found()
   test('sdl3', executable('sdl3', 'scene.c', 'sdl3.c', dependencies: [test_deps, sdl3],
+    link_with: shared_library('steam_api', 'steam.c'),
     include_directories: test_includes))
 endif
