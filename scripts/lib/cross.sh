@@ -59,6 +59,7 @@ configure_cross() {
     local platform=$1 tools=()
     shift
     case $platform in
+    web4) tools=() ;; # The caller puts Emscripten 4 on the PATH.
     web) tools=(emscripten) ;;
     windows) tools=(gcc-mingw-w64-x86-64-win32 wine wine64) ;;
     s390x) tools=(gcc-s390x-linux-gnu libc6-dev-s390x-cross qemu-user-static) ;;

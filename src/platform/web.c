@@ -16,6 +16,15 @@ enum {
 };
 
 /* clang-format off */
+#ifdef EM_JS_DEPS
+EM_JS_DEPS(svk_web, "$FS,$PATH,$UTF8ToString")
+#endif
+
+/* The function is empty. The statement after it runs as the page's script is read, at a point where
+ * main() can still be held back. Module.preRun would not do: -sSTRICT takes it away. */
+EM_JS(void, svk_web_start, (void), {};
+    if (typeof savekitStore != 'undefined') { savekitStore.start(); })
+
 EM_JS(int, svk_web_state, (int not_linked), {
     return typeof savekitStore == 'undefined' ? not_linked : savekitStore.state();
 })
@@ -23,6 +32,12 @@ EM_JS(void, svk_web_changed, (const char *path), { savekitStore.changed(UTF8ToSt
 EM_JS(uint32_t, svk_web_ticket, (void), { return savekitStore.ticket(); })
 EM_JS(int, svk_web_outcome, (uint32_t ticket), { return savekitStore.outcome(ticket); })
 /* clang-format on */
+
+/* Has the fetched files put in place before main(). Under -sWASMFS there is no file system until
+ * the program's constructors run. */
+__attribute__((constructor)) static void web_place_files(void) {
+    (void)svk_web_state(WEB_NOT_LINKED);
+}
 
 static svk_error web_error(int code) {
     switch (code) {
@@ -46,7 +61,7 @@ static const char *web_error_words(int code) {
     case WEB_OVERTAKEN:
         return "another tab has changed this slot; load it, or save again to replace it";
     case WEB_UNAVAILABLE:
-        return "the browser's storage (IndexedDB) is blocked or failing";
+        return "the browser's storage (IndexedDB) is blocked or failing; try again later";
     case WEB_NOT_LINKED:
         return "the game was linked without --pre-js savekit.js";
     default:
@@ -103,10 +118,7 @@ svk_files svk_system_files(void) {
     files.ready = web_ready;
     files.persist = web_persist;
     files.persisted = web_persisted;
-    files.link = NULL;
     files.sync_folder = NULL;
-    files.lock = NULL;
-    files.unlock = NULL;
     files.sleep = NULL;
     return files;
 }

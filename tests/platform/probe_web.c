@@ -64,3 +64,12 @@ EMSCRIPTEN_KEEPALIVE const char *probe(char call, const char *slot, int value, s
     }
     return outcome();
 }
+
+/* Leaves in window.loadInMain what a game would get that loads first thing. */
+int main(void) {
+    char script[700];
+    const char *text = probe('l', "slot", 0, 0);
+    snprintf(script, sizeof script, "window.loadInMain = `%s`", text);
+    emscripten_run_script(script);
+    return 0;
+}

@@ -1,6 +1,7 @@
 """The web build in a real browser. Usage: web.py BUILD_FOLDER [unittest's arguments]"""
 
 import json
+import os
 import sys
 import tempfile
 import threading
@@ -24,6 +25,36 @@ HOLD_STORE = OPEN_STORE + """.then(database => {
     (function again() { if (holding) table.count().onsuccess = again; })();
 })"""
 
+# Breaks IndexedDB in the ways that browsers do. Opening fails while `outage` is set, and for the
+# next `failedOpens` times. After `loseConnections()`, those that were open throw for ever, with no
+# close event, as in WebKit. The next `abortedWrites` transactions that write are aborted.
+FAULTS = """
+    Object.assign(window, {outage: false, failedOpens: 0, abortedWrites: 0, opens: 0});
+    const lost = () => new DOMException('the connection is lost', 'UnknownError');
+    const used = new Set(), dead = new Set();
+    window.loseConnections = () => used.forEach(connection => dead.add(connection));
+
+    const realOpen = IDBFactory.prototype.open;
+    IDBFactory.prototype.open = function (...given) {
+        opens++;
+        if (!outage && failedOpens-- <= 0) return realOpen.apply(this, given);
+        const request = {error: lost()};
+        setTimeout(() => request.onerror());
+        return request;
+    };
+
+    const realTransaction = IDBDatabase.prototype.transaction;
+    IDBDatabase.prototype.transaction = function (...given) {
+        used.add(this);
+        if (dead.has(this)) throw lost();
+        const transaction = realTransaction.apply(this, given);
+        if (given[1] == 'readwrite' && abortedWrites-- > 0) {
+            queueMicrotask(() => transaction.abort());
+        }
+        return transaction;
+    };
+"""
+
 
 class QuietHandler(SimpleHTTPRequestHandler):
     def log_message(self, format: str, *args: Any) -> None:
@@ -46,7 +77,7 @@ def stored_json(tab: Tab, path: str) -> Any:
     }}))""")
 
 
-class WebTest(unittest.TestCase):
+class BrowserTest(unittest.TestCase):
     browser: Browser
     profile: str
 
@@ -66,17 +97,8 @@ class WebTest(unittest.TestCase):
         self.addCleanup(server.shutdown)
         self.origin = f"http://127.0.0.1:{server.server_port}"
 
-    def open_probe(self, first: str = "") -> Tab:
-        return Tab(self.browser, f"{self.origin}/tests/platform/probe.html", first)
 
-    def finish(self, tab: Tab, call: str, slot: str = "slot", **state: int) -> str:
-        """Makes a call that must not succeed at once, and returns its outcome."""
-        self.assertRegex(probe(tab, call, slot, **state), "^PENDING")
-        return str(wait_for(lambda: probe(tab, "poll")))
-
-    def save(self, tab: Tab, value: int, slot: str = "slot") -> None:
-        self.assertRegex(self.finish(tab, "save", slot, value=value), "^OK")
-
+class CoinGame(BrowserTest):
     def test_the_coin_game_loads_its_save_after_a_reload(self) -> None:
         tab = Tab(self.browser, f"{self.origin}/examples/coin-game.html")
         tab.press("ArrowRight", frames=10)
@@ -90,6 +112,25 @@ class WebTest(unittest.TestCase):
         again = wait_for(lambda: stored_json(tab, "/savekit/savekit-coin/slot_2.json"))
         for field in ("player_x", "coins", "score"):
             self.assertEqual(again[field], saved[field])
+
+
+class Plain(BrowserTest):
+    """Each class below runs these again, on the probe that meson.build links under its name."""
+
+    @classmethod
+    def page(cls) -> str:
+        return f"tests/platform/probe-{cls.__name__.lower()}.html"
+
+    def open_probe(self, first: str = "") -> Tab:
+        return Tab(self.browser, f"{self.origin}/{self.page()}", first)
+
+    def finish(self, tab: Tab, call: str, slot: str = "slot", **state: int) -> str:
+        """Makes a call that must not succeed at once, and returns its outcome."""
+        self.assertRegex(probe(tab, call, slot, **state), "^PENDING")
+        return str(wait_for(lambda: probe(tab, "poll")))
+
+    def save(self, tab: Tab, value: int, slot: str = "slot") -> None:
+        self.assertRegex(self.finish(tab, "save", slot, value=value), "^OK")
 
     def test_a_save_is_not_done_until_indexeddb_has_it(self) -> None:
         tab = self.open_probe()
@@ -106,8 +147,8 @@ class WebTest(unittest.TestCase):
         self.save(tab, 1)
         self.save(tab, 2)
         self.browser.kill()
-        WebTest.browser = Browser(self.profile)
-        self.assertEqual(probe(self.open_probe(), "load"), "OK: 2")
+        type(self).browser = Browser(self.profile)
+        self.assertEqual(self.open_probe().evaluate("loadInMain"), "OK: 2")
 
     def test_a_deleted_slot_stays_deleted(self) -> None:
         tab = self.open_probe()
@@ -119,7 +160,7 @@ class WebTest(unittest.TestCase):
         self.assertEqual(probe(tab, "load", "kept \u00e9"), "OK: 1")
 
     def test_a_full_quota_leaves_the_slot_as_it_was(self) -> None:
-        blank = Tab(self.browser, f"{self.origin}/tests/platform/probe.html", "indexedDB.open = 0")
+        blank = Tab(self.browser, f"{self.origin}/{self.page()}", "indexedDB.open = 0")
         blank.send("Storage.overrideQuotaForOrigin", origin=self.origin, quotaSize=1 << 20)
         tab = self.open_probe()
         self.save(tab, 1)
@@ -144,6 +185,68 @@ class WebTest(unittest.TestCase):
         tab = self.open_probe("indexedDB.open = () => { throw new DOMException('denied'); }")
         self.assertRegex(probe(tab, "load"), "^IO.*IndexedDB")
         self.assertRegex(probe(tab, "save"), "^IO.*IndexedDB")
+
+    def test_a_save_gets_past_a_lost_connection_or_an_aborted_write(self) -> None:
+        tab = self.open_probe(FAULTS)
+        self.save(tab, 1)
+        tab.evaluate("loseConnections()")
+        self.save(tab, 2)
+        tab.evaluate("abortedWrites = 1")
+        self.save(tab, 3)
+        tab = self.open_probe(FAULTS + "failedOpens = 1")
+        self.assertEqual(tab.evaluate("loadInMain"), "OK: 3")
+
+    def test_saving_goes_on_after_an_outage_and_the_failed_save_is_undone(self) -> None:
+        tab = self.open_probe(FAULTS)
+        self.save(tab, 1)
+        tab.evaluate("outage = true; loseConnections()")
+        self.assertRegex(self.finish(tab, "save", value=2), "^IO.*IndexedDB")
+        self.assertRegex(probe(tab, "load"), "^IO.*IndexedDB")
+        tab.evaluate("outage = false")
+        wait_for(lambda: not probe(tab, "load").startswith("IO"))
+        self.assertEqual(probe(tab, "load"), "OK: 1")
+        self.save(tab, 3, "other")
+        tab.reload()
+        self.assertEqual(probe(tab, "load"), "OK: 1")
+        self.assertEqual(probe(tab, "load", "other"), "OK: 3")
+
+    def test_an_outage_at_the_start_ends_without_a_call_from_the_game(self) -> None:
+        self.save(self.open_probe(), 1)
+        tab = self.open_probe(FAULTS + "outage = true")
+        self.assertRegex(tab.evaluate("loadInMain"), "^IO.*IndexedDB")
+        wait_for(lambda: tab.evaluate("opens > 6"))
+        tab.evaluate("outage = false")
+        wait_for(lambda: tab.evaluate("FS.analyzePath('/saves/slot.sav').exists"))
+        self.assertEqual(probe(tab, "load"), "OK: 1")
+        self.save(tab, 2)
+
+
+class Synchronous(Plain):
+    pass
+
+
+IS_EMSCRIPTEN_4 = os.path.exists(f"{BUILD}/tests/platform/probe-strict.html")
+NEEDS_EMSCRIPTEN_4 = unittest.skipUnless(IS_EMSCRIPTEN_4, "needs Emscripten 4")
+
+
+@unittest.skipIf(IS_EMSCRIPTEN_4, "is built with Emscripten 3 only")
+class Optimized(Plain):
+    pass
+
+
+@NEEDS_EMSCRIPTEN_4
+class WasmFS(Plain):
+    pass
+
+
+@NEEDS_EMSCRIPTEN_4
+class Strict(Plain):
+    pass
+
+
+@NEEDS_EMSCRIPTEN_4
+class JSPI(Plain):
+    pass
 
 
 if __name__ == "__main__":
