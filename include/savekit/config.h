@@ -20,7 +20,7 @@ typedef struct savekit_allocator {
 /* Past a limit, both a save and a load give TOO_BIG. */
 typedef struct savekit_limits {
     uint64_t file_size; /* Bytes in a file. Default 4 GiB. */
-    uint64_t memory;    /* Bytes of lists, strings and areas in a state. Default 4 GiB. */
+    uint64_t memory;    /* Heap bytes of lists, strings and areas in a state. Default 4 GiB. */
     uint32_t count;     /* Elements in one list. Default 500 million. */
     uint32_t depth;     /* Structs and lists within one another. Default 200. */
 } savekit_limits;
@@ -71,6 +71,11 @@ typedef struct savekit_config {
     /* What the files are, such as "settings", where kits of different types share a folder: up to
      * SAVEKIT_KIND_MAX bytes. A kit neither lists nor loads a file that names another kind. */
     const char *kind;
+
+    /* A binary save that needs a migration step, or whose types differ from the game's, is loaded
+     * by way of JSON. This is how many bytes of that it may stand for, beyond 256 for each byte of
+     * the file. Past it a load gives TOO_BIG. Default 1 GiB. */
+    uint64_t work_limit;
 } savekit_config;
 
 static inline savekit_config savekit_config_(const savekit_type *type, int version,

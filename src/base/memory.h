@@ -9,6 +9,10 @@
 typedef struct svk_env {
     savekit_allocator allocator;
     savekit_limits limits;
+    uint64_t work_limit;
+    /* Only for the command, which has one thread: a budget for all the saves that it decodes. A
+     * kit's is NULL, and each load has its own. */
+    struct svk_budget *budget;
     uint64_t seed; /* For hash tables, so that a file cannot choose keys that collide. */
 } svk_env;
 

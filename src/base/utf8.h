@@ -38,4 +38,15 @@ SVK_INLINE size_t svk_utf8_printable(const char *text, size_t length) {
     return control ? 0 : size;
 }
 
+/* Whether text is UTF-8 with no control character but line feeds. */
+SVK_INLINE bool svk_is_safe_to_print(const char *text, size_t length) {
+    for (size_t at = 0, size = 0; at < length; at += size) {
+        size = text[at] == '\n' ? 1 : svk_utf8_printable(text + at, length - at);
+        if (!size) {
+            return false;
+        }
+    }
+    return true;
+}
+
 #endif

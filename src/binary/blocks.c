@@ -234,7 +234,8 @@ bool svk_unframer_open(svk_unframer *unframer, const svk_env *env, const svk_sou
                        svk_header *header, savekit_result *result) {
     char bytes[SVK_BINARY_HEADER_MAX + HEAD_SIZE];
     size_t size = source->size < sizeof bytes ? (size_t)source->size : sizeof bytes;
-    *unframer = (svk_unframer){.blocks = {get_unframed}, .env = env, .source = source};
+    *unframer =
+        (svk_unframer){.blocks = {get_unframed, source->size}, .env = env, .source = source};
     *header = (svk_header){.format = SAVEKIT_BINARY};
     if (size < SVK_BINARY_HEADER_MIN + HEAD_SIZE) {
         return cut_short(result);

@@ -23,6 +23,7 @@ typedef struct svk_block_sink {
 typedef struct svk_block_source {
     /* 1 with a block that lasts until the next call, 0 at the end, or -1. */
     int (*get)(struct svk_block_source *source, svk_block *block, savekit_result *result);
+    uint64_t file_size;
 } svk_block_source;
 
 typedef struct svk_framer {

@@ -1,5 +1,5 @@
 /* Reading columns of scalars, text, blobs and areas. */
-#include "binary/reader.h"
+#include "binary/costs.h"
 #include "state/area_set.h"
 
 SVK_INLINE uint64_t wide_value(const svk_decoder *d, size_t row) {
@@ -153,6 +153,9 @@ static bool decode_texts(svk_decoder *d, const svk_node *to, const svk_batch *ba
     for (size_t i = 0; i < rows.count; i++) {
         left += lengths[i];
     }
+    if (!svk_spend_on_text(d, to, rows.count, left)) {
+        return svk_in_row(d->pass, 0);
+    }
     for (size_t i = 0; i < rows.count;) {
         /* One search clears all the text that this block holds. */
         const char *text = d->in.packed;
@@ -185,7 +188,10 @@ static bool decode_texts(svk_decoder *d, const svk_node *to, const svk_batch *ba
 
 static bool decode_blob(svk_decoder *d, const svk_node *to, char *at) {
     uint64_t size = 0;
-    char *bytes = svk_get_varint(&d->in, &size) ? svk_put_blob(d->pass, to, at, size) : NULL;
+    if (!svk_get_varint(&d->in, &size) || !svk_spend_on_text(d, to, 1, size)) {
+        return false;
+    }
+    char *bytes = svk_put_blob(d->pass, to, at, size);
     return bytes && svk_get_bytes(&d->in, bytes, (size_t)size, false);
 }
 
@@ -215,7 +221,7 @@ static bool decode_area(svk_decoder *d, char *at) {
     bool good = decode_label(d, &label) && svk_put_area_type(pass, area, label) &&
                 svk_get_varint(&d->in, &binary) &&
                 (binary <= 1U + d->trusted || svk_malformed(&d->in)) &&
-                svk_get_varint(&d->in, &size) &&
+                svk_get_varint(&d->in, &size) && (!d->spelling || svk_spend(d, size)) &&
                 svk_put_area_bytes(pass, area, binary ? SAVEKIT_BINARY : SAVEKIT_JSON, size) &&
                 svk_get_bytes(&d->in, area->bytes, area->size, binary) &&
                 /* It may be copied into a JSON save as it stands. */

@@ -1,5 +1,6 @@
 #include "binary/reader.h"
 
+#include "binary/costs.h"
 #include "binary/description.h"
 #include "state/ids.h"
 #include "state/lifetime.h"
@@ -7,6 +8,8 @@
 bool svk_decoder_open(svk_decoder *decoder, svk_pass *pass, svk_block_source *source) {
     uint64_t size = 0;
     *decoder = (svk_decoder){.pass = pass};
+    decoder->own_budget = svk_budget_for(pass->env, source->file_size);
+    decoder->budget = pass->budget ? pass->budget : &decoder->own_budget;
     svk_inflow_start(&decoder->in, source, pass->result);
     decoder->low = svk_allocate(pass->env, 2 * sizeof *decoder->low);
     if (!decoder->low) {
@@ -15,6 +18,7 @@ bool svk_decoder_open(svk_decoder *decoder, svk_pass *pass, svk_block_source *so
     decoder->high = decoder->low + 1;
     return svk_get_varint(&decoder->in, &size) &&
            (size <= SVK_DESCRIPTION_MAX || svk_malformed(&decoder->in)) &&
+           svk_spend_on_opening(decoder, size) &&
            svk_get_buffer(&decoder->in, pass->env, &decoder->text, size) &&
            svk_read_description(&decoder->file, pass->env,
                                 (svk_text){decoder->text.data, decoder->text.size}, pass->result);
@@ -22,6 +26,7 @@ bool svk_decoder_open(svk_decoder *decoder, svk_pass *pass, svk_block_source *so
 
 void svk_decoder_close(svk_decoder *decoder) {
     const svk_env *env = decoder->pass->env;
+    svk_spend_on_memory(decoder);
     svk_levels_free(env, &decoder->spare);
     svk_arena_free(env, &decoder->matches.arena);
     svk_buffer_free(env, &decoder->text);
@@ -60,10 +65,14 @@ static bool decode_bridged(svk_decoder *d, const svk_node *from, const svk_node 
                            const svk_batch *batch, const svk_node *list) {
     svk_pass *pass = d->pass;
     svk_batch saved;
-    bool good = svk_decode_foreign(d, from, batch->count, &saved);
+    d->spelling = true;
+    bool good =
+        svk_decode_foreign(d, from, batch->count, &saved) && svk_spend_on_bridging(d, batch->count);
+    d->spelling = false;
     for (size_t i = 0; good && i < batch->count; i++) {
         svk_text text;
         good = (pass->bridge->spell(pass, from, svk_row(saved, i), &text) &&
+                svk_budget_write(d->budget, text.length, pass->result) &&
                 pass->bridge->read(pass, to, svk_row(*batch, i), text, list)) ||
                svk_in_row(pass, i);
     }
@@ -94,7 +103,8 @@ bool svk_decode_nothing(svk_decoder *d, const svk_node *from, size_t count) {
         svk_decoder_drop(d, from, &values);
         return good;
     }
-    if (!svk_enter(d->pass) || !svk_decode_counts(d, from, count, d->low)) {
+    bool affordable = d->spelling ? svk_spend_on_values(d, from, count) : svk_spend(d, count);
+    if (!affordable || !svk_enter(d->pass) || !svk_decode_counts(d, from, count, d->low)) {
         return false;
     }
     uint64_t left = 0;
@@ -140,6 +150,9 @@ static bool decode_field(svk_decoder *d, const svk_field *saved, const svk_node 
     }
     const svk_field *field = &to->fields[target];
     svk_batch values = svk_shifted(*rows, field->offset);
+    if (!svk_spend_on_keys(d, to, saved, rows->count)) {
+        return svk_in_row(pass, 0);
+    }
     return (svk_decode(d, saved->node, field->node, &values) &&
             (target != to->extras || saved == field || check_extras(d, to, &values))) ||
            svk_in_field(pass, field);
@@ -183,11 +196,16 @@ static bool decode_fields(svk_decoder *d, const svk_node *from, const svk_match 
         const svk_field *saved = &from->fields[i];
         size_t target = match->targets[i];
         bool varies = level && saved->when_count;
+        target = summary && target >= pass->plan->summary_count ? SVK_DROPPED : target;
+        bool wanted = from != match->to && target < SVK_DROPPED;
+        if (!svk_spend_on_field(d, saved, wanted ? &match->to->fields[target] : NULL,
+                                batch->count)) {
+            return svk_in_row(pass, 0);
+        }
         if (varies) {
             svk_select_variant(level, batch, saved, selected, &variant);
             selected = saved;
         }
-        target = summary && target >= pass->plan->summary_count ? SVK_DROPPED : target;
         if ((!varies || variant.count) &&
             !decode_field(d, saved, match->to, target, varies ? &variant : batch)) {
             return svk_in_row(pass, varies ? level->numbers.values[pass->row] : pass->row);
@@ -233,12 +251,14 @@ static bool admit_counts(svk_pass *pass, svk_cursor *cursor) {
     const svk_node *list = cursor->list;
     const svk_batch lists = *cursor->lists;
     const svk_lanes *counts = &cursor->level->numbers;
+    size_t filled = 0;
     for (size_t i = 0; i < lists.count; i++) {
         cursor->left += counts->values[i];
+        filled += counts->values[i] != 0;
     }
     if (!svk_any_outside(counts, lists.count, 0, (uint32_t)svk_most_elements(pass->env, list)) &&
         !svk_fixed_length(list) &&
-        (list->storage == SVK_BOUNDED || svk_try_charge(pass, cursor->left, list->stride))) {
+        (list->storage == SVK_BOUNDED || svk_try_charge_lists(pass, list, cursor->left, filled))) {
         return true;
     }
     for (size_t i = 0; i < lists.count; i++) {
@@ -264,6 +284,9 @@ static bool decode_elements(svk_decoder *d, const svk_node *from, svk_cursor *cu
     if (!svk_decode_counts(d, from, cursor->lists->count, &cursor->level->numbers) ||
         !admit_counts(pass, cursor)) {
         return false;
+    }
+    if (!svk_can_afford_list(d, from->element, migrating ? NULL : element, cursor->left)) {
+        return svk_in_row(pass, 0);
     }
     while (cursor->left) {
         svk_batch elements;
@@ -384,6 +407,9 @@ static bool decode_proxied(svk_decoder *d, const svk_node *from, const svk_node 
 }
 
 bool svk_decode(svk_decoder *d, const svk_node *from, const svk_node *to, const svk_batch *batch) {
+    if (d->spelling && !svk_spend_on_values(d, from, batch->count)) {
+        return svk_in_row(d->pass, 0);
+    }
     if (to->kind == SVK_PROXY) {
         return decode_proxied(d, from, to, batch);
     }

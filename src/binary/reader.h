@@ -3,6 +3,7 @@
 #ifndef SVK_BINARY_READER_H
 #define SVK_BINARY_READER_H
 
+#include "base/budget.h"
 #include "binary/batch.h"
 #include "binary/match.h"
 
@@ -16,6 +17,12 @@ typedef struct svk_decoder {
     svk_buffer text;
     uint64_t foreign_memory; /* All that was decoded only to be bridged or dropped. */
     bool trusted;            /* The blocks are this process's own. */
+
+    /* See binary/costs.h. */
+    svk_budget *budget; /* The pass's, or else `own_budget`. */
+    svk_budget own_budget;
+    bool spelling;       /* What is being decoded will be spelled as JSON... */
+    int64_t tree_memory; /* ...and would take at least this much as a migration tree. */
 } svk_decoder;
 
 /* Reads the file's schema. On failure too, the decoder must be closed. */

@@ -237,6 +237,7 @@ static bool count_plainly(svk_pass *pass, svk_cursor *cursor) {
     uint32_t *counts = cursor->level->numbers.values;
     uint64_t most = svk_most_elements(pass->env, list);
     uint64_t total = 0;
+    size_t filled = 0;
     bool in_place = list->storage <= SVK_BOUNDED;
     bool suspect = !counter.width || list->is_map;
     for (size_t i = 0; i < lists.count && !suspect; i++) {
@@ -245,8 +246,9 @@ static bool count_plainly(svk_pass *pass, svk_cursor *cursor) {
         suspect = (count > most) | (!in_place && (count != 0) & !svk_load_pointer(at));
         counts[i] = (uint32_t)count;
         total += count;
+        filled += count != 0;
     }
-    if (suspect || (!in_place && !svk_try_charge(pass, total, list->stride))) {
+    if (suspect || (!in_place && !svk_try_charge_lists(pass, list, total, filled))) {
         return false;
     }
     cursor->left = total;

@@ -2,7 +2,7 @@
 #ifndef CLI_H
 #define CLI_H
 
-#include "base/result.h"
+#include "base/budget.h"
 #include "json/printer.h"
 
 #include <stdio.h>
@@ -14,10 +14,10 @@ typedef enum outcome {
 } outcome;
 
 typedef struct invocation {
-    const svk_env *env;
+    const svk_env *env; /* Its budget is for the whole command. */
     char **operands;
     int count;
-    const char *like, *schema, *id, *version; /* Options, or NULL. */
+    const char *like, *schema, *id, *version, *limit_factor; /* Options, or NULL. */
 } invocation;
 
 outcome run_show(const invocation *call);

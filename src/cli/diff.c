@@ -244,11 +244,12 @@ static bool open_side(differ *self, input *in, const char *path) {
 
 outcome run_diff(const invocation *call) {
     savekit_result result = {0};
-    svk_sink output = stream_sink(stdout);
+    svk_sink stream = stream_sink(stdout);
+    svk_budgeted_sink output = svk_budget_sink(call->env->budget, &stream);
     differ self = {.env = call->env, .result = &result};
     input sides[2] = {0};
     const char *subject = NULL;
-    bool done = svk_printer_open(&self.output, call->env, &output, &result);
+    bool done = svk_printer_open(&self.output, call->env, &output.sink, &result);
     done = svk_printer_open(&self.value, call->env, NULL, &result) && done &&
            (!call->id || add_id_key(&self, svk_text_of(call->id)));
     for (size_t i = 0; done && i < 2; i++) {

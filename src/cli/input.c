@@ -56,16 +56,21 @@ static bool read_standard_input(input *in, savekit_result *result) {
     return spool_finish(&copy, &in->bytes, result);
 }
 
+static bool open_file(input *in, const char *path, savekit_result *result) {
+    in->file_is_open = svk_path_open(&in->file, path, result);
+    in->bytes = in->file.reader.source;
+    return in->file_is_open;
+}
+
 bool input_open(input *in, const svk_env *env, const char *path, savekit_result *result) {
     bool piped = strcmp(path, "-") == 0;
     *in = (input){.env = env, .name = piped ? "standard input" : path};
     svk_plan_start(&in->plan, env);
-    if (piped) {
-        return read_standard_input(in, result);
+    if (!(piped ? read_standard_input(in, result) : open_file(in, path, result))) {
+        return false;
     }
-    in->file_is_open = svk_path_open(&in->file, path, result);
-    in->bytes = in->file.reader.source;
-    return in->file_is_open;
+    svk_budget_add_file(env->budget, in->bytes.size);
+    return true;
 }
 
 bool input_open_save(input *in, const svk_env *env, const char *path, savekit_result *result) {

@@ -45,6 +45,10 @@ bool items_read(items *all, const svk_env *env, part container, savekit_result *
         if (is_root && svk_json_is_reserved(next.key, SVK_HEADER_KEY)) {
             continue;
         }
+        /* An item can be two bytes of JSON, and takes far more here. */
+        if (!svk_budget_foresee(env->budget, sizeof(part) / 2, result)) {
+            return false;
+        }
         if (container.kind == SVK_TOKEN_OBJECT && !add_key(all, next.key, &repeats)) {
             return false;
         }

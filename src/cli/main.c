@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <stdlib.h>
 
 typedef struct command {
     const char *name, *operands, *summary;
@@ -48,6 +49,7 @@ static void print_help(const command *only) {
     puts("\nA file named - is standard input or output. A PATH looks like hero.bag[2].name\n"
          "or actors[id=7]. The exit status is 0 for success; 1 if diff, verify or check\n"
          "found something, or salvage lost something; and 2 for any other trouble.\n"
+         "For a very large save, --limit-factor N makes the limits N times as high.\n"
          "See also --version, and savekit(1).");
 }
 
@@ -66,6 +68,9 @@ static bool is_help(const char *argument) {
 /* Where the value of the option that `argument` starts with goes, or NULL. */
 static const char **option_place(const command *chosen, invocation *call, const char *argument) {
     svk_text name = {argument, strcspn(argument, "=")};
+    if (svk_text_is(name, "--limit-factor")) {
+        return &call->limit_factor;
+    }
     if (chosen->run == run_convert && svk_text_is(name, "--like")) {
         return &call->like;
     }
@@ -101,6 +106,27 @@ static outcome run_checked(const command *chosen, const invocation *call) {
     return piped > 1 ? misuse("standard input can be read only once", "") : chosen->run(call);
 }
 
+/* Never zero, and never past `most`. */
+static uint64_t scaled(uint64_t limit, double factor, uint64_t most) {
+    double product = (double)limit * factor;
+    return product < (double)most ? (uint64_t)product + 1 : most;
+}
+
+/* The depth stays, since it guards the stack. False if `text` is not a positive number. */
+static bool scale_limits(svk_env *env, const char *text) {
+    char *end = NULL;
+    double factor = strtod(text, &end);
+    if (*end || !(factor > 0)) {
+        return false;
+    }
+    savekit_limits *limits = &env->limits;
+    limits->file_size = scaled(limits->file_size, factor, UINT64_MAX / 2);
+    limits->memory = scaled(limits->memory, factor, SIZE_MAX / 2);
+    limits->count = (uint32_t)scaled(limits->count, factor, UINT32_MAX);
+    env->work_limit = scaled(env->work_limit, factor, UINT64_MAX / 2);
+    return true;
+}
+
 /* Gathers the operands at the front of `arguments`. */
 static outcome run_command(const command *chosen, int count, char **arguments) {
     svk_env env;
@@ -126,6 +152,11 @@ static outcome run_command(const command *chosen, int count, char **arguments) {
             *place = equals ? equals + 1 : arguments[++i];
         }
     }
+    if (call.limit_factor && !scale_limits(&env, call.limit_factor)) {
+        return misuse("--limit-factor needs a number above 0, not ", call.limit_factor);
+    }
+    svk_budget budget = svk_budget_for(&env, 0);
+    env.budget = &budget;
     return run_checked(chosen, &call);
 }
 

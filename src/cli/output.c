@@ -8,7 +8,9 @@
 outcome complain(savekit_result *result, const char *subject) {
     svk_result_end(result, subject);
     (void)fflush(stdout);
-    (void)fprintf(stderr, "savekit: %s\n", result->message);
+    bool raisable = result->status == SAVEKIT_TOO_BIG && !strstr(result->message, "limits.depth");
+    (void)fprintf(stderr, "savekit: %s%s\n", result->message,
+                  raisable ? "; if you trust the file, try --limit-factor 10" : "");
     return OUTCOME_TROUBLE;
 }
 

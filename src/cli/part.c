@@ -8,12 +8,16 @@ part part_of(const svk_source *json) {
 
 static bool read_window(const svk_source *window, uint64_t offset, void *data, size_t size,
                         savekit_result *result) {
-    const part *whole = window->context;
-    return whole->source->read(whole->source, whole->start + offset, data, size, result);
+    /* A part is scanned again for each level above it, so this is where a command's time goes. */
+    enum { READ_COST = 32, BYTES_PER_UNIT = 8 };
+    const cursor *at = window->context;
+    const svk_source *source = at->whole.source;
+    return svk_budget_foresee(at->budget, READ_COST + size / BYTES_PER_UNIT, result) &&
+           source->read(source, at->whole.start + offset, data, size, result);
 }
 
 static bool cursor_start(cursor *at, const svk_env *env, part whole, savekit_result *result) {
-    *at = (cursor){.whole = whole, .window = {read_window, &at->whole, whole.size}};
+    *at = (cursor){.whole = whole, .window = {read_window, at, whole.size}, .budget = env->budget};
     bool opened = svk_scanner_open(&at->scanner, env, &at->window, result);
     at->scanner.depth_limit = svk_json_deepest(env);
     return opened;
@@ -57,7 +61,10 @@ static bool decode_area(cursor *at, item *next) {
         svk_buffer_free(env, &text.buffer);
     }
     svk_buffer_free(env, &bytes);
-    return done && (fault.status != SAVEKIT_NO_MEMORY || svk_no_memory(at->scanner.result));
+    if (fault.status == SAVEKIT_NO_MEMORY || fault.status == SAVEKIT_TOO_BIG) {
+        return svk_fail(at->scanner.result, fault.status, "%s", fault.message);
+    }
+    return done;
 }
 
 static bool read_item(cursor *at, item *next) {

@@ -19,6 +19,7 @@ part part_of(const svk_source *json);
 typedef struct cursor {
     part whole;
     svk_source window;
+    svk_budget *budget;
     svk_scanner scanner;
     svk_token token; /* The part's first. */
     size_t count;    /* Items so far. */

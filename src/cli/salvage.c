@@ -16,6 +16,8 @@ typedef struct salvage_run {
     salvage job;
     input in;
     svk_buffer bytes;
+    svk_memory_sink report;
+    svk_budgeted_sink budgeted_report;
     svk_source body;     /* One JSON object, of the game's members. */
     svk_buffer dangling; /* stretch: the references in the body that become null. */
     FILE *body_file, *trial_file;
@@ -65,8 +67,9 @@ static bool read_whole_file(salvage_run *run) {
 static bool recover_body(salvage_run *run) {
     salvage *job = &run->job;
     spool text;
+    svk_budgeted_sink budgeted = svk_budget_sink(job->env->budget, &text.sink);
     if (!spool_start(&text, job->env, &run->body_file, job->result) ||
-        !svk_printer_open(&job->body, job->env, &text.sink, job->result)) {
+        !svk_printer_open(&job->body, job->env, &budgeted.sink, job->result)) {
         return false;
     }
     svk_print_open(&job->body, '{', false);
@@ -190,13 +193,15 @@ static bool salvage_file(salvage_run *run, const invocation *call, judge *schema
         return svk_fail(job->result, SAVEKIT_MISUSE,
                         "OUT is the same file, and salvage never changes IN; name another");
     }
-    if (!svk_printer_open(&job->report, job->env, NULL, job->result) || !read_whole_file(run) ||
-        !recover_body(run) || !find_dangling(run) || (schema && !try_against(run, schema))) {
+    run->report = svk_memory_sink_make(job->env);
+    run->budgeted_report = svk_budget_sink(job->env->budget, &run->report.sink);
+    if (!svk_printer_open(&job->report, job->env, &run->budgeted_report.sink, job->result) ||
+        !read_whole_file(run) || !recover_body(run) || !find_dangling(run) ||
+        (schema && !try_against(run, schema))) {
         return false;
     }
     report_end(job, "%s", job->lost ? "the rest was recovered" : "nothing was lost");
-    svk_text report;
-    if (!svk_printer_take(&job->report, &report)) {
+    if (!svk_printer_drain(&job->report)) {
         return false;
     }
     svk_sink output = stream_sink(stdout);
@@ -207,7 +212,7 @@ static bool salvage_file(salvage_run *run, const invocation *call, judge *schema
         return false;
     }
     (void)fflush(stdout);
-    (void)fwrite(report.data, 1, report.length, piped ? stderr : stdout);
+    (void)fwrite(run->report.buffer.data, 1, run->report.buffer.size, piped ? stderr : stdout);
     mention_kept(job->result);
     return true;
 }
@@ -218,6 +223,7 @@ static void close_run(salvage_run *run) {
     svk_printer_close(&run->job.body);
     svk_printer_close(&run->job.report);
     svk_buffer_free(env, &run->bytes);
+    svk_buffer_free(env, &run->report.buffer);
     svk_buffer_free(env, &run->dangling);
     if (run->body_file) {
         (void)fclose(run->body_file);

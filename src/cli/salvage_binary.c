@@ -3,7 +3,7 @@
  * what is missing and to put the areas that survive in their place. */
 #include "cli/salvage_blocks.h"
 
-#include "binary/columns.h"
+#include "binary/costs.h"
 #include "document/transcode.h"
 #include "state/lifetime.h"
 #include "state/values.h"
@@ -43,10 +43,12 @@ static bool lose_value(binary_salvage *self, const path_step *path) {
     return true;
 }
 
-static size_t count_area_sets(const svk_node *node) {
+/* Gives up past the budget, which then fails the next member that is salvaged. */
+static size_t count_area_sets(svk_decoder *decoder, const svk_node *node) {
     size_t count = node->kind == SVK_AREAS;
-    for (size_t i = 0; i < node->field_count; i++) {
-        count += count_area_sets(node->fields[i].node);
+    for (size_t i = 0;
+         i < node->field_count && svk_spend_on_field(decoder, &node->fields[i], NULL, 0); i++) {
+        count += count_area_sets(decoder, node->fields[i].node);
     }
     return count;
 }
@@ -250,7 +252,13 @@ static bool salvage_member(binary_salvage *self, const svk_node *record, size_t 
     const svk_field *field = &record->fields[index];
     const svk_node *node = field->node;
     path_step path = salvage_step(field->key, outer);
-    if (self->stopped && !(self->has_one_set && count_area_sets(node))) {
+    svk_decoder *decoder = &self->viewer.decoder;
+    bool reachable = !self->stopped || (self->has_one_set && count_area_sets(decoder, node));
+    if (!svk_spend_on_field(decoder, field, NULL, 1) ||
+        !svk_spend_on_keys(decoder, record, field, 1)) {
+        return false;
+    }
+    if (!reachable) {
         report_missing_field(self->job, field, outer);
         return true;
     }
@@ -303,6 +311,8 @@ static const svk_plan *open_plan(binary_salvage *self) {
     salvage *job = self->job;
     if (svk_viewer_open(&self->viewer, job->env, &self->blocks.source, job->result)) {
         const svk_plan *plan = &self->viewer.decoder.file;
+        self->viewer.decoder.spelling = true;
+        self->viewer.pass.printable = true;
         /* A rescue file's map keys may repeat, and only its header says that it is one. */
         self->viewer.pass.relaxed = *job->header.stamp.refusal || !self->blocks.has_header;
         (void)snprintf(job->version_key, sizeof job->version_key, "%s", plan->version_key);
@@ -331,7 +341,7 @@ static bool salvage_stream(binary_salvage *self) {
         path_step header = salvage_step(svk_text_of(SVK_HEADER_KEY), NULL);
         report_missing(job, &header);
     }
-    self->has_one_set = count_area_sets(plan->root) == 1;
+    self->has_one_set = count_area_sets(&self->viewer.decoder, plan->root) == 1;
     if (!salvage_members(self, plan->root, NULL)) {
         return false;
     }
@@ -344,6 +354,10 @@ static bool salvage_stream(binary_salvage *self) {
 
 bool salvage_binary(salvage *job) {
     binary_salvage self = {.job = job};
+    svk_source file = svk_memory_source(job->file.data, job->file.length);
+    if (!svk_foresee_transcode(job->env, &file, false, job->result)) {
+        return false;
+    }
     bool done = good_blocks_open(&self.blocks, job);
     if (done) {
         done = svk_viewer_close(&self.viewer, salvage_stream(&self));

@@ -95,7 +95,7 @@ static size_t read_mended_header(good_blocks *self, svk_header *header, savekit_
 }
 
 bool good_blocks_open(good_blocks *self, salvage *job) {
-    *self = (good_blocks){.source = {get_good_block},
+    *self = (good_blocks){.source = {get_good_block, job->file.length},
                           .file = job->file,
                           .search_budget =
                               (uint64_t)job->file.length * SEARCH_PASSES + SEARCH_ALLOWANCE,

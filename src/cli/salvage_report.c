@@ -83,19 +83,9 @@ bool salvage_settle_version(salvage *job) {
     return true;
 }
 
-static bool is_safe_to_print(svk_text text) {
-    for (size_t at = 0, size = 0; at < text.length; at += size) {
-        size = text.data[at] == '\n' ? 1 : svk_utf8_printable(text.data + at, text.length - at);
-        if (!size) {
-            return false;
-        }
-    }
-    return true;
-}
-
 bool salvage_copy(salvage *job, svk_text json, bool respell) {
     job->has_values = true;
-    if (!respell && is_safe_to_print(json)) {
+    if (!respell && svk_is_safe_to_print(json.data, json.length)) {
         svk_print_raw(&job->body, json.data, json.length);
         return !job->body.failed;
     }

@@ -36,6 +36,7 @@ static bool verify_save(input *in, const char *version_key, savekit_result *resu
 static outcome verify_file(const svk_env *env, judge *schema, const char *path) {
     savekit_result result = {0};
     input in;
+    *env->budget = svk_budget_for(env, 0); /* No file is refused for what another one cost. */
     bool opened = input_open(&in, env, path, &result);
     const char *version_key = schema ? schema->save.model.plan.version_key : NULL;
     bool sound = opened && verify_save(&in, version_key, &result);

@@ -40,7 +40,8 @@ bool svk_convert_restamped(const svk_env *env, const svk_source *binary, const s
     if (stamp) {
         header.stamp = *stamp;
     }
-    good = good && svk_transcode(env, &unframer.blocks, &header, false, sink, result);
+    good = good && svk_foresee_transcode(env, binary, false, result) &&
+           svk_transcode(env, &unframer.blocks, &header, false, sink, result);
     svk_unframer_close(&unframer);
     return good;
 }

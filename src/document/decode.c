@@ -1,5 +1,6 @@
 #include "document/decode.h"
 
+#include "binary/description.h"
 #include "document/transcode.h"
 #include "migrate/tree.h"
 #include "state/lifetime.h"
@@ -120,11 +121,38 @@ static SVK_NOINLINE bool stage_json(svk_job *job, const svk_source *source, char
     return stage_scanned(job, source, head.version_key, need_tree, staged);
 }
 
+static bool has_extras(const svk_plan *plan) {
+    for (size_t i = 0; i < svk_plan_size(plan); i++) {
+        const svk_node *node = svk_plan_node(plan, i);
+        if (node->kind == SVK_RECORD && node->extras != SVK_NONE) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A struct with extras, if it has former keys or variants too, is bridged even from a save that
+ * these very tables wrote. No budget held that save back, so none may refuse it now. */
+static bool lift_budget_for_own_save(const svk_pass *pass, svk_decoder *decoder) {
+    if (pass->upgrading || !has_extras(pass->plan)) {
+        return true;
+    }
+    svk_buffer own = {0};
+    svk_text saved = {decoder->text.data, decoder->text.size};
+    bool described = svk_describe_plan(pass->plan, &own, pass->result);
+    if (described && svk_text_equal(saved, (svk_text){own.data, own.size})) {
+        decoder->own_budget.allowed = UINT64_MAX;
+    }
+    svk_buffer_free(pass->env, &own);
+    return described;
+}
+
 static bool stage_blocks(svk_job *job, svk_block_source *blocks, char *staged) {
     svk_pass *pass = &job->pass;
     svk_batch root = svk_spaced(staged, 0, 1);
     svk_decoder decoder;
     bool good = svk_decoder_open(&decoder, pass, blocks) &&
+                lift_budget_for_own_save(pass, &decoder) &&
                 svk_decode(&decoder, decoder.file.root, pass->plan->root, &root) &&
                 (pass->summary || svk_inflow_finish(&decoder.in));
     svk_decoder_close(&decoder);
@@ -158,10 +186,12 @@ static SVK_NOINLINE bool stage_binary(svk_job *job, const svk_source *source, ch
                                       svk_header *header) {
     svk_unframer unframer;
     bool need_tree = false;
-    bool good = svk_unframer_open(&unframer, job->pass.env, source, header, job->pass.result) &&
-                check_kind(job, header) && plan_upgrade(job, header->version, &need_tree) &&
-                (need_tree ? stage_blocks_through_tree(job, &unframer.blocks, header, staged)
-                           : stage_blocks(job, &unframer.blocks, staged));
+    bool good =
+        svk_unframer_open(&unframer, job->pass.env, source, header, job->pass.result) &&
+        check_kind(job, header) && plan_upgrade(job, header->version, &need_tree) &&
+        (!need_tree || svk_foresee_transcode(job->pass.env, source, true, job->pass.result)) &&
+        (need_tree ? stage_blocks_through_tree(job, &unframer.blocks, header, staged)
+                   : stage_blocks(job, &unframer.blocks, staged));
     svk_unframer_close(&unframer);
     header->intact = (good && !job->pass.summary) || job->pass.unknown_key;
     return good;

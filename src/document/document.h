@@ -21,6 +21,7 @@ typedef struct svk_model {
     char kind[SAVEKIT_KIND_MAX + 1]; /* The config's, or "". */
     struct svk_model *next_area;     /* The root's first area type; for an area type, the next. */
     savekit_result refusal;          /* A failed registration, which every load repeats. */
+    struct svk_budget *budget;       /* Set while many areas are checked against one budget. */
     struct svk_workspace *workspace; /* Buffers and copies that outlast a call. */
 } svk_model;
 

@@ -8,6 +8,7 @@ typedef struct staging {
     svk_job job;
     char *root;
     svk_relocation *moves; /* The root, then each table. */
+    svk_pool_mark texts;
 } staging;
 
 /* On failure too, the staging must be closed. */
@@ -16,6 +17,7 @@ static bool open_staging(staging *s, svk_model *model, savekit_target state, svk
     svk_job_start(&s->job, model, mode, result);
     s->root = NULL;
     s->moves = NULL;
+    s->texts = svk_pool_mark_now(s->job.pass.pool);
     if (!svk_check_state(model, state.type, state.data, result)) {
         return false;
     }
@@ -32,6 +34,11 @@ static bool close_staging(staging *s, bool committed, bool good) {
     svk_pass *pass = &s->job.pass;
     if (s->root && !committed) {
         svk_discard(pass, pass->plan->root, s->root);
+    }
+    if (committed) {
+        pass->pool->commits++;
+    } else {
+        svk_pool_rewind(pass->env, pass->pool, s->texts);
     }
     svk_free(pass->env, s->root);
     svk_free(pass->env, s->moves);
@@ -101,7 +108,8 @@ static bool stage_save(staging *s, const svk_source *source, svk_mode mode, svk_
         return false;
     }
     /* In a rescue file, perhaps restored, what was refused may lie in an area. */
-    return mode != SVK_STRICT || !*header->stamp.refusal || svk_check_every_area(&s->job, s->root);
+    return mode != SVK_STRICT || !*header->stamp.refusal ||
+           svk_check_every_area(&s->job, s->root, source->size);
 }
 
 bool svk_document_load(svk_model *model, const svk_source *source, savekit_target state,

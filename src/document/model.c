@@ -80,6 +80,7 @@ void svk_job_start(svk_job *job, svk_model *model, svk_mode mode, savekit_result
     job->pass.context.user = model->user;
     job->pass.pool = &model->workspace->pool;
     job->pass.new_game = &model->workspace->new_game;
+    job->pass.budget = model->budget ? model->budget : job->pass.budget;
     job->pass.relaxed = mode == SVK_RELAXED;
     job->pass.summary = mode == SVK_SUMMARY;
 }

@@ -55,7 +55,7 @@ bool svk_document_store_bound(svk_area_set *set, savekit_result *result) {
 
 /* Fails for an area that only a relaxed load takes. One that neither load takes, as after a failed
  * migration, or whose type the kit lacks, is carried along as it would be in any other set. */
-static bool check_area(svk_job *job, svk_area *area) {
+static bool check_area(svk_job *job, svk_area *area, svk_budget *budget) {
     savekit_result *result = job->pass.result;
     svk_model *model = svk_model_of_area_type(job->model, area->type);
     if (!model) {
@@ -63,12 +63,18 @@ static bool check_area(svk_job *job, svk_area *area) {
     }
     svk_source source = svk_memory_source(area->bytes, area->size);
     savekit_result strict = {0};
-    if (svk_document_would_load(model, &source, NULL, SVK_STRICT, &strict)) {
+    savekit_result relaxed = {0};
+    model->budget = budget;
+    bool loads = svk_document_would_load(model, &source, NULL, SVK_STRICT, &strict);
+    bool refused = !loads && svk_document_would_load(model, &source, NULL, SVK_RELAXED, &relaxed);
+    model->budget = NULL;
+    if (budget && !svk_budget_foresee(budget, 0, result)) {
+        return false;
+    }
+    if (loads) {
         area->rescued = false;
         return true;
     }
-    savekit_result relaxed = {0};
-    bool refused = svk_document_would_load(model, &source, NULL, SVK_RELAXED, &relaxed);
     if (strict.status == SAVEKIT_NO_MEMORY || relaxed.status == SAVEKIT_NO_MEMORY) {
         return svk_no_memory(result);
     }
@@ -80,22 +86,24 @@ static bool check_area(svk_job *job, svk_area *area) {
     return svk_in_key(result, area->name, strlen(area->name));
 }
 
-static bool check_areas(svk_job *job, const svk_area_set *set, bool all) {
+/* A load gives a budget, and checks all the areas. A save checks only those that were rescued. */
+static bool check_areas(svk_job *job, const svk_area_set *set, svk_budget *budget) {
     for (size_t i = 0; i < svk_area_count(set); i++) {
         svk_area *area = svk_area_at(set, i);
-        if ((all || area->rescued) && !check_area(job, area)) {
+        if ((budget || area->rescued) && !check_area(job, area, budget)) {
             return false;
         }
     }
     return true;
 }
 
-bool svk_check_every_area(svk_job *job, const char *root) {
+bool svk_check_every_area(svk_job *job, const char *root, uint64_t file_size) {
     svk_pass *pass = &job->pass;
+    svk_budget budget = svk_budget_for(pass->env, file_size);
     for (size_t i = 0; i < svk_rooted_count(pass->new_game); i++) {
         svk_rooted place = svk_rooted_at(pass->new_game, i);
         if (place.field->node->kind == SVK_AREAS &&
-            !check_areas(job, svk_areas_at(root + place.offset), true)) {
+            !check_areas(job, svk_areas_at(root + place.offset), &budget)) {
             return svk_in_field(pass, place.field);
         }
     }
@@ -117,7 +125,7 @@ static bool prepare_state(svk_job *job, savekit_source state, svk_mode mode, boo
         if (!store_bound(set, mode, hurried, pass->result)) {
             return svk_in_field(pass, place.field);
         }
-        if (set && set->rescued && !pass->relaxed && !check_areas(job, set, false)) {
+        if (set && set->rescued && !pass->relaxed && !check_areas(job, set, NULL)) {
             return svk_in_field(pass, place.field);
         }
     }
@@ -282,7 +290,7 @@ bool svk_snapshot_write(const svk_env *env, const svk_snapshot *snapshot, const 
                         svk_sink *sink, const svk_progress *progress, savekit_result *result) {
     svk_header header = {
         .format = snapshot->format, .version = snapshot->version, .stamp = *stamp, .intact = true};
-    snapshot_source source = {{get_from_snapshot}, &snapshot->blocks, progress, 0};
+    snapshot_source source = {{get_from_snapshot, 0}, &snapshot->blocks, progress, 0};
     svk_limited_sink limited = svk_limit_sink(env, sink);
     result->format = header.format;
     result->version = header.version;

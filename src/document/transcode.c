@@ -1,5 +1,6 @@
 #include "document/transcode.h"
 
+#include "binary/costs.h"
 #include "state/area_set.h"
 #include "state/lifetime.h"
 #include "json/envelope.h"
@@ -99,6 +100,10 @@ static bool stream_member(const transcoder *t, const svk_node *record, size_t in
     const svk_field *field = &record->fields[index];
     const svk_node *node = field->node;
     svk_batch value = svk_spaced(at + field->offset, 0, 1);
+    if (!svk_spend_on_field(t->decoder, field, NULL, 1) ||
+        !svk_spend_on_keys(t->decoder, record, field, 1)) {
+        return false;
+    }
     if (node->kind == SVK_SEQUENCE && !node->spread) {
         return (t->printer ? stream_list(t, field) : svk_decode_nothing(t->decoder, node, 1)) ||
                svk_in_field(pass, field);
@@ -163,20 +168,56 @@ bool svk_transcode(const svk_env *env, svk_block_source *blocks, const svk_heade
     svk_viewer viewer;
     svk_envelope envelope;
     own.limits.memory = trusted ? UINT64_MAX : own.limits.memory;
+    own.work_limit = trusted ? UINT64_MAX : own.work_limit;
     if (!svk_viewer_open(&viewer, &own, blocks, result)) {
         return svk_viewer_close(&viewer, false);
     }
     viewer.decoder.trusted = trusted;
+    viewer.decoder.spelling = true;
+    viewer.pass.printable = !trusted;
     viewer.pass.relaxed = trusted || *header->stamp.refusal;
     transcoder t = {&viewer.decoder, &envelope.printer, NULL, NULL};
-    bool good =
-        svk_envelope_start(&envelope, env, header, viewer.decoder.file.version_key, sink, result) &&
-        stream_root(&t) && svk_envelope_end(&envelope, true);
+    svk_budgeted_sink output = svk_budget_sink(viewer.decoder.budget, sink);
+    bool good = svk_envelope_start(&envelope, env, header, viewer.decoder.file.version_key,
+                                   &output.sink, result) &&
+                stream_root(&t) && svk_envelope_end(&envelope, true);
     svk_printer_close(&envelope.printer);
     if (envelope.printer.failed) {
         result->path[0] = '\0';
     }
     return svk_viewer_close(&viewer, good);
+}
+
+bool svk_foresee_transcode(const svk_env *env, const svk_source *binary, bool as_tree,
+                           savekit_result *result) {
+    svk_env dry = *env;
+    svk_budget trial;
+    if (env->budget) {
+        trial = *env->budget;
+        dry.budget = &trial;
+    }
+    savekit_result reason = {0};
+    svk_unframer unframer;
+    svk_header header;
+    if (svk_unframer_open(&unframer, &dry, binary, &header, &reason)) {
+        svk_viewer viewer;
+        transcoder t = {&viewer.decoder, NULL, NULL, NULL};
+        if (svk_viewer_open(&viewer, &dry, &unframer.blocks, &reason)) {
+            viewer.decoder.spelling = true;
+            if (stream_root(&t) && as_tree &&
+                viewer.decoder.tree_memory > (int64_t)env->limits.memory) {
+                svk_set_failure(&reason, SAVEKIT_TOO_BIG,
+                                "as a tree it needs more than limits.memory");
+            }
+        }
+        (void)svk_viewer_close(&viewer, true);
+    }
+    svk_unframer_close(&unframer);
+    /* The real run finds any damage again, and knows better where it is. */
+    if (reason.status < SAVEKIT_TOO_BIG) {
+        return true;
+    }
+    return svk_fail(result, reason.status, "%s", reason.message);
 }
 
 bool svk_measure(const svk_env *env, svk_block_source *blocks, svk_size_report *report,

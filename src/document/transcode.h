@@ -23,6 +23,11 @@ bool svk_viewer_close(svk_viewer *viewer, bool good);
 bool svk_transcode(const svk_env *env, svk_block_source *blocks, const svk_header *header,
                    bool trusted, svk_sink *sink, savekit_result *result);
 
+/* A dry run, which is much faster. It refuses a save whose counts put it past the budget as JSON
+ * or, if `as_tree`, past limits.memory as a migration tree. */
+bool svk_foresee_transcode(const svk_env *env, const svk_source *binary, bool as_tree,
+                           savekit_result *result);
+
 /* Decodes every value, telling any `report` how many bytes each root field took. */
 bool svk_measure(const svk_env *env, svk_block_source *blocks, svk_size_report *report,
                  void *context, savekit_result *result);

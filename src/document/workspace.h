@@ -37,7 +37,7 @@ bool svk_accept_as_edited(const svk_source *source, const svk_header *header,
                           savekit_result *result);
 
 /* Fails with INVALID if one of the state's areas holds values that a save refuses. */
-bool svk_check_every_area(svk_job *job, const char *root);
+bool svk_check_every_area(svk_job *job, const char *root, uint64_t file_size);
 
 /* A sink that refuses to pass the limit on a file's size. */
 typedef struct svk_limited_sink {

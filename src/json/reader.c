@@ -97,7 +97,7 @@ static SVK_NOINLINE int read_first_elements(svk_pass *pass, svk_scanner *s, cons
         size += list->stride;
         more = svk_json_next(s, ']', false);
     }
-    char *block = more >= 0 && svk_charge(pass, count, list->stride)
+    char *block = more >= 0 && svk_charge_elements(pass, list, count, true)
                       ? svk_make_elements(pass, list, at, count)
                       : NULL;
     if (!block) {

@@ -1,5 +1,6 @@
 #include "json/writer.h"
 
+#include "base/utf8.h"
 #include "state/area_set.h"
 #include "state/ids.h"
 #include "state/lists.h"
@@ -396,6 +397,20 @@ static bool write_proxied(svk_pass *pass, svk_printer *printer, const svk_node *
     return written;
 }
 
+/* An area that savekit did not write can have any bytes in its comments and strings. */
+static bool write_json_area(svk_pass *pass, svk_printer *printer, svk_text text) {
+    if (!pass->printable || svk_is_safe_to_print(text.data, text.length)) {
+        svk_print_raw(printer, text.data, text.length);
+        return true;
+    }
+    svk_source source = svk_memory_source(text.data, text.length);
+    svk_scanner scanner;
+    bool copied = svk_scanner_open(&scanner, pass->env, &source, pass->result) &&
+                  svk_json_copy(&scanner, printer);
+    svk_scanner_close(&scanner);
+    return copied;
+}
+
 static SVK_NOINLINE bool write_areas(svk_pass *pass, svk_printer *printer,
                                      const svk_area_set *set) {
     svk_print_open(printer, '{', false);
@@ -409,10 +424,10 @@ static SVK_NOINLINE bool write_areas(svk_pass *pass, svk_printer *printer,
         svk_print_key(printer, svk_text_of("type"));
         svk_print_string(printer, svk_text_of(area->type));
         svk_print_key(printer, svk_text_of(area->format == SAVEKIT_JSON ? "json" : "binary"));
-        if (area->format == SAVEKIT_JSON) {
-            svk_print_raw(printer, area->bytes, area->size);
-        } else {
+        if (area->format != SAVEKIT_JSON) {
             svk_print_base64(printer, area->bytes, area->size);
+        } else if (!write_json_area(pass, printer, (svk_text){area->bytes, area->size})) {
+            return false;
         }
         svk_print_close(printer, '}');
     }

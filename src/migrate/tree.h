@@ -7,6 +7,9 @@
 
 #include <jansson.h>
 
+/* Roughly what jansson spends on a value and its place in an array. */
+enum { SVK_TREE_VALUE_COST = 64, SVK_TREE_OBJECT_COST = 256 };
+
 /* Reads one value, or gives NULL. A repeated key is DAMAGED, and a tree larger than the memory
  * limit is TOO_BIG. */
 json_t *svk_tree_read(svk_scanner *scanner);

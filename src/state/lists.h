@@ -42,9 +42,32 @@ SVK_INLINE bool svk_peek_count(svk_pass *pass, const svk_node *list, const char 
     return svk_count_carefully(pass, list, at, count);
 }
 
+/* Counts the memory of `count` elements, among lists of which `filled` are not empty. If that is
+ * past the limit, it counts nothing. */
+SVK_INLINE bool svk_try_charge_lists(svk_pass *pass, const svk_node *list, uint64_t count,
+                                     size_t filled) {
+    uint64_t before = pass->memory;
+    uint64_t blocks = list->storage == SVK_LINKED ? count : filled;
+    if (SVK_LIKELY(svk_try_charge(pass, count, list->stride) &&
+                   svk_try_charge(pass, blocks, SVK_BLOCK_OVERHEAD))) {
+        return true;
+    }
+    pass->memory = before;
+    return false;
+}
+
+/* Counts the memory of `count` elements of one list, which are its first if `first`. */
+SVK_INLINE bool svk_charge_elements(svk_pass *pass, const svk_node *list, uint64_t count,
+                                    bool first) {
+    if (list->storage <= SVK_BOUNDED || svk_try_charge_lists(pass, list, count, first && count)) {
+        return true;
+    }
+    svk_over_memory(pass);
+    return false;
+}
+
 SVK_INLINE bool svk_get_count(svk_pass *pass, const svk_node *list, const char *at, size_t *count) {
-    return svk_peek_count(pass, list, at, count) &&
-           (list->storage <= SVK_BOUNDED || svk_charge(pass, *count, list->stride));
+    return svk_peek_count(pass, list, at, count) && svk_charge_elements(pass, list, *count, true);
 }
 
 /* Fails for a save that has this many elements. */
@@ -58,7 +81,7 @@ SVK_INLINE bool svk_admit_count(svk_pass *pass, const svk_node *list, uint64_t c
         svk_refuse_count(pass, list, count);
         return false;
     }
-    return list->storage <= SVK_BOUNDED || svk_charge(pass, count, list->stride);
+    return svk_charge_elements(pass, list, count, true);
 }
 
 /* Says how many elements are in place, and so how many a release will visit. */
@@ -107,7 +130,7 @@ bool svk_extend_filling(svk_pass *pass, const svk_node *list, char *at, svk_fill
  * keeps the count within svk_most_elements. */
 SVK_INLINE char *svk_append_element(svk_pass *pass, const svk_node *list, char *at,
                                     svk_filling *filling) {
-    if (list->storage > SVK_BOUNDED && !svk_charge(pass, 1, list->stride)) {
+    if (!svk_charge_elements(pass, list, 1, filling->count == 0)) {
         return NULL;
     }
     if (filling->count < filling->ready) {

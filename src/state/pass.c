@@ -10,6 +10,7 @@ void svk_pass_start(svk_pass *pass, const svk_env *env, const svk_plan *plan,
                     const svk_bridge *bridge, savekit_result *result) {
     *pass = (svk_pass){
         .context = {NULL, result}, .env = env, .plan = plan, .result = result, .bridge = bridge};
+    pass->budget = env->budget;
 }
 
 void svk_pass_end(svk_pass *pass) {
@@ -23,6 +24,29 @@ void svk_pass_end(svk_pass *pass) {
 void svk_pool_free(const svk_env *env, svk_pool *pool) {
     svk_words_free(env, &pool->words);
     svk_arena_free(env, &pool->arena);
+}
+
+svk_pool_mark svk_pool_mark_now(const svk_pool *pool) {
+    return (svk_pool_mark){pool->arena, pool->words.index.count, pool->commits};
+}
+
+void svk_pool_rewind(const svk_env *env, svk_pool *pool, svk_pool_mark mark) {
+    /* A callback of this load may have made another, whose text the game now has. */
+    if (pool->commits != mark.commits) {
+        return;
+    }
+    if (pool->words.index.count > mark.words) {
+        /* A new index, since the old one may have grown large. Without memory for it, some texts
+         * just stop being shared. */
+        svk_words kept = {0};
+        bool added = true;
+        for (size_t i = 0; added && i < mark.words; i++) {
+            (void)svk_words_add(env, &kept, svk_words_at(&pool->words, i), &added);
+        }
+        svk_words_free(env, &pool->words);
+        pool->words = kept;
+    }
+    svk_arena_rewind(env, &pool->arena, mark.arena);
 }
 
 void svk_over_memory(svk_pass *pass) {

@@ -26,7 +26,14 @@ typedef struct svk_bridge {
 typedef struct svk_pool {
     svk_words words;
     svk_arena arena;
+    size_t commits; /* How many loads have handed its text to the game. */
 } svk_pool;
+
+/* A pool as it was before a load. */
+typedef struct svk_pool_mark {
+    svk_arena arena;
+    size_t words, commits;
+} svk_pool_mark;
 
 struct svk_pass {
     savekit_context context; /* First, so that savekit_scratch can find the pass. */
@@ -36,7 +43,8 @@ struct svk_pass {
     const svk_bridge *bridge;
     svk_pool *pool;
     const struct svk_new_game *new_game;
-    const bool *migrating; /* By node number, the lists whose records need steps; or NULL. */
+    struct svk_budget *budget; /* One that is shared with other passes, or NULL. */
+    const bool *migrating;     /* By node number, the lists whose records need steps; or NULL. */
 
     bool relaxed;      /* For a rescue file: see SVK_RELAXED. */
     bool upgrading;    /* The save is of an older version. */
@@ -44,6 +52,7 @@ struct svk_pass {
     bool initialising; /* There is no save, so nothing is required. */
     bool may_skim;     /* Areas' syntax can be left to the checksum... */
     bool skimmed;      /* ...and was. */
+    bool printable;    /* JSON areas are written without their control characters. */
     bool unknown_key;  /* That is what the failure was. */
 
     size_t depth;
@@ -62,6 +71,9 @@ void svk_pass_start(svk_pass *pass, const svk_env *env, const svk_plan *plan,
 void svk_pass_end(svk_pass *pass);
 
 void svk_pool_free(const svk_env *env, svk_pool *pool);
+svk_pool_mark svk_pool_mark_now(const svk_pool *pool);
+/* Frees the text of a load that was not committed. */
+void svk_pool_rewind(const svk_env *env, svk_pool *pool, svk_pool_mark mark);
 
 /* Goes into a struct or a list. The caller lowers `depth` again, unless the pass has failed. */
 SVK_INLINE bool svk_enter(svk_pass *pass) {
@@ -85,6 +97,15 @@ SVK_INLINE bool svk_try_charge(svk_pass *pass, uint64_t count, size_t size) {
 /* The same, failing if it is not. */
 SVK_INLINE bool svk_charge(svk_pass *pass, uint64_t count, size_t size) {
     return svk_try_charge(pass, count, size) || (svk_over_memory(pass), svk_false());
+}
+
+/* What a block costs beyond its size. No usual allocator's header and rounding come to more, and
+ * glibc's smallest block is this large. */
+enum { SVK_BLOCK_OVERHEAD = 32 };
+
+/* Counts one block from the allocator. */
+SVK_INLINE bool svk_charge_block(svk_pass *pass, size_t size) {
+    return svk_charge(pass, (uint64_t)size + SVK_BLOCK_OVERHEAD, 1);
 }
 
 #define svk_invalid(pass, ...) svk_fail((pass)->result, SAVEKIT_INVALID, __VA_ARGS__)

@@ -142,7 +142,7 @@ bool svk_put_outer_text(svk_pass *pass, const svk_node *node, char *at, svk_text
     }
     if (node->kind == SVK_REF) {
         copy = svk_pend_text(pass, text);
-    } else if (!svk_charge(pass, text.length + 1, 1)) {
+    } else if (!svk_charge_block(pass, text.length + 1)) {
         return false;
     } else if (node->storage == SVK_HEAP) {
         copy = svk_copy_text(pass->env, text.data, text.length);
@@ -164,7 +164,7 @@ bool svk_get_extras(svk_pass *pass, const svk_node *record, const char *at, svk_
     const char *extras = svk_load_pointer(at);
     *text = (svk_text){extras, extras ? strlen(extras) : 0};
     if (!extras || pass->bridge->check(pass, record, *text)) {
-        return svk_charge(pass, extras ? text->length + 1 : 0, 1);
+        return !extras || svk_charge_block(pass, text->length + 1);
     }
     /* Bad syntax here is the game's state at fault, not a file. */
     if (pass->result->status == SAVEKIT_DAMAGED) {
@@ -190,7 +190,7 @@ char *svk_put_optional(svk_pass *pass, const svk_node *node, char *at) {
     if (node->storage != SVK_HEAP) {
         return at + node->shift;
     }
-    if (!svk_charge(pass, 1, node->stride)) {
+    if (!svk_charge_block(pass, node->stride)) {
         return NULL;
     }
     char *element = svk_allocate_zeroed(pass->env, 1, node->stride);

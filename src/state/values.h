@@ -195,7 +195,7 @@ SVK_INLINE bool svk_peek_text(svk_pass *pass, const svk_node *node, const char *
 
 SVK_INLINE bool svk_get_text(svk_pass *pass, const svk_node *node, const char *at, svk_text *text) {
     return svk_peek_text(pass, node, at, text) &&
-           (node->storage == SVK_FIXED || svk_charge(pass, text->length + 1, 1));
+           (node->storage == SVK_FIXED || svk_charge_block(pass, text->length + 1));
 }
 
 /* Copies without a call when there are few bytes. */
@@ -283,7 +283,7 @@ SVK_INLINE bool svk_get_optional(svk_pass *pass, const svk_node *node, const cha
         !svk_is_rescuable(pass, node->element, at)) {
         *element = NULL;
     }
-    return !*element || node->storage != SVK_HEAP || svk_charge(pass, 1, node->stride);
+    return !*element || node->storage != SVK_HEAP || svk_charge_block(pass, node->stride);
 }
 
 /* Makes an OPTIONAL present, and returns the address of its element; or NULL. */

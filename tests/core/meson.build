@@ -20,6 +20,8 @@ core = executable('core', 'main.c', 'other_games_partial.c', 'other_games_whole.
   'test_rescue.c', 'test_values.c',
   dependencies: core_deps, include_directories: test_includes)
 test('core', core, env: core_env, timeout: 600)
+test('costs', executable('costs', 'test_costs.c', dependencies: core_deps,
+  include_directories: test_includes), timeout: 120)
 
 if with_cpp
   test('core_cpp', executable('core_cpp', 'test_cpp.cpp', dependencies: core_deps,

@@ -110,7 +110,7 @@ static void the_memory_limit_is_the_same_both_ways(void **state) {
     while (!fits(&hoard, (savekit_limits){.memory = limit}, "limits.memory")) {
         limit++;
     }
-    assert_in_range(limit, sizeof some_coins + sizeof some_links, 400);
+    assert_in_range(limit, sizeof some_coins + sizeof some_links, 600);
 }
 
 static void the_file_size_limit_is_exact(void **state) {

@@ -164,7 +164,7 @@ static void no_block_can_be_lost_or_moved(void **state) {
 static void a_fault_deep_in_a_long_list_has_its_exact_path(void **state) {
     (void)state;
     savekit_config config = test_config(savekit_type_Journal(), 1);
-    config.limits.memory = ENTRY_COUNT * sizeof(Entry) + 8 * 30000 + 100;
+    config.limits.memory = ENTRY_COUNT * sizeof(Entry) + 8 * 30000 + 1000;
     savekit *kit = open_config(&config);
     assert_save_fails(kit, some_journal(), SAVEKIT_TOO_BIG, "entries[2400].words", NULL);
     Journal journal = {0};

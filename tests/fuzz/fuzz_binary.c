@@ -25,12 +25,16 @@ static void ignore_size(void *context, svk_text key, uint64_t size) {
 
 /* Reading it without the game must give JSON, and that JSON the same state. */
 static void convert(fuzz_game *game, savekit_bytes save, const json_t *expected) {
+    savekit_config config = fuzz_config(NULL, 1);
     svk_env env;
-    svk_env_init(&env, &(savekit_config){.limits = fuzz_limits});
+    svk_env_init(&env, &config);
     svk_source source = svk_memory_source(save.data, save.size);
     svk_memory_sink json = svk_memory_sink_make(&env);
     savekit_result result = {0};
-    if (svk_convert_to_json(&env, &source, &json.sink, &result)) {
+    cost_meter meter = start_meter();
+    bool converted = svk_convert_to_json(&env, &source, &json.sink, &result);
+    demand_modest_cost(meter);
+    if (converted) {
         savekit_bytes text = {json.buffer.data, json.buffer.size};
         json_t *tree = load_tree(game, FIRST_JSON, text, &result);
         if (tree && expected) {

@@ -60,8 +60,9 @@ static void compare_with_jansson(savekit *kit, savekit_bytes text) {
 
 /* What a slot does with a file that it is not loading. */
 static void inspect(savekit_bytes text, bool loads) {
+    savekit_config config = fuzz_config(NULL, 1);
     svk_env env;
-    svk_env_init(&env, &(savekit_config){.limits = fuzz_limits});
+    svk_env_init(&env, &config);
     svk_source source = svk_memory_source(text.data, text.size);
     svk_memory_sink copy = svk_memory_sink_make(&env);
     svk_header header;

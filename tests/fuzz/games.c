@@ -8,10 +8,36 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
-const savekit_limits fuzz_limits = {.memory = 1 << 20, .count = 5000, .depth = 40};
+enum {
+    MEMORY_LIMIT = 1 << 20,
+    /* Besides the state, a load can hold values as the file has them, their JSON and a tree. */
+    MOST_BYTES = 16 * MEMORY_LIMIT,
+    MOST_SECONDS = 2
+};
 
 static fuzz_game games[GAME_COUNT];
+static counted_heap heap;
+
+savekit_config fuzz_config(const savekit_type *type, int version) {
+    savekit_config config = savekit_config_(type, version, NULL);
+    /* The count is high, so that only the budget stands between a long name and a long wait. */
+    config.limits = (savekit_limits){.memory = MEMORY_LIMIT, .count = 100000, .depth = 40};
+    config.work_limit = MEMORY_LIMIT;
+    config.allocator = counted_allocator(&heap);
+    return config;
+}
+
+cost_meter start_meter(void) {
+    heap.peak = heap.bytes;
+    return (cost_meter){clock(), heap.bytes};
+}
+
+void demand_modest_cost(cost_meter meter) {
+    demand(clock() - meter.started < MOST_SECONDS * CLOCKS_PER_SEC, "the time is modest", "");
+    demand(heap.peak - meter.bytes <= MOST_BYTES, "the memory is modest", "");
+}
 
 void demand(bool holds, const char *claim, const char *detail) {
     if (!holds) {
@@ -79,11 +105,10 @@ static const char *list_to_migrate(const savekit_type *root) {
 
 static savekit *open_kit(const fuzz_game *game, kit_role role) {
     int second = role >= SECOND_JSON;
-    savekit_config config = savekit_config_(game->types[second], 1 + second, NULL);
+    savekit_config config = fuzz_config(game->types[second], 1 + second);
     config.format = role == FIRST_BINARY || role == SECOND_BINARY ? SAVEKIT_BINARY : SAVEKIT_JSON;
     config.uncompressed = true;
     config.new_game = game->new_games[second].root;
-    config.limits = fuzz_limits;
     savekit_result result;
     savekit *kit = world_open(&config, &result);
     demand(kit, "the tables open", result.message);
@@ -144,7 +169,10 @@ static json_t *load(fuzz_game *game, kit_role role, savekit_bytes save, savekit_
     char *before = must_copy(root, type->size);
     savekit_target target = savekit_target_(type, root, false);
     json_t *tree = NULL;
-    if (savekit_decode(game->kits[role], save.data, save.size, target, result) == SAVEKIT_OK) {
+    cost_meter meter = start_meter();
+    savekit_status status = savekit_decode(game->kits[role], save.data, save.size, target, result);
+    demand_modest_cost(meter);
+    if (status == SAVEKIT_OK) {
         tree = state_tree(type, root);
         for (int i = 0; resaved && i < 2; i++) {
             savekit_encode(game->kits[2 * second + i], savekit_source_(type, root), &resaved[i],
@@ -155,6 +183,7 @@ static json_t *load(fuzz_game *game, kit_role role, savekit_bytes save, savekit_
     } else {
         demand_sound_result(result);
         demand(memcmp(before, root, type->size) == 0, "a failed load changes nothing", "");
+        demand(heap.bytes <= meter.bytes, "a failed load keeps no memory", result->message);
     }
     free(before);
     free_target(type, root);

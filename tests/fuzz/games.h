@@ -5,6 +5,8 @@
 
 #include "support/random_state.h"
 
+#include <time.h>
+
 enum { GAME_COUNT = 8 };
 
 /* Version 2 of a game has somewhat different tables, and one kit for each way of getting there. */
@@ -27,8 +29,18 @@ typedef struct fuzz_game {
 
 fuzz_game *pick_game(uint8_t choice);
 
-/* Small enough that no input takes long. */
-extern const savekit_limits fuzz_limits;
+/* With limits low enough that no input should take long, and an allocator that a meter can read. */
+savekit_config fuzz_config(const savekit_type *type, int version);
+
+typedef struct cost_meter {
+    clock_t started;
+    size_t bytes;
+} cost_meter;
+
+cost_meter start_meter(void);
+
+/* The processor time and the memory since the meter started are in proportion to the limits. */
+void demand_modest_cost(cost_meter meter);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,4 +1,5 @@
-/* Writes the fuzzers' first inputs, which are saves of their own games.
+/* Writes the fuzzers' first inputs, which are saves of their own games, and saves that have their
+ * keys with other types.
  * Usage: write_seeds TEXT_FOLDER BINARY_FOLDER */
 #include "fixtures/world.h"
 #include "fuzz/binary_input.h"
@@ -6,6 +7,8 @@
 #include "support/allocator.h"
 #include "support/files.h"
 #include "support/forge.h"
+#include "support/repetition.h"
+#include "support/walk.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -51,9 +54,25 @@ static void write_saves(char *const folders[2], char choice, const void *state) 
     savekit_free(game->kits[1], saves[1].data);
 }
 
+/* Each of the root's keys, as a list of something else, in a schema that no game has. */
+static void write_mismatched_saves(const char *folder, char choice) {
+    const savekit_type *root = pick_game((uint8_t)choice)->types[0];
+    for (size_t i = 0; i < root->count; i++) {
+        const char *key = row_key((const savekit_field *)root->rows + i);
+        for (repeated what = 0; key && what < REPEATED_COUNT; what++) {
+            size_t turn = i + what;
+            char head[BINARY_INPUT_HEAD] = {choice, (char)(turn % ROLE_COUNT)};
+            savekit_bytes stream = repeating_stream(key, what, 4000, turn % 5 ? 3 : 100000);
+            write_seed(folder, (savekit_bytes[]){{head, sizeof head}, stream}, 2);
+            free(stream.data);
+        }
+    }
+}
+
 int main(int count, char **arguments) {
     demand(count == 3, "two folders are given", "write_seeds TEXT_FOLDER BINARY_FOLDER");
     for (int choice = 0; choice < GAME_COUNT; choice++) {
+        write_mismatched_saves(arguments[2], (char)choice);
         for (size_t size = 0; size < 20; size += 6) {
             random_state state =
                 random_state_make(pick_game((uint8_t)choice)->types[0], size, size);

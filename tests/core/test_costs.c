@@ -1,0 +1,284 @@
+/* A small file cannot cost much time or memory, and real saves that compress well still load.
+ * The allocators are capped here, and the time by the test's timeout. */
+#include "core/harness.h"
+#include "slot/kit.h"
+#include "support/forge.h"
+#include "support/repetition.h"
+
+typedef struct Cell {
+    uint8_t kind, x;
+} Cell;
+
+typedef struct Land {
+    float *heights;
+    size_t height_count;
+    uint8_t *tiles;
+    size_t tile_count;
+    Cell *cells;
+    size_t cell_count;
+    char **signs;
+    size_t sign_count;
+    const char *motto;
+    int32_t year;
+} Land;
+
+typedef struct Plot {
+    uint8_t crop;
+    char *extras;
+} Plot;
+
+typedef struct Farm {
+    Plot *plots;
+    size_t plot_count;
+    savekit_areas areas;
+} Farm;
+
+/* clang-format off */
+static SAVEKIT_STRUCT(Plot)
+    SAVEKIT_FIELD(crop), SAVEKIT_DROPPED("weeds"), SAVEKIT_EXTRAS(extras),
+SAVEKIT_END
+
+static SAVEKIT_STRUCT(Farm)
+    SAVEKIT_LIST_OF(plots, plot_count, Plot), SAVEKIT_AREAS(areas),
+SAVEKIT_END
+
+static SAVEKIT_STRUCT(Cell)
+    SAVEKIT_FIELD(kind), SAVEKIT_FIELD(x),
+SAVEKIT_END
+
+static SAVEKIT_STRUCT(Land)
+    SAVEKIT_LIST(heights, height_count), SAVEKIT_LIST(tiles, tile_count),
+    SAVEKIT_LIST_OF(cells, cell_count, Cell), SAVEKIT_LIST(signs, sign_count),
+    SAVEKIT_FIELD(motto), SAVEKIT_FIELD(year), SAVEKIT_DROPPED("ruins"),
+SAVEKIT_END
+/* clang-format on */
+
+enum { MEGABYTE = 1 << 20, LONG_TEXT = 8000 };
+
+static int steps_taken;
+
+static bool count_step(json_t *tree, void *user, savekit_result *outcome) {
+    steps_taken++;
+    return keep_tree(tree, user, outcome);
+}
+
+static savekit *open_land(int version, uint64_t work_limit, uint64_t memory) {
+    savekit_config config = test_config(savekit_type_Land(), version);
+    config.work_limit = work_limit;
+    config.limits.memory = memory;
+    kit_heap.cap = jansson_heap.cap = (size_t)256 * MEGABYTE;
+    steps_taken = 0;
+    return open_config(&config);
+}
+
+/* Loads and releases a forged save of version 1. */
+static savekit_status load_repeated(savekit *kit, const char *key, repeated what, size_t length,
+                                    uint32_t count) {
+    forged_block block = {repeating_stream(key, what, length, count), {"", 0}, 0};
+    savekit_bytes save = forge_save(1, &block, 1);
+    Land land = {0};
+    savekit_status status = decode(kit, save, SAVEKIT_INTO(Land, &land));
+    savekit_release(kit, SAVEKIT_INTO(Land, &land));
+    free(block.packed.data);
+    free(save.data);
+    return status;
+}
+
+/* It was refused from its counts, before any of its list was made. */
+static void assert_refused_early(const char *setting) {
+    assert_result(SAVEKIT_TOO_BIG, NULL, setting);
+    assert_in_range(kit_heap.peak, 0, MEGABYTE);
+    assert_in_range(jansson_heap.peak, 0, MEGABYTE);
+    assert_int_equal(steps_taken, 0);
+}
+
+static void a_long_name_cannot_be_converted_without_end(void **state) {
+    (void)state;
+    savekit *kit = open_land(1, 0, 0);
+    load_repeated(kit, "heights", REPEATED_NAME, LONG_TEXT, 20000000);
+    assert_refused_early("work_limit");
+}
+
+static void nor_can_plain_numbers(void **state) {
+    (void)state;
+    savekit *kit = open_land(1, 0, 0);
+    load_repeated(kit, "tiles", REPEATED_DOUBLE, 0, 200000000);
+    assert_refused_early("work_limit");
+    assert_int_equal(load_repeated(kit, "tiles", REPEATED_DOUBLE, 0, 100000), SAVEKIT_OK);
+}
+
+static void a_list_step_is_not_started_on_too_much(void **state) {
+    (void)state;
+    savekit *kit = open_land(2, 0, 0);
+    savekit_register_list_migration(kit, 1, "cells", count_step);
+    load_repeated(kit, "cells", REPEATED_KEY, LONG_TEXT, 20000000);
+    assert_refused_early("work_limit");
+}
+
+static void a_tree_is_not_started_on_too_much(void **state) {
+    (void)state;
+    savekit *kit = open_land(2, 0, 0);
+    savekit_register_migration(kit, 1, count_step);
+    load_repeated(kit, "cells", REPEATED_KEY, LONG_TEXT, 1000000);
+    assert_refused_early("work_limit");
+    load_repeated(kit, "cells", REPEATED_KEY, 1, 30000000);
+    assert_refused_early("limits.memory");
+}
+
+static void the_search_for_variants_is_bounded(void **state) {
+    (void)state;
+    savekit *kit = open_land(1, MEGABYTE, 0);
+    const char *keys[] = {"cells", "ruins"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        assert_int_equal(load_repeated(kit, keys[i], REPEATED_VARIANTS, 2, 100000), SAVEKIT_OK);
+        load_repeated(kit, keys[i], REPEATED_VARIANTS, LONG_TEXT, 100000);
+        assert_result(SAVEKIT_TOO_BIG, NULL, "work_limit");
+    }
+}
+
+static void the_work_limit_can_be_raised(void **state) {
+    (void)state;
+    load_repeated(open_land(1, MEGABYTE, 0), "tiles", REPEATED_DOUBLE, 0, 100000);
+    assert_result(SAVEKIT_TOO_BIG, "tiles", "work_limit");
+    load_repeated(open_land(1, UINT64_MAX, 0), "tiles", REPEATED_DOUBLE, 0, 100000);
+    assert_result(SAVEKIT_OK, NULL, NULL);
+}
+
+/* So what a game can save, it can load, however well that compresses. */
+static void a_save_of_the_same_tables_needs_no_work(void **state) {
+    (void)state;
+    enum { SIDE = 8192 };
+    savekit *kit = open_land(1, 1, 0);
+    Land empty = {.tiles = must_allocate(SIDE, SIDE), .tile_count = (size_t)SIDE * SIDE};
+    savekit_bytes save = encode(kit, SAVEKIT_FROM(Land, &empty));
+    free(empty.tiles);
+    assert_in_range(save.size, 0, 2000);
+    Land loaded;
+    assert_loads(kit, save, SAVEKIT_INTO(Land, &loaded));
+    assert_int_equal(loaded.tile_count, empty.tile_count);
+    savekit_release(kit, SAVEKIT_INTO(Land, &loaded));
+}
+
+static void nor_does_one_that_is_bridged_for_its_extras(void **state) {
+    (void)state;
+    static Plot plots[20000];
+    savekit_config config = test_config(savekit_type_Farm(), 1);
+    config.work_limit = 1;
+    savekit *kit = open_config(&config);
+    Farm farm = {plots, COUNT_OF(plots)};
+    Farm loaded;
+    round_trip(kit, SAVEKIT_FROM(Farm, &farm), SAVEKIT_INTO(Farm, &loaded));
+    savekit_release(kit, SAVEKIT_INTO(Farm, &loaded));
+}
+
+/* A load checks each area of a file that says it is a rescue file. */
+static savekit_status load_rescue_file(size_t area_count) {
+    savekit_config config = test_config(savekit_type_Farm(), 1);
+    savekit_config land_config = test_config(savekit_type_Land(), 1);
+    config.work_limit = MEGABYTE;
+    savekit *kit = open_config(&config);
+    assert_non_null(savekit_add_area_type(kit, "land", &land_config, &result));
+    static uint8_t tiles[4 * MEGABYTE];
+    Land land = {.tiles = tiles, .tile_count = COUNT_OF(tiles)};
+    Farm farm = {0};
+    for (size_t i = 0; i < area_count; i++) {
+        char name[] = {(char)('a' + i), '\0'};
+        assert_ok(savekit_area_put(kit, &farm.areas, name, SAVEKIT_FROM(Land, &land), &result),
+                  &result);
+    }
+    svk_memory_sink file = svk_memory_sink_make(&kit->env);
+    svk_stamp stamp = {.refusal = "a reason"};
+    assert_true(svk_document_save(&kit->model, SAVEKIT_FROM(Farm, &farm), SVK_RELAXED, &stamp,
+                                  &file.sink, &result));
+    Farm loaded = {0};
+    savekit_status status = decode(kit, (savekit_bytes){file.buffer.data, file.buffer.size},
+                                   SAVEKIT_INTO(Farm, &loaded));
+    savekit_release(kit, SAVEKIT_INTO(Farm, &loaded));
+    savekit_release(kit, SAVEKIT_INTO(Farm, &farm));
+    svk_buffer_free(&kit->env, &file.buffer);
+    return status;
+}
+
+static void the_areas_of_a_rescue_file_share_one_budget(void **state) {
+    (void)state;
+    assert_int_equal(load_rescue_file(1), SAVEKIT_OK);
+    assert_int_equal(load_rescue_file(10), SAVEKIT_TOO_BIG);
+}
+
+/* glibc gives no block of less than 32 bytes. */
+static void tiny_strings_count_as_the_blocks_that_they_take(void **state) {
+    (void)state;
+    enum { FEW = 20000, MANY = MEGABYTE / 32 };
+    static char *signs[MANY];
+    for (size_t i = 0; i < MANY; i++) {
+        signs[i] = "";
+    }
+    Land land = {.signs = signs, .sign_count = MANY};
+    Land loaded = {0};
+    savekit *kit = open_land(1, 0, MEGABYTE);
+    savekit_bytes save = encode(open_land(1, 0, 0), SAVEKIT_FROM(Land, &land));
+    assert_load_fails(kit, save, SAVEKIT_INTO(Land, &loaded), SAVEKIT_TOO_BIG, NULL,
+                      "limits.memory");
+    assert_save_fails(kit, SAVEKIT_FROM(Land, &land), SAVEKIT_TOO_BIG, NULL, "limits.memory");
+    land.sign_count = FEW;
+    round_trip(kit, SAVEKIT_FROM(Land, &land), SAVEKIT_INTO(Land, &loaded));
+    savekit_release(kit, SAVEKIT_INTO(Land, &loaded));
+}
+
+static void a_failed_load_keeps_no_text(void **state) {
+    (void)state;
+    savekit *kit = open_land(1, 0, 0);
+    Land first;
+    Land later = {0};
+    assert_loads(kit, json_text("{'motto': 'onward'}"), SAVEKIT_INTO(Land, &first));
+    char *text = must_format("{'motto': '%0*d', 'year': []}", LONG_TEXT, 7);
+    savekit_bytes bad = json_text(text);
+    free(text);
+    size_t before = kit_heap.bytes;
+    assert_load_fails(kit, bad, SAVEKIT_INTO(Land, &later), SAVEKIT_INVALID, "year", NULL);
+    assert_int_equal(kit_heap.bytes, before);
+    assert_loads(kit, json_text("{'motto': 'onward'}"), SAVEKIT_INTO(Land, &later));
+    assert_ptr_equal(later.motto, first.motto);
+    assert_string_equal(first.motto, "onward");
+}
+
+static savekit *nesting_kit;
+static Land nested;
+
+static bool load_another_and_refuse(json_t *tree, void *user, savekit_result *outcome) {
+    (void)tree;
+    (void)user;
+    savekit_bytes save = json_text("{'version': 2, 'motto': 'from within'}");
+    (void)savekit_decode(nesting_kit, save.data, save.size, SAVEKIT_INTO(Land, &nested), NULL);
+    return savekit_fail(outcome, "no");
+}
+
+static void but_a_load_within_it_keeps_its_own(void **state) {
+    (void)state;
+    nesting_kit = open_land(2, 0, 0);
+    savekit_register_migration(nesting_kit, 1, load_another_and_refuse);
+    Land land = {0};
+    size_t before = kit_heap.bytes;
+    decode(nesting_kit, json_text("{'version': 1}"), SAVEKIT_INTO(Land, &land));
+    assert_result(SAVEKIT_INVALID, NULL, NULL);
+    assert_true(kit_heap.bytes > before);
+    assert_string_equal(nested.motto, "from within");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(a_long_name_cannot_be_converted_without_end),
+        TEST(nor_can_plain_numbers),
+        TEST(a_list_step_is_not_started_on_too_much),
+        TEST(a_tree_is_not_started_on_too_much),
+        TEST(the_search_for_variants_is_bounded),
+        TEST(the_work_limit_can_be_raised),
+        BINARY_TEST(a_save_of_the_same_tables_needs_no_work),
+        BINARY_TEST(nor_does_one_that_is_bridged_for_its_extras),
+        BINARY_TEST(the_areas_of_a_rescue_file_share_one_budget),
+        TEST_BOTH_FORMATS(tiny_strings_count_as_the_blocks_that_they_take),
+        TEST(a_failed_load_keeps_no_text),
+        TEST(but_a_load_within_it_keeps_its_own),
+    };
+    return cmocka_run_group_tests_name("costs", tests, NULL, NULL) != 0;
+}
