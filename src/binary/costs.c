@@ -11,8 +11,7 @@ enum {
     MEMORY_BYTES_PER_UNIT = 8,
     LONGEST_USUAL_ID = 128,
     KEY_PUNCTUATION = 4,
-    TAG_TESTS_PER_UNIT = 4,
-    LONG_LIST = 4 * SVK_ROWS
+    TAG_TESTS_PER_UNIT = 4
 };
 
 bool svk_spend(svk_decoder *d, uint64_t work) {
@@ -115,43 +114,64 @@ static uint64_t least_spelling_cost(const svk_node *node, size_t *visits) {
     return cost;
 }
 
-/* The same for the parts of the value that cannot go straight into `to`. */
-static uint64_t least_bridging_cost(svk_decoder *d, const svk_node *from, const svk_node *to) {
+static uint64_t least_whole_cost(const svk_node *from) {
     size_t visits = SVK_ROWS;
-    if (to && (to->kind == SVK_OPTIONAL || to->kind == SVK_PROXY || to->kind == SVK_REF)) {
-        if (to->kind != SVK_REF) {
-            return from->kind == SVK_OPTIONAL && to->kind == SVK_OPTIONAL
-                       ? 0
-                       : least_bridging_cost(d, from, to->element);
-        }
-        to = svk_saved_as(to);
-    }
-    if (!to || !svk_is_direct(from, to)) {
-        return BRIDGING_COST + least_spelling_cost(from, &visits);
-    }
-    const svk_match *match = svk_match_made(&d->matches, from, to);
-    if (!match || from->kind != SVK_RECORD) {
-        return 0;
-    }
-    if (match->bridged) {
-        return least_bridging_cost(d, from, NULL);
-    }
+    return BRIDGING_COST + least_spelling_cost(from, &visits);
+}
+
+static uint64_t least_bridging_cost(svk_decoder *d, const svk_node *from, const svk_node *to);
+
+static uint64_t least_fields_cost(svk_decoder *d, const svk_node *from, const svk_match *match) {
     uint64_t cost = 0;
     for (size_t i = 0; i < from->field_count; i++) {
-        if (match->targets[i] < SVK_DROPPED && !from->fields[i].when_count) {
-            cost +=
-                least_bridging_cost(d, from->fields[i].node, to->fields[match->targets[i]].node);
+        size_t target = match->targets[i];
+        if (target < SVK_DROPPED && !from->fields[i].when_count) {
+            cost += least_bridging_cost(d, from->fields[i].node, match->to->fields[target].node);
         }
     }
     return cost;
 }
 
-bool svk_can_afford_list(svk_decoder *d, const svk_node *from, const svk_node *to, uint64_t count) {
-    if (count < LONG_LIST || from == to) {
+/* The least that bridging costs for the parts of one value that cannot go straight into `to`. It
+ * takes the turns that svk_decode does. Without memory it fails in the pass's result. */
+static uint64_t least_bridging_cost(svk_decoder *d, const svk_node *from, const svk_node *to) {
+    to = svk_saved_as(to);
+    if (to->kind == SVK_OPTIONAL) {
+        return from->kind == SVK_OPTIONAL ? 0 : least_bridging_cost(d, from, to->element);
+    }
+    if (!svk_is_direct(from, to)) {
+        return least_whole_cost(from);
+    }
+    if (from->spread) {
+        return to->spread ? from->capacity * least_bridging_cost(d, from->element, to->element)
+                          : least_whole_cost(from);
+    }
+    if (from->kind != SVK_RECORD) {
+        return 0;
+    }
+    const svk_match *match = svk_match_nodes(d->pass, &d->matches, &d->file, from, to, false);
+    if (!match) {
+        return 0;
+    }
+    return match->bridged ? least_whole_cost(from) : least_fields_cost(d, from, match);
+}
+
+bool svk_can_afford_list(svk_decoder *d, const svk_node *from, const svk_node *to,
+                         const svk_match *match, uint64_t count) {
+    /* A single batch is paid for before any of it is spelled. */
+    if (count <= SVK_ROWS || from == to) {
         return true;
     }
-    uint64_t each = least_bridging_cost(d, from, to);
+    uint64_t each = 0;
+    if (!to) {
+        each = least_whole_cost(from);
+    } else {
+        each = match ? least_fields_cost(d, from, match) : least_bridging_cost(d, from, to);
+    }
+    if (d->pass->result->status == SAVEKIT_NO_MEMORY) {
+        return false;
+    }
     svk_budget trial = *d->budget;
-    return svk_budget_foresee(&trial, each > UINT64_MAX / count ? UINT64_MAX : each * count,
-                              d->pass->result);
+    uint64_t work = each > UINT64_MAX / count ? UINT64_MAX : each * count;
+    return svk_budget_foresee(&trial, work, d->pass->result);
 }

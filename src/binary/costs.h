@@ -32,8 +32,9 @@ bool svk_spend_on_keys(svk_decoder *decoder, const svk_node *record, const svk_f
 bool svk_spend_on_bridging(svk_decoder *decoder, size_t count);
 
 /* Spends nothing, but refuses at once a long list whose elements cannot all be bridged within the
- * budget. `to` is NULL if the whole of each element is bridged. */
+ * budget. `to` is NULL if the whole of each element is bridged; `match` is that of records that
+ * are not bridged whole, or NULL. */
 bool svk_can_afford_list(svk_decoder *decoder, const svk_node *from, const svk_node *to,
-                         uint64_t count);
+                         const svk_match *match, uint64_t count);
 
 #endif

@@ -178,15 +178,6 @@ static bool match_records(svk_pass *pass, svk_matches *matches, const svk_plan *
     return true;
 }
 
-const svk_match *svk_match_made(const svk_matches *matches, const svk_node *from,
-                                const svk_node *to) {
-    const svk_match *match = matches->by_node ? matches->by_node[from->number] : NULL;
-    while (match && match->to != to) {
-        match = match->next;
-    }
-    return match;
-}
-
 const svk_match *svk_match_nodes(svk_pass *pass, svk_matches *matches, const svk_plan *file,
                                  const svk_node *from, const svk_node *to, bool as_entry) {
     if (!matches->by_node) {

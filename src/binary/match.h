@@ -40,10 +40,6 @@ typedef struct svk_matches {
 const svk_match *svk_match_nodes(svk_pass *pass, svk_matches *matches, const svk_plan *file,
                                  const svk_node *from, const svk_node *to, bool as_entry);
 
-/* A match of these nodes that has been made already, or NULL. */
-const svk_match *svk_match_made(const svk_matches *matches, const svk_node *from,
-                                const svk_node *to);
-
 /* Whether a column of `from` can go straight into a `to` that is not a container. */
 bool svk_is_direct(const svk_node *from, const svk_node *to);
 

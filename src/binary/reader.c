@@ -285,7 +285,7 @@ static bool decode_elements(svk_decoder *d, const svk_node *from, svk_cursor *cu
         !admit_counts(pass, cursor)) {
         return false;
     }
-    if (!svk_can_afford_list(d, from->element, migrating ? NULL : element, cursor->left)) {
+    if (!svk_can_afford_list(d, from->element, migrating ? NULL : element, match, cursor->left)) {
         return svk_in_row(pass, 0);
     }
     while (cursor->left) {

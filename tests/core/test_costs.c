@@ -115,6 +115,15 @@ static void a_list_step_is_not_started_on_too_much(void **state) {
     assert_refused_early("work_limit");
 }
 
+/* The limit has room for its first batch of 1,024, which must not be converted all the same. */
+static void nor_on_a_list_of_two_batches(void **state) {
+    (void)state;
+    savekit *kit = open_land(2, (uint64_t)10 * MEGABYTE, 0);
+    savekit_register_list_migration(kit, 1, "cells", count_step);
+    load_repeated(kit, "cells", REPEATED_KEY, LONG_TEXT, 2000);
+    assert_refused_early("work_limit");
+}
+
 static void a_tree_is_not_started_on_too_much(void **state) {
     (void)state;
     savekit *kit = open_land(2, 0, 0);
@@ -270,6 +279,7 @@ int main(void) {
         TEST(a_long_name_cannot_be_converted_without_end),
         TEST(nor_can_plain_numbers),
         TEST(a_list_step_is_not_started_on_too_much),
+        TEST(nor_on_a_list_of_two_batches),
         TEST(a_tree_is_not_started_on_too_much),
         TEST(the_search_for_variants_is_bounded),
         TEST(the_work_limit_can_be_raised),
