@@ -16,8 +16,17 @@ if not embedded and cc.get_argument_syntax() == 'gcc'
   add_project_arguments(strict_warnings, language: 'cpp')
 endif
 
-jansson = dependency('jansson', version: '>=2.13.1')
-zstd = dependency('libzstd')
+jansson = dependency('jansson', version: '>=2.14')
+xxhash = dependency('libxxhash', version: '>=0.8.0')
+static_zstd = get_option('static_zstd')
+if static_zstd
+  # A system's libzstd.a is seldom fit for a shared library, and its names would be exported.
+  assert(embedded or get_option('default_library') == 'static',
+    '-Dstatic_zstd=true needs -Ddefault_library=static')
+  zstd = dependency('libzstd', version: '>=1.4.0', static: true)
+else
+  zstd = dependency('libzstd', version: '>=1.4.0')
+endif
 # src/platform adds to these.
 system_deps = [cc.find_library('m', required: false)]
 game_link_args = []
@@ -30,9 +39,20 @@ foreach part : ['base', 'schema', 'state', 'json', 'binary', 'migrate', 'documen
   subdir('src' / part)
 endforeach
 
+# Undoes fast math, which src/base/real.h refuses and a game may set for its whole build. As a
+# dependency's arguments, these come after the game's global ones and its c_args.
+if cc.get_argument_syntax() == 'msvc'
+  library_args = ['/fp:precise']
+else
+  library_args = ['-fno-fast-math', '-fno-finite-math-only']
+endif
+if static_zstd or for_web
+  library_args += '-DSAVEKIT_STATIC_ZSTD'
+endif
+
 # xxHash is compiled in, so only its header is needed.
-library_deps = [jansson, zstd, system_deps,
-                dependency('libxxhash').partial_dependency(compile_args: true, includes: true)]
+library_deps = [jansson, zstd, system_deps, declare_dependency(compile_args: library_args),
+                xxhash.partial_dependency(compile_args: true, includes: true)]
 
 libsavekit = static_library('savekit', library_sources, include_directories: private_includes,
   dependencies: library_deps, gnu_symbol_visibility: 'hidden', install: not embedded)

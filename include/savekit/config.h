@@ -9,7 +9,8 @@ SAVEKIT_BEGIN_C_
 
 /* Give all three functions or none. They behave as malloc, realloc and free do, and are never
  * passed a zero size or a NULL block. Background saves call them from another thread. Migration
- * trees use jansson's own allocator. */
+ * trees use jansson's own allocator, and zstd uses malloc unless savekit is built with static_zstd.
+ */
 typedef struct savekit_allocator {
     void *(*allocate)(size_t size, void *user);
     void *(*reallocate)(void *block, size_t size, void *user);

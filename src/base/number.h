@@ -4,6 +4,7 @@
 #define SVK_NUMBER_H
 
 #include "base/number_digits.h"
+#include "base/real.h"
 
 /* A writer may scribble on this many bytes at `out`, whatever length it ends up with. */
 #define SVK_NUMBER_ROOM 48
@@ -40,15 +41,34 @@ SVK_INLINE const char *svk_read_whole(const char *text, svk_whole *value);
 SVK_INLINE const char *svk_read_digits(const char *text, uint32_t *value) {
     uint64_t digits = svk_get64(text) ^ SVK_ZEROS;
     unsigned bits = svk_trailing_zeros(svk_mark_non_digits(digits) | UINT64_C(1) << 63) - 7;
-    *value = svk_join_digits(digits << (-bits & 63));
+    *value = svk_join_digits(digits << ((0U - bits) & 63));
 
     bool plain = (digits & 0xFF) - (bits > 8) <= 9; /* wraps for a leading zero */
     return SVK_LIKELY(plain) ? text + bits / 8 : NULL;
 }
 
-/* The double nearest to the float's shortest decimal, so that 0.1f gives 0.1. Infinities and NaN
- * stay what they are. */
-double svk_widen_float(float value);
+/* Writing and reading a real of either size, given by its bits as in real.h. */
+SVK_INLINE char *svk_write_real(char *out, uint64_t bits, size_t size) {
+    return size == sizeof(float) ? svk_write_float(out, svk_float_from_bits(bits))
+                                 : svk_write_double(out, svk_double_from_bits(bits));
+}
+
+SVK_INLINE const char *svk_read_real(const char *text, uint64_t *bits, size_t size) {
+    if (size == sizeof(float)) {
+        float single;
+        text = svk_read_float(text, &single);
+        *bits = text ? svk_float_bits(single) : 0;
+    } else {
+        double value;
+        text = svk_read_double(text, &value);
+        *bits = text ? svk_double_bits(value) : 0;
+    }
+    return text;
+}
+
+/* The real of another size that is nearest to this one's shortest decimal, so that 0.1f and 0.1
+ * give each other. Infinities and NaN are as for svk_real_resize. */
+uint64_t svk_real_respell(uint64_t bits, size_t from_size, size_t to_size);
 
 /* Short integers are converted in line, with no branch on their length or sign. */
 

@@ -4,8 +4,6 @@
 #include "base/number.h"
 #include "base/number_powers.h"
 
-#include <math.h>
-
 /* digits * 10^power */
 typedef struct short_decimal {
     uint64_t digits;
@@ -197,12 +195,12 @@ char *svk_write_float(char *out, float value) {
     return out + length;
 }
 
-double svk_widen_float(float value) {
-    double wide = value;
-    if (isfinite(value)) {
-        char text[SVK_NUMBER_ROOM + SVK_NUMBER_PADDING] = {0};
-        *svk_write_float(text, value) = '\0';
-        svk_read_double(text, &wide);
+uint64_t svk_real_respell(uint64_t bits, size_t from_size, size_t to_size) {
+    if (from_size == to_size || !svk_real_is_finite(bits, from_size)) {
+        return svk_real_resize(bits, from_size, to_size);
     }
-    return wide;
+    char text[SVK_NUMBER_ROOM + SVK_NUMBER_PADDING] = {0};
+    *svk_write_real(text, bits, from_size) = '\0';
+    (void)svk_read_real(text, &bits, to_size);
+    return bits;
 }

@@ -71,15 +71,16 @@ bool svk_any_out_of_range(const svk_lanes *column, size_t count, const svk_node 
     if (node->kind != SVK_REAL) {
         return svk_any_outside(column, count, (uint32_t)node->low.u, (uint32_t)node->high.u);
     }
-    float low = (float)node->low.real;
-    float high = (float)node->high.real;
-    unsigned inside = 1;
+    uint32_t low = (uint32_t)svk_real_rank(node->low.u, sizeof(float));
+    uint32_t span = (uint32_t)svk_real_rank(node->high.u, sizeof(float)) - low;
+    unsigned outside = 0;
     for (size_t i = 0; i < count; i++) {
-        float value;
-        memcpy(&value, &column->values[i], sizeof value);
-        inside &= (unsigned)(value >= low) & (unsigned)(value <= high);
+        /* svk_real_rank in 32 bits and with no branch, so that the compiler uses vectors. */
+        uint32_t negative = 0U - (column->values[i] >> 31);
+        uint32_t rank = ((column->values[i] & INT32_MAX) ^ negative) - negative;
+        outside |= (unsigned)(rank - low > span);
     }
-    return !inside;
+    return outside != 0;
 }
 
 svk_level *svk_level_take(svk_pass *pass, svk_level **spare) {

@@ -5,9 +5,13 @@
 
 #include <inttypes.h>
 
-#define ZSTD_STATIC_LINKING_ONLY /* for a context with the kit's allocator */
-#include <zstd.h>
+/* zstd takes an allocator, and tells one error from another, only through calls that it forbids
+ * with a shared library. A build that links it statically says so with SAVEKIT_STATIC_ZSTD. */
+#ifdef SAVEKIT_STATIC_ZSTD
+#define ZSTD_STATIC_LINKING_ONLY
 #include <zstd_errors.h>
+#endif
+#include <zstd.h>
 
 static const char end_magic[] = "savekit end\n";
 
@@ -18,6 +22,8 @@ enum {
     WORTH_COMPRESSING = 512,
     WORTH_A_WRITE = 16 * 1024 /* Smaller pieces are gathered first. */
 };
+
+#ifdef SAVEKIT_STATIC_ZSTD
 
 static void *allocate_for_zstd(void *env, size_t size) {
     return svk_allocate(env, size);
@@ -30,6 +36,38 @@ static void free_for_zstd(void *env, void *block) {
 static ZSTD_customMem zstd_memory(const svk_env *env) {
     return (ZSTD_customMem){allocate_for_zstd, free_for_zstd, svk_unconst(env)};
 }
+
+static ZSTD_CCtx *new_zstd_compressor(const svk_env *env) {
+    return ZSTD_createCCtx_advanced(zstd_memory(env));
+}
+
+static ZSTD_DCtx *new_zstd_decompressor(const svk_env *env) {
+    return ZSTD_createDCtx_advanced(zstd_memory(env));
+}
+
+static bool zstd_lacked_memory(size_t outcome) {
+    return ZSTD_getErrorCode(outcome) == ZSTD_error_memory_allocation;
+}
+
+#else
+
+static ZSTD_CCtx *new_zstd_compressor(const svk_env *env) {
+    (void)env;
+    return ZSTD_createCCtx();
+}
+
+static ZSTD_DCtx *new_zstd_decompressor(const svk_env *env) {
+    (void)env;
+    return ZSTD_createDCtx();
+}
+
+/* The block is then stored as it is, like one that does not shrink, and the save is still right. */
+static bool zstd_lacked_memory(size_t outcome) {
+    (void)outcome;
+    return false;
+}
+
+#endif
 
 /* Each block's checksum starts from the one before, so none can be lost, repeated or moved. */
 static uint64_t block_checksum(uint64_t previous, const char *head, const char *stored,
@@ -60,7 +98,7 @@ static bool write_piece(svk_framer *framer, const char *data, size_t size, savek
 /* Level 1 as zstd sets it for large inputs. Its settings for one block's size find more short
  * matches, which cost a load more than they save. */
 static ZSTD_CCtx *make_compressor(const svk_env *env) {
-    ZSTD_CCtx *compressor = ZSTD_createCCtx_advanced(zstd_memory(env));
+    ZSTD_CCtx *compressor = new_zstd_compressor(env);
     if (compressor) {
         (void)ZSTD_CCtx_setParameter(compressor, ZSTD_c_compressionLevel, 1);
         (void)ZSTD_CCtx_setParameter(compressor, ZSTD_c_minMatch, 7);
@@ -89,7 +127,7 @@ static bool compress_section(svk_framer *framer, const svk_block *block, size_t 
         ZSTD_compress2(framer->compressor, framer->waiting.data + framer->waiting.size + HEAD_SIZE,
                        room, block->packed, block->packed_size);
     *size = ZSTD_isError(made) ? *size : made;
-    return ZSTD_getErrorCode(made) != ZSTD_error_memory_allocation || svk_no_memory(result);
+    return !zstd_lacked_memory(made) || svk_no_memory(result);
 }
 
 static bool put_framed(svk_block_sink *sink, const svk_block *block, savekit_result *result) {
@@ -192,7 +230,7 @@ static int read_stored(svk_unframer *unframer, char head[HEAD_SIZE], savekit_res
 static bool decompress_section(svk_unframer *unframer, svk_block *block, size_t stored,
                                savekit_result *result) {
     if (!unframer->decompressor) {
-        unframer->decompressor = ZSTD_createDCtx_advanced(zstd_memory(unframer->env));
+        unframer->decompressor = new_zstd_decompressor(unframer->env);
     }
     if (!unframer->decompressor || !svk_buffer_reserve(unframer->env, &unframer->unpacked,
                                                        block->packed_size + SVK_SECTION_PADDING)) {

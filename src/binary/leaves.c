@@ -33,21 +33,12 @@ static bool convert_number(svk_pass *pass, const svk_node *from, uint64_t bits, 
     if (to->kind != SVK_REAL) {
         return svk_put_whole(pass, to, at, (svk_whole){magnitude, negative, SVK_WHOLE_EXACT});
     }
-    svk_scalar value;
     if (from->kind != SVK_REAL) {
-        float single = (float)magnitude;
-        value.real = to->size == sizeof single ? (double)single : (double)magnitude;
-        value.real = negative ? -value.real : value.real;
-        svk_store_number(to, at, value);
-    } else if (from->size < to->size) {
-        uint32_t word = (uint32_t)bits;
-        float single;
-        memcpy(&single, &word, sizeof single);
-        value.real = svk_widen_float(single);
-        svk_store_number(to, at, value);
-    } else {
-        svk_store_bits(at, to->size, bits);
+        bits = svk_real_from_whole(negative, magnitude, to->size);
+    } else if (from->size != to->size) {
+        bits = svk_real_respell(bits, from->size, to->size);
     }
+    svk_store_bits(at, to->size, bits);
     return svk_check_number(pass, to, at);
 }
 

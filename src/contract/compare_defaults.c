@@ -59,6 +59,20 @@ static bool same_flags(const json_t *type, const json_t *before, const json_t *a
     return json_array_size(before) == json_array_size(after);
 }
 
+/* `exact` is for two integers, which may differ by less than a double can tell. */
+static bool same_number(const json_t *before, const json_t *after, bool exact) {
+    /* jansson compares reals in the game's floating-point mode, where a subnormal may equal 0. */
+    if (!json_is_real(before) && json_equal(before, after)) {
+        return true;
+    }
+    if (exact && !(json_is_real(before) && json_is_real(after))) {
+        return false;
+    }
+    double old_real = svk_json_real_value(before);
+    double new_real = svk_json_real_value(after);
+    return svk_double_at_most(old_real, new_real) && svk_double_at_most(new_real, old_real);
+}
+
 static bool same_default(const svk_comparison *comparison, const json_t *before,
                          const json_t *after) {
     const json_t *old_value = svk_stated_default(before);
@@ -72,8 +86,7 @@ static bool same_default(const svk_comparison *comparison, const json_t *before,
     }
     if (json_object_get(before, "bits") && json_object_get(after, "bits")) {
         bool exact = !svk_shape_is(after, "real") && old_value && new_value;
-        return json_equal(old_value, new_value) ||
-               (!exact && svk_json_real_value(old_value) == svk_json_real_value(new_value));
+        return same_number(old_value, new_value, exact);
     }
     if (!svk_shape_is(before, svk_json_text(after, "kind")) ||
         !json_object_get(before, "length") != !json_object_get(after, "length")) {

@@ -240,8 +240,8 @@ static void compare_numbered_variants(const svk_record_pair *pair, const json_t 
         const json_t *when = json_object_get(json_array_get(fields, i), "when");
         for (size_t j = 0; j < json_array_size(when); j++) {
             const json_t *value = json_array_get(when, j);
-            if (svk_json_real_value(value) >= bounds.low &&
-                svk_json_real_value(value) <= bounds.high) {
+            if (svk_double_at_most(bounds.low, svk_json_real_value(value)) &&
+                svk_double_at_most(svk_json_real_value(value), bounds.high)) {
                 compare_variant(pair, value, value);
             }
         }

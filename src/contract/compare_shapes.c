@@ -3,7 +3,6 @@
 
 #include "base/number.h"
 
-#include <math.h>
 #include <stdio.h>
 
 typedef struct svk_phrase {
@@ -33,11 +32,12 @@ static bool changed_kind(svk_comparison *comparison, const svk_spot *place, cons
 }
 
 static char *write_bound(char *out, bool real, svk_bound whole, double value) {
-    if (real && isfinite(value)) {
+    uint64_t bits = svk_double_bits(value);
+    if (real && svk_real_is_finite(bits, sizeof value)) {
         return svk_write_double(out, value);
     }
     if (real) {
-        return out + snprintf(out, SVK_NUMBER_ROOM, "%sInfinity", value < 0 ? "-" : "");
+        return out + snprintf(out, SVK_NUMBER_ROOM, "%s", svk_nonfinite_name(bits, sizeof value));
     }
     *out = '-';
     return svk_write_uint(out + whole.negative, whole.magnitude);
@@ -71,7 +71,8 @@ static bool range_is_within(const json_t *inner, const json_t *outer) {
     }
     bool may_be_nan = svk_shape_is(inner, "real") && !json_object_get(inner, "min");
     return may_be_nan ? !json_object_get(outer, "min")
-                      : small.low >= large.low && small.high <= large.high;
+                      : svk_double_at_most(large.low, small.low) &&
+                            svk_double_at_most(small.high, large.high);
 }
 
 /* Whether the new type has the digits for every old value. */

@@ -60,7 +60,8 @@ static json_t *described_value(svk_describer *describer, const svk_node *node, s
         return json_boolean(value.u);
     }
     if (node->kind == SVK_REAL) {
-        return savekit_real(node->size == 4 ? svk_widen_float((float)value.real) : value.real);
+        return savekit_real(
+            svk_double_from_bits(svk_real_respell(value.u, node->size, sizeof(double))));
     }
     if (node->kind == SVK_ENUM) {
         return described_name(describer, node->names, value.u);

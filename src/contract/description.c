@@ -61,10 +61,16 @@ json_t *svk_marked_field(const json_t *type, const char *mark) {
     return NULL;
 }
 
+static double bound_as_real(svk_bound bound) {
+    return svk_double_from_bits(
+        svk_real_from_whole(bound.negative, bound.magnitude, sizeof(double)));
+}
+
 double svk_json_real_value(const json_t *value) {
     const char *text = json_string_value(value);
     if (!text) {
-        return json_number_value(value);
+        return json_is_integer(value) ? svk_double_from_int(json_integer_value(value))
+                                      : json_real_value(value);
     }
     if (strcmp(text, "NaN") == 0) {
         return (double)NAN;
@@ -72,7 +78,7 @@ double svk_json_real_value(const json_t *value) {
     if (strcmp(text, "Infinity") == 0 || strcmp(text, "-Infinity") == 0) {
         return text[0] == '-' ? -HUGE_VAL : HUGE_VAL;
     }
-    return (double)svk_json_whole_value(value).magnitude;
+    return bound_as_real(svk_json_whole_value(value));
 }
 
 svk_bound svk_json_whole_value(const json_t *value) {
@@ -85,10 +91,6 @@ svk_bound svk_json_whole_value(const json_t *value) {
     }
     json_int_t number = json_integer_value(value);
     return (svk_bound){number < 0, number < 0 ? 0 - (uint64_t)number : (uint64_t)number};
-}
-
-static double bound_as_real(svk_bound bound) {
-    return bound.negative ? -(double)bound.magnitude : (double)bound.magnitude;
 }
 
 uint64_t svk_shape_mask(const json_t *shape) {

@@ -4,6 +4,7 @@
 #ifndef SVK_CONTRACT_DESCRIPTION_H
 #define SVK_CONTRACT_DESCRIPTION_H
 
+#include "base/real.h"
 #include "base/result.h"
 #include "slot/kit.h"
 

@@ -2,7 +2,6 @@
  * save of the current version as the game writes it, so former keys and names are left out. */
 #include "contract/description.h"
 
-#include <math.h>
 #include <stdio.h>
 
 typedef struct svk_ruler {
@@ -61,16 +60,18 @@ static void number_rules(svk_ruler *ruler, const json_t *shape, json_t *rules) {
     const char *type = "number";
     const char *spelled = NULL; /* The pattern of the values that are saved as strings. */
     if (svk_shape_is(shape, "real")) {
+        bool open_below = !svk_real_is_finite(svk_double_bits(bounds.low), sizeof(double));
+        bool open_above = !svk_real_is_finite(svk_double_bits(bounds.high), sizeof(double));
         if (clamps || !json_object_get(shape, "min")) {
             spelled = "^(NaN|-?Infinity)$";
-        } else if (isinf(bounds.low) || isinf(bounds.high)) {
-            spelled = isinf(bounds.low) ? "^-Infinity$" : "^Infinity$";
-            spelled = isinf(bounds.low) && isinf(bounds.high) ? "^-?Infinity$" : spelled;
+        } else if (open_below || open_above) {
+            spelled = open_below ? "^-Infinity$" : "^Infinity$";
+            spelled = open_below && open_above ? "^-?Infinity$" : spelled;
         }
-        if (!clamps && !isinf(bounds.low)) {
+        if (!clamps && !open_below) {
             add_rule(ruler, rules, "minimum", json_real(bounds.low));
         }
-        if (!clamps && !isinf(bounds.high)) {
+        if (!clamps && !open_above) {
             add_rule(ruler, rules, "maximum", json_real(bounds.high));
         }
     } else {

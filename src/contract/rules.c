@@ -16,8 +16,8 @@ static void rule_number(svk_node *node, const json_t *shape) {
     node->ranged = json_object_get(shape, "min") || json_object_get(shape, "max");
     svk_bounds bounds = svk_shape_bounds(shape);
     if (node->kind == SVK_REAL) {
-        node->low.real = bounds.low;
-        node->high.real = bounds.high;
+        node->low.u = svk_real_respell(svk_double_bits(bounds.low), sizeof(double), node->size);
+        node->high.u = svk_real_respell(svk_double_bits(bounds.high), sizeof(double), node->size);
         return;
     }
     node->low.u = bound_bits(bounds.least);

@@ -42,20 +42,14 @@ static bool read_real(svk_pass *pass, const svk_scanner *scanner, const svk_toke
     bool quoted = token->kind == SVK_TOKEN_STRING;
     if (token->kind == SVK_TOKEN_NUMBER ||
         (quoted && spells_whole(token->text, &whole) && whole.magnitude > INT64_MAX)) {
-        float single = 0;
-        if (node->size == sizeof single) {
-            (void)svk_read_float(token->text.data, &single);
-            value.real = (double)single;
-        } else {
-            (void)svk_read_double(token->text.data, &value.real);
-        }
-        if (!isfinite(value.real) && !node->clamp) {
+        (void)svk_read_real(token->text.data, &value.u, node->size);
+        if (!svk_real_is_finite(value.u, node->size) && !node->clamp) {
             return mismatch(pass, scanner, token,
-                            node->size == sizeof single ? "a number that a float can hold"
+                            node->size == sizeof(float) ? "a number that a float can hold"
                                                         : "a number that a double can hold");
         }
     } else if ((!quoted && token->kind != SVK_TOKEN_NONFINITE) ||
-               !svk_nonfinite_value(token->text, &value.real)) {
+               !svk_nonfinite_value(token->text, &value.u, node->size)) {
         return mismatch(pass, scanner, token, "a number");
     }
     svk_store_number(node, at, value);

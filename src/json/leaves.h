@@ -5,7 +5,6 @@
 #include "state/values.h"
 
 #include "json/scanner.h"
-#include <math.h>
 
 /* Reads a scalar, text, a blob or a set of areas in any spelling, and explains any fault. For a
  * REF whose ids are text, pass the REF. */
@@ -65,26 +64,22 @@ SVK_INLINE const char *svk_quick_key(const char *text, svk_text quoted) {
     return text;
 }
 
-SVK_INLINE const char *svk_quick_real(const svk_node *node, char *at, const char *text) {
-    double value;
-    if (node->size == sizeof(float)) {
-        float single;
-        text = svk_read_float(text, &single);
-        if (SVK_UNLIKELY(!text)) {
-            return NULL;
-        }
-        memcpy(at, &single, sizeof single);
-        value = (double)single;
-    } else {
-        text = svk_read_double(text, &value);
-        if (SVK_UNLIKELY(!text)) {
-            return NULL;
-        }
-        memcpy(at, &value, sizeof value);
+SVK_INLINE const char *svk_quick_sized_real(const svk_node *node, char *at, const char *text,
+                                            size_t size) {
+    uint64_t bits = 0;
+    text = svk_read_real(text, &bits, size);
+    if (SVK_UNLIKELY(!text)) {
+        return NULL;
     }
+    svk_store_bits(at, size, bits);
     bool allowed =
-        isfinite(value) && (!node->ranged || (value >= node->low.real && value <= node->high.real));
+        svk_real_is_finite(bits, size) && (!node->ranged || svk_real_in_range(node, bits, size));
     return SVK_LIKELY(allowed) ? text : NULL;
+}
+
+SVK_INLINE const char *svk_quick_real(const svk_node *node, char *at, const char *text) {
+    return node->size == sizeof(float) ? svk_quick_sized_real(node, at, text, sizeof(float))
+                                       : svk_quick_sized_real(node, at, text, sizeof(double));
 }
 
 /* Near the window's `end`, "1.5e+3" may have been cut short. */

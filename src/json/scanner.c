@@ -326,7 +326,7 @@ static bool scan_word(svk_scanner *s, int first, svk_token *token) {
             return false;
         }
     }
-    double ignored = 0;
+    uint64_t ignored = 0;
     svk_text word = token->text = (svk_text){s->at, length};
     if (!length) {
         return unexpected(s, first, "a value");
@@ -339,7 +339,7 @@ static bool scan_word(svk_scanner *s, int first, svk_token *token) {
         token->kind = SVK_TOKEN_NULL;
     } else if (pass_number(s->at) == s->at + length) {
         token->kind = SVK_TOKEN_NUMBER;
-    } else if (svk_nonfinite_value(word, &ignored)) {
+    } else if (svk_nonfinite_value(word, &ignored, sizeof(double))) {
         token->kind = SVK_TOKEN_NONFINITE;
         s->lenient = true;
     } else if (s->at + length == s->end && s->depth) {

@@ -1,16 +1,13 @@
 #include "json/syntax.h"
 
-#include <math.h>
+#include "base/real.h"
 
-const char *svk_nonfinite_name(double value) {
-    return isnan(value) ? "NaN" : value < 0 ? "-Infinity" : "Infinity";
-}
-
-bool svk_nonfinite_value(svk_text text, double *value) {
-    const double values[] = {(double)NAN, (double)INFINITY, -(double)INFINITY};
+bool svk_nonfinite_value(svk_text text, uint64_t *bits, size_t size) {
+    uint64_t infinity = svk_real_infinity(size);
+    const uint64_t values[] = {svk_real_nan(size), infinity, infinity | svk_real_sign_bit(size)};
     for (size_t i = 0; i < SVK_COUNT(values); i++) {
-        if (svk_text_is(text, svk_nonfinite_name(values[i]))) {
-            *value = values[i];
+        if (svk_text_is(text, svk_nonfinite_name(values[i], size))) {
+            *bits = values[i];
             return true;
         }
     }

@@ -40,10 +40,8 @@ SVK_INLINE unsigned svk_json_special(__m128i bytes) {
 }
 #endif
 
-/* "NaN", "Infinity" or "-Infinity", for a value that is not finite. */
-const char *svk_nonfinite_name(double value);
-/* Whether `text` is one of those. */
-bool svk_nonfinite_value(svk_text text, double *value);
+/* Whether `text` is "NaN", "Infinity" or "-Infinity"; if so, gives that real's bits. */
+bool svk_nonfinite_value(svk_text text, uint64_t *bits, size_t size);
 
 /* Writes (size + 2) / 3 * 4 characters. */
 void svk_base64_encode(char *out, const void *data, size_t size);

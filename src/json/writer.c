@@ -4,8 +4,6 @@
 #include "state/ids.h"
 #include "state/lists.h"
 
-#include <math.h>
-
 /* What goes on one line. */
 enum {
     SMALL_WEIGHT = 12,   /* Any value of this many scalars. */
@@ -20,12 +18,11 @@ enum { FETCH_AHEAD = 8 }; /* Elements of a list. */
 
 static bool write_other(svk_pass *pass, svk_printer *printer, const svk_node *node, const char *at);
 
-SVK_INLINE char *spell_real(char *out, const svk_node *node, double value) {
-    if (SVK_LIKELY(isfinite(value))) {
-        return node->size == sizeof(float) ? svk_write_float(out, (float)value)
-                                           : svk_write_double(out, value);
+SVK_INLINE char *spell_real(char *out, uint64_t bits, size_t size) {
+    if (SVK_LIKELY(svk_real_is_finite(bits, size))) {
+        return svk_write_real(out, bits, size);
     }
-    svk_text name = svk_text_of(svk_nonfinite_name(value));
+    svk_text name = svk_text_of(svk_nonfinite_name(bits, size));
     out[0] = out[name.length + 1] = '"';
     memmove(out + 1, name.data, name.length);
     return out + name.length + 2;
@@ -56,7 +53,7 @@ SVK_INLINE char *spell_checked(svk_pass *pass, char *out, const svk_node *node, 
     if (SVK_UNLIKELY(!svk_get_number(pass, node, at, &value))) {
         return NULL;
     }
-    return node->kind == SVK_REAL  ? spell_real(out, node, value.real)
+    return node->kind == SVK_REAL  ? spell_real(out, value.u, node->size)
            : node->kind == SVK_INT ? svk_write_int(out, value.i)
                                    : spell_unsigned(out, value.u);
 }

@@ -4,8 +4,6 @@
 #include "savekit/migrate.h"
 #include "json/syntax.h"
 
-#include <math.h>
-
 /* Where a path leads: a key, in an object that is NULL if it does not exist. */
 typedef struct tree_place {
     json_t *object;
@@ -123,7 +121,7 @@ static svk_text text_in(const json_t *string) {
 }
 
 /* An integer above INT64_MAX, which a tree holds as text. */
-static bool is_huge_integer(svk_text text, double *value) {
+static bool is_huge_integer(svk_text text, uint64_t *bits) {
     char padded[24 + SVK_NUMBER_PADDING] = {0};
     svk_whole whole;
     if (text.length >= 24) {
@@ -134,7 +132,7 @@ static bool is_huge_integer(svk_text text, double *value) {
         whole.negative) {
         return false;
     }
-    *value = (double)whole.magnitude;
+    *bits = svk_real_from_whole(false, whole.magnitude, sizeof(double));
     return true;
 }
 
@@ -144,14 +142,19 @@ bool savekit_get_real(const json_t *tree, const char *path, double *value, savek
         return false;
     }
     const json_t *found = value_in(place);
-    if (json_is_number(found)) {
-        *value = json_number_value(found);
-        return true;
+    uint64_t bits = 0;
+    if (json_is_integer(found)) {
+        *value = svk_double_from_int(json_integer_value(found));
+    } else if (json_is_real(found)) {
+        *value = json_real_value(found);
+    } else if (json_is_string(found) &&
+               (svk_nonfinite_value(text_in(found), &bits, sizeof *value) ||
+                is_huge_integer(text_in(found), &bits))) {
+        *value = svk_double_from_bits(bits);
+    } else if (found) {
+        return refuse_path(result, SAVEKIT_INVALID, path, "is not a number");
     }
-    return !found ||
-           (json_is_string(found) && (svk_nonfinite_value(text_in(found), value) ||
-                                      is_huge_integer(text_in(found), value))) ||
-           refuse_path(result, SAVEKIT_INVALID, path, "is not a number");
+    return true;
 }
 
 bool savekit_get_integer(const json_t *tree, const char *path, int64_t *value,
@@ -161,11 +164,14 @@ bool savekit_get_integer(const json_t *tree, const char *path, int64_t *value,
         return false;
     }
     const json_t *found = value_in(place);
-    double real = json_real_value(found);
+    bool negative = false;
+    uint64_t magnitude = 0;
     if (json_is_integer(found)) {
         *value = json_integer_value(found);
-    } else if (json_is_real(found) && real >= -0x1p63 && real < 0x1p63 && floor(real) >= real) {
-        *value = (int64_t)real;
+    } else if (json_is_real(found) &&
+               svk_double_to_whole(json_real_value(found), &negative, &magnitude) &&
+               magnitude - negative <= INT64_MAX) {
+        *value = (int64_t)(negative ? 0 - magnitude : magnitude);
     } else if (found) {
         return refuse_path(result, SAVEKIT_INVALID, path,
                            "is not a whole number that int64_t can hold");
@@ -174,7 +180,10 @@ bool savekit_get_integer(const json_t *tree, const char *path, int64_t *value,
 }
 
 json_t *savekit_real(double value) {
-    return isfinite(value) ? json_real(value) : json_string_nocheck(svk_nonfinite_name(value));
+    uint64_t bits = svk_double_bits(value);
+    return svk_real_is_finite(bits, sizeof value)
+               ? json_real(value)
+               : json_string_nocheck(svk_nonfinite_name(bits, sizeof value));
 }
 
 /* `path` is what is left of it, or NULL at a record. */

@@ -3,8 +3,6 @@
 #include "base/number.h"
 #include "base/result.h"
 
-#include <math.h>
-
 /* Roughly what jansson spends on a value and its place in a container. */
 enum { TREE_VALUE_COST = 64, TREE_OBJECT_COST = 256 };
 
@@ -38,7 +36,8 @@ static json_t *number_node(svk_text text) {
     double real = 0;
     (void)svk_read_double(text.data, &real);
     /* Too large for a double: as text, it is refused wherever a number is wanted. */
-    return isfinite(real) ? json_real(real) : json_stringn_nocheck(text.data, text.length);
+    bool finite = svk_real_is_finite(svk_double_bits(real), sizeof real);
+    return finite ? json_real(real) : json_stringn_nocheck(text.data, text.length);
 }
 
 static json_t *start_node(const svk_token *token) {

@@ -1,8 +1,9 @@
 /* A row's options. */
 #include "schema/compiler.h"
 
+#include "base/real.h"
+
 #include <float.h>
-#include <math.h>
 
 const savekit_option *svk_find_option(const savekit_field *row, int id) {
     for (size_t i = 0; i < SAVEKIT_OPTIONS_MAX && row->options[i].id; i++) {
@@ -14,18 +15,16 @@ const savekit_option *svk_find_option(const savekit_field *row, int id) {
 }
 
 static bool real_option(const svk_node *leaf, const savekit_option *option, svk_scalar *value) {
-    double real = option->kind == SAVEKIT_KIND_REAL  ? option->real
-                  : option->kind == SAVEKIT_KIND_INT ? (double)(int64_t)option->bits
-                                                     : (double)option->bits;
-    if (leaf->size == sizeof(float)) {
-        if (isfinite(real) && fabs(real) > (double)FLT_MAX) {
-            return false;
-        }
-        volatile float rounded = (float)real; /* x87 would keep the extra digits */
-        real = (double)rounded;
+    uint64_t real = option->kind == SAVEKIT_KIND_REAL ? svk_double_bits(option->real)
+                    : option->kind == SAVEKIT_KIND_INT
+                        ? svk_double_bits(svk_double_from_int((int64_t)option->bits))
+                        : svk_real_from_whole(false, option->bits, sizeof(double));
+    value->u = svk_real_resize(real, sizeof(double), leaf->size);
+    if (leaf->size == sizeof(double) || !svk_real_is_finite(real, sizeof(double))) {
+        return true;
     }
-    value->real = real;
-    return true;
+    uint64_t magnitude = real & ~svk_real_sign_bit(sizeof(double));
+    return magnitude <= svk_double_bits((double)FLT_MAX);
 }
 
 /* Whether the option's value is one that the member can hold. */
@@ -39,12 +38,12 @@ static bool scalar_option(const svk_node *leaf, const savekit_option *option, sv
     value->u = option->bits;
     bool negative = option->kind == SAVEKIT_KIND_INT && value->i < 0;
     if (option->kind == SAVEKIT_KIND_REAL) {
-        double real = option->real;
-        if (!(real >= -0x1p63 && real < 0x1p64) || floor(real) < real) {
+        uint64_t magnitude = 0;
+        if (!svk_double_to_whole(option->real, &negative, &magnitude) ||
+            (negative && magnitude > UINT64_C(1) << 63)) {
             return false;
         }
-        negative = real < 0;
-        value->u = negative ? (uint64_t)(int64_t)real : (uint64_t)real;
+        value->u = negative ? 0 - magnitude : magnitude;
     }
     if (leaf->names) {
         value->u &= svk_width_mask(leaf->size);
@@ -56,7 +55,7 @@ static bool scalar_option(const svk_node *leaf, const savekit_option *option, sv
 }
 
 static bool at_most(const svk_node *leaf, svk_scalar a, svk_scalar b) {
-    return leaf->kind == SVK_REAL  ? a.real <= b.real
+    return leaf->kind == SVK_REAL  ? svk_real_at_most(a.u, b.u, leaf->size)
            : leaf->kind == SVK_INT ? a.i <= b.i
                                    : a.u <= b.u;
 }

@@ -1,6 +1,6 @@
 #include "schema/plan.h"
 
-#include <math.h>
+#include "base/real.h"
 
 void svk_plan_start(svk_plan *plan, const svk_env *env) {
     *plan = (svk_plan){.env = env, .version_key = "version"};
@@ -85,8 +85,8 @@ size_t svk_find_variant(const svk_node *record, size_t field, uint64_t tag) {
 void svk_set_natural_bounds(svk_node *node) {
     uint64_t all = svk_width_mask(node->size);
     if (node->kind == SVK_REAL) {
-        node->low.real = -INFINITY;
-        node->high.real = INFINITY;
+        node->high.u = svk_real_infinity(node->size);
+        node->low.u = node->high.u | svk_real_sign_bit(node->size);
     } else if (node->kind == SVK_INT) {
         node->high.u = all >> 1;
         node->low.i = -node->high.i - 1;

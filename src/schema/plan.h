@@ -45,11 +45,10 @@ enum {
     SVK_HOLDS_PINNED = 16 /* inline, a proxied value that memcpy cannot move */
 };
 
-/* INT in `i`, REAL in `real`, all others in `u`. */
+/* INT in `i`, all others in `u`. A REAL is its bits, at its node's size: see base/real.h. */
 typedef union svk_scalar {
     uint64_t u;
     int64_t i;
-    double real;
 } svk_scalar;
 
 enum {

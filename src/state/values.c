@@ -3,7 +3,6 @@
 #include "state/ids.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 typedef struct spelled_number {
     char text[SVK_NUMBER_ROOM + 1];
@@ -14,11 +13,10 @@ static const char *spell_number(spelled_number *out, const svk_node *node, svk_s
     if (node->kind != SVK_REAL) {
         end = node->kind == SVK_INT ? svk_write_int(out->text, value.i)
                                     : svk_write_uint(out->text, value.u);
-    } else if (!isfinite(value.real)) {
-        return isnan(value.real) ? "NaN" : value.real < 0 ? "-Infinity" : "Infinity";
+    } else if (!svk_real_is_finite(value.u, node->size)) {
+        return svk_nonfinite_name(value.u, node->size);
     } else {
-        end = node->size == sizeof(float) ? svk_write_float(out->text, (float)value.real)
-                                          : svk_write_double(out->text, value.real);
+        end = svk_write_real(out->text, value.u, node->size);
         end -= end[-2] == '.' && end[-1] == '0' ? 2 : 0;
     }
     *end = '\0';
@@ -41,8 +39,8 @@ static bool refuse_number(svk_pass *pass, const svk_node *node, const char *foun
 
 bool svk_settle_range(svk_pass *pass, const svk_node *node, svk_scalar *value) {
     bool real = node->kind == SVK_REAL;
-    if (node->clamp && !(real && isnan(value->real))) {
-        bool below = real                    ? value->real < node->low.real
+    if (node->clamp && !(real && svk_real_is_nan(value->u, node->size))) {
+        bool below = real                    ? svk_real_at_most(value->u, node->low.u, node->size)
                      : node->kind == SVK_INT ? value->i < node->low.i
                                              : value->u < node->low.u;
         *value = below ? node->low : node->high;

@@ -72,27 +72,27 @@ SVK_INLINE svk_scalar svk_number_at(const svk_node *node, const char *at) {
     svk_scalar value = {svk_load_bits(at, node->size)};
     if (node->kind == SVK_INT) {
         value.u = svk_sign_extend(value.u, node->size);
-    } else if (node->kind == SVK_REAL && node->size == sizeof(float)) {
-        float single;
-        memcpy(&single, at, sizeof single);
-        value.real = (double)single;
     }
     return value;
 }
 
 SVK_INLINE void svk_store_number(const svk_node *node, char *at, svk_scalar value) {
-    if (node->kind == SVK_REAL && node->size == sizeof(float)) {
-        float single = (float)value.real;
-        memcpy(at, &single, sizeof single);
-    } else {
-        svk_store_bits(at, node->size, value.u);
-    }
+    svk_store_bits(at, node->size, value.u);
 }
 
-/* For a ranged node: NaN is in no range. */
+/* NaN is in no range, since it ranks beyond the infinities. */
+SVK_INLINE bool svk_real_in_range(const svk_node *node, uint64_t bits, size_t size) {
+    int64_t rank = svk_real_rank(bits, size);
+    return rank >= svk_real_rank(node->low.u, size) && rank <= svk_real_rank(node->high.u, size);
+}
+
+/* For a ranged node. */
 SVK_INLINE bool svk_in_range(const svk_node *node, svk_scalar value) {
-    return node->kind == SVK_REAL ? value.real >= node->low.real && value.real <= node->high.real
-                                  : value.u - node->low.u <= node->high.u - node->low.u;
+    if (node->kind != SVK_REAL) {
+        return value.u - node->low.u <= node->high.u - node->low.u;
+    }
+    return node->size == sizeof(float) ? svk_real_in_range(node, value.u, sizeof(float))
+                                       : svk_real_in_range(node, value.u, sizeof(double));
 }
 
 /* Clamps, excuses or refuses a value outside the node's range. */

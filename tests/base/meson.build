@@ -1,4 +1,5 @@
 test_programs += {'number': files('libc_oracle.c', 'test_number.c')}
+test_programs += {'real': files('test_real.c')}
 
 test('number_tables', find_program('../../scripts/number-tables'), args: '--check')
 

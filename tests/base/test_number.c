@@ -375,13 +375,17 @@ static void whole_numbers_may_be_spelled_as_reals(void **state) {
     }
 }
 
+static double widened(float value) {
+    return svk_double_from_bits(svk_real_respell(svk_float_bits(value), 4, 8));
+}
+
 static void floats_widen_through_their_shortest_text(void **state) {
     (void)state;
-    assert_true(libc_reads_as("0.1", svk_widen_float(0.1F), false));
-    assert_true(libc_reads_as("-0.0", svk_widen_float(-0.0F), false));
-    assert_true(libc_reads_as("3.4028235e38", svk_widen_float(FLT_MAX), false));
-    assert_true(libc_reads_as("-inf", svk_widen_float(-INFINITY), false));
-    assert_true(isnan(svk_widen_float(NAN)));
+    assert_true(libc_reads_as("0.1", widened(0.1F), false));
+    assert_true(libc_reads_as("-0.0", widened(-0.0F), false));
+    assert_true(libc_reads_as("3.4028235e38", widened(FLT_MAX), false));
+    assert_true(libc_reads_as("-inf", widened(-INFINITY), false));
+    assert_true(isnan(widened(NAN)));
 }
 
 static void the_rounding_mode_changes_nothing(void **state) {

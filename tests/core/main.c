@@ -10,6 +10,7 @@ int main(int count, char **arguments) {
         {"open", run_open_tests},
         {"state", run_state_tests},
         {"values", run_value_tests},
+        {"floats", run_float_tests},
         {"json", run_json_tests},
         {"references", run_reference_tests},
         {"proxies", run_proxy_tests},

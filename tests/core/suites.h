@@ -5,6 +5,7 @@
 int run_open_tests(void);
 int run_state_tests(void);
 int run_value_tests(void);
+int run_float_tests(void);
 int run_json_tests(void);
 int run_reference_tests(void);
 int run_proxy_tests(void);

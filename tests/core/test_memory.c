@@ -1,5 +1,6 @@
-/* Each allocation fails in turn, once and then for good: the kit's, which zstd's go through, and
- * jansson's. The call must give NO_MEMORY or succeed in full, and leave nothing behind. */
+/* Each allocation fails in turn, once and then for good: the kit's, which a static zstd's go
+ * through, and jansson's. The call must give NO_MEMORY or succeed in full, and leave nothing
+ * behind. */
 #include "core/harness.h"
 #include "core/suites.h"
 #include "fixtures/world.h"

@@ -4,7 +4,6 @@
 #include "json/printer.h"
 
 #include <errno.h>
-#define ZSTD_STATIC_LINKING_ONLY
 #include <zstd.h>
 
 static int start_in(void **state, savekit_format format) {
@@ -199,17 +198,18 @@ static void the_player_and_every_area_have_one_commit_point(void **state) {
 }
 
 /* The linker sends the library's calls of these two through here. */
-static size_t compressors, json_printers;
+static size_t compressions, json_printers;
 
-ZSTD_CCtx *__real_ZSTD_createCCtx_advanced(ZSTD_customMem memory);
+__typeof__(ZSTD_compress2) __real_ZSTD_compress2;
 bool __real_svk_printer_open(svk_printer *printer, const svk_env *env, svk_sink *sink,
                              savekit_result *result);
-__typeof__(__real_ZSTD_createCCtx_advanced) __wrap_ZSTD_createCCtx_advanced;
+__typeof__(ZSTD_compress2) __wrap_ZSTD_compress2;
 __typeof__(__real_svk_printer_open) __wrap_svk_printer_open;
 
-ZSTD_CCtx *__wrap_ZSTD_createCCtx_advanced(ZSTD_customMem memory) {
-    compressors++;
-    return __real_ZSTD_createCCtx_advanced(memory);
+size_t __wrap_ZSTD_compress2(ZSTD_CCtx *context, void *out, size_t room, const void *in,
+                             size_t size) {
+    compressions++;
+    return __real_ZSTD_compress2(context, out, room, in, size);
 }
 
 bool __wrap_svk_printer_open(svk_printer *printer, const svk_env *env, svk_sink *sink,
@@ -229,7 +229,7 @@ static void hold_job(void (*run)(void *argument), void *argument, void *held) {
 
 static savekit_status save_in_background_only(savekit *kit, const char *slot, savekit_source state,
                                               savekit_result *result) {
-    machine.call_count = compressors = json_printers = 0;
+    machine.call_count = compressions = json_printers = 0;
     return savekit_save_background(kit, slot, state, result);
 }
 
@@ -240,11 +240,11 @@ static void a_snapshot_needs_no_file_compression_or_json(void **state) {
     session_reopen(s);
     assert_int_equal(game_save_by(save_in_background_only, s->kit, "a", 5, 50000, &s->result),
                      FAILED(PENDING));
-    size_t on_the_calling_thread = machine.call_count + compressors + json_printers;
+    size_t on_the_calling_thread = machine.call_count + compressions + json_printers;
     job.run(job.argument);
     assert_int_equal(on_the_calling_thread, 0);
     assert_true(machine.call_count > 0);
-    assert_true((s->config.format == SAVEKIT_JSON ? json_printers : compressors) > 0);
+    assert_true((s->config.format == SAVEKIT_JSON ? json_printers : compressions) > 0);
     assert_ok(savekit_wait(s->kit, &s->result), &s->result);
     assert_int_equal(load(s), 5);
 }
