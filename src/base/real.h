@@ -66,8 +66,12 @@ SVK_INLINE bool svk_real_is_nan(uint64_t bits, size_t size) {
 
 /* An integer that sorts as the real does. Both zeros give 0, and a NaN lies beyond an infinity. */
 SVK_INLINE int64_t svk_real_rank(uint64_t bits, size_t size) {
-    int64_t magnitude = (int64_t)(bits & ~svk_real_sign_bit(size));
-    return bits & svk_real_sign_bit(size) ? -magnitude : magnitude;
+    if (size == sizeof(float)) {
+        int32_t word = (int32_t)(uint32_t)bits;
+        return word < 0 ? INT32_MIN - word : word;
+    }
+    int64_t wide = (int64_t)bits;
+    return wide < 0 ? INT64_MIN - wide : wide;
 }
 
 /* a <= b, which is false if either is NaN. */

@@ -71,8 +71,8 @@ bool svk_any_out_of_range(const svk_lanes *column, size_t count, const svk_node 
     if (node->kind != SVK_REAL) {
         return svk_any_outside(column, count, (uint32_t)node->low.u, (uint32_t)node->high.u);
     }
-    uint32_t low = (uint32_t)svk_real_rank(node->low.u, sizeof(float));
-    uint32_t span = (uint32_t)svk_real_rank(node->high.u, sizeof(float)) - low;
+    uint32_t low = (uint32_t)node->low_rank;
+    uint32_t span = (uint32_t)node->rank_span;
     unsigned outside = 0;
     for (size_t i = 0; i < count; i++) {
         /* svk_real_rank in 32 bits and with no branch, so that the compiler uses vectors. */

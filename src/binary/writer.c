@@ -17,18 +17,15 @@ static bool encode_batch(encoder *e, const svk_node *node, const svk_batch *batc
 /* One value at a time: 64-bit numbers, and those that need a closer look. */
 static bool encode_each_number(encoder *e, const svk_node *node, svk_batch batch) {
     for (size_t i = 0; i < batch.count; i++) {
-        const char *at = svk_row(batch, i);
-        uint64_t bits = svk_load_bits(at, node->size);
-        if (node->ranged) {
-            svk_scalar value;
-            char settled[8];
-            if (!svk_get_number(e->pass, node, at, &value)) {
+        svk_scalar value = svk_number_at(node, svk_row(batch, i));
+        if (node->ranged && !svk_in_range(node, value)) {
+            svk_scalar settled = value; /* so that `value` can stay in a register */
+            if (!svk_settle_range(e->pass, node, &settled)) {
                 return svk_in_row(e->pass, i);
             }
-            svk_store_number(node, settled, value);
-            bits = svk_load_bits(settled, node->size);
+            value = settled;
         }
-        bits = node->kind == SVK_INT ? svk_zigzag64(svk_sign_extend(bits, node->size)) : bits;
+        uint64_t bits = node->kind == SVK_INT ? svk_zigzag64(value.u) : value.u;
         e->low->values[i] = (uint32_t)bits;
         e->high->values[i] = (uint32_t)(bits >> 32);
     }

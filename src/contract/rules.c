@@ -18,6 +18,7 @@ static void rule_number(svk_node *node, const json_t *shape) {
     if (node->kind == SVK_REAL) {
         node->low.u = svk_real_respell(svk_double_bits(bounds.low), sizeof(double), node->size);
         node->high.u = svk_real_respell(svk_double_bits(bounds.high), sizeof(double), node->size);
+        svk_rank_bounds(node);
         return;
     }
     node->low.u = bound_bits(bounds.least);

@@ -77,6 +77,9 @@ static const char *compile_range(const savekit_field *row, svk_node *leaf) {
         (high && !scalar_option(leaf, high, &leaf->high))) {
         return "a bound of the range does not fit the member's type";
     }
+    if (leaf->kind == SVK_REAL) {
+        svk_rank_bounds(leaf);
+    }
     return at_most(leaf, leaf->low, leaf->high) ? NULL : "the range is empty";
 }
 

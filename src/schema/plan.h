@@ -117,6 +117,7 @@ struct svk_node {
     bool ranged, clamp, has_default;
     bool needs_value; /* It has no default, and zero is not allowed. */
     svk_scalar low, high, initial;
+    uint64_t low_rank, rank_span; /* A ranged REAL's bounds again, in the form quickest to test. */
     const char *initial_text;
     svk_names *names;
 
@@ -174,6 +175,9 @@ svk_names *svk_plan_add_names(svk_plan *plan, size_t total);
 
 /* Sets `low` and `high` to all that a number of the node's kind and size can hold. */
 void svk_set_natural_bounds(svk_node *node);
+
+/* Sets a REAL's `low_rank` and `rank_span` from its `low` and `high`. */
+void svk_rank_bounds(svk_node *node);
 
 SVK_INLINE uint64_t svk_width_mask(size_t width) {
     return width >= 8 ? UINT64_MAX : (UINT64_C(1) << (8 * width)) - 1;

@@ -82,8 +82,7 @@ SVK_INLINE void svk_store_number(const svk_node *node, char *at, svk_scalar valu
 
 /* NaN is in no range, since it ranks beyond the infinities. */
 SVK_INLINE bool svk_real_in_range(const svk_node *node, uint64_t bits, size_t size) {
-    int64_t rank = svk_real_rank(bits, size);
-    return rank >= svk_real_rank(node->low.u, size) && rank <= svk_real_rank(node->high.u, size);
+    return (uint64_t)svk_real_rank(bits, size) - node->low_rank <= node->rank_span;
 }
 
 /* For a ranged node. */

@@ -108,6 +108,13 @@ class VerifySchema(CommandTest):
         self.assertIn(b'about: no Page has the id "8"', verify(1, about=8, day=1, mood="calm"))
         self.assertIn(b'about: no Page has the id "8"', verify(1, about=8))
 
+    def test_a_floats_bound_is_a_float(self) -> None:
+        # The float nearest to 2.7 is above the double nearest to it.
+        schema = self.write("schema", REALM_SCHEMA.read_bytes().replace(b"2.5", b"2.7"))
+        for speed, status in ((2.7, 0), (2.7000003, 1)):
+            save = self.write("a", changed(self.realm, ("hero", "speed"), speed))
+            self.call("verify", save, "--schema", schema, status=status)
+
     def test_another_version_cannot_be_judged(self) -> None:
         self.assertIn("cannot be judged: it is of version 2, and the schema is for version 3",
                       self.fault({"save_version": 2, "old": 1}, status=2))

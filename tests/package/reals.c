@@ -4,10 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#if !__FINITE_MATH_ONLY__
-#error "savekit's own options have reached the game"
-#endif
-
 typedef struct {
     float odd[4], zero, speck, unit;
 } State;
@@ -59,6 +55,10 @@ static const char *play(savekit *kit) {
 }
 
 int main(void) {
+    if (!__FINITE_MATH_ONLY__) {
+        puts("the game lost its fast math to savekit's own options");
+        return 1;
+    }
     for (int binary = 0; binary < 2; binary++) {
         savekit_config config = SAVEKIT_CONFIG(State, 1, NULL);
         config.format = binary ? SAVEKIT_BINARY : SAVEKIT_JSON;
