@@ -45,6 +45,9 @@ if cc.get_argument_syntax() == 'msvc'
   library_args = ['/fp:precise']
 else
   library_args = ['-fno-fast-math', '-fno-finite-math-only']
+  # clang warns of that undoing, by a name that depends on its release, and of members left zero.
+  library_args += cc.get_supported_arguments('-Wno-overriding-option', '-Wno-overriding-t-option',
+    '-Wno-missing-field-initializers')
 endif
 if static_zstd or for_web
   library_args += '-DSAVEKIT_STATIC_ZSTD'
