@@ -5,8 +5,6 @@
 #include "savekit/migrate.h"
 #include "json/syntax.h"
 
-#include <math.h>
-
 /* Where a path leads: a key, in an object that is NULL if it does not exist. */
 typedef struct tree_place {
     json_t *object;
@@ -129,17 +127,21 @@ bool savekit_get_real(const json_t *tree, const char *path, double *value, savek
         return false;
     }
     const json_t *found = value_in(place);
-    if (json_is_number(found)) {
-        *value = json_number_value(found);
-        return true;
-    }
+    uint64_t bits = 0;
     svk_whole whole;
-    if (svk_integers_spelled(found, &whole)) {
-        *value = whole.negative ? -(double)whole.magnitude : (double)whole.magnitude;
-        return true;
+    if (json_is_integer(found)) {
+        *value = svk_double_from_int(json_integer_value(found));
+    } else if (json_is_real(found)) {
+        *value = json_real_value(found);
+    } else if (svk_integers_spelled(found, &whole)) {
+        *value = svk_double_from_bits(
+            svk_real_from_whole(whole.negative, whole.magnitude, sizeof *value));
+    } else if (json_is_string(found) && svk_nonfinite_value(text_in(found), &bits, sizeof *value)) {
+        *value = svk_double_from_bits(bits);
+    } else if (found) {
+        return refuse_path(result, SAVEKIT_INVALID, path, "is not a number");
     }
-    return !found || (json_is_string(found) && svk_nonfinite_value(text_in(found), value)) ||
-           refuse_path(result, SAVEKIT_INVALID, path, "is not a number");
+    return true;
 }
 
 bool savekit_get_integer(const json_t *tree, const char *path, int64_t *value,
@@ -149,15 +151,18 @@ bool savekit_get_integer(const json_t *tree, const char *path, int64_t *value,
         return false;
     }
     const json_t *found = value_in(place);
-    double real = json_real_value(found);
     svk_whole whole;
     json_int_t spelled = 0;
+    bool negative = false;
+    uint64_t magnitude = 0;
     if (json_is_integer(found)) {
         *value = json_integer_value(found);
     } else if (svk_integers_spelled(found, &whole) && svk_tree_holds_whole(whole, &spelled)) {
         *value = spelled;
-    } else if (json_is_real(found) && real >= -0x1p63 && real < 0x1p63 && floor(real) >= real) {
-        *value = (int64_t)real;
+    } else if (json_is_real(found) &&
+               svk_double_to_whole(json_real_value(found), &negative, &magnitude) &&
+               magnitude - negative <= INT64_MAX) {
+        *value = (int64_t)(negative ? 0 - magnitude : magnitude);
     } else if (found) {
         return refuse_path(result, SAVEKIT_INVALID, path,
                            "is not a whole number that int64_t can hold");
@@ -166,7 +171,10 @@ bool savekit_get_integer(const json_t *tree, const char *path, int64_t *value,
 }
 
 json_t *savekit_real(double value) {
-    return isfinite(value) ? json_real(value) : json_string_nocheck(svk_nonfinite_name(value));
+    uint64_t bits = svk_double_bits(value);
+    return svk_real_is_finite(bits, sizeof value)
+               ? json_real(value)
+               : json_string_nocheck(svk_nonfinite_name(bits, sizeof value));
 }
 
 /* `path` is what is left of it, or NULL at a record. */
