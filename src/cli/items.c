@@ -42,7 +42,7 @@ bool items_read(items *all, const svk_env *env, part container, savekit_result *
     uint64_t repeats = 0;
     int more = cursor_open(&all->at, env, container, result) ? 1 : -1;
     while (more > 0 && (more = cursor_next(&all->at, &next)) > 0) {
-        if (is_root && svk_json_is_reserved(next.key, SVK_HEADER_KEY)) {
+        if ((is_root || container.is_area) && svk_json_is_reserved(next.key, SVK_HEADER_KEY)) {
             continue;
         }
         if (container.kind == SVK_TOKEN_OBJECT && !add_key(all, next.key, &repeats)) {

@@ -79,6 +79,7 @@ static bool read_item(cursor *at, item *next) {
     }
     next->value = (part){at->whole.source, at->whole.start + token.offset,
                          svk_scan_offset(scanner) - token.offset, token.kind, at->whole.decoded};
+    next->value.is_area = svk_text_is(next->key, "json");
     bool encoded = token.kind == SVK_TOKEN_STRING && svk_text_is(next->key, "binary");
     return !encoded || at->whole.decoded || decode_area(at, next);
 }

@@ -10,6 +10,7 @@ typedef struct part {
     uint64_t start, size;
     svk_token_kind kind;
     bool decoded; /* It is within a binary area, which can hold no further areas. */
+    bool is_area; /* It is an area's "json", which may have a header as a save does. */
 } part;
 
 /* A whole save. */

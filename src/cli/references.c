@@ -107,7 +107,7 @@ static uint64_t tag_value(const follower *self, const svk_node *tag, const svk_t
         return row == SVK_NONE ? 0 : tag->names->rows[row].value;
     }
     svk_whole whole = {0};
-    if (token->kind == SVK_TOKEN_NUMBER) {
+    if (token->kind == SVK_TOKEN_NUMBER || token->kind == SVK_TOKEN_STRING) {
         (void)svk_read_whole(token->text.data, &whole);
     }
     return (whole.negative ? 0 - whole.magnitude : whole.magnitude) & svk_width_mask(tag->size);

@@ -393,6 +393,10 @@ static bool read_head(json_salvage *self) {
         path_step step = salvage_step(svk_text_of(SVK_HEADER_KEY), NULL);
         report_missing(job, &step);
     }
+    if (header_lost && !job->rules) {
+        report_note(job, "without the header, a migration step sees an integer beyond 2^53 as "
+                         "text; --schema mends that");
+    }
     bool is_plain = !self->has_header && !header_lost;
     if (!key_is_known || (is_plain && !job->rules)) {
         report_note(job, "OUT has the version under \"version\"; if the game has another "

@@ -112,6 +112,24 @@ static size_t fields_with_key(const json_t *fields, const char *key) {
     return count;
 }
 
+/* The tag's values under which the field exists. A large one may have quotes or not. */
+static json_t *tag_spellings(svk_ruler *ruler, const json_t *field) {
+    const json_t *values = json_object_get(field, "when");
+    json_t *spellings = json_array();
+    for (size_t i = 0; i < json_array_size(values); i++) {
+        json_t *value = json_array_get(values, i);
+        json_int_t number = json_integer_value(value);
+        svk_json_push(&ruler->failed, spellings, json_incref(value));
+        if (number > (json_int_t)SVK_JSON_LARGEST_BARE ||
+            number < -(json_int_t)SVK_JSON_LARGEST_BARE) {
+            char digits[SVK_NUMBER_ROOM];
+            size_t length = (size_t)(svk_write_int(digits, number) - digits);
+            svk_json_push(&ruler->failed, spellings, json_stringn_nocheck(digits, length));
+        }
+    }
+    return spellings;
+}
+
 /* Returns the rules that hold while the tag has one of the field's values. */
 static json_t *variant_rules(svk_ruler *ruler, const json_t *type, const json_t *field,
                              json_t *rules) {
@@ -122,7 +140,7 @@ static json_t *variant_rules(svk_ruler *ruler, const json_t *type, const json_t 
         rule_group(ruler, rule_group(ruler, tagged, tag, json_object), "allOf", json_array);
     json_t *variant = svk_json_push(&ruler->failed, variants, json_object());
     add_property(ruler, add_rule(ruler, variant, "if", json_object()), tag,
-                 one_rule(ruler, "enum", json_incref(json_object_get(field, "when"))));
+                 one_rule(ruler, "enum", tag_spellings(ruler, field)));
     json_t *then = add_rule(ruler, variant, "then", json_object());
     if (fields_with_key(json_object_get(type, "fields"), key) == 1) {
         add_property(ruler, add_rule(ruler, variant, "else", json_object()), key, json_false());

@@ -82,9 +82,7 @@ static bool stage_through_tree(svk_job *job, svk_scanner *scanner, const char *v
     svk_text text;
     scanner->depth_limit = svk_json_deepest(pass->env);
     json_t *tree = svk_tree_read(scanner);
-    const json_t *table = json_object_get(json_object_get(tree, SVK_HEADER_KEY), SVK_PLACES_KEY);
-    if (json_is_object(svk_integers_root(table)) &&
-        !svk_integers_restore(table, svk_integers_root(table), &tree)) {
+    if (!svk_integers_restore_save(tree)) {
         json_decref(tree);
         return svk_no_memory(pass->result);
     }

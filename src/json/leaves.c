@@ -27,8 +27,8 @@ static bool read_integer(svk_pass *pass, const svk_scanner *scanner, const svk_t
                          const svk_node *node, char *at) {
     svk_whole whole;
     bool number = token->kind == SVK_TOKEN_NUMBER;
-    /* A 64-bit member takes any integer in quotes. Another may have been one in an older version.
-     */
+    /* A 64-bit member takes any integer in quotes. A narrower one takes those that JSON quotes,
+     * since it may have had 64 bits in an older version. */
     if (!(number || token->kind == SVK_TOKEN_STRING) || !spells_whole(token->text, &whole) ||
         whole.fit == SVK_WHOLE_FRACTION ||
         !(number || node->size == 8 || svk_json_quotes_whole(whole))) {

@@ -57,6 +57,10 @@ const json_t *svk_integers_element(const json_t *table, const json_t *place) {
     return follow(table, json_array_get(place, 0));
 }
 
+bool svk_integers_has_member(const json_t *place, svk_text key) {
+    return get_member(place, key) != NULL;
+}
+
 bool svk_integers_need_tag(const json_t *place, svk_text key) {
     return json_is_array(get_member(place, key));
 }
@@ -139,4 +143,11 @@ bool svk_integers_restore(const json_t *table, const json_t *place, json_t **tre
         *tree = integer;
     }
     return restored;
+}
+
+bool svk_integers_restore_save(json_t *save) {
+    json_t *header = json_object_get(save, SVK_HEADER_KEY);
+    const json_t *table = json_object_get(header, SVK_PLACES_KEY);
+    const json_t *root = svk_integers_root(table);
+    return !json_is_object(root) || restore_within(table, root, save);
 }

@@ -21,11 +21,6 @@ static svk_text name_in_version(const renamer *r, svk_text current, const svk_na
     return best ? best->text : current;
 }
 
-svk_text svk_key_in_version(const svk_field *field, int version) {
-    renamer r = {.version = version};
-    return name_in_version(&r, field->key, field->former, field->former_count, 0);
-}
-
 static bool rename_name(const renamer *r, const svk_names *names, json_t *tree) {
     size_t position =
         json_is_string(tree)
@@ -43,7 +38,7 @@ static bool rename_name(const renamer *r, const svk_names *names, json_t *tree) 
 }
 
 static bool rename_member(const renamer *r, const svk_field *field, json_t *object, size_t depth) {
-    svk_text key = svk_key_in_version(field, r->version);
+    svk_text key = name_in_version(r, field->key, field->former, field->former_count, 0);
     json_t *value = json_object_getn(object, key.data, key.length);
     for (size_t i = 0; !value && i < field->former_count; i++) {
         svk_text old = field->former[i].text;

@@ -10,6 +10,4 @@
  * in `version`. False without memory. */
 bool svk_apply_renames(const svk_env *env, const svk_node *node, json_t *tree, int version);
 
-svk_text svk_key_in_version(const svk_field *field, int version);
-
 #endif

@@ -58,14 +58,19 @@ bool svk_steps_reach(const svk_steps *steps, int version, savekit_result *result
     return true;
 }
 
-/* Follows a path through the table of places of a save of some version. */
+/* Follows a path through a save's table of places. */
 typedef struct place_trail {
     const json_t *table, *place;
-    int version;
 } place_trail;
 
+/* False if the field's place depends on a tag. Like the reader, this takes any of the field's keys,
+ * whatever the save's version. */
 static bool trail_enters(place_trail *trail, const svk_field *field) {
-    svk_text key = svk_key_in_version(field, trail->version);
+    svk_text key = field->key;
+    for (size_t i = 0; i < field->former_count && !svk_integers_has_member(trail->place, key);
+         i++) {
+        key = field->former[i].text;
+    }
     if (svk_integers_need_tag(trail->place, key)) {
         return false;
     }
@@ -103,7 +108,7 @@ bool svk_steps_find_places(const svk_steps *steps, const svk_plan *plan, int ver
                            const json_t *table, const json_t **places) {
     for (int from = version; from < steps->version; from++) {
         const svk_step *step = svk_steps_find(steps, from);
-        place_trail trail = {table, svk_integers_root(table), version};
+        place_trail trail = {table, svk_integers_root(table)};
         const svk_node *list = step->run ? follow_step(plan, step, &trail) : NULL;
         if (list) {
             places[list->number] = svk_integers_element(table, trail.place);

@@ -2,6 +2,7 @@
 #include "slot/kit.h"
 
 #include "base/result.h"
+#include "migrate/integers.h"
 #include "migrate/tree.h"
 #include "slot/slots.h"
 
@@ -294,6 +295,11 @@ json_t *savekit_parse(savekit *kit, const char *text, size_t size, savekit_resul
         tree =
             svk_scanner_open(&scanner, &kit->env, &source, result) ? svk_tree_read(&scanner) : NULL;
         if (tree && !svk_scan_finish(&scanner)) {
+            json_decref(tree);
+            tree = NULL;
+        }
+        if (!svk_integers_restore_save(tree)) {
+            (void)svk_no_memory(result);
             json_decref(tree);
             tree = NULL;
         }

@@ -1,7 +1,8 @@
 /* The game's side of the tests of salvage and verify --schema.
  *
  *   realm make FOLDER            writes small.json, big.sav (of many blocks) and realm.schema;
- *                                and in each format a diary, which has a kind and a rescue file
+ *                                and in each format a diary, which has a kind and a rescue file;
+ *                                and omen.json and omen.schema, whose tag is beyond 2^53
  *   realm realm|world FILE...    loads each save and its areas, and prints a line for each */
 #include "fixtures/world.h"
 #include "support/checks.h"
@@ -64,6 +65,16 @@ typedef struct Diary {
     int32_t day;
 } Diary;
 
+#define READING INT64_C(-9007199254740993)
+
+typedef struct Omen {
+    int64_t sign;
+    Page pages[1];
+    size_t page_count;
+    Page *page;
+    int32_t strength, line;
+} Omen;
+
 /* clang-format off */
 static SAVEKIT_ENUM(Mood)
     SAVEKIT_NAME(CALM, "calm"), SAVEKIT_NAME(ANGRY, "angry"), SAVEKIT_NAME_WAS(ANGRY, "cross", 2),
@@ -108,6 +119,13 @@ static SAVEKIT_STRUCT(Diary)
     SAVEKIT_REF(favourite, Page, SAVEKIT_WHEN(mood, CALM), SAVEKIT_KEY("about")),
     SAVEKIT_FIELD(grudges, SAVEKIT_WHEN(mood, ANGRY), SAVEKIT_KEY("about")),
     SAVEKIT_FIELD(motto), SAVEKIT_FIELD(day, SAVEKIT_MIN(0)),
+SAVEKIT_END
+
+static SAVEKIT_STRUCT(Omen)
+    SAVEKIT_FIELD(sign), SAVEKIT_LIST_OF(pages, page_count, Page),
+    SAVEKIT_FIELD(strength, SAVEKIT_WHEN(sign, 0), SAVEKIT_KEY("about")),
+    SAVEKIT_REF(page, Page, SAVEKIT_WHEN(sign, READING), SAVEKIT_KEY("about")),
+    SAVEKIT_FIELD(line, SAVEKIT_WHEN(sign, READING)),
 SAVEKIT_END
 /* clang-format on */
 
@@ -203,6 +221,20 @@ static void save_diary(savekit_format format, const char *folder) {
     free(subfolder);
 }
 
+static void save_omen(const char *folder) {
+    savekit_result result;
+    char *schema = must_format("%s/omen.schema", folder);
+    savekit_config config = SAVEKIT_CONFIG(Omen, 1, folder);
+    config.format = SAVEKIT_JSON;
+    savekit *kit = must_open(&config);
+    Omen omen = {.sign = READING, .pages = {{.number = 7}}, .page_count = 1};
+    omen.page = &omen.pages[0];
+    assert_ok(savekit_save(kit, "omen", SAVEKIT_FROM(Omen, &omen), &result), &result);
+    assert_ok(savekit_export_schema(kit, schema, &result), &result);
+    savekit_close(kit);
+    free(schema);
+}
+
 static void load_areas(savekit *kit, const savekit_areas *areas, savekit_target area,
                        savekit_result *result) {
     for (size_t i = 0; !result->status && i < savekit_area_count(areas); i++) {
@@ -248,6 +280,7 @@ int main(int count, char **arguments) {
         save_realm(kits, true, arguments[2]);
         save_diary(SAVEKIT_JSON, arguments[2]);
         save_diary(SAVEKIT_BINARY, arguments[2]);
+        save_omen(arguments[2]);
         savekit_close(kits[0]);
         savekit_close(kits[1]);
         return 0;

@@ -30,6 +30,13 @@ class Generated(unittest.TestCase):
         for save in saves:
             validator(save.with_suffix(".json.schema")).validate(load(save))
 
+    def test_a_tag_beyond_2_to_the_53_passes_with_quotes_or_without(self) -> None:
+        rules = validator(SAVES / "realm/omen.schema")
+        omen = load(SAVES / "realm/omen.json")
+        rules.validate(omen)
+        rules.validate({**omen, "sign": int(omen["sign"])})
+        self.assertFalse(rules.is_valid({**omen, "sign": "-9007199254740995"}))
+
     def test_each_wrong_value_fails(self) -> None:
         rules = validator(SAVES / "json/world.schema")
         world: Any = {**load(SAVES / "json/world.json"), "tiles": []}

@@ -206,6 +206,31 @@ static void declared_changes_take_them_as_numbers(void **state) {
     savekit_release(kit, SAVEKIT_INTO(Ledger, &ledger));
 }
 
+/* A game that renames a key within one version has saves of that version with either key. */
+static void a_renamed_list_keeps_its_integers_under_either_key(void **state) {
+    (void)state;
+    const Ledger renamed = {draws, 4, 0, 0};
+    savekit_bytes save = encode(OPEN(Ledger, 1), SAVEKIT_FROM(Ledger, &renamed));
+    json_t *seen = NULL;
+    savekit *kit = open_for_steps(savekit_type_Ledger(), &seen);
+    savekit_register_list_migration(kit, 1, "entries", collect_record);
+    Ledger ledger;
+    assert_loads(kit, save, SAVEKIT_INTO(Ledger, &ledger));
+    assert_seen(&seen, DRAWS_TREE);
+    savekit_release(kit, SAVEKIT_INTO(Ledger, &ledger));
+}
+
+static void a_parsed_save_has_its_integers(void **state) {
+    (void)state;
+    savekit *kit = OPEN(Vault, 1);
+    savekit_bytes save = encode(kit, SAVEKIT_FROM(Vault, &vault));
+    json_t *tree = savekit_parse(kit, save.data, save.size, &result);
+    json_object_del(tree, "$savekit");
+    json_object_del(tree, "version");
+    json_object_del(tree, "$checksum");
+    assert_seen(&tree, VAULT_TREE);
+}
+
 static void a_list_that_was_in_a_variant_keeps_its_integers(void **state) {
     (void)state;
     json_t *seen = NULL;
@@ -316,6 +341,8 @@ int run_large_integer_tests(void) {
         TEST_BOTH_FORMATS(a_step_sees_integers_as_integers_and_text_as_text),
         TEST_BOTH_FORMATS(so_does_a_step_on_one_list),
         TEST_BOTH_FORMATS(declared_changes_take_them_as_numbers),
+        TEST_BOTH_FORMATS(a_renamed_list_keeps_its_integers_under_either_key),
+        TEST(a_parsed_save_has_its_integers),
         TEST(a_list_that_was_in_a_variant_keeps_its_integers),
         TEST_BOTH_FORMATS(an_area_has_places_of_its_own),
         TEST(a_table_that_makes_no_sense_names_no_place),
