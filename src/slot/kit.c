@@ -202,7 +202,9 @@ savekit_status savekit_new_playthrough(savekit *kit, savekit_source state, savek
     savekit_result spare;
     svk_state_record *played = NULL;
     result = svk_result_begin(result, &spare);
-    if (kit && (kit->parent || state.type != kit->model.type || !state.data)) {
+    if (!kit) {
+        (void)svk_check_kit(kit, result);
+    } else if (kit->parent || state.type != kit->model.type || !state.data) {
         svk_set_failure(result, SAVEKIT_MISUSE, "a playthrough needs the kit's own root state");
     } else if (expect_state(kit, state.type, state.data, &played, result)) {
         note_new_game(kit, played, result);

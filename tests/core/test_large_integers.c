@@ -191,16 +191,22 @@ static SAVEKIT_STRUCT(Ledger)
 SAVEKIT_END
 /* clang-format on */
 
+/* Loads a save of version 1 through a step on its list, which must see the draws. */
+static savekit *migrate_ledger(savekit_bytes save, Ledger *ledger) {
+    static json_t *seen;
+    savekit *kit = open_for_steps(savekit_type_Ledger(), &seen);
+    savekit_register_list_migration(kit, 1, "entries", collect_record);
+    assert_loads(kit, save, SAVEKIT_INTO(Ledger, ledger));
+    assert_seen(&seen, DRAWS_TREE);
+    return kit;
+}
+
 static void declared_changes_take_them_as_numbers(void **state) {
     (void)state;
     const OldLedger old = {draws, 4, -ODD - 1, ODD};
     savekit_bytes save = encode(OPEN(OldLedger, 1), SAVEKIT_FROM(OldLedger, &old));
-    json_t *seen = NULL;
-    savekit *kit = open_for_steps(savekit_type_Ledger(), &seen);
-    savekit_register_list_migration(kit, 1, "entries", collect_record);
     Ledger ledger;
-    assert_loads(kit, save, SAVEKIT_INTO(Ledger, &ledger));
-    assert_seen(&seen, DRAWS_TREE);
+    savekit *kit = migrate_ledger(save, &ledger);
     assert_true((int64_t)ledger.total == -ODD - 1);
     assert_int_equal(ledger.level, 99);
     savekit_release(kit, SAVEKIT_INTO(Ledger, &ledger));
@@ -211,12 +217,8 @@ static void a_renamed_list_keeps_its_integers_under_either_key(void **state) {
     (void)state;
     const Ledger renamed = {draws, 4, 0, 0};
     savekit_bytes save = encode(OPEN(Ledger, 1), SAVEKIT_FROM(Ledger, &renamed));
-    json_t *seen = NULL;
-    savekit *kit = open_for_steps(savekit_type_Ledger(), &seen);
-    savekit_register_list_migration(kit, 1, "entries", collect_record);
     Ledger ledger;
-    assert_loads(kit, save, SAVEKIT_INTO(Ledger, &ledger));
-    assert_seen(&seen, DRAWS_TREE);
+    savekit *kit = migrate_ledger(save, &ledger);
     savekit_release(kit, SAVEKIT_INTO(Ledger, &ledger));
 }
 
