@@ -2,6 +2,7 @@
 #include "slot/kit.h"
 
 #include "base/result.h"
+#include "migrate/integers.h"
 #include "migrate/tree.h"
 #include "slot/slots.h"
 
@@ -201,7 +202,9 @@ savekit_status savekit_new_playthrough(savekit *kit, savekit_source state, savek
     savekit_result spare;
     svk_state_record *played = NULL;
     result = svk_result_begin(result, &spare);
-    if (kit && (kit->parent || state.type != kit->model.type || !state.data)) {
+    if (!kit) {
+        (void)svk_check_kit(kit, result);
+    } else if (kit->parent || state.type != kit->model.type || !state.data) {
         svk_set_failure(result, SAVEKIT_MISUSE, "a playthrough needs the kit's own root state");
     } else if (expect_state(kit, state.type, state.data, &played, result)) {
         note_new_game(kit, played, result);
@@ -294,6 +297,11 @@ json_t *savekit_parse(savekit *kit, const char *text, size_t size, savekit_resul
         tree =
             svk_scanner_open(&scanner, &kit->env, &source, result) ? svk_tree_read(&scanner) : NULL;
         if (tree && !svk_scan_finish(&scanner)) {
+            json_decref(tree);
+            tree = NULL;
+        }
+        if (!svk_integers_restore_save(tree)) {
+            (void)svk_no_memory(result);
             json_decref(tree);
             tree = NULL;
         }
