@@ -28,6 +28,16 @@ void svk_spend_on_memory(svk_decoder *d) {
     (void)svk_budget_foresee(d->budget, memory / MEMORY_BYTES_PER_UNIT, &next_opening_says_so);
 }
 
+bool svk_give_back_memory(svk_decoder *d, const svk_node *to, uint64_t before) {
+    /* The ids of references outlast the batch. Without a budget, nothing else would bound them. */
+    if ((to->holds & SVK_HOLDS_REFS) && d->budget->allowed == UINT64_MAX) {
+        return true;
+    }
+    uint64_t freed = d->foreign_memory - before;
+    d->foreign_memory = before;
+    return svk_spend(d, freed / MEMORY_BYTES_PER_UNIT);
+}
+
 /* Which names are used is not known from the counts, so each counts as the longest. */
 static uint64_t value_cost(const svk_node *node) {
     if (node->names) {
@@ -50,6 +60,12 @@ static uint64_t tree_cost(const svk_node *node) {
 bool svk_spend_on_values(svk_decoder *d, const svk_node *node, uint64_t count) {
     d->tree_memory += (int64_t)(count * tree_cost(node));
     return svk_spend(d, count * value_cost(node));
+}
+
+void svk_discount_entries(svk_decoder *d, const svk_node *list, uint64_t count) {
+    if (d->spelling && list->is_map && list->element->is_tuple) {
+        d->tree_memory -= (int64_t)(count * tree_cost(list->element));
+    }
 }
 
 bool svk_spend_on_text(svk_decoder *d, const svk_node *to, size_t count, uint64_t size) {
@@ -174,4 +190,16 @@ bool svk_can_afford_list(svk_decoder *d, const svk_node *from, const svk_node *t
     svk_budget trial = *d->budget;
     uint64_t work = each > UINT64_MAX / count ? UINT64_MAX : each * count;
     return svk_budget_foresee(&trial, work, d->pass->result);
+}
+
+bool svk_can_hold_texts(svk_decoder *d, const svk_node *from, const svk_node *to, uint64_t count) {
+    svk_pass *pass = d->pass;
+    const svk_node *text = to->storage == SVK_NULLABLE ? to->element : to;
+    bool each_takes_a_block = from->kind == SVK_TEXT && text->kind == SVK_TEXT && !text->capacity;
+    uint64_t left = pass->env->limits.memory - pass->memory;
+    if (each_takes_a_block && count > left / (sizeof "" + SVK_BLOCK_OVERHEAD)) {
+        svk_over_memory(pass);
+        return false;
+    }
+    return true;
 }

@@ -14,8 +14,16 @@ bool svk_spend(svk_decoder *decoder, uint64_t work);
 bool svk_spend_on_opening(svk_decoder *decoder, uint64_t schema_size);
 void svk_spend_on_memory(svk_decoder *decoder);
 
+/* After a batch was bridged into `to` and dropped: what it added to `foreign_memory`, which was
+ * `before`, stops counting as memory and counts as work. */
+bool svk_give_back_memory(svk_decoder *decoder, const svk_node *to, uint64_t before);
+
 /* Values that will be spelled as JSON, without the values that they hold. */
 bool svk_spend_on_values(svk_decoder *decoder, const svk_node *node, uint64_t count);
+
+/* In a map of tuples, an entry is just a key and a value. This takes back the array around them
+ * that svk_spend_on_values adds to `tree_memory`. It does nothing for any other list. */
+void svk_discount_entries(svk_decoder *decoder, const svk_node *list, uint64_t count);
 
 /* The `size` bytes of `count` texts or blobs. */
 bool svk_spend_on_text(svk_decoder *decoder, const svk_node *to, size_t count, uint64_t size);
@@ -36,5 +44,10 @@ bool svk_spend_on_bridging(svk_decoder *decoder, size_t count);
  * are not bridged whole, or NULL. */
 bool svk_can_afford_list(svk_decoder *decoder, const svk_node *from, const svk_node *to,
                          const svk_match *match, uint64_t count);
+
+/* Counts nothing, but refuses at once a list of more strings than limits.memory has room for, even
+ * if all are empty. `from` and `to` are its elements. */
+bool svk_can_hold_texts(svk_decoder *decoder, const svk_node *from, const svk_node *to,
+                        uint64_t count);
 
 #endif

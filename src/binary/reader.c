@@ -40,7 +40,7 @@ bool svk_decode_foreign(svk_decoder *d, const svk_node *from, size_t count, svk_
     svk_pass *pass = d->pass;
     uint64_t own_memory = pass->memory;
     *values = svk_spaced(NULL, from->size, 0);
-    /* This is never given back, so that it bounds the time as well as the memory. */
+    /* Dropping the values does not give this back, so it bounds the time as well as the memory. */
     pass->memory = d->foreign_memory;
     bool good = svk_charge(pass, count, from->size);
     if (good) {
@@ -65,6 +65,7 @@ static bool decode_bridged(svk_decoder *d, const svk_node *from, const svk_node 
                            const svk_batch *batch, const svk_node *list) {
     svk_pass *pass = d->pass;
     svk_batch saved;
+    uint64_t memory_before = d->foreign_memory;
     d->spelling = true;
     bool good =
         svk_decode_foreign(d, from, batch->count, &saved) && svk_spend_on_bridging(d, batch->count);
@@ -77,7 +78,7 @@ static bool decode_bridged(svk_decoder *d, const svk_node *from, const svk_node 
                svk_in_row(pass, i);
     }
     svk_decoder_drop(d, from, &saved);
-    return good;
+    return good && (svk_give_back_memory(d, to, memory_before) || svk_in_row(pass, 0));
 }
 
 bool svk_decode_counts(svk_decoder *d, const svk_node *from, size_t count, svk_lanes *counts) {
@@ -115,6 +116,7 @@ bool svk_decode_nothing(svk_decoder *d, const svk_node *from, size_t count) {
         svk_over_memory(d->pass);
         return false;
     }
+    svk_discount_entries(d, from, left);
     while (left) {
         size_t batch = left < SVK_ROWS ? (size_t)left : SVK_ROWS;
         if (!svk_decode_nothing(d, from->element, batch)) {
@@ -285,9 +287,11 @@ static bool decode_elements(svk_decoder *d, const svk_node *from, svk_cursor *cu
         !admit_counts(pass, cursor)) {
         return false;
     }
-    if (!svk_can_afford_list(d, from->element, migrating ? NULL : element, match, cursor->left)) {
+    if (!svk_can_afford_list(d, from->element, migrating ? NULL : element, match, cursor->left) ||
+        (!migrating && !svk_can_hold_texts(d, from->element, element, cursor->left))) {
         return svk_in_row(pass, 0);
     }
+    svk_discount_entries(d, from, cursor->left);
     while (cursor->left) {
         svk_batch elements;
         if (!svk_cursor_make(pass, cursor, !overwritten || to->is_map, &elements)) {

@@ -15,7 +15,7 @@ typedef struct svk_decoder {
     svk_level *spare;
     svk_matches matches;
     svk_buffer text;
-    uint64_t foreign_memory; /* All that was decoded only to be bridged or dropped. */
+    uint64_t foreign_memory; /* What was decoded only to be dropped, or is being bridged. */
     bool trusted;            /* The blocks are this process's own. */
 
     /* See binary/costs.h. */

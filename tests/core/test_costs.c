@@ -2,6 +2,7 @@
  * The allocators are capped here, and the time by the test's timeout. */
 #include "core/harness.h"
 #include "slot/kit.h"
+#include "state/pass.h"
 #include "support/forge.h"
 #include "support/repetition.h"
 
@@ -24,6 +25,7 @@ typedef struct Land {
 
 typedef struct Plot {
     uint8_t crop;
+    char owner[4];
     char *extras;
 } Plot;
 
@@ -33,9 +35,72 @@ typedef struct Farm {
     savekit_areas areas;
 } Farm;
 
+typedef struct Sack {
+    char label[4];
+    uint8_t weight;
+} Sack;
+
+typedef struct Price {
+    int32_t item, coins;
+} Price;
+
+/* An empty one is a few bytes of JSON, and far more of memory. */
+typedef struct Crate {
+    uint8_t full;
+    int64_t top[16], middle[16], bottom[16];
+} Crate;
+
+typedef struct Cow {
+    char *name;
+} Cow;
+
+typedef struct Rope {
+    Cow *cow;
+    char *extras;
+} Rope;
+
+typedef struct Barn {
+    Sack *sacks;
+    size_t sack_count;
+    Price *prices;
+    size_t price_count;
+    Crate *crates;
+    size_t crate_count;
+    Cow cow;
+    Rope *ropes;
+    size_t rope_count;
+} Barn;
+
 /* clang-format off */
+static SAVEKIT_STRUCT(Sack)
+    SAVEKIT_FIELD(label), SAVEKIT_FIELD(weight),
+SAVEKIT_END
+
+static SAVEKIT_TUPLE(Price)
+    SAVEKIT_FIELD(item), SAVEKIT_FIELD(coins),
+SAVEKIT_END
+
+static SAVEKIT_STRUCT(Crate)
+    SAVEKIT_FIELD(full), SAVEKIT_ARRAY(top, SAVEKIT_WHEN(full, 1)),
+    SAVEKIT_ARRAY(middle, SAVEKIT_WHEN(full, 1)), SAVEKIT_ARRAY(bottom, SAVEKIT_WHEN(full, 1)),
+SAVEKIT_END
+
+static SAVEKIT_STRUCT(Cow)
+    SAVEKIT_FIELD(name, SAVEKIT_ID),
+SAVEKIT_END
+
+static SAVEKIT_STRUCT(Rope)
+    SAVEKIT_REF(cow, Cow), SAVEKIT_DROPPED("knot"), SAVEKIT_EXTRAS(extras),
+SAVEKIT_END
+
+static SAVEKIT_STRUCT(Barn)
+    SAVEKIT_LIST_OF(sacks, sack_count, Sack), SAVEKIT_MAP_OF(prices, price_count, Price),
+    SAVEKIT_LIST_OF(crates, crate_count, Crate), SAVEKIT_FIELD_OF(cow, Cow),
+    SAVEKIT_LIST_OF(ropes, rope_count, Rope),
+SAVEKIT_END
+
 static SAVEKIT_STRUCT(Plot)
-    SAVEKIT_FIELD(crop), SAVEKIT_DROPPED("weeds"), SAVEKIT_EXTRAS(extras),
+    SAVEKIT_FIELD(crop), SAVEKIT_FIELD(owner), SAVEKIT_DROPPED("weeds"), SAVEKIT_EXTRAS(extras),
 SAVEKIT_END
 
 static SAVEKIT_STRUCT(Farm)
@@ -180,6 +245,83 @@ static void nor_does_one_that_is_bridged_for_its_extras(void **state) {
     savekit_release(kit, SAVEKIT_INTO(Farm, &loaded));
 }
 
+static savekit *open_barn(int version, uint64_t memory) {
+    savekit_config config = test_config(savekit_type_Barn(), version);
+    config.limits.memory = memory;
+    return open_config(&config);
+}
+
+/* An entry that is a tuple is just a key and a value, with no array around them. */
+static void a_map_is_judged_by_the_tree_that_it_makes(void **state) {
+    (void)state;
+    static Price prices[7000];
+    for (size_t i = 0; i < COUNT_OF(prices); i++) {
+        prices[i].item = (int32_t)i;
+    }
+    Barn barn = {.prices = prices, .price_count = COUNT_OF(prices), .cow = {"Bess"}};
+    savekit_bytes save = encode(open_barn(1, MEGABYTE), SAVEKIT_FROM(Barn, &barn));
+    savekit *kit = open_barn(2, MEGABYTE);
+    savekit_register_migration(kit, 1, count_step);
+    Barn loaded;
+    assert_loads(kit, save, SAVEKIT_INTO(Barn, &loaded));
+    assert_int_equal(loaded.price_count, barn.price_count);
+    savekit_release(kit, SAVEKIT_INTO(Barn, &loaded));
+}
+
+/* On its way to JSON, each label has a block of its own for a moment. */
+static void a_list_step_needs_memory_for_one_batch(void **state) {
+    (void)state;
+    static Sack sacks[40000];
+    Barn barn = {.sacks = sacks, .sack_count = COUNT_OF(sacks), .cow = {"Bess"}};
+    savekit_bytes save = encode(open_barn(1, MEGABYTE), SAVEKIT_FROM(Barn, &barn));
+    savekit *kit = open_barn(2, MEGABYTE);
+    savekit_register_list_migration(kit, 1, "sacks", count_step);
+    Barn loaded;
+    assert_loads(kit, save, SAVEKIT_INTO(Barn, &loaded));
+    assert_int_equal(loaded.sack_count, barn.sack_count);
+    savekit_release(kit, SAVEKIT_INTO(Barn, &loaded));
+}
+
+static void but_the_memory_of_every_batch_is_work(void **state) {
+    (void)state;
+    static Crate crates[40000];
+    Barn barn = {.crates = crates, .crate_count = COUNT_OF(crates), .cow = {"Bess"}};
+    savekit_bytes save = encode(open_barn(1, 0), SAVEKIT_FROM(Barn, &barn));
+    savekit_config config = test_config(savekit_type_Barn(), 2);
+    config.work_limit = (uint64_t)3 * MEGABYTE;
+    savekit *kit = open_config(&config);
+    savekit_register_list_migration(kit, 1, "crates", count_step);
+    Barn loaded = {0};
+    assert_load_fails(kit, save, SAVEKIT_INTO(Barn, &loaded), SAVEKIT_TOO_BIG, NULL, "work_limit");
+}
+
+/* No work limit applies to this save, and a load keeps each reference's id until its end. */
+static void long_ids_count_beyond_their_batch(void **state) {
+    (void)state;
+    static Rope ropes[20000];
+    Barn barn = {.cow = {must_format("%0*d", 200, 7)}, .ropes = ropes};
+    for (; barn.rope_count < COUNT_OF(ropes); barn.rope_count++) {
+        ropes[barn.rope_count].cow = &barn.cow;
+    }
+    savekit_bytes save = encode(open_barn(1, 0), SAVEKIT_FROM(Barn, &barn));
+    free(barn.cow.name);
+    Barn loaded = {0};
+    assert_load_fails(open_barn(1, MEGABYTE), save, SAVEKIT_INTO(Barn, &loaded), SAVEKIT_TOO_BIG,
+                      NULL, "limits.memory");
+}
+
+static void records_with_extras_load_within_the_memory_that_saved_them(void **state) {
+    (void)state;
+    static Plot plots[20000];
+    savekit_config config = test_config(savekit_type_Farm(), 1);
+    config.limits.memory = MEGABYTE;
+    savekit *kit = open_config(&config);
+    Farm farm = {plots, COUNT_OF(plots)};
+    Farm loaded;
+    round_trip(kit, SAVEKIT_FROM(Farm, &farm), SAVEKIT_INTO(Farm, &loaded));
+    savekit_release(kit, SAVEKIT_INTO(Farm, &loaded));
+}
+
 /* A load checks each area of a file that says it is a rescue file. */
 static savekit_status load_rescue_file(size_t area_count) {
     savekit_config config = test_config(savekit_type_Farm(), 1);
@@ -234,6 +376,17 @@ static void tiny_strings_count_as_the_blocks_that_they_take(void **state) {
     savekit_release(kit, SAVEKIT_INTO(Land, &loaded));
 }
 
+/* The pointers alone are within the limit. */
+static void too_many_strings_are_refused_from_their_count(void **state) {
+    (void)state;
+    load_repeated(open_land(1, 0, 0), "signs", REPEATED_TEXT, 0, 120000000);
+    assert_refused_early("limits.memory");
+    savekit *kit = open_land(
+        1, 0, 20000 * (sizeof(char *) + sizeof "" + SVK_BLOCK_OVERHEAD) + SVK_BLOCK_OVERHEAD);
+    assert_int_equal(load_repeated(kit, "signs", REPEATED_TEXT, 0, 20000), SAVEKIT_OK);
+    assert_int_equal(load_repeated(kit, "signs", REPEATED_TEXT, 0, 20001), SAVEKIT_TOO_BIG);
+}
+
 static void a_failed_load_keeps_no_text(void **state) {
     (void)state;
     savekit *kit = open_land(1, 0, 0);
@@ -285,8 +438,14 @@ int main(void) {
         TEST(the_work_limit_can_be_raised),
         BINARY_TEST(a_save_of_the_same_tables_needs_no_work),
         BINARY_TEST(nor_does_one_that_is_bridged_for_its_extras),
+        TEST_BOTH_FORMATS(a_map_is_judged_by_the_tree_that_it_makes),
+        TEST_BOTH_FORMATS(a_list_step_needs_memory_for_one_batch),
+        BINARY_TEST(but_the_memory_of_every_batch_is_work),
+        BINARY_TEST(long_ids_count_beyond_their_batch),
+        TEST_BOTH_FORMATS(records_with_extras_load_within_the_memory_that_saved_them),
         BINARY_TEST(the_areas_of_a_rescue_file_share_one_budget),
         TEST_BOTH_FORMATS(tiny_strings_count_as_the_blocks_that_they_take),
+        TEST(too_many_strings_are_refused_from_their_count),
         TEST(a_failed_load_keeps_no_text),
         TEST(but_a_load_within_it_keeps_its_own),
     };
