@@ -98,13 +98,24 @@ static void print_tag_value(const place_table *table, const svk_node *tag, uint6
     svk_print_key(table->printer, text);
 }
 
-static bool repeats_earlier_tag(const svk_field *field, size_t position) {
-    for (size_t i = 0; i < position; i++) {
-        if (field->when[i] == field->when[position]) {
-            return true;
+/* A field may list a tag value twice, but an object has each key once. A file's schema can list
+ * thousands, so those seen are kept in a hash table. */
+static void print_variant(place_table *table, const svk_node *tag, const svk_field *field) {
+    svk_printer *printer = table->printer;
+    svk_words seen = {0};
+    for (size_t i = 0; i < field->when_count && !printer->failed; i++) {
+        svk_text bytes = {(const char *)&field->when[i], sizeof field->when[i]};
+        bool is_new = true;
+        if (field->when_count > 1 &&
+            svk_words_add(printer->env, &seen, bytes, &is_new) == SVK_NONE) {
+            (void)svk_no_memory(printer->result);
+            printer->failed = true;
+        } else if (is_new) {
+            print_tag_value(table, tag, field->when[i]);
+            print_place(table, field->node);
         }
     }
-    return false;
+    svk_words_free(printer->env, &seen);
 }
 
 /* For a key that several variants have: the tag's key, and the place under each of its values. */
@@ -118,11 +129,8 @@ static void print_variants(place_table *table, const svk_node *record, size_t fi
     svk_print_open(printer, '{', true);
     for (size_t at = first; at != SVK_NONE; at = record->fields[at].same_key) {
         const svk_field *field = &record->fields[at];
-        for (size_t i = 0; i < field->when_count && leads_to_integer(table, field->node); i++) {
-            if (!repeats_earlier_tag(field, i)) {
-                print_tag_value(table, tag->node, field->when[i]);
-                print_place(table, field->node);
-            }
+        if (leads_to_integer(table, field->node)) {
+            print_variant(table, tag->node, field);
         }
     }
     svk_print_close(printer, '}');

@@ -104,15 +104,55 @@ static bool add_key(const finisher *f, svk_node *record, svk_text key, size_t fi
                                         "a former or dropped key is in use; give the new field "
                                         "another key, or move the old one in a migration");
     }
-    for (;; other = record->fields[other].same_key) {
-        if (svk_fields_coexist(&record->fields[other], &record->fields[field])) {
-            return break_rule(f, record->type_name, key, "two rows have this key");
+    return true; /* link_variants judges this. */
+}
+
+/* Fields that share a key must each be a variant, and no value of the tag may choose two of them.
+ * A file's schema can list thousands of values, so `seen` is a hash table of them. */
+static bool check_variants(const finisher *f, const svk_node *record, size_t first,
+                           svk_words *seen) {
+    for (size_t at = first; at != SVK_NONE; at = record->fields[at].same_key) {
+        const svk_field *field = &record->fields[at];
+        size_t of_earlier_fields = seen->index.count;
+        bool clashes = field->when_count == 0;
+        for (size_t i = 0; i < field->when_count && !clashes; i++) {
+            svk_text bytes = {(const char *)&field->when[i], sizeof field->when[i]};
+            bool added = false;
+            size_t number = svk_words_add(f->plan->env, seen, bytes, &added);
+            if (number == SVK_NONE) {
+                return svk_no_memory(f->result);
+            }
+            clashes = number < of_earlier_fields;
         }
-        if (record->fields[other].same_key == SVK_NONE) {
-            record->fields[other].same_key = field;
-            return true;
+        if (clashes) {
+            return break_rule(f, record->type_name, field->key, "two rows have this key");
         }
     }
+    return true;
+}
+
+/* Chains the fields that share a key. Going backwards, each is put just after the first of them,
+ * so a chain is in order, and is complete when its first field is reached. */
+static bool link_variants(const finisher *f, svk_node *record) {
+    for (size_t i = record->field_count; i-- > 0;) {
+        svk_field *field = &record->fields[i];
+        size_t first = i;
+        if (i != record->extras) {
+            (void)svk_find_key(f->plan->env, record, field->key, &first);
+        }
+        if (first != i) {
+            field->same_key = record->fields[first].same_key;
+            record->fields[first].same_key = i;
+        } else if (field->same_key != SVK_NONE) {
+            svk_words seen = {0};
+            bool distinct = check_variants(f, record, i, &seen);
+            svk_words_free(f->plan->env, &seen);
+            if (!distinct) {
+                return false;
+            }
+        }
+    }
+    return true;
 }
 
 static bool is_key_kind(const svk_node *node) {
@@ -182,6 +222,9 @@ static bool finish_record(const finisher *f, svk_node *record) {
                                      quote_plainly(f, field->key, "\":", &field->quoted))) {
             return false;
         }
+    }
+    if (!link_variants(f, record)) {
+        return false;
     }
     for (size_t i = 0; i < record->field_count; i++) {
         for (size_t j = 0; j < record->fields[i].former_count; j++) {

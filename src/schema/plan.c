@@ -100,12 +100,3 @@ void svk_rank_bounds(svk_node *node) {
     node->low_rank = (uint64_t)svk_real_rank(node->low.u, node->size);
     node->rank_span = (uint64_t)svk_real_rank(node->high.u, node->size) - node->low_rank;
 }
-
-bool svk_fields_coexist(const svk_field *a, const svk_field *b) {
-    for (size_t i = 0; i < a->when_count; i++) {
-        if (svk_exists_under(b, a->when[i])) {
-            return true;
-        }
-    }
-    return a->when_count == 0;
-}

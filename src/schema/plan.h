@@ -244,8 +244,6 @@ bool svk_find_key(const svk_env *env, const svk_node *record, svk_text key, size
 /* From such a first field, the one that exists under this value of the tag. */
 size_t svk_find_variant(const svk_node *record, size_t field, uint64_t tag);
 
-bool svk_fields_coexist(const svk_field *a, const svk_field *b);
-
 SVK_INLINE bool svk_exists_under(const svk_field *field, uint64_t tag) {
     for (size_t i = 0; i < field->when_count; i++) {
         if (field->when[i] == tag) {

@@ -17,7 +17,7 @@ MEGABYTE = 1 << 20
 LOW_LIMITS = "--limit-factor=0.004"  # About 4 MB of JSON.
 CONTROLS = "\x1b[31m\x07\r\x7f\x9b2J".encode() + b"\x9b"
 
-BOOL, TEXT, AREAS = b"\0", b"\6", b"\13"
+BOOL, UINT64, TEXT, AREAS = b"\0", b"\2\10", b"\6", b"\13"
 
 
 def xxh3(data: bytes, seed: int = 0) -> int:
@@ -67,6 +67,14 @@ def repeating_key(length: int, rows: int) -> bytes:
     return binary_save(nodes, column(rows) + zeros(rows) + b"\0")
 
 
+def sharing_a_key(*variants: list[int]) -> bytes:
+    """An empty list of records with a tag "t", and a field "v" for each list of its values."""
+    fields = [counted(b"t") + b"\3\10\0"]
+    fields += [counted(b"v") + b"\3\0" + counted(bytes(values)) for values in variants]
+    tagged = b"\10\0" + varint(len(fields)) + b"".join(fields)
+    return binary_save([record((b"rows", 1)), list_of(2), tagged, UINT64], column(0))
+
+
 def holding(areas: list[bytes]) -> dict[str, object]:
     entries = ({"type": "t", "binary": base64.b64encode(area).decode()} for area in areas)
     return {"version": 1, "areas": {f"a{i}": entry for i, entry in enumerate(entries)}}
@@ -94,6 +102,18 @@ class Hostile(CommandTest):
         self.assertEqual(status, 2, (line, errors))
         self.assertRegex(errors, b"work_limit.*--limit-factor", line)
         return output
+
+    def test_a_tag_value_that_is_listed_twice_has_one_place(self) -> None:
+        self.write("twice", sharing_a_key([5, 6, 5], [7], [8]))
+        self.assertIn('["t",{"5":true,"6":true,"7":true,"8":true}]',
+                      "".join(self.output("convert", "twice", "-").split()))
+
+    def test_no_tag_value_may_choose_two_fields_with_one_key(self) -> None:
+        clashes: list[list[list[int]]] = [
+            [[5, 6], [7], [8, 6]], [[5], [7], [7]], [[], [7]], [[7], []]]
+        for variants in clashes:
+            self.write("clash", sharing_a_key(*variants))
+            self.assertIn(b"two rows have this key", self.capped("convert clash -")[2], variants)
 
     def test_a_repeated_key_is_refused_before_anything_is_written(self) -> None:
         self.write("bomb", repeating_key(5000, 3_000_000))
