@@ -11,6 +11,17 @@ static uint64_t bound_bits(svk_bound bound) {
     return bound.negative ? 0 - bound.magnitude : bound.magnitude;
 }
 
+/* The game refuses such a table, and the quick test of a range would let nearly anything in. */
+static bool has_empty_range(const svk_node *node) {
+    if (!node->ranged) {
+        return false;
+    }
+    if (node->kind == SVK_REAL) {
+        return !svk_real_at_most(node->low.u, node->high.u, node->size);
+    }
+    return node->kind == SVK_INT ? node->low.i > node->high.i : node->low.u > node->high.u;
+}
+
 static void rule_number(svk_node *node, const json_t *shape) {
     node->clamp = svk_json_flag(shape, "clamp");
     node->ranged = json_object_get(shape, "min") || json_object_get(shape, "max");
@@ -121,7 +132,12 @@ bool svk_rules_open(svk_rules *rules, const svk_env *env, const json_t *describe
     model->steps.version = (int)svk_json_integer(described, "version");
     model->plan.foreign = false; /* An absent key now gets a default, as in the game. */
     for (size_t i = 0; i < svk_plan_size(&model->plan); i++) {
-        rule_node(rules, svk_plan_node(&model->plan, i));
+        svk_node *node = svk_plan_node(&model->plan, i);
+        rule_node(rules, node);
+        if (has_empty_range(node)) {
+            return svk_fail(result, SAVEKIT_DAMAGED,
+                            "not a schema as savekit exports it: a range is empty");
+        }
     }
     rule_absent_arrays(&model->plan);
     return true;

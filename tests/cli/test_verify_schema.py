@@ -115,6 +115,13 @@ class VerifySchema(CommandTest):
             save = self.write("a", changed(self.realm, ("hero", "speed"), speed))
             self.call("verify", save, "--schema", schema, status=status)
 
+    def test_a_schema_with_an_empty_range_is_refused(self) -> None:
+        save = self.write("a", changed(self.realm, ("hero", "speed"), 1000))
+        for bound in (b"-9.5", b'"NaN"'):
+            schema = self.write("schema", REALM_SCHEMA.read_bytes().replace(b"2.5", bound))
+            self.assertIn("a range is empty",
+                          self.refusal("verify", save, "--schema", schema, status=2))
+
     def test_another_version_cannot_be_judged(self) -> None:
         self.assertIn("cannot be judged: it is of version 2, and the schema is for version 3",
                       self.fault({"save_version": 2, "old": 1}, status=2))
