@@ -1,5 +1,6 @@
 #include "migrate/integers.h"
 
+#include "base/real.h"
 #include "migrate/tree.h"
 #include "json/places.h"
 
@@ -18,10 +19,18 @@ bool svk_integers_read_table(const svk_env *env, const svk_source *save, json_t 
 
 /* An editor may have turned 2 into 2.0. */
 static bool as_integer(const json_t *value, json_int_t *number) {
-    double real = json_number_value(value);
-    bool small = json_is_number(value) && real >= -0x1p53 && real <= 0x1p53;
-    *number = json_is_real(value) && small ? (json_int_t)real : json_integer_value(value);
-    return small || json_is_integer(value);
+    if (!json_is_real(value)) {
+        *number = json_integer_value(value);
+        return json_is_integer(value);
+    }
+    bool negative = false;
+    uint64_t magnitude = 0;
+    if (!svk_double_to_whole(json_real_value(value), &negative, &magnitude) ||
+        magnitude > UINT64_C(1) << 53) {
+        return false;
+    }
+    *number = negative ? -(json_int_t)magnitude : (json_int_t)magnitude;
+    return true;
 }
 
 static const json_t *follow(const json_t *table, const json_t *mention) {

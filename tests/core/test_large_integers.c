@@ -306,6 +306,7 @@ static void a_table_that_makes_no_sense_names_no_place(void **state) {
         "[{'seed': -1}]",
         "[{'seed': 0}]",
         "[{'seed': []}]",
+        "[{'seed': 1.5}, true]",
         "[{'seed': [7, 7]}]",
         "[{'seed': ['seed', {'': true}]}]",
     };
