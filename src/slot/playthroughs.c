@@ -102,13 +102,12 @@ static void note_arrival(svk_playthroughs *all, svk_run *run) {
     use_run(all, &all->arrivals[all->arrival_count++], run);
 }
 
-/* The latest that arrived since a state was last used, leaving out those of one playthrough. NULL
- * if there is none. */
-static svk_run *arrival_since(const svk_playthroughs *all, const svk_state_record *state,
-                              uint64_t except) {
+/* The latest that arrived after a turn, leaving out those of one playthrough. NULL if none. */
+static svk_run *arrival_since(const svk_playthroughs *all, uint64_t turn, uint64_t except,
+                              bool released_too) {
     for (size_t i = all->arrival_count; i-- > 0 && !all->serves_many;) {
         svk_run *run = all->arrivals[i];
-        if (run->turn > state->turn && playthrough_of(run) != except) {
+        if (run->turn > turn && playthrough_of(run) != except && (released_too || !run->released)) {
             return run;
         }
     }
@@ -181,14 +180,15 @@ void svk_playthroughs_release(svk_playthroughs *all, const void *address) {
         return; /* An address with no record counts as released. */
     }
     if (state->filled && !state->saved) {
-        /* Filled, and now released unsaved: the game only looked at it. */
-        forget_arrival(all, state->run);
+        /* Filled, and now released unsaved: most likely the game only looked at it. But it
+         * may have copied or swapped it first, so it still casts doubt. */
+        state->run->released = true;
         if (all->latest == state->run && all->last_saver && all->last_saver->saved) {
             use_run(all, &all->latest, all->last_saver->run);
         }
     }
     /* A game releases its state just before it copies a loaded one over it. */
-    give_run(all, state, arrival_since(all, state, 0));
+    give_run(all, state, arrival_since(all, state->turn, 0, false));
     state->takes_loads = false;
 }
 
@@ -199,11 +199,11 @@ static svk_run *run_for_copy(svk_playthroughs *all, const svk_state_record *stat
     if (all->serves_many) {
         return start_run(all, begin_playthrough(all, 0));
     }
-    svk_run *arrived = arrival_since(all, state, 0);
+    svk_run *arrived = arrival_since(all, state->turn, 0, false);
     if (!arrived) {
         return all->latest;
     }
-    if (!arrival_since(all, state, playthrough_of(arrived))) {
+    if (!arrival_since(all, state->turn, playthrough_of(arrived), false)) {
         return arrived;
     }
     return start_run(all, begin_playthrough(all, arrived->ancestry.lineage.length));
@@ -226,6 +226,7 @@ svk_run *svk_playthroughs_claim(svk_playthroughs *all, const void *address,
     if (!state) {
         return NULL;
     }
+    uint64_t last_used = state->turn;
     if (!state->run) {
         give_run(all, state, run_for_copy(all, state));
     }
@@ -234,7 +235,7 @@ svk_run *svk_playthroughs_claim(svk_playthroughs *all, const void *address,
         all->serves_many = true;
     }
     svk_run *run = state->run;
-    const svk_run *other = arrival_since(all, state, playthrough_of(run));
+    const svk_run *other = arrival_since(all, last_used, playthrough_of(run), true);
     /* Between two new games there is nothing to mistake. */
     if (other && (run->ancestry.lineage.length || other->ancestry.lineage.length)) {
         run->ancestry = begin_playthrough(all, length_in_doubt(state, other));

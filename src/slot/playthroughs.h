@@ -2,7 +2,7 @@
  *
  * A state is known by its address, from the load or the new game that filled it. But a game may
  * also fill a temporary and copy that over its state, which savekit cannot see. So each such fill
- * is remembered as an "arrival", until it is saved or released, and a save asks what has arrived
+ * is remembered as an "arrival", until it is saved, and a save asks what has arrived
  * since its address was last used:
  *
  * - Nothing of another playthrough: the state is what it was.
@@ -23,6 +23,7 @@ typedef struct svk_run {
     size_t users;   /* Addresses, and the kit's own references. */
     uint64_t turn;  /* When it arrived, counted in calls. */
     bool at_player; /* It arrived in a struct that the game loads into. */
+    bool released;  /* Its struct was released before any save. */
     struct svk_run *next_spare;
 } svk_run;
 

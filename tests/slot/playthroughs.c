@@ -310,7 +310,9 @@ static void a_state_that_is_copied_into_place_keeps_its_playthrough(void **state
             play(s, "a", 3, 3);
         }
         if (launch) {
-            fill_temporary(s, "other", &temporary); /* A preview. */
+            assert_ok(
+                savekit_load_summary(s->kit, "other", SAVEKIT_INTO(Game, &temporary), &s->result),
+                &s->result);
             savekit_release(s->kit, SAVEKIT_INTO(Game, &temporary));
         }
         play(s, "a", 3, 5);
@@ -323,7 +325,7 @@ static void a_state_that_is_copied_into_place_keeps_its_playthrough(void **state
  * whichever slot it then saves to, and for however long, both playthroughs must stay. */
 static void filling_a_temporary_endangers_no_playthrough(void **state) {
     scene *s = *state;
-    for (unsigned way = 0; way < 24; way++) {
+    for (unsigned way = 0; way < 48; way++) {
         Game first;
         Game second;
         new_game(s);
@@ -331,18 +333,21 @@ static void filling_a_temporary_endangers_no_playthrough(void **state) {
         new_game(s);
         play(s, "a", 11, 15);
         restart(s);
-        if (way / 8 == 0) {
+        if (way / 16 == 0) {
             resume(s, "a");
         } else {
             fill_temporary(s, "a", &first);
         }
-        if (way / 8 == 2) {
+        if (way / 16 == 2) {
             savekit_release(s->kit, SAVEKIT_INTO(Game, &s->live));
         }
         if (way & 1) {
             play(s, "a", 15, 15);
         }
         fill_temporary(s, way & 2 ? "b" : NULL, &second);
+        if (way & 8) {
+            savekit_release(s->kit, SAVEKIT_INTO(Game, &second)); /* As after a swap. */
+        }
         play(s, "c", 100, 100);
         play_on(s, way & 4 ? "a" : "b");
         assert_true(has_score(s, "a", 15));
@@ -467,17 +472,18 @@ static void a_slot_whose_area_will_not_load_is_kept(void **state) {
     savekit_release(kit, SAVEKIT_INTO(Quest, &quest));
     savekit_close(kit);
 
-    /* One game gives up the load, and goes on with its own playthrough. */
+    /* One game gives up the load, and goes on with its own, which must not pass for the other. */
     kit = open_quest(s, 1);
     Quest running = {1};
     assert_ok(savekit_save(kit, "b", SAVEKIT_FROM(Quest, &running), result), result);
-    uint64_t own = result->playthrough;
     assert_ok(savekit_load(kit, "a", SAVEKIT_INTO(Quest, &quest), result), result);
+    uint64_t given_up = result->playthrough;
     assert_int_equal(savekit_area_get(kit, &quest.areas, "c", SAVEKIT_INTO(Cave, &cave), NULL),
                      SAVEKIT_TOO_NEW);
     savekit_release(kit, SAVEKIT_INTO(Quest, &quest));
     assert_ok(savekit_save(kit, "b", SAVEKIT_FROM(Quest, &running), result), result);
-    assert_true(result->playthrough == own);
+    assert_true(result->playthrough != given_up);
+    assert_string_not_equal(result->kept, "");
     savekit_close(kit);
 
     /* Another plays on without the area. */
