@@ -17,7 +17,8 @@ static bool spell_value(svk_pass *pass, const svk_node *node, const char *value,
     svk_printer *printer = &crossing_of(pass)->spelled;
     uint64_t memory = pass->memory;
     pass->memory = 0; /* The value is charged for when it is read. */
-    pass->bare_integers = true;
+    /* A step must see integers. Otherwise the text is as in a JSON save, so that extras are too. */
+    pass->bare_integers = pass->migrating != NULL;
     bool good = ready_printer(pass, printer) && svk_json_write(pass, printer, node, value) &&
                 svk_printer_take(printer, text);
     pass->bare_integers = false;

@@ -248,6 +248,27 @@ static void a_list_that_was_in_a_variant_keeps_its_integers(void **state) {
     savekit_release(kit, SAVEKIT_INTO(Vault, &loaded));
 }
 
+typedef struct Bystander {
+    char *rest;
+} Bystander;
+
+/* clang-format off */
+static SAVEKIT_STRUCT(Bystander)
+    SAVEKIT_EXTRAS(rest),
+SAVEKIT_END
+/* clang-format on */
+
+static void among_extras_they_keep_their_quotes(void **state) {
+    (void)state;
+    const OldLedger old = {.total = ODD};
+    savekit *kit = OPEN(Bystander, 1);
+    Bystander loaded;
+    assert_loads(kit, encode(OPEN(OldLedger, 1), SAVEKIT_FROM(OldLedger, &old)),
+                 SAVEKIT_INTO(Bystander, &loaded));
+    assert_contains(loaded.rest, "\"" ODD_TEXT "\"");
+    savekit_release(kit, SAVEKIT_INTO(Bystander, &loaded));
+}
+
 typedef struct Realm {
     savekit_areas areas;
 } Realm;
@@ -347,6 +368,7 @@ int run_large_integer_tests(void) {
         TEST_BOTH_FORMATS(a_renamed_list_keeps_its_integers_under_either_key),
         TEST(a_parsed_save_has_its_integers),
         TEST(a_list_that_was_in_a_variant_keeps_its_integers),
+        TEST_BOTH_FORMATS(among_extras_they_keep_their_quotes),
         TEST_BOTH_FORMATS(an_area_has_places_of_its_own),
         TEST(a_table_that_makes_no_sense_names_no_place),
         TEST(the_table_fits_under_any_depth_limit),
