@@ -87,7 +87,7 @@ bool svk_document_verify(const svk_env *env, const char *version_key, const svk_
 
 bool svk_document_read_stamp(const svk_env *env, const svk_source *source, svk_header *header,
                              savekit_result *result) {
-    /* Room for any header that savekit writes. That the rest is missing is no fault here. */
+    /* Room for any stamp, which comes first. That the rest is missing is no fault here. */
     enum { HEAD_ROOM = 2048 };
     svk_source head = *source;
     head.size = source->size < HEAD_ROOM ? source->size : HEAD_ROOM;

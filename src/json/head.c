@@ -154,14 +154,15 @@ static bool read_header(svk_scanner *s, svk_json_head *head, bool has_version) {
     while (more > 0) {
         more = read_header_member(s, &members) ? svk_scan_next(s, '}', false) : -1;
     }
+    /* A caller that wants only the stamp may have cut the header short in its table of places. */
+    stamp->lineage.branch = (uint32_t)members.branch;
+    stamp->lineage.length = (uint32_t)members.length;
     if (more < 0) {
         return false;
     }
     if (!members.format) {
         return damaged_at(s, token.offset, "the header has no format number");
     }
-    stamp->lineage.branch = (uint32_t)members.branch;
-    stamp->lineage.length = (uint32_t)members.length;
     head->header.plain = false;
     if (!has_version) {
         memcpy(head->version_key, members.version_key, sizeof members.version_key);

@@ -1,6 +1,7 @@
 /* Integers beyond 2^53, which JSON has as strings: through editors, steps and declared changes. */
 #include "core/harness.h"
 #include "core/suites.h"
+#include "document/document.h"
 
 /* No double is this number. As text it looks just like one that JSON has quoted. */
 #define ODD INT64_C(9007199254740993)
@@ -358,6 +359,24 @@ static void the_table_fits_under_any_depth_limit(void **state) {
     round_trip(kit, SAVEKIT_FROM(Relic, &relics[0]), SAVEKIT_INTO(Relic, &loaded));
 }
 
+/* Kept files are weighed by their stamps, which are read from a file's first bytes alone. */
+static void a_long_table_does_not_hide_the_stamp(void **state) {
+    (void)state;
+    char *text = must_format("{\"$savekit\": {\"format\": 1, \"playthrough\": 5, \"branch\": 6, "
+                             "\"length\": 7, \"integers\": [{\"%05000d\": true}]}, \"version\": 1}",
+                             0);
+    savekit_config config = test_config(NULL, 1);
+    svk_env env;
+    svk_env_init(&env, &config);
+    svk_source source = svk_memory_source(text, strlen(text));
+    svk_header header;
+    assert_true(svk_document_read_stamp(&env, &source, &header, &result));
+    free(text);
+    assert_int_equal(header.stamp.lineage.playthrough, 5);
+    assert_int_equal(header.stamp.lineage.branch, 6);
+    assert_int_equal(header.stamp.lineage.length, 7);
+}
+
 int run_large_integer_tests(void) {
     const struct CMUnitTest tests[] = {
         TEST(only_what_a_double_cannot_hold_is_quoted),
@@ -371,6 +390,7 @@ int run_large_integer_tests(void) {
         TEST_BOTH_FORMATS(among_extras_they_keep_their_quotes),
         TEST_BOTH_FORMATS(an_area_has_places_of_its_own),
         TEST(a_table_that_makes_no_sense_names_no_place),
+        TEST(a_long_table_does_not_hide_the_stamp),
         TEST(the_table_fits_under_any_depth_limit),
     };
     return cmocka_run_group_tests_name("large integers", tests, NULL, NULL);
