@@ -84,9 +84,13 @@ uint64_t svk_real_from_whole(bool negative, uint64_t magnitude, size_t size) {
     return (negative ? svk_real_sign_bit(size) : 0) | join_real((real_parts){magnitude, 0}, size);
 }
 
+double svk_double_from_whole(bool negative, uint64_t magnitude) {
+    return svk_double_from_bits(svk_real_from_whole(negative, magnitude, sizeof(double)));
+}
+
 double svk_double_from_int(int64_t value) {
     uint64_t magnitude = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
-    return svk_double_from_bits(svk_real_from_whole(value < 0, magnitude, sizeof(double)));
+    return svk_double_from_whole(value < 0, magnitude);
 }
 
 bool svk_double_to_whole(double value, bool *negative, uint64_t *magnitude) {

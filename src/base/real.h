@@ -83,6 +83,7 @@ bool svk_double_at_most(double a, double b);
  * payload. */
 uint64_t svk_real_resize(uint64_t bits, size_t from_size, size_t to_size);
 uint64_t svk_real_from_whole(bool negative, uint64_t magnitude, size_t size);
+double svk_double_from_whole(bool negative, uint64_t magnitude);
 double svk_double_from_int(int64_t value);
 
 /* Whether the double is a whole number whose magnitude fits 64 bits. -0.0 is not negative. */

@@ -62,8 +62,7 @@ json_t *svk_marked_field(const json_t *type, const char *mark) {
 }
 
 static double bound_as_real(svk_bound bound) {
-    return svk_double_from_bits(
-        svk_real_from_whole(bound.negative, bound.magnitude, sizeof(double)));
+    return svk_double_from_whole(bound.negative, bound.magnitude);
 }
 
 double svk_json_real_value(const json_t *value) {

@@ -1,5 +1,6 @@
 /* From a description back to a plan, which is also how one from a file is checked. */
 #include "contract/description.h"
+#include "migrate/tree.h"
 
 typedef struct svk_importer {
     svk_plan *plan;
@@ -14,10 +15,6 @@ typedef struct svk_importer {
 static bool not_a_description(svk_importer *importer, const char *fault) {
     return svk_fail(importer->result, SAVEKIT_DAMAGED, "not a schema as savekit exports it: %s",
                     fault);
-}
-
-static svk_text imported_text(const json_t *value) {
-    return (svk_text){json_string_value(value), json_string_length(value)};
 }
 
 static bool all_are_text(const json_t *array) {
@@ -182,7 +179,7 @@ static bool import_former_keys(svk_importer *importer, const json_t *keys, svk_f
     }
     field->former_count = json_array_size(keys);
     for (size_t i = 0; i < field->former_count; i++) {
-        field->former[i].text = imported_text(json_array_get(keys, i));
+        field->former[i].text = svk_tree_text(json_array_get(keys, i));
     }
     return true;
 }
@@ -199,7 +196,7 @@ static bool import_dropped_keys(svk_importer *importer, const json_t *keys, svk_
     record->dropped = texts;
     record->dropped_count = json_array_size(keys);
     for (size_t i = 0; i < record->dropped_count; i++) {
-        texts[i] = imported_text(json_array_get(keys, i));
+        texts[i] = svk_tree_text(json_array_get(keys, i));
     }
     return true;
 }
@@ -218,7 +215,7 @@ static bool import_fields(svk_importer *importer, const json_t *type, svk_node *
         const json_t *shape = json_array_get(fields, i);
         const json_t *when = json_object_get(shape, "when");
         svk_field *field = &record->fields[i];
-        field->key = imported_text(json_object_get(shape, "key"));
+        field->key = svk_tree_text(json_object_get(shape, "key"));
         if (!field->key.data || !all_are_text(json_object_get(shape, "was"))) {
             return not_a_description(importer, "a key is not text");
         }
@@ -271,7 +268,7 @@ static bool declare_type(svk_importer *importer, const char *label, const json_t
     names->type_name = label;
     names->count = json_array_size(texts);
     for (size_t i = 0; i < names->count; i++) {
-        names->rows[i].text = imported_text(json_array_get(texts, i));
+        names->rows[i].text = svk_tree_text(json_array_get(texts, i));
     }
     for (size_t i = 0; i < former; i++) {
         const json_t *row = json_array_get(json_object_get(type, "was"), i);

@@ -88,14 +88,14 @@ SVK_INLINE bool write_value(svk_pass *pass, svk_printer *printer, const svk_node
     return write_other(pass, printer, node, at);
 }
 
-static SVK_COLD bool write_unnamed(svk_pass *pass, svk_printer *printer, const svk_node *node,
-                                   uint64_t bits) {
-    size_t position = svk_unnamed_add(pass, node, bits);
-    if (position == SVK_NONE) {
-        return false;
+/* A real name or, past those, one that the pass has made up. */
+SVK_INLINE void print_name_at(const svk_pass *pass, svk_printer *printer, const svk_names *names,
+                              size_t position) {
+    if (SVK_LIKELY(position < names->count)) {
+        print_name(printer, &names->rows[position]);
+    } else {
+        svk_print_string(printer, svk_unnamed_at(pass, names, position));
     }
-    svk_print_string(printer, svk_unnamed_at(pass, node->names, position));
-    return true;
 }
 
 static bool write_flags(svk_pass *pass, svk_printer *printer, const svk_node *node,
@@ -107,12 +107,7 @@ static bool write_flags(svk_pass *pass, svk_printer *printer, const svk_node *no
     svk_print_open(printer, '[', true);
     for (; positions; positions &= positions - 1) {
         svk_print_item(printer);
-        size_t position = svk_trailing_zeros(positions);
-        if (SVK_LIKELY(position < node->names->count)) {
-            print_name(printer, &node->names->rows[position]);
-        } else {
-            svk_print_string(printer, svk_unnamed_at(pass, node->names, position));
-        }
+        print_name_at(pass, printer, node->names, svk_trailing_zeros(positions));
     }
     svk_print_close(printer, ']');
     return true;
@@ -451,11 +446,11 @@ static bool write_other(svk_pass *pass, svk_printer *printer, const svk_node *no
     char *element = NULL;
     switch (node->kind) {
     case SVK_ENUM:
-        number = svk_name_by_value(pass->env, node->names, svk_load_bits(at, node->size));
+        number = svk_get_name(pass, node, at);
         if (SVK_UNLIKELY(number == SVK_NONE)) {
-            return write_unnamed(pass, printer, node, svk_load_bits(at, node->size));
+            return false;
         }
-        print_name(printer, &node->names->rows[number]);
+        print_name_at(pass, printer, node->names, number);
         return true;
     case SVK_FLAGS:
         return write_flags(pass, printer, node, at);

@@ -117,10 +117,6 @@ bool savekit_move(json_t *tree, const char *from, const char *to, savekit_result
     return savekit_set(tree, to, value, result);
 }
 
-static svk_text text_in(const json_t *string) {
-    return (svk_text){json_string_value(string), json_string_length(string)};
-}
-
 bool savekit_get_real(const json_t *tree, const char *path, double *value, savekit_result *result) {
     tree_place place;
     if (!find_place(tree, path, false, &place, result)) {
@@ -134,9 +130,9 @@ bool savekit_get_real(const json_t *tree, const char *path, double *value, savek
     } else if (json_is_real(found)) {
         *value = json_real_value(found);
     } else if (svk_integers_spelled(found, &whole)) {
-        *value = svk_double_from_bits(
-            svk_real_from_whole(whole.negative, whole.magnitude, sizeof *value));
-    } else if (json_is_string(found) && svk_nonfinite_value(text_in(found), &bits, sizeof *value)) {
+        *value = svk_double_from_whole(whole.negative, whole.magnitude);
+    } else if (json_is_string(found) &&
+               svk_nonfinite_value(svk_tree_text(found), &bits, sizeof *value)) {
         *value = svk_double_from_bits(bits);
     } else if (found) {
         return refuse_path(result, SAVEKIT_INVALID, path, "is not a number");
@@ -151,18 +147,15 @@ bool savekit_get_integer(const json_t *tree, const char *path, int64_t *value,
         return false;
     }
     const json_t *found = value_in(place);
-    svk_whole whole;
-    json_int_t spelled = 0;
-    bool negative = false;
-    uint64_t magnitude = 0;
+    svk_whole whole = {0};
+    json_int_t number = 0;
+    bool is_whole = json_is_real(found) ? svk_double_to_whole(json_real_value(found),
+                                                              &whole.negative, &whole.magnitude)
+                                        : svk_integers_spelled(found, &whole);
     if (json_is_integer(found)) {
         *value = json_integer_value(found);
-    } else if (svk_integers_spelled(found, &whole) && svk_tree_holds_whole(whole, &spelled)) {
-        *value = spelled;
-    } else if (json_is_real(found) &&
-               svk_double_to_whole(json_real_value(found), &negative, &magnitude) &&
-               magnitude - negative <= INT64_MAX) {
-        *value = (int64_t)(negative ? 0 - magnitude : magnitude);
+    } else if (is_whole && svk_tree_holds_whole(whole, &number)) {
+        *value = number;
     } else if (found) {
         return refuse_path(result, SAVEKIT_INVALID, path,
                            "is not a whole number that int64_t can hold");

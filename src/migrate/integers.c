@@ -26,7 +26,7 @@ static bool as_integer(const json_t *value, json_int_t *number) {
     bool negative = false;
     uint64_t magnitude = 0;
     if (!svk_double_to_whole(json_real_value(value), &negative, &magnitude) ||
-        magnitude > UINT64_C(1) << 53) {
+        magnitude > SVK_JSON_LARGEST_BARE) {
         return false;
     }
     *number = negative ? -(json_int_t)magnitude : (json_int_t)magnitude;
@@ -48,10 +48,6 @@ static const json_t *get_member(const json_t *object, svk_text key) {
 static const json_t *get_numbered(const json_t *object, json_int_t number) {
     char digits[SVK_NUMBER_ROOM];
     return get_member(object, (svk_text){digits, (size_t)(svk_write_int(digits, number) - digits)});
-}
-
-static svk_text text_of_string(const json_t *string) {
-    return (svk_text){json_string_value(string), json_string_length(string)};
 }
 
 const json_t *svk_integers_root(const json_t *table) {
@@ -83,11 +79,11 @@ static const json_t *place_in_object(const json_t *table, const json_t *place, c
         return svk_integers_member(table, place, key);
     }
     const json_t *variants = get_member(place, key);
-    const json_t *tag = get_member(object, text_of_string(json_array_get(variants, 0)));
+    const json_t *tag = get_member(object, svk_tree_text(json_array_get(variants, 0)));
     const json_t *by_tag = json_array_get(variants, 1);
     json_int_t number = 0;
     return follow(table, as_integer(tag, &number) ? get_numbered(by_tag, number)
-                                                  : get_member(by_tag, text_of_string(tag)));
+                                                  : get_member(by_tag, svk_tree_text(tag)));
 }
 
 /* ---- Restoring ---- */
@@ -95,7 +91,7 @@ static const json_t *place_in_object(const json_t *table, const json_t *place, c
 bool svk_integers_spelled(const json_t *string, svk_whole *whole) {
     enum { LONGEST = sizeof "-9223372036854775808" - 1 };
     char padded[LONGEST + SVK_NUMBER_PADDING] = {0};
-    svk_text text = text_of_string(string);
+    svk_text text = svk_tree_text(string);
     if (!text.data || text.length > LONGEST) {
         return false;
     }

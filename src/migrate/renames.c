@@ -1,5 +1,7 @@
 #include "migrate/renames.h"
 
+#include "migrate/tree.h"
+
 typedef struct renamer {
     const svk_env *env;
     int version;
@@ -23,10 +25,7 @@ static svk_text name_in_version(const renamer *r, svk_text current, const svk_na
 
 static bool rename_name(const renamer *r, const svk_names *names, json_t *tree) {
     size_t position =
-        json_is_string(tree)
-            ? svk_name_by_text(r->env, names,
-                               (svk_text){json_string_value(tree), json_string_length(tree)})
-            : SVK_NONE;
+        json_is_string(tree) ? svk_name_by_text(r->env, names, svk_tree_text(tree)) : SVK_NONE;
     if (position == SVK_NONE || position < names->count ||
         names->rows[position].until >= r->version) {
         return true;

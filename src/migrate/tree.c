@@ -148,7 +148,7 @@ json_t *svk_tree_read(svk_scanner *scanner) {
 static void print_leaf(const json_t *tree, svk_printer *printer) {
     svk_print_room(printer);
     if (json_is_string(tree)) {
-        svk_print_string(printer, (svk_text){json_string_value(tree), json_string_length(tree)});
+        svk_print_string(printer, svk_tree_text(tree));
     } else if (json_is_integer(tree)) {
         printer->at = svk_write_int(printer->at, json_integer_value(tree));
     } else if (json_is_real(tree)) {

@@ -10,6 +10,11 @@
 /* Roughly what jansson spends on a value and its place in an array. */
 enum { SVK_TREE_VALUE_COST = 64, SVK_TREE_OBJECT_COST = 256 };
 
+/* A string's bytes. For any other value, `data` is NULL. */
+SVK_INLINE svk_text svk_tree_text(const json_t *string) {
+    return (svk_text){json_string_value(string), json_string_length(string)};
+}
+
 /* Reads one value, or gives NULL. A repeated key is DAMAGED, and a tree larger than the memory
  * limit is TOO_BIG. */
 json_t *svk_tree_read(svk_scanner *scanner);

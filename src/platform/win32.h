@@ -12,7 +12,6 @@
 #endif
 #include <windows.h>
 
-/* In steps of 100 ns since 1601. */
 /* Windows counts steps of 100 nanoseconds from 1601. */
 #define SVK_STEPS_FROM_1601_TO_1970 UINT64_C(116444736000000000)
 
