@@ -75,7 +75,7 @@ typedef struct savekit_config {
 
     /* A binary save that needs a migration step, or whose types differ from the game's, is loaded
      * by way of JSON. This is how many bytes of that it may stand for, beyond 256 for each byte of
-     * the file. Past it a load gives TOO_BIG. Default 1 GiB. */
+     * the file. Past it a load gives TOO_BIG. Default 2 GiB. */
     uint64_t work_limit;
 } savekit_config;
 

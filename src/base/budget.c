@@ -19,8 +19,9 @@ void svk_budget_add_file(svk_budget *budget, uint64_t file_size) {
     budget->allowed = add_without_wrapping(budget->allowed, file_size * WORK_PER_FILE_BYTE);
 }
 
-static bool check_budget(const svk_budget *budget, savekit_result *result) {
-    if (budget->foreseen <= budget->allowed && budget->written <= budget->allowed) {
+bool svk_budget_add(svk_budget *budget, uint64_t *count, uint64_t work, savekit_result *result) {
+    *count = add_without_wrapping(*count, work);
+    if (budget->foreseen <= budget->allowed && budget->spent <= budget->allowed) {
         return true;
     }
     return svk_fail(result, SAVEKIT_TOO_BIG,
@@ -28,19 +29,9 @@ static bool check_budget(const svk_budget *budget, savekit_result *result) {
                     budget->allowed);
 }
 
-bool svk_budget_foresee(svk_budget *budget, uint64_t work, savekit_result *result) {
-    budget->foreseen = add_without_wrapping(budget->foreseen, work);
-    return check_budget(budget, result);
-}
-
-bool svk_budget_write(svk_budget *budget, uint64_t size, savekit_result *result) {
-    budget->written = add_without_wrapping(budget->written, size);
-    return check_budget(budget, result);
-}
-
 static bool write_budgeted(svk_sink *sink, const void *data, size_t size, savekit_result *result) {
     svk_sink *inner = sink->context;
-    return svk_budget_write(((svk_budgeted_sink *)sink)->budget, size, result) &&
+    return svk_budget_spend(((svk_budgeted_sink *)sink)->budget, size, result) &&
            inner->write(inner, data, size, result);
 }
 

@@ -42,7 +42,7 @@ void svk_env_init(svk_env *env, const savekit_config *config) {
     limits->memory = limits->memory < SIZE_MAX / 2 ? limits->memory : SIZE_MAX / 2;
     limits->count = limits->count ? limits->count : 500000000;
     limits->depth = limits->depth ? limits->depth : 200;
-    env->work_limit = env->work_limit ? env->work_limit : UINT64_C(1) << 30;
+    env->work_limit = env->work_limit ? env->work_limit : UINT64_C(2) << 30;
     env->seed = (uint64_t)(uintptr_t)env * UINT64_C(0x9E3779B97F4A7C15) ^ (uint64_t)time(NULL);
 }
 

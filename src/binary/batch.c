@@ -114,11 +114,24 @@ void svk_levels_free(const svk_env *env, svk_level **spare) {
     }
 }
 
-bool svk_level_need_tags(svk_pass *pass, svk_level *level) {
-    if (!level->tags) {
-        level->tags = svk_allocate(pass->env, SVK_ROWS * sizeof *level->tags);
+bool svk_level_take_for_tags(svk_pass *pass, svk_level **spare, const svk_node *record,
+                             svk_level **level) {
+    if (record->tag == SVK_NONE) {
+        return true;
     }
-    return level->tags || svk_no_memory(pass->result);
+    svk_level *taken = svk_level_take(pass, spare);
+    if (!taken) {
+        return false;
+    }
+    if (!taken->tags) {
+        taken->tags = svk_allocate(pass->env, SVK_ROWS * sizeof *taken->tags);
+    }
+    if (!taken->tags) {
+        svk_level_return(spare, taken);
+        return svk_no_memory(pass->result);
+    }
+    *level = taken;
+    return true;
 }
 
 void svk_select_variant(svk_level *level, const svk_batch *batch, const svk_field *field,

@@ -45,7 +45,10 @@ typedef struct svk_level {
 svk_level *svk_level_take(svk_pass *pass, svk_level **spare);
 void svk_level_return(svk_level **spare, svk_level *level);
 void svk_levels_free(const svk_env *env, svk_level **spare);
-bool svk_level_need_tags(svk_pass *pass, svk_level *level);
+
+/* For a record that has a tag, takes a level with room for tags. For any other, leaves NULL. */
+bool svk_level_take_for_tags(svk_pass *pass, svk_level **spare, const svk_node *record,
+                             svk_level **level);
 
 /* The rows of a batch whose tags, in the level, the field exists under. The level's `numbers` get
  * their places in the batch. `previous` is the field that the level last selected for, or NULL. */

@@ -103,18 +103,27 @@ bool svk_get_varint(svk_inflow *in, uint64_t *value) {
     return svk_malformed(in);
 }
 
-bool svk_get_bytes(svk_inflow *in, void *data, size_t size, bool raw) {
+bool svk_get_piece(svk_inflow *in, uint64_t size, bool raw, svk_text *piece) {
+    if (!svk_inflow_need(in, raw)) {
+        return false;
+    }
     const char **from = raw ? &in->raw : &in->packed;
+    size_t left = (size_t)((raw ? in->raw_end : in->packed_end) - *from);
+    *piece = (svk_text){*from, size < left ? (size_t)size : left};
+    *from += piece->length;
+    return true;
+}
+
+bool svk_get_bytes(svk_inflow *in, void *data, size_t size, bool raw) {
     for (char *to = data; size;) {
-        if (!svk_inflow_need(in, raw)) {
+        svk_text piece;
+        if (!svk_get_piece(in, size, raw, &piece)) {
             return false;
         }
-        size_t piece = svk_min(size, (size_t)((raw ? in->raw_end : in->packed_end) - *from));
-        svk_will_write(to, piece);
-        memcpy(to, *from, piece);
-        *from += piece;
-        to += piece;
-        size -= piece;
+        svk_will_write(to, piece.length);
+        memcpy(to, piece.data, piece.length);
+        to += piece.length;
+        size -= piece.length;
     }
     return true;
 }

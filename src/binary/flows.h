@@ -2,6 +2,7 @@
 #ifndef SVK_FLOWS_H
 #define SVK_FLOWS_H
 
+#include "base/index.h"
 #include "base/result.h"
 #include "binary/blocks.h"
 
@@ -59,6 +60,8 @@ bool svk_inflow_finish(svk_inflow *in);
     svk_fail((in)->result, SAVEKIT_DAMAGED, "its data does not follow its schema")
 
 bool svk_get_varint(svk_inflow *in, uint64_t *value);
+/* As many of the next `size` bytes as one block has, in place. */
+bool svk_get_piece(svk_inflow *in, uint64_t size, bool raw, svk_text *piece);
 bool svk_get_bytes(svk_inflow *in, void *data, size_t size, bool raw);
 /* Replaces the buffer's bytes. It grows only as they turn up. */
 bool svk_get_buffer(svk_inflow *in, const svk_env *env, svk_buffer *buffer, uint64_t size);

@@ -6,7 +6,13 @@ SVK_INLINE uint64_t wide_value(const svk_decoder *d, size_t row) {
     return d->low->values[row] | (uint64_t)d->high->values[row] << 32;
 }
 
-static bool load_column(svk_decoder *d, const svk_node *from, size_t count) {
+void svk_keep_tags(const svk_decoder *d, const svk_node *tag, size_t count, uint64_t *tags) {
+    for (size_t i = 0; i < count; i++) {
+        tags[i] = tag->size == 8 ? wide_value(d, i) : d->low->values[i] & svk_width_mask(tag->size);
+    }
+}
+
+bool svk_decode_column(svk_decoder *d, const svk_node *from, size_t count) {
     uint32_t *low = d->low->values;
     if (!svk_get_column(&d->in, d->low, count, svk_min(from->size, 4)) ||
         (from->size == 8 && !svk_get_column(&d->in, d->high, count, 4))) {
@@ -45,7 +51,7 @@ static bool convert_number(svk_pass *pass, const svk_node *from, uint64_t bits, 
 static bool decode_numbers(svk_decoder *d, const svk_node *from, const svk_node *to,
                            const svk_batch *batch) {
     const svk_batch rows = *batch;
-    if (!load_column(d, from, rows.count)) {
+    if (!svk_decode_column(d, from, rows.count)) {
         return false;
     }
     if (from->kind == SVK_BOOL && svk_any_outside(d->low, rows.count, 0, 1)) {
@@ -91,7 +97,7 @@ static bool decode_names(svk_decoder *d, const svk_node *from, const svk_node *t
                          const svk_batch *batch) {
     const svk_batch rows = *batch;
     const svk_match *match = svk_match_nodes(d->pass, &d->matches, &d->file, from, to, false);
-    if (!match || !load_column(d, from, rows.count)) {
+    if (!match || !svk_decode_column(d, from, rows.count)) {
         return false;
     }
     size_t names = from->names->count;
@@ -144,7 +150,8 @@ static bool decode_texts(svk_decoder *d, const svk_node *to, const svk_batch *ba
     for (size_t i = 0; i < rows.count; i++) {
         left += lengths[i];
     }
-    if (!svk_spend_on_text(d, to, rows.count, left)) {
+    if ((to->kind == SVK_REF && !svk_charge_long_ids(d, rows.count, left)) ||
+        !svk_watch_costs(d, left)) {
         return svk_in_row(d->pass, 0);
     }
     for (size_t i = 0; i < rows.count;) {
@@ -179,7 +186,7 @@ static bool decode_texts(svk_decoder *d, const svk_node *to, const svk_batch *ba
 
 static bool decode_blob(svk_decoder *d, const svk_node *to, char *at) {
     uint64_t size = 0;
-    if (!svk_get_varint(&d->in, &size) || !svk_spend_on_text(d, to, 1, size)) {
+    if (!svk_get_varint(&d->in, &size) || !svk_watch_costs(d, size)) {
         return false;
     }
     char *bytes = svk_put_blob(d->pass, to, at, size);
@@ -188,7 +195,7 @@ static bool decode_blob(svk_decoder *d, const svk_node *to, char *at) {
 
 static bool decode_label(svk_decoder *d, svk_text *label) {
     uint64_t size = 0;
-    if (!svk_get_varint(&d->in, &size)) {
+    if (!svk_get_varint(&d->in, &size) || !svk_watch_costs(d, size)) {
         return false;
     }
     if (size > d->pass->env->limits.memory - d->pass->memory) {
@@ -212,7 +219,7 @@ static bool decode_area(svk_decoder *d, char *at) {
     bool good = decode_label(d, &label) && svk_put_area_type(pass, area, label) &&
                 svk_get_varint(&d->in, &binary) &&
                 (binary <= 1U + d->trusted || svk_malformed(&d->in)) &&
-                svk_get_varint(&d->in, &size) && (!d->spelling || svk_spend(d, size)) &&
+                svk_get_varint(&d->in, &size) && svk_watch_costs(d, size) &&
                 svk_put_area_bytes(pass, area, binary ? SAVEKIT_BINARY : SAVEKIT_JSON, size) &&
                 svk_get_bytes(&d->in, area->bytes, area->size, binary) &&
                 /* It may be copied into a JSON save as it stands. */

@@ -204,3 +204,32 @@ const svk_match *svk_match_nodes(svk_pass *pass, svk_matches *matches, const svk
     matches->by_node[from->number] = match;
     return match;
 }
+
+bool svk_find_route(svk_pass *pass, svk_matches *matches, const svk_plan *file,
+                    const svk_node *from, const svk_node *to, svk_route *route) {
+    *route = (svk_route){.converts = !svk_is_direct(from, svk_saved_as(to))};
+    if (route->converts) {
+        return true;
+    }
+    bool lists = to->kind == SVK_SEQUENCE;
+    const svk_node *saved = lists ? from->element : from;
+    const svk_node *wanted = lists ? to->element : to;
+    if (saved->kind == SVK_RECORD && wanted->kind == SVK_RECORD && from->is_map == to->is_map) {
+        const svk_match *match = svk_match_nodes(pass, matches, file, saved, wanted, to->is_map);
+        if (!match) {
+            return false;
+        }
+        route->match = match->bridged ? NULL : match;
+    }
+    if (!lists) {
+        route->converts = to->kind == SVK_RECORD && !route->match;
+        return true;
+    }
+    route->migrates = from != to && pass->migrating && pass->migrating[to->number];
+    if (from->spread) {
+        route->converts =
+            to->storage != SVK_FIXED || to->capacity != from->capacity || route->migrates;
+    }
+    route->converts |= (from->is_map || to->is_map) && !route->match;
+    return true;
+}

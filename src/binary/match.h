@@ -43,4 +43,27 @@ const svk_match *svk_match_nodes(svk_pass *pass, svk_matches *matches, const svk
 /* Whether a column of `from` can go straight into a `to` that is not a container. */
 bool svk_is_direct(const svk_node *from, const svk_node *to);
 
+/* The way from a file's values to a `to` that is neither optional nor a proxy. */
+typedef struct svk_route {
+    bool converts;          /* They must be bridged whole. */
+    bool migrates;          /* They are lists, whose records each go through steps. */
+    const svk_match *match; /* Of records, or of a list's, that need no bridge; or NULL. */
+} svk_route;
+
+/* False without memory. */
+bool svk_find_route(svk_pass *pass, svk_matches *matches, const svk_plan *file,
+                    const svk_node *from, const svk_node *to, svk_route *route);
+
+/* Whether these records are the root of a load that wants only the summary. */
+SVK_INLINE bool svk_reads_summary(const svk_pass *pass, const svk_node *from,
+                                  const svk_match *match) {
+    return pass->summary && pass->depth == 1 && from != match->to;
+}
+
+SVK_INLINE size_t svk_target_of(const svk_pass *pass, const svk_match *match, size_t field,
+                                bool summary) {
+    size_t target = match->targets[field];
+    return summary && target >= pass->plan->summary_count ? SVK_DROPPED : target;
+}
+
 #endif

@@ -2,12 +2,13 @@
 
 #include "binary/costs.h"
 #include "binary/description.h"
+#include "binary/forecast.h"
 #include "state/ids.h"
 #include "state/lifetime.h"
 
 bool svk_decoder_open(svk_decoder *decoder, svk_pass *pass, svk_block_source *source) {
     uint64_t size = 0;
-    *decoder = (svk_decoder){.pass = pass};
+    *decoder = (svk_decoder){.pass = pass, .trusted_cost = UINT64_MAX};
     decoder->own_budget = svk_budget_for(pass->env, source->file_size);
     decoder->budget = pass->budget ? pass->budget : &decoder->own_budget;
     svk_inflow_start(&decoder->in, source, pass->result);
@@ -66,14 +67,14 @@ static bool decode_bridged(svk_decoder *d, const svk_node *from, const svk_node 
     svk_pass *pass = d->pass;
     svk_batch saved;
     uint64_t memory_before = d->foreign_memory;
-    d->spelling = true;
-    bool good =
-        svk_decode_foreign(d, from, batch->count, &saved) && svk_spend_on_bridging(d, batch->count);
-    d->spelling = false;
+    if (d->budget->allowed < UINT64_MAX && !svk_look_ahead(d)) {
+        return false;
+    }
+    bool good = svk_decode_foreign(d, from, batch->count, &saved);
     for (size_t i = 0; good && i < batch->count; i++) {
         svk_text text;
         good = (pass->bridge->spell(pass, from, svk_row(saved, i), &text) &&
-                svk_budget_write(d->budget, text.length, pass->result) &&
+                svk_spend(d, text.length) &&
                 pass->bridge->read(pass, to, svk_row(*batch, i), text, list)) ||
                svk_in_row(pass, i);
     }
@@ -97,37 +98,6 @@ bool svk_decode_counts(svk_decoder *d, const svk_node *from, size_t count, svk_l
     return true;
 }
 
-bool svk_decode_nothing(svk_decoder *d, const svk_node *from, size_t count) {
-    if (from->kind != SVK_SEQUENCE || from->spread) {
-        svk_batch values;
-        bool good = svk_decode_foreign(d, from, count, &values);
-        svk_decoder_drop(d, from, &values);
-        return good;
-    }
-    bool affordable = d->spelling ? svk_spend_on_values(d, from, count) : svk_spend(d, count);
-    if (!affordable || !svk_enter(d->pass) || !svk_decode_counts(d, from, count, d->low)) {
-        return false;
-    }
-    uint64_t left = 0;
-    for (size_t i = 0; i < count; i++) {
-        left += d->low->values[i];
-    }
-    if (left > (d->pass->env->limits.memory - d->foreign_memory) / from->stride) {
-        svk_over_memory(d->pass);
-        return false;
-    }
-    svk_discount_entries(d, from, left);
-    while (left) {
-        size_t batch = left < SVK_ROWS ? (size_t)left : SVK_ROWS;
-        if (!svk_decode_nothing(d, from->element, batch)) {
-            return svk_in_row(d->pass, 0);
-        }
-        left -= batch;
-    }
-    d->pass->depth--;
-    return true;
-}
-
 /* ---- Records ---- */
 
 static bool check_extras(svk_decoder *d, const svk_node *record, const svk_batch *extras) {
@@ -148,23 +118,13 @@ static bool decode_field(svk_decoder *d, const svk_field *saved, const svk_node 
         return false;
     }
     if (target == SVK_DROPPED) {
-        return svk_decode_nothing(d, saved->node, rows->count) || svk_in_field(pass, saved);
+        return svk_skip_values(d, saved->node, rows->count) || svk_in_field(pass, saved);
     }
     const svk_field *field = &to->fields[target];
     svk_batch values = svk_shifted(*rows, field->offset);
-    if (!svk_spend_on_keys(d, to, saved, rows->count)) {
-        return svk_in_row(pass, 0);
-    }
     return (svk_decode(d, saved->node, field->node, &values) &&
             (target != to->extras || saved == field || check_extras(d, to, &values))) ||
            svk_in_field(pass, field);
-}
-
-static void keep_tags(const svk_decoder *d, const svk_node *tag, size_t count, uint64_t *tags) {
-    for (size_t i = 0; i < count; i++) {
-        tags[i] = tag->size == 8 ? d->low->values[i] | (uint64_t)d->high->values[i] << 32
-                                 : d->low->values[i] & svk_width_mask(tag->size);
-    }
 }
 
 static bool fill_lacking_fields(svk_decoder *d, const svk_node *from, const svk_match *match,
@@ -188,7 +148,7 @@ static bool fill_lacking_fields(svk_decoder *d, const svk_node *from, const svk_
 static bool decode_fields(svk_decoder *d, const svk_node *from, const svk_match *match,
                           const svk_batch *batch, svk_level *level) {
     svk_pass *pass = d->pass;
-    bool summary = pass->summary && pass->depth == 1 && from != match->to;
+    bool summary = svk_reads_summary(pass, from, match);
     const svk_field *selected = NULL;
     svk_batch variant = {0};
     if (level) {
@@ -196,12 +156,11 @@ static bool decode_fields(svk_decoder *d, const svk_node *from, const svk_match 
     }
     for (size_t i = 0; i < (summary ? match->summary_end : from->field_count); i++) {
         const svk_field *saved = &from->fields[i];
-        size_t target = match->targets[i];
+        size_t target = svk_target_of(pass, match, i, summary);
+        const svk_field *wanted = target < SVK_DROPPED ? &match->to->fields[target] : NULL;
+        uint64_t cost = svk_field_cost(saved, wanted, batch->count);
         bool varies = level && saved->when_count;
-        target = summary && target >= pass->plan->summary_count ? SVK_DROPPED : target;
-        bool wanted = from != match->to && target < SVK_DROPPED;
-        if (!svk_spend_on_field(d, saved, wanted ? &match->to->fields[target] : NULL,
-                                batch->count)) {
+        if (cost && !(svk_spend(d, cost) && svk_watch_costs(d, 0))) {
             return svk_in_row(pass, 0);
         }
         if (varies) {
@@ -213,7 +172,7 @@ static bool decode_fields(svk_decoder *d, const svk_node *from, const svk_match 
             return svk_in_row(pass, varies ? level->numbers.values[pass->row] : pass->row);
         }
         if (level && i == from->tag) {
-            keep_tags(d, saved->node, batch->count, level->tags);
+            svk_keep_tags(d, saved->node, batch->count, level->tags);
         }
     }
     return fill_lacking_fields(d, from, match, batch, level);
@@ -221,19 +180,14 @@ static bool decode_fields(svk_decoder *d, const svk_node *from, const svk_match 
 
 static bool decode_matched(svk_decoder *d, const svk_node *from, const svk_match *match,
                            const svk_batch *batch) {
-    svk_level *level = from->tag == SVK_NONE ? NULL : svk_level_take(d->pass, &d->spare);
-    bool good = (from->tag == SVK_NONE || (level && svk_level_need_tags(d->pass, level))) &&
-                svk_enter(d->pass) && decode_fields(d, from, match, batch, level);
+    svk_level *level = NULL;
+    if (!svk_enter(d->pass) || !svk_level_take_for_tags(d->pass, &d->spare, from, &level)) {
+        return false;
+    }
+    bool good = decode_fields(d, from, match, batch, level);
     svk_level_return(&d->spare, level);
     d->pass->depth--;
     return good;
-}
-
-static bool decode_records(svk_decoder *d, const svk_node *from, const svk_node *to,
-                           const svk_batch *batch) {
-    const svk_match *match = svk_match_nodes(d->pass, &d->matches, &d->file, from, to, false);
-    return match && (match->bridged ? decode_bridged(d, from, to, batch, NULL)
-                                    : decode_matched(d, from, match, batch));
 }
 
 /* ---- Sequences ---- */
@@ -274,9 +228,10 @@ static bool admit_counts(svk_pass *pass, svk_cursor *cursor) {
     return true;
 }
 
-/* `match` is that of the elements, if they are records that need no bridge. */
 static bool decode_elements(svk_decoder *d, const svk_node *from, svk_cursor *cursor,
-                            const svk_match *match, bool migrating) {
+                            const svk_route *route) {
+    const svk_match *match = route->match;
+    bool migrating = route->migrates;
     svk_pass *pass = d->pass;
     const svk_node *to = cursor->list;
     const svk_node *element = to->element;
@@ -287,14 +242,10 @@ static bool decode_elements(svk_decoder *d, const svk_node *from, svk_cursor *cu
         !admit_counts(pass, cursor)) {
         return false;
     }
-    if (!svk_can_afford_list(d, from->element, migrating ? NULL : element, match, cursor->left) ||
-        (!migrating && !svk_can_hold_texts(d, from->element, element, cursor->left))) {
-        return svk_in_row(pass, 0);
-    }
-    svk_discount_entries(d, from, cursor->left);
     while (cursor->left) {
         svk_batch elements;
-        if (!svk_cursor_make(pass, cursor, !overwritten || to->is_map, &elements)) {
+        if (!svk_watch_costs(d, 0) ||
+            !svk_cursor_make(pass, cursor, !overwritten || to->is_map, &elements)) {
             return false;
         }
         if (!(migrating ? decode_bridged(d, from->element, element, &elements, to)
@@ -314,28 +265,12 @@ static bool decode_elements(svk_decoder *d, const svk_node *from, svk_cursor *cu
 }
 
 static bool decode_sequences(svk_decoder *d, const svk_node *from, const svk_node *to,
-                             const svk_batch *batch) {
+                             const svk_route *route, const svk_batch *batch) {
     svk_pass *pass = d->pass;
-    bool spread = from->spread;
-    bool migrating = from != to && pass->migrating && pass->migrating[to->number];
-    const svk_match *match = NULL;
-    if (from->element->kind == SVK_RECORD && to->element->kind == SVK_RECORD &&
-        from->is_map == to->is_map) {
-        match =
-            svk_match_nodes(pass, &d->matches, &d->file, from->element, to->element, to->is_map);
-        if (!match) {
-            return false;
-        }
-        match = match->bridged ? NULL : match;
-    }
-    if (((from->is_map || to->is_map) && !match) ||
-        (spread && (to->storage != SVK_FIXED || to->capacity != from->capacity || migrating))) {
-        return decode_bridged(d, from, to, batch, NULL);
-    }
     svk_cursor cursor = {.list = to, .lists = batch, .level = svk_level_take(pass, &d->spare)};
     bool good = cursor.level && svk_enter(pass) &&
-                (spread ? decode_spread(d, from, to, batch)
-                        : decode_elements(d, from, &cursor, match, migrating));
+                (from->spread ? decode_spread(d, from, to, batch)
+                              : decode_elements(d, from, &cursor, route));
     svk_level_return(&d->spare, cursor.level);
     pass->depth--;
     return good;
@@ -373,9 +308,6 @@ static bool decode_optionals(svk_decoder *d, const svk_node *from, const svk_nod
 static bool decode_references(svk_decoder *d, const svk_node *from, const svk_node *to,
                               const svk_batch *batch, svk_level *level) {
     const svk_node *id = svk_saved_as(to);
-    if (!svk_is_direct(from, id)) {
-        return decode_bridged(d, from, to, batch, NULL);
-    }
     if (id->kind == SVK_TEXT) {
         return svk_decode_leaves(d, from, to, batch);
     }
@@ -411,11 +343,16 @@ static bool decode_proxied(svk_decoder *d, const svk_node *from, const svk_node 
 }
 
 bool svk_decode(svk_decoder *d, const svk_node *from, const svk_node *to, const svk_batch *batch) {
-    if (d->spelling && !svk_spend_on_values(d, from, batch->count)) {
-        return svk_in_row(d->pass, 0);
-    }
+    svk_route route = {0};
     if (to->kind == SVK_PROXY) {
         return decode_proxied(d, from, to, batch);
+    }
+    if (to->kind != SVK_OPTIONAL &&
+        !svk_find_route(d->pass, &d->matches, &d->file, from, to, &route)) {
+        return false;
+    }
+    if (route.converts) {
+        return decode_bridged(d, from, to, batch, NULL);
     }
     if (to->kind == SVK_OPTIONAL || to->kind == SVK_REF) {
         svk_level *level = svk_level_take(d->pass, &d->spare);
@@ -424,10 +361,23 @@ bool svk_decode(svk_decoder *d, const svk_node *from, const svk_node *to, const 
         svk_level_return(&d->spare, level);
         return good;
     }
-    if (!svk_is_direct(from, to)) {
-        return decode_bridged(d, from, to, batch, NULL);
-    }
-    return to->kind == SVK_RECORD     ? decode_records(d, from, to, batch)
-           : to->kind == SVK_SEQUENCE ? decode_sequences(d, from, to, batch)
+    return to->kind == SVK_RECORD     ? decode_matched(d, from, route.match, batch)
+           : to->kind == SVK_SEQUENCE ? decode_sequences(d, from, to, &route, batch)
                                       : svk_decode_leaves(d, from, to, batch);
+}
+
+bool svk_decode_root(svk_decoder *d, const svk_source *file, char *root) {
+    /* Few real saves grow more than this, and filling this much takes little time. */
+    enum { USUAL_GROWTH = 16, SMALL_COST = 32 << 20 };
+    svk_pass *pass = d->pass;
+    svk_batch batch = svk_spaced(root, 0, 1);
+    d->unforeseen = file;
+    d->trusted_cost = SMALL_COST + file->size * USUAL_GROWTH;
+    if (svk_decode(d, d->file.root, pass->plan->root, &batch)) {
+        return pass->summary || svk_inflow_finish(&d->in);
+    }
+    if (d->refused_path) {
+        memcpy(pass->result->path, d->refused_path, strlen(d->refused_path) + 1);
+    }
+    return false;
 }

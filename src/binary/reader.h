@@ -15,14 +15,15 @@ typedef struct svk_decoder {
     svk_level *spare;
     svk_matches matches;
     svk_buffer text;
-    uint64_t foreign_memory; /* What was decoded only to be dropped, or is being bridged. */
+    uint64_t foreign_memory; /* What is decoded as the file has it, and not for the game. */
     bool trusted;            /* The blocks are this process's own. */
 
     /* See binary/costs.h. */
     svk_budget *budget; /* The pass's, or else `own_budget`. */
     svk_budget own_budget;
-    bool spelling;       /* What is being decoded will be spelled as JSON... */
-    int64_t tree_memory; /* ...and would take at least this much as a migration tree. */
+    const svk_source *unforeseen; /* The file of a load that has not been forecast, or NULL... */
+    uint64_t trusted_cost;        /* ...and how much it may count before it is. */
+    const char *refused_path;     /* Where the forecast found the file too big, or NULL. */
 } svk_decoder;
 
 /* Reads the file's schema. On failure too, the decoder must be closed. */
@@ -33,8 +34,8 @@ void svk_decoder_close(svk_decoder *decoder);
 bool svk_decode(svk_decoder *decoder, const svk_node *from, const svk_node *to,
                 const svk_batch *batch);
 
-/* Passes over `count` values, at most SVK_ROWS, checking them. */
-bool svk_decode_nothing(svk_decoder *decoder, const svk_node *from, size_t count);
+/* Reads all that the pass wants of `file`, which the decoder's blocks come from, into its root. */
+bool svk_decode_root(svk_decoder *decoder, const svk_source *file, char *root);
 
 /* ---- For a caller that takes a long list a batch at a time ---- */
 
@@ -47,6 +48,12 @@ bool svk_decode_foreign(svk_decoder *decoder, const svk_node *from, size_t count
 void svk_decoder_drop(svk_decoder *decoder, const svk_node *from, const svk_batch *values);
 
 /* ---- The reader's own parts ---- */
+
+/* A column of scalars, into `low` and, if they have 8 bytes, `high`. */
+bool svk_decode_column(svk_decoder *decoder, const svk_node *from, size_t count);
+
+/* Copies the tags that were just read. */
+void svk_keep_tags(const svk_decoder *decoder, const svk_node *tag, size_t count, uint64_t *tags);
 
 /* Values that hold no others, where svk_is_direct. `to` may be a REF whose ids are text. */
 bool svk_decode_leaves(svk_decoder *decoder, const svk_node *from, const svk_node *to,

@@ -218,9 +218,11 @@ static bool encode_fields(encoder *e, const svk_node *record, const svk_batch *b
 }
 
 static bool encode_records(encoder *e, const svk_node *record, const svk_batch *batch) {
-    svk_level *level = record->tag == SVK_NONE ? NULL : svk_level_take(e->pass, &e->spare);
-    bool good = (record->tag == SVK_NONE || (level && svk_level_need_tags(e->pass, level))) &&
-                svk_enter(e->pass) && encode_fields(e, record, batch, level);
+    svk_level *level = NULL;
+    if (!svk_enter(e->pass) || !svk_level_take_for_tags(e->pass, &e->spare, record, &level)) {
+        return false;
+    }
+    bool good = encode_fields(e, record, batch, level);
     svk_level_return(&e->spare, level);
     e->pass->depth--;
     return good;

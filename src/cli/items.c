@@ -46,7 +46,7 @@ bool items_read(items *all, const svk_env *env, part container, savekit_result *
             continue;
         }
         /* An item can be two bytes of JSON, and takes far more here. */
-        if (!svk_budget_foresee(env->budget, sizeof(part) / 2, result)) {
+        if (!svk_budget_spend(env->budget, sizeof(part) / 2, result)) {
             return false;
         }
         if (container.kind == SVK_TOKEN_OBJECT && !add_key(all, next.key, &repeats)) {

@@ -12,7 +12,7 @@ static bool read_window(const svk_source *window, uint64_t offset, void *data, s
     enum { READ_COST = 32, BYTES_PER_UNIT = 8 };
     const cursor *at = window->context;
     const svk_source *source = at->whole.source;
-    return svk_budget_foresee(at->budget, READ_COST + size / BYTES_PER_UNIT, result) &&
+    return svk_budget_spend(at->budget, READ_COST + size / BYTES_PER_UNIT, result) &&
            source->read(source, at->whole.start + offset, data, size, result);
 }
 

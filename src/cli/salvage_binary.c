@@ -48,7 +48,8 @@ static bool lose_value(binary_salvage *self, const path_step *path) {
 static size_t count_area_sets(svk_decoder *decoder, const svk_node *node) {
     size_t count = node->kind == SVK_AREAS;
     for (size_t i = 0;
-         i < node->field_count && svk_spend_on_field(decoder, &node->fields[i], NULL, 0); i++) {
+         i < node->field_count && svk_spend(decoder, svk_field_cost(&node->fields[i], NULL, 0));
+         i++) {
         count += count_area_sets(decoder, node->fields[i].node);
     }
     return count;
@@ -255,8 +256,7 @@ static bool salvage_member(binary_salvage *self, const svk_node *record, size_t 
     path_step path = salvage_step(field->key, outer);
     svk_decoder *decoder = &self->viewer.decoder;
     bool reachable = !self->stopped || (self->has_one_set && count_area_sets(decoder, node));
-    if (!svk_spend_on_field(decoder, field, NULL, 1) ||
-        !svk_spend_on_keys(decoder, record, field, 1)) {
+    if (!svk_spend(decoder, svk_field_cost(field, NULL, 1))) {
         return false;
     }
     if (!reachable) {
@@ -327,7 +327,6 @@ static const svk_plan *open_plan(binary_salvage *self) {
     salvage *job = self->job;
     if (svk_viewer_open(&self->viewer, job->env, &self->blocks.source, job->result)) {
         const svk_plan *plan = &self->viewer.decoder.file;
-        self->viewer.decoder.spelling = true;
         self->viewer.pass.printable = true;
         /* A rescue file's map keys may repeat, and only its header says that it is one. */
         self->viewer.pass.relaxed = *job->header.stamp.refusal || !self->blocks.has_header;
@@ -371,7 +370,7 @@ static bool salvage_stream(binary_salvage *self) {
 bool salvage_binary(salvage *job) {
     binary_salvage self = {.job = job};
     svk_source file = svk_memory_source(job->file.data, job->file.length);
-    if (!svk_foresee_transcode(job->env, &file, false, job->result)) {
+    if (!svk_foresee_transcode(job->env, &file, SVK_FOR_JSON, job->result)) {
         return false;
     }
     bool done = good_blocks_open(&self.blocks, job);

@@ -40,8 +40,8 @@ bool svk_convert_restamped(const svk_env *env, const svk_source *binary, const s
     if (stamp) {
         header.stamp = *stamp;
     }
-    good = good && svk_foresee_transcode(env, binary, false, result) &&
-           svk_transcode(env, &unframer.blocks, &header, false, sink, result);
+    good = good && svk_foresee_transcode(env, binary, SVK_FOR_JSON, result) &&
+           svk_transcode(env, &unframer.blocks, &header, NULL, sink, result);
     svk_unframer_close(&unframer);
     return good;
 }
@@ -51,6 +51,7 @@ bool svk_convert_measure(const svk_env *env, const svk_source *binary, svk_size_
     svk_unframer unframer;
     svk_header header;
     bool good = svk_unframer_open(&unframer, env, binary, &header, result) &&
+                svk_foresee_transcode(env, binary, SVK_FOR_CHECKS, result) &&
                 svk_measure(env, &unframer.blocks, report, context, result);
     svk_unframer_close(&unframer);
     return good;

@@ -179,14 +179,12 @@ static bool lift_budget_for_own_save(const svk_pass *pass, svk_decoder *decoder)
     return described;
 }
 
-static bool stage_blocks(svk_job *job, svk_block_source *blocks, char *staged) {
+static bool stage_blocks(svk_job *job, svk_unframer *unframer, char *staged) {
     svk_pass *pass = &job->pass;
-    svk_batch root = svk_spaced(staged, 0, 1);
     svk_decoder decoder;
-    bool good = svk_decoder_open(&decoder, pass, blocks) &&
+    bool good = svk_decoder_open(&decoder, pass, &unframer->blocks) &&
                 lift_budget_for_own_save(pass, &decoder) &&
-                svk_decode(&decoder, decoder.file.root, pass->plan->root, &root) &&
-                (pass->summary || svk_inflow_finish(&decoder.in));
+                svk_decode_root(&decoder, unframer->source, staged);
     svk_decoder_close(&decoder);
     return good;
 }
@@ -199,7 +197,7 @@ static bool stage_blocks_through_tree(svk_job *job, svk_block_source *blocks,
     svk_limited_sink limited = svk_limit_sink(pass->env, &memory.sink);
     limited.limit = pass->env->limits.memory;
     svk_json_head head;
-    bool good = svk_transcode(pass->env, blocks, header, false, &limited.sink, pass->result);
+    bool good = svk_transcode(pass->env, blocks, header, NULL, &limited.sink, pass->result);
     svk_source twin = svk_memory_source(memory.buffer.data, memory.buffer.size);
     if (good && svk_json_read_head(pass->env, &twin, NULL, false, &head, pass->result)) {
         svk_scanner scanner;
@@ -218,12 +216,12 @@ static SVK_NOINLINE bool stage_binary(svk_job *job, const svk_source *source, ch
                                       svk_header *header) {
     svk_unframer unframer;
     bool need_tree = false;
-    bool good =
-        svk_unframer_open(&unframer, job->pass.env, source, header, job->pass.result) &&
-        check_kind(job, header) && plan_upgrade(job, header->version, &need_tree) &&
-        (!need_tree || svk_foresee_transcode(job->pass.env, source, true, job->pass.result)) &&
-        (need_tree ? stage_blocks_through_tree(job, &unframer.blocks, header, staged)
-                   : stage_blocks(job, &unframer.blocks, staged));
+    bool good = svk_unframer_open(&unframer, job->pass.env, source, header, job->pass.result) &&
+                check_kind(job, header) && plan_upgrade(job, header->version, &need_tree) &&
+                (!need_tree ||
+                 svk_foresee_transcode(job->pass.env, source, SVK_FOR_TREE, job->pass.result)) &&
+                (need_tree ? stage_blocks_through_tree(job, &unframer.blocks, header, staged)
+                           : stage_blocks(job, &unframer, staged));
     svk_unframer_close(&unframer);
     header->intact = (good && !job->pass.summary) || job->pass.unknown_key;
     return good;

@@ -117,6 +117,7 @@ typedef struct svk_snapshot {
     savekit_format format;
     bool compress;
     int version;
+    uint64_t spare_memory; /* How far the state was below limits.memory. */
 } svk_snapshot;
 
 /* On the game's thread. */

@@ -68,7 +68,7 @@ static bool check_area(svk_job *job, svk_area *area, svk_budget *budget) {
     bool loads = svk_document_would_load(model, &source, NULL, SVK_STRICT, &strict);
     bool refused = !loads && svk_document_would_load(model, &source, NULL, SVK_RELAXED, &relaxed);
     model->budget = NULL;
-    if (budget && !svk_budget_foresee(budget, 0, result)) {
+    if (budget && !svk_budget_spend(budget, 0, result)) {
         return false;
     }
     if (loads) {
@@ -258,8 +258,10 @@ bool svk_snapshot_take(svk_model *model, savekit_source state, svk_mode mode,
     snapshot->compress = model->compress;
     snapshot->version = model->steps.version;
     svk_job_start(&job, model, mode, result);
-    return svk_job_end(&job, prepare_state(&job, state, mode, true) &&
-                                 write_blocks(&job, state.data, &sink.sink));
+    bool taken =
+        prepare_state(&job, state, mode, true) && write_blocks(&job, state.data, &sink.sink);
+    snapshot->spare_memory = model->env->limits.memory - job.pass.memory;
+    return svk_job_end(&job, taken);
 }
 
 typedef struct snapshot_source {
@@ -295,7 +297,8 @@ bool svk_snapshot_write(const svk_env *env, const svk_snapshot *snapshot, const 
     result->format = header.format;
     result->version = header.version;
     if (snapshot->format == SAVEKIT_JSON) {
-        return svk_transcode(env, &source.source, &header, true, &limited.sink, result);
+        uint64_t spare_memory = snapshot->spare_memory;
+        return svk_transcode(env, &source.source, &header, &spare_memory, &limited.sink, result);
     }
     svk_framer framer;
     svk_block block;

@@ -26,6 +26,7 @@ typedef struct transcoder {
     svk_printer *printer;
     svk_size_report *report;
     void *context;
+    uint64_t *spare_memory; /* See svk_transcode. */
 } transcoder;
 
 static bool stream_members(const transcoder *t, const svk_node *record, char *at);
@@ -33,21 +34,24 @@ static bool stream_members(const transcoder *t, const svk_node *record, char *at
 static bool stream_elements(const transcoder *t, const svk_node *list, size_t count) {
     svk_decoder *decoder = t->decoder;
     svk_pass *pass = decoder->pass;
-    size_t outer = svk_json_open_list(t->printer, list, count);
+    size_t outer = t->printer ? svk_json_open_list(t->printer, list, count) : 0;
     for (size_t done = 0; done < count; done += SVK_ROWS) {
         svk_batch batch;
         bool good =
             (svk_decode_foreign(decoder, list->element, svk_min(count - done, SVK_ROWS), &batch) ||
              svk_in_index(pass->result, done + pass->row));
         pass->memory = 0; /* The decoder has charged for these. */
-        good =
-            good && svk_json_write_elements(pass, t->printer, list, batch.base, done, batch.count);
+        if (good && t->printer) {
+            good = svk_json_write_elements(pass, t->printer, list, batch.base, done, batch.count);
+        }
         svk_decoder_drop(decoder, list->element, &batch);
         if (!good) {
             return false;
         }
     }
-    svk_json_close_list(t->printer, list, outer);
+    if (t->printer) {
+        svk_json_close_list(t->printer, list, outer);
+    }
     return true;
 }
 
@@ -58,7 +62,9 @@ static bool stream_list(const transcoder *t, const svk_field *field) {
     }
     size_t count = decoder->low->values[0];
     if (count || !field->omit_empty) {
-        svk_print_key(t->printer, field->key);
+        if (t->printer) {
+            svk_print_key(t->printer, field->key);
+        }
         if (!stream_elements(t, field->node, count)) {
             return false;
         }
@@ -67,27 +73,35 @@ static bool stream_list(const transcoder *t, const svk_field *field) {
     return true;
 }
 
-static bool finish_draft(const svk_env *env, svk_area *area, savekit_result *result) {
+static bool finish_draft(const svk_env *env, svk_area *area, uint64_t *spare_memory,
+                         savekit_result *result) {
     svk_source source = svk_memory_source(area->bytes, area->size);
     svk_memory_sink json = svk_memory_sink_make(env);
     svk_unframer unframer;
     svk_header header;
     bool good = svk_unframer_open(&unframer, env, &source, &header, result);
     header.plain = true;
-    good = good && svk_transcode(env, &unframer.blocks, &header, true, &json.sink, result);
+    good = good && svk_transcode(env, &unframer.blocks, &header, spare_memory, &json.sink, result);
     svk_unframer_close(&unframer);
     svk_free(env, area->bytes);
+    *spare_memory += area->size;
     area->format = SAVEKIT_JSON;
     area->bytes = json.buffer.data;
     area->size = json.buffer.size;
     area->draft = false;
+    if (good && area->size > *spare_memory) {
+        return svk_fail(result, SAVEKIT_TOO_BIG,
+                        "with its bound area as JSON, the state is past limits.memory");
+    }
+    *spare_memory -= area->size;
     return good;
 }
 
-static bool finish_drafts(svk_pass *pass, const svk_area_set *set) {
+static bool finish_drafts(const transcoder *t, const svk_area_set *set) {
+    svk_pass *pass = t->decoder->pass;
     for (size_t i = 0; i < svk_area_count(set); i++) {
-        if (svk_area_at(set, i)->draft &&
-            !finish_draft(pass->env, svk_area_at(set, i), pass->result)) {
+        svk_area *area = svk_area_at(set, i);
+        if (area->draft && !finish_draft(pass->env, area, t->spare_memory, pass->result)) {
             return false;
         }
     }
@@ -100,13 +114,11 @@ static bool stream_member(const transcoder *t, const svk_node *record, size_t in
     const svk_field *field = &record->fields[index];
     const svk_node *node = field->node;
     svk_batch value = svk_spaced(at + field->offset, 0, 1);
-    if (!svk_spend_on_field(t->decoder, field, NULL, 1) ||
-        !svk_spend_on_keys(t->decoder, record, field, 1)) {
+    if (!svk_spend(t->decoder, svk_field_cost(field, NULL, 1))) {
         return false;
     }
     if (node->kind == SVK_SEQUENCE && !node->spread) {
-        return (t->printer ? stream_list(t, field) : svk_decode_nothing(t->decoder, node, 1)) ||
-               svk_in_field(pass, field);
+        return stream_list(t, field) || svk_in_field(pass, field);
     }
     if (node->kind == SVK_RECORD && !node->is_tuple && node->weight == SVK_HEAVY) {
         if (t->printer) {
@@ -125,7 +137,7 @@ static bool stream_member(const transcoder *t, const svk_node *record, size_t in
     bool good = svk_decode(t->decoder, node, node, &value) || svk_in_field(pass, field);
     t->decoder->foreign_memory = pass->memory;
     pass->memory = 0;
-    good = good && (node->kind != SVK_AREAS || finish_drafts(pass, svk_areas_at(value.base)));
+    good = good && (node->kind != SVK_AREAS || finish_drafts(t, svk_areas_at(value.base)));
     good = good && (!t->printer || (svk_json_write_member(pass, t->printer, record, index, at) &&
                                     !t->printer->failed));
     svk_discard(pass, node, value.base);
@@ -163,7 +175,8 @@ static bool stream_root(const transcoder *t) {
 }
 
 bool svk_transcode(const svk_env *env, svk_block_source *blocks, const svk_header *header,
-                   bool trusted, svk_sink *sink, savekit_result *result) {
+                   uint64_t *spare_memory, svk_sink *sink, savekit_result *result) {
+    bool trusted = spare_memory != NULL;
     svk_env own = *env;
     svk_viewer viewer;
     svk_envelope envelope;
@@ -173,10 +186,9 @@ bool svk_transcode(const svk_env *env, svk_block_source *blocks, const svk_heade
         return svk_viewer_close(&viewer, false);
     }
     viewer.decoder.trusted = trusted;
-    viewer.decoder.spelling = true;
     viewer.pass.printable = !trusted;
     viewer.pass.relaxed = trusted || *header->stamp.refusal;
-    transcoder t = {&viewer.decoder, &envelope.printer, NULL, NULL};
+    transcoder t = {&viewer.decoder, &envelope.printer, NULL, NULL, spare_memory};
     svk_budgeted_sink output = svk_budget_sink(viewer.decoder.budget, sink);
     const svk_plan *plan = &viewer.decoder.file;
     bool good = svk_envelope_start(&envelope, env, header, plan->version_key,
@@ -189,42 +201,17 @@ bool svk_transcode(const svk_env *env, svk_block_source *blocks, const svk_heade
     return svk_viewer_close(&viewer, good);
 }
 
-bool svk_foresee_transcode(const svk_env *env, const svk_source *binary, bool as_tree,
-                           savekit_result *result) {
-    svk_env dry = *env;
-    svk_budget trial;
-    if (env->budget) {
-        trial = *env->budget;
-        dry.budget = &trial;
-    }
-    savekit_result reason = {0};
-    svk_unframer unframer;
-    svk_header header;
-    if (svk_unframer_open(&unframer, &dry, binary, &header, &reason)) {
-        svk_viewer viewer;
-        transcoder t = {&viewer.decoder, NULL, NULL, NULL};
-        if (svk_viewer_open(&viewer, &dry, &unframer.blocks, &reason)) {
-            viewer.decoder.spelling = true;
-            if (stream_root(&t) && as_tree &&
-                viewer.decoder.tree_memory > (int64_t)env->limits.memory) {
-                svk_set_failure(&reason, SAVEKIT_TOO_BIG,
-                                "as a tree it needs more than limits.memory");
-            }
-        }
-        (void)svk_viewer_close(&viewer, true);
-    }
-    svk_unframer_close(&unframer);
-    /* The real run finds any damage again, and knows better where it is. */
-    if (reason.status < SAVEKIT_TOO_BIG) {
-        return true;
-    }
-    return svk_fail(result, reason.status, "%s", reason.message);
+bool svk_foresee_transcode(const svk_env *env, const svk_source *binary,
+                           svk_destination destination, savekit_result *result) {
+    svk_pass like = {.env = env};
+    svk_budget own = svk_budget_for(env, binary->size);
+    return svk_forecast(&like, binary, destination, env->budget ? env->budget : &own, result);
 }
 
 bool svk_measure(const svk_env *env, svk_block_source *blocks, svk_size_report *report,
                  void *context, savekit_result *result) {
     svk_viewer viewer;
-    transcoder t = {&viewer.decoder, NULL, report, context};
+    transcoder t = {&viewer.decoder, NULL, report, context, NULL};
     return svk_viewer_close(&viewer,
                             svk_viewer_open(&viewer, env, blocks, result) && stream_root(&t));
 }

@@ -2,7 +2,7 @@
 #ifndef SVK_TRANSCODE_H
 #define SVK_TRANSCODE_H
 
-#include "binary/reader.h"
+#include "binary/forecast.h"
 #include "document/convert.h"
 #include "document/crossing.h"
 
@@ -18,15 +18,14 @@ bool svk_viewer_open(svk_viewer *viewer, const svk_env *env, svk_block_source *b
                      savekit_result *result);
 bool svk_viewer_close(svk_viewer *viewer, bool good);
 
-/* `trusted` says that the blocks are a snapshot, whose state has passed every check and limit.
- */
+/* `spare_memory` is given for a snapshot, whose state has passed every check and limit. It is how
+ * far that was below limits.memory, which bounds what its drafts of areas may grow by. */
 bool svk_transcode(const svk_env *env, svk_block_source *blocks, const svk_header *header,
-                   bool trusted, svk_sink *sink, savekit_result *result);
+                   uint64_t *spare_memory, svk_sink *sink, savekit_result *result);
 
-/* A dry run, which is much faster. It refuses a save whose counts put it past the budget as JSON
- * or, if `as_tree`, past limits.memory as a migration tree. */
-bool svk_foresee_transcode(const svk_env *env, const svk_source *binary, bool as_tree,
-                           savekit_result *result);
+/* Refuses at once a save that would be past a limit. */
+bool svk_foresee_transcode(const svk_env *env, const svk_source *binary,
+                           svk_destination destination, savekit_result *result);
 
 /* Decodes every value, telling any `report` how many bytes each root field took. */
 bool svk_measure(const svk_env *env, svk_block_source *blocks, svk_size_report *report,

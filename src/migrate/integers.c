@@ -154,5 +154,16 @@ bool svk_integers_restore_save(json_t *save) {
     json_t *header = json_object_get(save, SVK_HEADER_KEY);
     const json_t *table = json_object_get(header, SVK_PLACES_KEY);
     const json_t *root = svk_integers_root(table);
-    return !json_is_object(root) || restore_within(table, root, save);
+    if (json_is_object(root) && !restore_within(table, root, save)) {
+        return false;
+    }
+    /* An area is a save with a header of its own. No list can hold one. */
+    for (void *member = json_object_iter(save); member;
+         member = json_object_iter_next(save, member)) {
+        json_t *value = json_object_iter_value(member);
+        if (json_is_object(value) && !svk_integers_restore_save(value)) {
+            return false;
+        }
+    }
+    return true;
 }

@@ -28,7 +28,8 @@ bool svk_integers_need_tag(const json_t *place, svk_text key);
 /* `*tree` is at `place`, and may be replaced. False without memory. */
 bool svk_integers_restore(const json_t *table, const json_t *place, json_t **tree);
 
-/* The same for a whole save, by the table in its own header. Any other tree stays as it is. */
+/* The same for a whole save and its areas, each by the table in its own header. Any other tree
+ * stays as it is. */
 bool svk_integers_restore_save(json_t *save);
 
 /* Whether a string of a tree is one that JSON would have for an integer. */

@@ -3,10 +3,6 @@
 #include "base/number.h"
 #include "base/result.h"
 
-/* Beyond SVK_TREE_VALUE_COST: a member's entry in its object's hash table, and the second block of
- * a string or an array. */
-enum { TREE_MEMBER_COST = 64, TREE_SECOND_BLOCK_COST = 64 };
-
 typedef struct tree_builder {
     svk_scanner *scanner;
     svk_buffer keys; /* A stack of the keys whose values are being read. */
@@ -77,7 +73,7 @@ static bool build_member(tree_builder *builder, json_t *object) {
     if (!svk_buffer_append(scanner->env, &builder->keys, key.text.data, key.text.length)) {
         return svk_no_memory(scanner->result);
     }
-    builder->memory += key.text.length + TREE_MEMBER_COST;
+    builder->memory += key.text.length + SVK_TREE_MEMBER_COST;
     json_t *value = build_tree(builder);
     const char *name = builder->keys.data + mark;
     size_t size = json_object_size(object);
@@ -113,7 +109,7 @@ static json_t *build_tree(tree_builder *builder) {
     bool object = token.kind == SVK_TOKEN_OBJECT;
     builder->memory += token.text.length + (object ? SVK_TREE_OBJECT_COST : SVK_TREE_VALUE_COST);
     if (token.kind == SVK_TOKEN_STRING || token.kind == SVK_TOKEN_ARRAY) {
-        builder->memory += TREE_SECOND_BLOCK_COST;
+        builder->memory += SVK_TREE_SECOND_BLOCK_COST;
     }
     if (builder->memory > scanner->env->limits.memory) {
         svk_set_failure(scanner->result, SAVEKIT_TOO_BIG,

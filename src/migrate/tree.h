@@ -7,8 +7,13 @@
 
 #include <jansson.h>
 
-/* Roughly what jansson spends on a value and its place in an array. */
-enum { SVK_TREE_VALUE_COST = 64, SVK_TREE_OBJECT_COST = 256 };
+/* Roughly what jansson spends. */
+enum {
+    SVK_TREE_VALUE_COST = 64, /* With its place in an array. */
+    SVK_TREE_OBJECT_COST = 256,
+    SVK_TREE_MEMBER_COST = 64,      /* An entry in an object's hash table. */
+    SVK_TREE_SECOND_BLOCK_COST = 64 /* Of a string or an array. */
+};
 
 /* A string's bytes. For any other value, `data` is NULL. */
 SVK_INLINE svk_text svk_tree_text(const json_t *string) {

@@ -45,7 +45,6 @@ static bool finish_names(const finisher *f, svk_names *names) {
     bool counting = true;
     for (size_t i = 0; i < names->count; i++) {
         counting = counting && names->rows[i].value == i;
-        names->longest = svk_max(names->longest, names->rows[i].text.length);
     }
     names->counting = counting;
     if (!counting && !svk_index_reserve(env, &names->by_value, names->count)) {

@@ -69,7 +69,6 @@ typedef struct svk_names {
     const char *type_name;
     svk_name *rows; /* The current names, then the former ones. */
     size_t count, total;
-    size_t longest;    /* The length of the longest name. */
     svk_words by_text; /* Numbered as `rows`. */
     svk_index by_value;
     unsigned char guesses[128]; /* By svk_guess_slot, the position of a name that may be there. */

@@ -90,9 +90,6 @@ void svk_areas_free(const svk_env *env, void *at) {
     svk_store_pointer(at, NULL);
 }
 
-/* An area's entry, its place in the index, and the blocks of its name, its type and its bytes. */
-enum { AREA_COST = sizeof(svk_area) + 2 * sizeof(svk_bucket) + (size_t)3 * SVK_BLOCK_OVERHEAD };
-
 static bool admit_label(svk_pass *pass, svk_text label) {
     return (!memchr(label.data, 0, label.length) ||
             svk_invalid(pass, "the name or type of an area holds a NUL")) &&
@@ -100,7 +97,7 @@ static bool admit_label(svk_pass *pass, svk_text label) {
 }
 
 svk_area *svk_put_area(svk_pass *pass, char *at, svk_text name) {
-    if (!admit_label(pass, name) || !svk_charge(pass, 1, AREA_COST)) {
+    if (!admit_label(pass, name) || !svk_charge(pass, 1, SVK_AREA_COST)) {
         return NULL;
     }
     svk_area *area = svk_area_add(pass->env, at, name);
@@ -142,5 +139,5 @@ char *svk_put_area_bytes(svk_pass *pass, svk_area *area, savekit_format format, 
 
 bool svk_charge_area(svk_pass *pass, const svk_area *area) {
     return svk_charge(
-        pass, (uint64_t)AREA_COST + strlen(area->name) + strlen(area->type) + area->size, 1);
+        pass, (uint64_t)SVK_AREA_COST + strlen(area->name) + strlen(area->type) + area->size, 1);
 }

@@ -26,6 +26,9 @@ typedef struct savekit_area_set {
     uint32_t origin;         /* The branch that its load from a slot began, or 0. */
 } svk_area_set;
 
+/* An area's entry, its place in the index, and the blocks of its name, its type and its bytes. */
+enum { SVK_AREA_COST = sizeof(svk_area) + 2 * sizeof(svk_bucket) + (size_t)3 * SVK_BLOCK_OVERHEAD };
+
 /* The set in the savekit_areas at `at`, or NULL if it has none. */
 SVK_INLINE svk_area_set *svk_areas_at(const void *at) {
     return (svk_area_set *)(void *)svk_load_pointer(at);

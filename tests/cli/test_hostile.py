@@ -14,7 +14,7 @@ from driver import COMMAND, CommandTest
 
 XXHASH = ctypes.util.find_library("xxhash")
 MEGABYTE = 1 << 20
-LOW_LIMITS = "--limit-factor=0.004"  # About 4 MB of JSON.
+LOW_LIMITS = "--limit-factor=0.002"  # About 4 MB of JSON.
 CONTROLS = "\x1b[31m\x07\r\x7f\x9b2J".encode() + b"\x9b"
 
 BOOL, UINT64, TEXT, AREAS = b"\0", b"\2\10", b"\6", b"\13"

@@ -59,6 +59,29 @@ typedef struct Rope {
     char *extras;
 } Rope;
 
+typedef struct Pen {
+    Cow *cows;
+    size_t cow_count;
+} Pen;
+
+typedef struct Ranch {
+    uint8_t *grass;
+    size_t grass_count;
+    Pen *pens;
+    size_t pen_count;
+} Ranch;
+
+typedef enum Soil { MUD, ROCK } Soil;
+
+typedef struct Patch {
+    Soil soil;
+} Patch;
+
+typedef struct Field {
+    Patch *patches;
+    size_t patch_count;
+} Field;
+
 typedef struct Barn {
     Sack *sacks;
     size_t sack_count;
@@ -87,6 +110,33 @@ SAVEKIT_END
 
 static SAVEKIT_STRUCT(Cow)
     SAVEKIT_FIELD(name, SAVEKIT_ID),
+SAVEKIT_END
+
+typedef Cow Calf;
+static SAVEKIT_STRUCT(Calf)
+    SAVEKIT_FIELD(name),
+SAVEKIT_END
+
+static SAVEKIT_STRUCT(Pen)
+    SAVEKIT_LIST_OF(cows, cow_count, Calf),
+SAVEKIT_END
+
+static SAVEKIT_STRUCT(Ranch)
+    SAVEKIT_BLOB(grass, grass_count), SAVEKIT_LIST_OF(pens, pen_count, Pen),
+SAVEKIT_END
+
+static SAVEKIT_ENUM(Soil)
+    SAVEKIT_NAME(MUD, "mud"),
+    SAVEKIT_NAME(ROCK, "a rock whose name is longer than all the rest of a patch, several times over, "
+                       "and which this field has none of, so that it should count for nothing"),
+SAVEKIT_END
+
+static SAVEKIT_STRUCT(Patch)
+    SAVEKIT_FIELD_OF(soil, Soil),
+SAVEKIT_END
+
+static SAVEKIT_STRUCT(Field)
+    SAVEKIT_LIST_OF(patches, patch_count, Patch),
 SAVEKIT_END
 
 static SAVEKIT_STRUCT(Rope)
@@ -387,6 +437,92 @@ static void too_many_strings_are_refused_from_their_count(void **state) {
     assert_int_equal(load_repeated(kit, "signs", REPEATED_TEXT, 0, 20001), SAVEKIT_TOO_BIG);
 }
 
+static savekit *open_ranch(uint64_t memory) {
+    savekit_config config = test_config(savekit_type_Ranch(), 1);
+    config.limits.memory = memory;
+    return open_config(&config);
+}
+
+/* Only the columns tell which names are NULL, and the blob before them is within the limit. */
+static void a_load_looks_ahead_before_it_fills_much_memory(void **state) {
+    (void)state;
+    static Cow cows[2000];
+    static Pen pens[1000];
+    for (size_t i = 0; i < COUNT_OF(cows); i++) {
+        cows[i].name = i % 2 ? "Bess" : NULL;
+        pens[i / 2] = (Pen){cows, COUNT_OF(cows)};
+    }
+    size_t grass = (size_t)40 * MEGABYTE;
+    size_t names = COUNT_OF(cows) / 2 * (sizeof "Bess" + SVK_BLOCK_OVERHEAD);
+    size_t need = grass + sizeof pens + (size_t)2 * SVK_BLOCK_OVERHEAD +
+                  COUNT_OF(pens) * (sizeof cows + SVK_BLOCK_OVERHEAD + names);
+    Ranch ranch = {must_allocate(grass, 1), grass, pens, COUNT_OF(pens)};
+    savekit_bytes save = encode(open_ranch(need), SAVEKIT_FROM(Ranch, &ranch));
+    free(ranch.grass);
+
+    Ranch loaded = {0};
+    kit_heap.peak = 0;
+    assert_load_fails(open_ranch(need - 1000), save, SAVEKIT_INTO(Ranch, &loaded), SAVEKIT_TOO_BIG,
+                      "pens.cows.name", "limits.memory");
+    assert_in_range(kit_heap.peak, 0, 2 * MEGABYTE);
+    savekit *kit = open_ranch(need);
+    assert_loads(kit, save, SAVEKIT_INTO(Ranch, &loaded));
+    savekit_release(kit, SAVEKIT_INTO(Ranch, &loaded));
+}
+
+static void only_the_names_that_a_save_uses_count(void **state) {
+    (void)state;
+    static Patch patches[10000];
+    for (Soil soil = MUD; soil <= ROCK; soil++) {
+        for (size_t i = 0; i < COUNT_OF(patches); i++) {
+            patches[i].soil = soil;
+        }
+        Field field = {patches, COUNT_OF(patches)};
+        savekit_bytes save = encode(OPEN(Field, 1), SAVEKIT_FROM(Field, &field));
+        savekit_config config = test_config(savekit_type_Field(), 2);
+        config.work_limit = MEGABYTE;
+        savekit *kit = open_config(&config);
+        savekit_register_list_migration(kit, 1, "patches", count_step);
+        Field loaded = {0};
+        steps_taken = 0;
+        assert_int_equal(decode(kit, save, SAVEKIT_INTO(Field, &loaded)),
+                         soil == MUD ? SAVEKIT_OK : SAVEKIT_TOO_BIG);
+        assert_int_equal(steps_taken, soil == MUD ? COUNT_OF(patches) : 0);
+        savekit_release(kit, SAVEKIT_INTO(Field, &loaded));
+    }
+}
+
+/* A snapshot holds the area in binary, at less than half the size that it has in the file. */
+static void a_background_save_counts_its_bound_area_as_written(void **state) {
+    (void)state;
+    static uint8_t tiles[100000];
+    memset(tiles, 200, sizeof tiles);
+    for (uint64_t limit = 200000; limit <= 600000; limit += 400000) {
+        savekit_storage *storage = savekit_memory_storage_open(NULL);
+        savekit_config config = test_config(savekit_type_Farm(), 1);
+        savekit_config land_config = test_config(savekit_type_Land(), 1);
+        config.limits.memory = limit;
+        config.storage = storage;
+        config.allocator = (savekit_allocator){0};
+        savekit *kit = savekit_open(&config, &result);
+        assert_non_null(savekit_add_area_type(kit, "land", &land_config, &result));
+        Farm farm = {0};
+        Farm loaded = {0};
+        Land land;
+        savekit_area_enter(kit, &farm.areas, "a", SAVEKIT_INTO(Land, &land), &result);
+        land = (Land){.tiles = tiles, .tile_count = COUNT_OF(tiles)};
+        savekit_save_background(kit, "slot", SAVEKIT_FROM(Farm, &farm), &result);
+        bool fits = limit > 200000;
+        assert_status(savekit_wait(kit, &result), fits ? SAVEKIT_OK : SAVEKIT_TOO_BIG, &result);
+        assert_status(savekit_load(kit, "slot", SAVEKIT_INTO(Farm, &loaded), &result),
+                      fits ? SAVEKIT_OK : SAVEKIT_EMPTY, &result);
+        savekit_release(kit, SAVEKIT_INTO(Farm, &loaded));
+        savekit_release(kit, SAVEKIT_INTO(Farm, &farm));
+        savekit_close(kit);
+        savekit_memory_storage_close(storage);
+    }
+}
+
 static void a_failed_load_keeps_no_text(void **state) {
     (void)state;
     savekit *kit = open_land(1, 0, 0);
@@ -446,6 +582,9 @@ int main(void) {
         BINARY_TEST(the_areas_of_a_rescue_file_share_one_budget),
         TEST_BOTH_FORMATS(tiny_strings_count_as_the_blocks_that_they_take),
         TEST(too_many_strings_are_refused_from_their_count),
+        BINARY_TEST(a_load_looks_ahead_before_it_fills_much_memory),
+        BINARY_TEST(only_the_names_that_a_save_uses_count),
+        TEST(a_background_save_counts_its_bound_area_as_written),
         TEST(a_failed_load_keeps_no_text),
         TEST(but_a_load_within_it_keeps_its_own),
     };

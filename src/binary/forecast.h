@@ -1,0 +1,27 @@
+/* Going through a binary save's columns without loading them, which is far faster than a load and
+ * needs no memory. It tells what a load would cost, so that a file which is past a limit is refused
+ * before the work is done. Costs are in the units of base/budget.h.
+ *
+ * A forecast never counts more memory than the load would, so it refuses nothing that fits. Damage
+ * only ends it: the load finds the same damage, and knows better where it is. */
+#ifndef SVK_FORECAST_H
+#define SVK_FORECAST_H
+
+#include "binary/reader.h"
+
+typedef enum svk_destination {
+    SVK_FOR_STATE,  /* A load into the pass's plan. */
+    SVK_FOR_CHECKS, /* Decoded as the file has it, and dropped. */
+    SVK_FOR_JSON,
+    SVK_FOR_TREE /* JSON, and from that a migration tree. */
+} svk_destination;
+
+/* Adds the file's work to the budget, and fails with TOO_BIG if that or its memory is past a limit.
+ * Of `like`, only the settings are read. */
+bool svk_forecast(const svk_pass *like, const svk_source *file, svk_destination destination,
+                  svk_budget *budget, savekit_result *result);
+
+/* Passes over `count` values that nobody wants, at most SVK_ROWS. */
+bool svk_skip_values(svk_decoder *decoder, const svk_node *from, size_t count);
+
+#endif
