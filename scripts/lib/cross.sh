@@ -5,6 +5,7 @@
 # packages, into build/cross. No foreign architecture is added to dpkg.
 
 readonly CROSS=$PWD/build/cross
+readonly ZIG_PACKAGES=(zig=0.15.2 meson=1.12)
 
 # Debian's emcc finds its JavaScript tools only through this when Node comes from elsewhere.
 export NODE_PATH=${NODE_PATH:+$NODE_PATH:}/usr/share/nodejs
@@ -47,7 +48,7 @@ build_libraries() {
 # linker, so a newer one comes with it. The rest of that install, such as its Python, stays hidden.
 use_zig() {
     local prefix=$PWD/build/tools/zig
-    need_conda_tools zig zig=0.15.2 meson=1.12
+    need_conda_tools zig "${ZIG_PACKAGES[@]}"
     mkdir -p "$prefix/chosen"
     ln -sf "$prefix/bin/zig" "$prefix/bin/meson" "$PWD/scripts/cross/zig-ar" "$prefix/chosen"
     PATH=$prefix/chosen:$PATH

@@ -52,10 +52,14 @@ need() {
     fi
 }
 
-# conda_tools_available NAME: whether build/tools/NAME is installed, or can be. The versions that the
-# scripts ask for are those of x86-64 Linux.
+conda_tools_installed() {
+    [[ -f build/tools/$1/packages && $(<"build/tools/$1/packages") == "${*:2}" ]]
+}
+
+# conda_tools_available NAME PACKAGE...: whether build/tools/NAME has just these, or can get them.
+# The versions that the scripts ask for are those of x86-64 Linux.
 conda_tools_available() {
-    [[ -f build/tools/$1/packages ]] ||
+    conda_tools_installed "$@" ||
         { command -v micromamba >/dev/null && [[ $(uname -sm) == "Linux x86_64" ]]; }
 }
 
@@ -64,9 +68,10 @@ conda_tools_available() {
 need_conda_tools() {
     local name=$1 prefix=$PWD/build/tools/$1
     shift
-    [[ -f $prefix/packages && $(<"$prefix/packages") == "$*" ]] && return
+    conda_tools_installed "$name" "$@" && return
+    conda_tools_available "$name" "$@" ||
+        skip "this needs micromamba on x86-64 Linux, to install $*."
     rm -rf "$prefix"
-    conda_tools_available "$name" || skip "this needs micromamba on x86-64 Linux, to install $*."
     echo "Installing $*" >&2
     quietly micromamba create -y -p "$prefix" -c conda-forge "$@"
     echo "$*" >"$prefix/packages"
