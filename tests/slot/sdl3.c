@@ -267,7 +267,41 @@ static void with_the_cloud_off_sdl_has_other_slots_unless_held_to_steam(void **s
     close_sdl();
 }
 
-int main(void) {
+/* Steam allows one batch of writes at a time. SDL 3.2 needs one for each open storage, and falls
+ * back to its own folder without it. */
+static void a_second_storage_open_at_once_is_steams_only_from_3_4(void **state) {
+    scene *s = *state;
+    use_steam(s);
+    save_scores(s, "a", 1, 1);
+    SDL_Storage *first = sdl;
+    savekit_sdl3_close(&adapter);
+
+    open_user_storage(s);
+    if (SDL_GetVersion() >= SDL_VERSIONNUM(3, 4, 0)) {
+        assert_int_equal(load_score(s, "a"), 1);
+    } else {
+        assert_load_fails(s, "a", SAVEKIT_EMPTY);
+    }
+    close_sdl();
+
+    use_sdl(s, first);
+    assert_int_equal(load_score(s, "a"), 1);
+    close_sdl();
+}
+
+static bool sdl_is(const char *series) {
+    char running[32];
+    SDL_snprintf(running, sizeof running, "%d.%d", SDL_VERSIONNUM_MAJOR(SDL_GetVersion()),
+                 SDL_VERSIONNUM_MINOR(SDL_GetVersion()));
+    return strcmp(running, series) == 0;
+}
+
+/* An argument such as 3.2 names the SDL that must be running: a failed LD_PRELOAD only warns. */
+int main(int argc, char **argv) {
+    if (argc > 1 && !sdl_is(argv[1])) {
+        print_error("This is not SDL %s, but %d.\n", argv[1], SDL_GetVersion());
+        return 1;
+    }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(slots_live_in_sdls_file_storage),
         cmocka_unit_test(storage_that_is_missing_is_not_empty),
@@ -280,6 +314,7 @@ int main(void) {
         cmocka_unit_test(steam_ignores_case_and_lists_in_lower_case_if_at_all),
         cmocka_unit_test(a_save_that_steam_cannot_reach_is_not_empty),
         cmocka_unit_test(with_the_cloud_off_sdl_has_other_slots_unless_held_to_steam),
+        cmocka_unit_test(a_second_storage_open_at_once_is_steams_only_from_3_4),
     };
     int failures = SCENE_RUN(tests, GROUND_FILES, GROUND_FILES);
     (void)steam_reset();

@@ -16,6 +16,7 @@ typedef struct cloud {
     steam_conditions conditions;
     cloud_file files[FILES_MAX];
     int32_t count;
+    bool in_batch;
 } cloud;
 
 static cloud the_cloud;
@@ -68,11 +69,17 @@ bool SteamAPI_ISteamRemoteStorage_IsCloudEnabledForApp(void *storage) {
 }
 
 bool SteamAPI_ISteamRemoteStorage_BeginFileWriteBatch(void *storage) {
-    return storage != NULL;
+    cloud *all = storage;
+    bool begun = !all->in_batch;
+    all->in_batch = true;
+    return begun;
 }
 
 bool SteamAPI_ISteamRemoteStorage_EndFileWriteBatch(void *storage) {
-    return storage != NULL;
+    cloud *all = storage;
+    bool ended = all->in_batch;
+    all->in_batch = false;
+    return ended;
 }
 
 bool SteamAPI_ISteamRemoteStorage_FileExists(void *storage, const char *name) {
