@@ -5,8 +5,10 @@ Usage: imitations.py COMPILER [ARGUMENT...]
 """
 
 import re
+import shutil
 import subprocess
 import sys
+import tempfile
 import unittest
 from pathlib import Path
 
@@ -36,6 +38,21 @@ class Msvc(unittest.TestCase):
             text = compile_c(*AS_MSVC, "-E", "-P", source)
             tables = text[text.index("savekit_type_"):]
             self.assertIsNone(re.search(r"\(\s*(struct|union|enum)\s*\w*\s*\{", tables))
+
+    @unittest.skipUnless(shutil.which("clang-query"), "needs clang-query")
+    def test_the_library_negates_no_unsigned_value(self) -> None:
+        """That is C4146, an error under /sdl. One is planted, to show that the search works."""
+        query = ('match unaryOperator(hasOperatorName("-"), hasType(isUnsignedInteger()),'
+                 " unless(isExpansionInSystemHeader()))")
+        includes = [word for word in COMPILER if word.startswith("-I")]
+        with tempfile.TemporaryDirectory() as folder:
+            subprocess.run([ROOT / "scripts/make-pair", folder], check=True)
+            source = Path(folder, "savekit.c")
+            with source.open("a", encoding="utf-8") as file:
+                file.write("size_t planted(size_t size) { return -size; }\n")
+            found = subprocess.check_output(
+                ["clang-query", "-c", query, str(source), "--", "-std=c11", *includes], text=True)
+        self.assertRegex(found, r"return -size;[^#]*\n1 match\.")
 
     def test_mistakes_in_tables_are_still_errors(self) -> None:
         subprocess.run([sys.executable, ROOT / "tests/core/misdeclared.py", "c", *COMPILER,

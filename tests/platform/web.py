@@ -55,6 +55,26 @@ FAULTS = """
     };
 """
 
+NOTE_DURABILITY = """
+    window.durabilities = [];
+    const realTransaction = IDBDatabase.prototype.transaction;
+    IDBDatabase.prototype.transaction = function (...given) {
+        const transaction = realTransaction.apply(this, given);
+        if (transaction.mode == 'readwrite') durabilities.push(transaction.durability);
+        return transaction;
+    };
+"""
+
+# Notes each pause that the page asks for, and cuts it short.
+HURRY = """
+    window.pauses = [];
+    const realTimeout = setTimeout;
+    window.setTimeout = (action, pause = 0) => {
+        pauses.push(pause);
+        return realTimeout(action);
+    };
+"""
+
 
 class QuietHandler(SimpleHTTPRequestHandler):
     def log_message(self, format: str, *args: Any) -> None:
@@ -150,6 +170,18 @@ class Plain(BrowserTest):
         type(self).browser = Browser(self.profile)
         self.assertEqual(self.open_probe().evaluate("loadInMain"), "OK: 2")
 
+    def test_writes_ask_for_strict_durability(self) -> None:
+        """Killing the browser cannot show this, since the system's cache outlives it."""
+        tab = self.open_probe(NOTE_DURABILITY)
+        self.save(tab, 1)
+        self.assertEqual(set(tab.evaluate("durabilities")), {"strict"})
+
+    def test_a_game_can_have_a_database_of_its_own(self) -> None:
+        own = "var Module = {savekitDatabase: 'own'}"
+        self.save(self.open_probe(own), 1)
+        self.assertRegex(self.open_probe().evaluate("loadInMain"), "^EMPTY")
+        self.assertEqual(self.open_probe(own).evaluate("loadInMain"), "OK: 1")
+
     def test_a_deleted_slot_stays_deleted(self) -> None:
         tab = self.open_probe()
         self.save(tab, 1, "kept \u00e9")
@@ -219,6 +251,12 @@ class Plain(BrowserTest):
         wait_for(lambda: tab.evaluate("FS.analyzePath('/saves/slot.sav').exists"))
         self.assertEqual(probe(tab, "load"), "OK: 1")
         self.save(tab, 2)
+
+    def test_a_long_outage_is_tried_every_five_seconds(self) -> None:
+        tab = self.open_probe(FAULTS + HURRY + "outage = true")
+        wait_for(lambda: tab.evaluate("opens > 30"))
+        tab.evaluate("outage = false")
+        self.assertEqual(max(tab.evaluate("pauses")), 5000)
 
 
 class Synchronous(Plain):
