@@ -363,7 +363,7 @@ static bool foresee_elements(forecast *f, const svk_node *from, const svk_node *
         bool done = false;
         if (route->migrates) {
             done = foresee_converted(f, from->element, rows);
-        } else if (route->match) {
+        } else if (to && route->match) {
             done = foresee_visit(f, from->element, to->element, rows) &&
                    foresee_records(f, from->element, route->match, rows);
         } else {
