@@ -34,8 +34,13 @@ public_includes = include_directories('include')
 private_includes = include_directories('include', 'src')
 
 library_sources = []
-foreach part : ['base', 'schema', 'state', 'json', 'binary', 'migrate', 'document', 'platform',
-                'slot', 'contract']
+foreach part : [
+    'base', 'platform',
+    'text', 'value', 'schema', 'state', 'migrate', 'json', 'binary', 'document',
+
+    'slot',
+
+    'contract']
   subdir('src' / part)
 endforeach
 
@@ -48,6 +53,10 @@ else
   # clang warns of that undoing, by a name that depends on its release, and of members left zero.
   library_args += cc.get_supported_arguments('-Wno-overriding-option', '-Wno-overriding-t-option',
     '-Wno-missing-field-initializers')
+endif
+assertions = get_option('assertions')
+if assertions.enabled() or (assertions.auto() and get_option('buildtype') == 'debug')
+  library_args += '-DSAVEKIT_ASSERTIONS'
 endif
 if static_zstd or for_web
   library_args += '-DSAVEKIT_STATIC_ZSTD'

@@ -4,6 +4,7 @@
 
 #include "result.h"
 #include "rows.h"
+#include "storage.h"
 
 SAVEKIT_BEGIN_C_
 
@@ -37,8 +38,6 @@ typedef struct savekit_executor {
  * checks. On a load it sees a staged copy, whose unlisted members are zero except in game-owned
  * tables; it must not keep pointers into that. */
 typedef bool savekit_validator(const void *state, void *user, savekit_result *result);
-
-typedef struct savekit_storage savekit_storage;
 
 /* For savekit_config.backups. */
 #define SAVEKIT_NO_BACKUPS (-1)
@@ -77,6 +76,14 @@ typedef struct savekit_config {
      * by way of JSON. This is how many bytes of that it may stand for, beyond 256 for each byte of
      * the file. Past it a load gives TOO_BIG. Default 2 GiB. */
     uint64_t work_limit;
+
+    /* With your own `allocator`, for lists of a type that is aligned more strictly than malloc's
+     * blocks. It behaves as aligned_alloc does, and the allocator's `release` frees its blocks. */
+    void *(*allocate_aligned)(size_t alignment, size_t size, void *user);
+
+    /* Set by SAVEKIT_CONFIG: the sizes of the structs that a game may fill in by hand. */
+    savekit_sizes table_sizes;
+    size_t storage_size;
 } savekit_config;
 
 static inline savekit_config savekit_config_(const savekit_type *type, int version,
@@ -87,6 +94,9 @@ static inline savekit_config savekit_config_(const savekit_type *type, int versi
     savekit_config config = {0};
 #endif
     config.size = sizeof config;
+    const savekit_sizes table_sizes = SAVEKIT_SIZES_;
+    config.table_sizes = table_sizes;
+    config.storage_size = sizeof(savekit_storage);
     config.type = type;
     config.version = version;
     config.folder = folder;

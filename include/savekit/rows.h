@@ -122,6 +122,15 @@ enum savekit_form {
     SAVEKIT_FORM_PROXY /* rows: one savekit_proxy */
 };
 
+/* The sizes of this page's structs in the header that a table was compiled with. A later release
+ * may add members to their ends, and takes those that a table lacks as zero. */
+typedef struct savekit_sizes {
+    uint16_t type, field, name, proxy;
+} savekit_sizes;
+
+#define SAVEKIT_SIZES_ \
+    { sizeof(savekit_type), sizeof(savekit_field), sizeof(savekit_name), sizeof(savekit_proxy) }
+
 struct savekit_type {
     const char *name;
     size_t size;

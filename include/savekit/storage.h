@@ -3,7 +3,7 @@
 #ifndef SAVEKIT_STORAGE_H
 #define SAVEKIT_STORAGE_H
 
-#include "config.h"
+#include "result.h"
 
 SAVEKIT_BEGIN_C_
 
@@ -19,7 +19,7 @@ typedef bool savekit_name_visitor(const char *name, void *context);
  *
  * A kit makes one call at a time, though a background save makes its calls from another thread.
  * Nothing locks the storage, so only one kit at a time may be at work in it. */
-struct savekit_storage {
+typedef struct savekit_storage {
     /* Gives a file's size. A kit calls this before each pass over a file. */
     savekit_status (*measure)(const char *name, uint64_t *size, void *user);
     /* Reads exactly `size` bytes, which lie within the file. */
@@ -35,11 +35,13 @@ struct savekit_storage {
     savekit_status (*rename)(const char *from, const char *to, void *user);
 
     void *user;
-};
+} savekit_storage;
+
+struct savekit_allocator;
 
 /* Storage in memory, for a game's own tests. It outlives the kits that use it, and the test may
  * call or replace its functions. `allocator` may be NULL. Returns NULL without memory. */
-SAVEKIT_API savekit_storage *savekit_memory_storage_open(const savekit_allocator *allocator);
+SAVEKIT_API savekit_storage *savekit_memory_storage_open(const struct savekit_allocator *allocator);
 
 /* Close its kits first. NULL is allowed. */
 SAVEKIT_API void savekit_memory_storage_close(savekit_storage *storage);

@@ -114,5 +114,5 @@ run_tests() {
 # Sets up build/test, the everyday build of everything.
 configure_tests() {
     need "${TEST_PACKAGES[@]}"
-    configure build/test -Dtests=enabled -Dexamples=enabled -Doptimization=1
+    configure build/test -Dtests=enabled -Dexamples=enabled -Doptimization=1 -Dassertions=enabled
 }

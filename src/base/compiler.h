@@ -42,6 +42,17 @@
 #define SVK_LITTLE64(value) (value)
 #endif
 
+/* States what must hold. Only a debug build checks it, since the library itself never aborts. */
+#ifdef SAVEKIT_ASSERTIONS
+#include <assert.h>
+#define SVK_ASSERT(condition) assert(condition)
+#else
+#define SVK_ASSERT(condition) ((void)sizeof(!(condition)))
+#endif
+
+/* After a switch that has a case for every value. */
+#define SVK_UNREACHABLE() SVK_ASSERT(0)
+
 #define SVK_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 SVK_INLINE uint32_t svk_get32(const void *at) {
@@ -84,6 +95,11 @@ SVK_INLINE void *svk_unconst(const void *pointer) {
     void *plain = NULL;
     memcpy(&plain, &pointer, sizeof plain);
     return plain;
+}
+
+/* `size` must not be zero. */
+SVK_INLINE bool svk_all_zeros(const char *at, size_t size) {
+    return !at[0] && memcmp(at, at + 1, size - 1) == 0;
 }
 
 SVK_INLINE size_t svk_min(size_t a, size_t b) {

@@ -83,6 +83,12 @@ void svk_free(const svk_env *env, void *block) {
     }
 }
 
+bool svk_copy_public(void *to, size_t size, const void *from, size_t from_size) {
+    memset(to, 0, size);
+    memcpy(to, from, svk_min(size, from_size));
+    return from_size <= size || svk_all_zeros((const char *)from + size, from_size - size);
+}
+
 #ifdef MADV_POPULATE_WRITE
 enum { MEMORY_PAGE = 4096 };
 

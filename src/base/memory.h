@@ -16,6 +16,10 @@ typedef struct svk_env {
     uint64_t seed; /* For hash tables, so that a file cannot choose keys that collide. */
 } svk_env;
 
+/* What a block costs beyond its size. No usual allocator's header and rounding come to more, and
+ * glibc's smallest block is this large. */
+enum { SVK_BLOCK_OVERHEAD = 32 };
+
 /* Fills in the defaults. `config` may be NULL. */
 void svk_env_init(svk_env *env, const savekit_config *config);
 
@@ -25,6 +29,10 @@ void *svk_allocate_zeroed(const svk_env *env, size_t count, size_t size);
 void *svk_reallocate(const svk_env *env, void *block, size_t size);
 char *svk_copy_text(const svk_env *env, const char *text, size_t length);
 void svk_free(const svk_env *env, void *block);
+
+/* Copies a public struct that the game compiled with another size than this release gives it.
+ * Members that it lacks become zero. False if it sets a member that this release lacks. */
+bool svk_copy_public(void *to, size_t size, const void *from, size_t from_size);
 
 /* Says that fresh memory is about to be written, which is cheaper than a fault for each page. */
 void svk_will_write(void *start, size_t size);

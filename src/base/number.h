@@ -32,6 +32,16 @@ typedef struct svk_whole {
     enum { SVK_WHOLE_EXACT, SVK_WHOLE_FRACTION, SVK_WHOLE_OVERFLOW } fit;
 } svk_whole;
 
+/* Between a whole number and its low 64 bits in two's complement. */
+SVK_INLINE uint64_t svk_whole_bits(svk_whole whole) {
+    return whole.negative ? 0 - whole.magnitude : whole.magnitude;
+}
+
+SVK_INLINE svk_whole svk_whole_of(uint64_t bits, bool is_signed) {
+    bool negative = is_signed && bits >> 63;
+    return (svk_whole){negative ? 0 - bits : bits, negative, SVK_WHOLE_EXACT};
+}
+
 /* Reads any spelling of a whole number (9, 9.0, 0.9e1) exactly. `fit` says if it is not one, or
  * if its magnitude needs more than 64 bits; the magnitude is then 0. "-0" is negative. */
 SVK_INLINE const char *svk_read_whole(const char *text, svk_whole *value);

@@ -140,6 +140,11 @@ void svk_prepend_key(savekit_result *result, const char *key, size_t length) {
     prepend_step(result, length ? svk_quote(&excerpt, key, length) : "\"\"");
 }
 
+void svk_set_repeated_key(savekit_result *result, savekit_status status, svk_text key) {
+    svk_set_failure(result, status, "the key is there twice");
+    svk_prepend_key(result, key.data, key.length);
+}
+
 void svk_prepend_index(savekit_result *result, uint64_t index) {
     char step[24];
     (void)snprintf(step, sizeof step, "[%" PRIu64 "]", index);

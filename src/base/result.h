@@ -3,7 +3,7 @@
 #ifndef SVK_RESULT_H
 #define SVK_RESULT_H
 
-#include "base/compiler.h"
+#include "base/index.h"
 #include "savekit/result.h"
 
 /* Starts a public call: clears and returns `result`, or `spare` if the game passed NULL. */
@@ -30,6 +30,10 @@ SVK_COLD void svk_prepend_key(savekit_result *result, const char *key, size_t le
 SVK_COLD void svk_prepend_index(savekit_result *result, uint64_t index);
 #define svk_in_key(...) (svk_prepend_key(__VA_ARGS__), svk_false())
 #define svk_in_index(...) (svk_prepend_index(__VA_ARGS__), svk_false())
+
+/* Fails for a key that an object or a map has twice. */
+SVK_COLD void svk_set_repeated_key(savekit_result *result, savekit_status status, svk_text key);
+#define svk_repeated_key(...) (svk_set_repeated_key(__VA_ARGS__), svk_false())
 
 /* Whether a status is about a file's bytes, rather than about the attempt to read them. */
 bool svk_is_verdict(savekit_status status);

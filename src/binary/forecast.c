@@ -1,8 +1,8 @@
 #include "binary/forecast.h"
 
 #include "binary/costs.h"
-#include "migrate/tree.h"
 #include "state/area_set.h"
+#include "value/tree.h"
 
 enum {
     CONVERSION_COST = 32, /* A value that is converted apart from the rest. */
@@ -106,12 +106,13 @@ static uint64_t enums_cost(const svk_decoder *d, const svk_names *names, size_t 
     return cost;
 }
 
-/* Any one value counts as having every flag that the column uses. */
-static uint64_t flags_cost(const svk_names *names, uint64_t bits) {
-    uint64_t cost = PUNCTUATION_COST;
-    for (size_t i = 0; i < names->count; i++) {
-        if (bits >> i & 1) {
-            cost += word_cost(names->rows[i].text, names->rows[i].quoted);
+static uint64_t flags_cost(const svk_decoder *d, const svk_names *names, size_t count) {
+    uint64_t cost = count * PUNCTUATION_COST;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t set = d->low->values[i] | (uint64_t)d->high->values[i] << 32;
+        for (; set && svk_trailing_zeros(set) < names->count; set &= set - 1) {
+            const svk_name *name = &names->rows[svk_trailing_zeros(set)];
+            cost += word_cost(name->text, name->quoted);
         }
     }
     return cost;
@@ -143,9 +144,15 @@ static bool foresee_scalars(forecast *f, const svk_node *from, size_t count) {
     if (from->kind == SVK_ENUM) {
         return add_work(f, enums_cost(d, from->names, count));
     }
-    uint64_t bits = bits_in_use(d, from, count);
-    return add_work(f, count *
-                           (from->names ? flags_cost(from->names, bits) : number_cost(from, bits)));
+    if (from->kind == SVK_FLAGS) {
+        return add_work(f, flags_cost(d, from->names, count));
+    }
+    return add_work(f, count * number_cost(from, bits_in_use(d, from, count)));
+}
+
+/* Ends the forecast at a value that its member has no room for, which the load will explain. */
+static bool stop_at_misfit(const forecast *f) {
+    return svk_invalid(f->decoder->pass, "it does not fit");
 }
 
 typedef enum byte_kind { TEXT_BYTES, BLOB_BYTES, RAW_BLOB_BYTES } byte_kind;
@@ -174,6 +181,9 @@ static bool foresee_texts(forecast *f, const svk_node *to, size_t count) {
         return false;
     }
     uint64_t size = sum_of(d->low, count);
+    if (to && to->capacity && size > (uint64_t)count * to->capacity) {
+        return stop_at_misfit(f);
+    }
     if (to && to->kind == SVK_REF) {
         if (!svk_charge_long_ids(d, count, size)) {
             return false;
@@ -192,6 +202,9 @@ static bool foresee_run(forecast *f, const svk_node *to, bool on_heap, byte_kind
     uint64_t size = 0;
     if (!svk_get_varint(&f->decoder->in, &size)) {
         return false;
+    }
+    if (to && to->capacity && size > to->capacity) {
+        return stop_at_misfit(f);
     }
     if (on_heap && size && !svk_charge(f->decoder->pass, size, 1)) {
         return false;
@@ -317,7 +330,7 @@ static bool foresee_fields(forecast *f, const svk_node *from, const svk_match *m
             svk_keep_tags(d, saved->node, count, level->tags);
         }
     }
-    return true;
+    return !match || summary || svk_charge(d->pass, count, match->defaults_memory);
 }
 
 static bool foresee_records(forecast *f, const svk_node *from, const svk_match *match,
@@ -336,7 +349,7 @@ static bool foresee_records(forecast *f, const svk_node *from, const svk_match *
 /* What spelling these values costs apart from what they hold, or else what skipping them does. */
 static bool foresee_visit(forecast *f, const svk_node *from, const svk_node *to, size_t count) {
     if (!f->spelling) {
-        return to || add_work(f, SVK_VISIT_COST + count / 2);
+        return to || add_work(f, SVK_VISIT_COST + count * (from->size < 8 ? 1 : 2));
     }
     uint64_t cost = from->kind == SVK_RECORD || from->spread ? PUNCTUATION_COST : ALLOCATION_COST;
     f->tree_memory += (int64_t)count * tree_cost(from);
@@ -348,6 +361,9 @@ static bool foresee_elements(forecast *f, const svk_node *from, const svk_node *
     svk_decoder *d = f->decoder;
     if (!svk_decode_counts(d, from, count, d->low)) {
         return false;
+    }
+    if (to && svk_any_outside(d->low, count, 0, (uint32_t)svk_most_elements(d->pass->env, to))) {
+        return stop_at_misfit(f);
     }
     uint64_t left = sum_of(d->low, count);
     if (to && to->storage > SVK_BOUNDED &&
@@ -466,8 +482,8 @@ static void foresee_file(svk_decoder *decoder, svk_destination destination) {
     pass->memory = decoder->foreign_memory = 0; /* None was really filled. */
 }
 
-bool svk_forecast(const svk_pass *like, const svk_source *file, svk_destination destination,
-                  svk_budget *budget, savekit_result *result) {
+bool svk_forecast_blocks(const svk_pass *like, svk_block_source *blocks,
+                         svk_destination destination, svk_budget *budget, savekit_result *result) {
     savekit_result reason = {0};
     svk_pass pass;
     svk_pass_start(&pass, like->env, like->plan, NULL, &reason);
@@ -476,20 +492,25 @@ bool svk_forecast(const svk_pass *like, const svk_source *file, svk_destination 
     pass.upgrading = like->upgrading;
     pass.summary = like->summary;
     pass.migrating = like->migrating;
-    svk_unframer unframer;
-    svk_header header;
-    if (svk_unframer_open(&unframer, pass.env, file, &header, &reason)) {
-        svk_decoder decoder;
-        if (svk_decoder_open(&decoder, &pass, &unframer.blocks)) {
-            foresee_file(&decoder, destination);
-        }
-        svk_decoder_close(&decoder);
+    svk_decoder decoder;
+    if (svk_decoder_open(&decoder, &pass, blocks)) {
+        foresee_file(&decoder, destination);
     }
-    svk_unframer_close(&unframer);
+    svk_decoder_close(&decoder);
     if (reason.status < SAVEKIT_TOO_BIG) {
         return true;
     }
     svk_set_failure(result, reason.status, "%s", reason.message);
     memcpy(result->path, reason.path, sizeof result->path);
     return false;
+}
+
+bool svk_forecast(const svk_pass *like, const svk_source *file, svk_destination destination,
+                  svk_budget *budget, savekit_result *result) {
+    svk_unframer unframer;
+    svk_header header;
+    bool affordable = svk_unframer_open(&unframer, like->env, file, &header, result) &&
+                      svk_forecast_blocks(like, &unframer.blocks, destination, budget, result);
+    svk_unframer_close(&unframer);
+    return affordable;
 }

@@ -20,6 +20,8 @@ typedef enum svk_destination {
  * Of `like`, only the settings are read. */
 bool svk_forecast(const svk_pass *like, const svk_source *file, svk_destination destination,
                   svk_budget *budget, savekit_result *result);
+bool svk_forecast_blocks(const svk_pass *like, svk_block_source *blocks,
+                         svk_destination destination, svk_budget *budget, savekit_result *result);
 
 /* Passes over `count` values that nobody wants, at most SVK_ROWS. */
 bool svk_skip_values(svk_decoder *decoder, const svk_node *from, size_t count);

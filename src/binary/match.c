@@ -155,6 +155,9 @@ static bool pair_fields(const svk_pass *pass, const pairing *p, svk_match *match
         size_t source = match->sources[i];
         match->lacking[i] = source == SVK_NONE || !covers(p, &from->fields[source], &to->fields[i]);
         match->overwrites &= !match->lacking[i];
+        if (source == SVK_NONE && !to->fields[i].when_count && !to->is_table_row) {
+            match->defaults_memory += to->fields[i].node->default_memory;
+        }
         if (source == SVK_NONE &&
             (from->extras != SVK_NONE || (to->is_tuple && !pass->upgrading))) {
             return false;

@@ -23,11 +23,12 @@ typedef struct svk_match {
 
     /* Records. */
     bool bridged;
-    size_t *targets;    /* For each of the file's fields, the game's. */
-    size_t *sources;    /* For each of the game's fields, the file's, or SVK_NONE. */
-    bool *lacking;      /* For each of the game's fields, whether some rows may not have it. */
-    bool overwrites;    /* Loading writes every byte. */
-    size_t summary_end; /* How many of the file's fields a summary has to go through. */
+    size_t *targets;        /* For each of the file's fields, the game's. */
+    size_t *sources;        /* For each of the game's fields, the file's, or SVK_NONE. */
+    bool *lacking;          /* For each of the game's fields, whether some rows may not have it. */
+    bool overwrites;        /* Loading writes every byte. */
+    size_t defaults_memory; /* The least that the lacking fields take on the heap, in one record. */
+    size_t summary_end;     /* How many of the file's fields a summary has to go through. */
 } svk_match;
 
 /* The matches made so far, for one file's plan. All zeros is empty. */

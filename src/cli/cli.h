@@ -3,7 +3,7 @@
 #define CLI_H
 
 #include "base/budget.h"
-#include "json/printer.h"
+#include "text/printer.h"
 
 #include <stdio.h>
 

@@ -367,10 +367,19 @@ static bool salvage_stream(binary_salvage *self) {
     return true;
 }
 
+static bool foresee_salvage(salvage *job) {
+    good_blocks blocks;
+    svk_pass like = {.env = job->env};
+    bool affordable =
+        good_blocks_open(&blocks, job) &&
+        svk_forecast_blocks(&like, &blocks.source, SVK_FOR_JSON, job->env->budget, job->result);
+    good_blocks_close(&blocks);
+    return affordable;
+}
+
 bool salvage_binary(salvage *job) {
     binary_salvage self = {.job = job};
-    svk_source file = svk_memory_source(job->file.data, job->file.length);
-    if (!svk_foresee_transcode(job->env, &file, SVK_FOR_JSON, job->result)) {
+    if (!foresee_salvage(job)) {
         return false;
     }
     bool done = good_blocks_open(&self.blocks, job);

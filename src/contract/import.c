@@ -1,6 +1,6 @@
 /* From a description back to a plan, which is also how one from a file is checked. */
 #include "contract/description.h"
-#include "migrate/tree.h"
+#include "value/tree.h"
 
 typedef struct svk_importer {
     svk_plan *plan;

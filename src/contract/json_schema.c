@@ -2,7 +2,7 @@
  * save of the current version as the game writes it, so former keys and names are left out. */
 #include "contract/description.h"
 
-#include "json/syntax.h"
+#include "text/syntax.h"
 
 #include <stdio.h>
 

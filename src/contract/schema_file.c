@@ -1,7 +1,7 @@
 /* An exported schema as text. */
 #include "contract/description.h"
 
-#include "migrate/tree.h"
+#include "value/tree.h"
 
 /* A game's limits are for its saves, and may be too tight for its schema. */
 static svk_env schema_env(const svk_env *kit_env) {

@@ -1,7 +1,7 @@
 #include "document/crossing.h"
 
 #include "migrate/integers.h"
-#include "migrate/tree.h"
+#include "value/tree.h"
 #include "json/reader.h"
 #include "json/writer.h"
 

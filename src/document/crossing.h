@@ -4,7 +4,7 @@
 
 #include "migrate/steps.h"
 #include "state/pass.h"
-#include "json/printer.h"
+#include "text/printer.h"
 
 typedef struct svk_crossing {
     svk_bridge bridge;

@@ -3,8 +3,8 @@
 #include "binary/description.h"
 #include "document/transcode.h"
 #include "migrate/integers.h"
-#include "migrate/tree.h"
 #include "state/lifetime.h"
+#include "value/tree.h"
 #include "json/envelope.h"
 #include "json/reader.h"
 

@@ -2,7 +2,7 @@
 
 #include "state/area_set.h"
 #include "state/lists.h"
-#include "json/printer.h"
+#include "text/printer.h"
 
 void svk_json_mismatch(svk_pass *pass, const svk_scanner *scanner, const svk_token *token,
                        const char *expected) {

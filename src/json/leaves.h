@@ -4,7 +4,7 @@
 
 #include "state/values.h"
 
-#include "json/scanner.h"
+#include "text/scanner.h"
 
 /* Reads a scalar, text, a blob or a set of areas in any spelling, and explains any fault. For a
  * REF whose ids are text, pass the REF. */

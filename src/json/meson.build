@@ -1,2 +1,2 @@
-library_sources += files('envelope.c', 'head.c', 'leaves.c', 'places.c', 'position.c', 'printer.c',
-  'reader.c', 'scanner.c', 'skim.c', 'struct_reader.c', 'syntax.c', 'writer.c')
+library_sources += files('envelope.c', 'head.c', 'leaves.c', 'places.c', 'reader.c',
+  'struct_reader.c', 'writer.c')

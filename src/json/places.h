@@ -8,7 +8,7 @@
 #define SVK_JSON_PLACES_H
 
 #include "schema/plan.h"
-#include "json/printer.h"
+#include "text/printer.h"
 
 #define SVK_PLACES_KEY "integers"
 

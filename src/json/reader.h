@@ -3,7 +3,7 @@
 #define SVK_JSON_READER_H
 
 #include "state/pass.h"
-#include "json/scanner.h"
+#include "text/scanner.h"
 
 /* Reads the scanner's next value into zeroed memory. */
 bool svk_json_read(svk_pass *pass, svk_scanner *scanner, const svk_node *node, char *at);

@@ -1,5 +1,5 @@
 /* Reading objects into structs: keys in any order, variants, extras and what is lacking. */
-#include "json/printer.h"
+#include "text/printer.h"
 #include "json/reading.h"
 
 /* One object as it is read. */

@@ -3,7 +3,7 @@
 #define SVK_JSON_WRITER_H
 
 #include "state/pass.h"
-#include "json/printer.h"
+#include "text/printer.h"
 
 bool svk_json_write(svk_pass *pass, svk_printer *printer, const svk_node *node, const char *at);
 

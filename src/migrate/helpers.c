@@ -1,9 +1,9 @@
 /* What steps call, so that they need not count references or know how a number was spelled. */
 #include "base/result.h"
 #include "migrate/integers.h"
-#include "migrate/tree.h"
 #include "savekit/migrate.h"
-#include "json/syntax.h"
+#include "text/syntax.h"
+#include "value/tree.h"
 
 /* Where a path leads: a key, in an object that is NULL if it does not exist. */
 typedef struct tree_place {

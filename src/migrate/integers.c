@@ -1,7 +1,7 @@
 #include "migrate/integers.h"
 
 #include "base/real.h"
-#include "migrate/tree.h"
+#include "value/tree.h"
 #include "json/places.h"
 
 /* Here a place is `true` for an integer, or else the table's entry that a number led to. */

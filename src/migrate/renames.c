@@ -1,6 +1,6 @@
 #include "migrate/renames.h"
 
-#include "migrate/tree.h"
+#include "value/tree.h"
 
 typedef struct renamer {
     const svk_env *env;

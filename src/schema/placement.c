@@ -98,6 +98,22 @@ static unsigned holdings(const svk_node *node) {
     }
 }
 
+static size_t default_memory(const svk_node *node) {
+    size_t memory = 0;
+    for (size_t i = 0; i < node->field_count; i++) {
+        memory += node->fields[i].when_count ? 0 : node->fields[i].node->default_memory;
+    }
+    if (node->kind == SVK_TEXT && node->storage != SVK_FIXED) {
+        memory = strlen(node->initial_text ? node->initial_text : "") + 1 + SVK_BLOCK_OVERHEAD;
+    } else if (node->kind == SVK_OPTIONAL && node->has_default) {
+        memory = node->element->default_memory +
+                 (node->storage == SVK_HEAP ? node->stride + SVK_BLOCK_OVERHEAD : 0);
+    } else if (node->kind == SVK_SEQUENCE && node->storage == SVK_FIXED) {
+        memory = node->capacity * node->element->default_memory;
+    }
+    return memory;
+}
+
 static bool is_solid(const svk_node *node) {
     if (node->kind == SVK_RECORD) {
         size_t size = 0;
@@ -168,7 +184,9 @@ bool svk_check_placement(svk_plan *plan, savekit_result *result) {
             svk_node *node = svk_plan_node(plan, i);
             unsigned holds = holdings(node);
             bool solid = is_solid(node);
-            changed = changed || holds != node->holds || solid != node->solid;
+            changed = changed || holds != node->holds || solid != node->solid ||
+                      default_memory(node) != node->default_memory;
+            node->default_memory = default_memory(node);
             node->holds = holds;
             node->solid = solid;
         }

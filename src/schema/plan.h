@@ -119,6 +119,7 @@ struct svk_node {
     svk_scalar low, high, initial;
     uint64_t low_rank, rank_span; /* A ranged REAL's bounds again, in the form quickest to test. */
     const char *initial_text;
+    size_t default_memory; /* The least that its default takes on the heap. */
     svk_names *names;
 
     /* Containers. An element's value is `shift` bytes into its `stride` bytes. A foreign plan keeps

@@ -3,8 +3,8 @@
 
 #include "base/result.h"
 #include "migrate/integers.h"
-#include "migrate/tree.h"
 #include "slot/slots.h"
+#include "value/tree.h"
 
 bool svk_check_kit(const savekit *kit, savekit_result *result) {
     return kit || svk_fail(result, SAVEKIT_MISUSE, "the kit is NULL");

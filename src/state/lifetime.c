@@ -5,9 +5,7 @@
 
 /* Zeroed memory that no proxy has loaded holds no object, and a proxied object of all zeros holds
  * no memory. */
-static bool all_zeros(const char *at, size_t size) {
-    return !at[0] && memcmp(at, at + 1, size - 1) == 0;
-}
+#define all_zeros svk_all_zeros
 
 static void destroy_proxied(const svk_pass *pass, const svk_node *node, char *at) {
     if (node->proxy->destroy && !all_zeros(at, node->size)) {

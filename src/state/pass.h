@@ -100,10 +100,6 @@ SVK_INLINE bool svk_charge(svk_pass *pass, uint64_t count, size_t size) {
     return svk_try_charge(pass, count, size) || (svk_over_memory(pass), svk_false());
 }
 
-/* What a block costs beyond its size. No usual allocator's header and rounding come to more, and
- * glibc's smallest block is this large. */
-enum { SVK_BLOCK_OVERHEAD = 32 };
-
 /* Counts one block from the allocator. */
 SVK_INLINE bool svk_charge_block(svk_pass *pass, size_t size) {
     return svk_charge(pass, (uint64_t)size + SVK_BLOCK_OVERHEAD, 1);

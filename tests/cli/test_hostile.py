@@ -154,6 +154,17 @@ class Hostile(CommandTest):
         self.write("bomb", binary_save(nodes, column(4000) + zeros(4000)))
         self.assert_too_big(f"show bomb {LOW_LIMITS}")
 
+    def test_a_cut_file_is_refused_before_it_is_salvaged(self) -> None:
+        self.write("bomb", repeating_key(5000, 3_000_000)[:-5])
+        self.assert_too_big("salvage bomb out")
+
+    def test_a_set_counts_only_the_flags_that_it_has(self) -> None:
+        flags = b"\5\2" + counted(b"a") + counted(b"b" * 20000)
+        first_row_has_b = b"\x20\2" + b"\3\x08\1\xff\x08\0\3" + b"\1\x08\2\0"
+        self.write("sets", binary_save([record((b"rows", 1)), list_of(2), flags],
+                                       column(1024) + first_row_has_b + b"\0"))
+        self.assertEqual(self.capped(f"convert sets - {LOW_LIMITS}")[0], 0)
+
     def test_areas_share_the_limit(self) -> None:
         area = repeating_key(1000, 3000)
         self.write("one", holding([area]))

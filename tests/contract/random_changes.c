@@ -3,7 +3,7 @@
 #include "release.h"
 
 #include "support/trees.h"
-#include "json/syntax.h"
+#include "text/syntax.h"
 
 /* What a key or a name of version 1 is called now; NULL for a dropped key. */
 static const char *now_called(const table_draft *draft, const char *text) {

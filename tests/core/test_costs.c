@@ -64,7 +64,14 @@ typedef struct Pen {
     size_t cow_count;
 } Pen;
 
+typedef struct Sign {
+    uint8_t kind, x;
+    char *text;
+} Sign;
+
 typedef struct Ranch {
+    Sign *signs;
+    size_t sign_count;
     uint8_t *grass;
     size_t grass_count;
     Pen *pens;
@@ -121,7 +128,12 @@ static SAVEKIT_STRUCT(Pen)
     SAVEKIT_LIST_OF(cows, cow_count, Calf),
 SAVEKIT_END
 
+static SAVEKIT_STRUCT(Sign)
+    SAVEKIT_FIELD(kind), SAVEKIT_FIELD(x), SAVEKIT_FIELD(text, SAVEKIT_DEFAULT("Keep out")),
+SAVEKIT_END
+
 static SAVEKIT_STRUCT(Ranch)
+    SAVEKIT_LIST_OF(signs, sign_count, Sign),
     SAVEKIT_BLOB(grass, grass_count), SAVEKIT_LIST_OF(pens, pen_count, Pen),
 SAVEKIT_END
 
@@ -456,7 +468,7 @@ static void a_load_looks_ahead_before_it_fills_much_memory(void **state) {
     size_t names = COUNT_OF(cows) / 2 * (sizeof "Bess" + SVK_BLOCK_OVERHEAD);
     size_t need = grass + sizeof pens + (size_t)2 * SVK_BLOCK_OVERHEAD +
                   COUNT_OF(pens) * (sizeof cows + SVK_BLOCK_OVERHEAD + names);
-    Ranch ranch = {must_allocate(grass, 1), grass, pens, COUNT_OF(pens)};
+    Ranch ranch = {NULL, 0, must_allocate(grass, 1), grass, pens, COUNT_OF(pens)};
     savekit_bytes save = encode(open_ranch(need), SAVEKIT_FROM(Ranch, &ranch));
     free(ranch.grass);
 
@@ -468,6 +480,19 @@ static void a_load_looks_ahead_before_it_fills_much_memory(void **state) {
     savekit *kit = open_ranch(need);
     assert_loads(kit, save, SAVEKIT_INTO(Ranch, &loaded));
     savekit_release(kit, SAVEKIT_INTO(Ranch, &loaded));
+}
+
+static void the_defaults_that_a_file_calls_for_are_foreseen(void **state) {
+    (void)state;
+    forged_block block = {repeating_stream("signs", REPEATED_VARIANTS, 2, 100000000), {"", 0}, 0};
+    savekit_bytes save = forge_save(1, &block, 1);
+    Ranch loaded = {0};
+    kit_heap.cap = (size_t)256 * MEGABYTE;
+    steps_taken = 0;
+    decode(open_ranch(0), save, SAVEKIT_INTO(Ranch, &loaded));
+    assert_refused_early("limits.memory");
+    free(block.packed.data);
+    free(save.data);
 }
 
 static void only_the_names_that_a_save_uses_count(void **state) {
@@ -497,7 +522,7 @@ static void a_background_save_counts_its_bound_area_as_written(void **state) {
     (void)state;
     static uint8_t tiles[100000];
     memset(tiles, 200, sizeof tiles);
-    for (uint64_t limit = 200000; limit <= 600000; limit += 400000) {
+    for (uint64_t limit = 200000; limit <= 440000; limit += 240000) {
         savekit_storage *storage = savekit_memory_storage_open(NULL);
         savekit_config config = test_config(savekit_type_Farm(), 1);
         savekit_config land_config = test_config(savekit_type_Land(), 1);
@@ -583,6 +608,7 @@ int main(void) {
         TEST_BOTH_FORMATS(tiny_strings_count_as_the_blocks_that_they_take),
         TEST(too_many_strings_are_refused_from_their_count),
         BINARY_TEST(a_load_looks_ahead_before_it_fills_much_memory),
+        TEST(the_defaults_that_a_file_calls_for_are_foreseen),
         BINARY_TEST(only_the_names_that_a_save_uses_count),
         TEST(a_background_save_counts_its_bound_area_as_written),
         TEST(a_failed_load_keeps_no_text),

@@ -1,7 +1,7 @@
 /* Ways in which shipped games have lost saves on the disk, each as the rule that prevents it. */
 #include "faults/scenarios.h"
 #include "support/random.h"
-#include "json/printer.h"
+#include "text/printer.h"
 
 #include <errno.h>
 #include <zstd.h>

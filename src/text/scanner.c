@@ -1,4 +1,4 @@
-#include "json/scanner.h"
+#include "text/scanner.h"
 
 #include "base/result.h"
 #include "base/utf8.h"
@@ -111,6 +111,7 @@ bool svk_scanner_open(svk_scanner *scanner, const svk_env *env, const svk_source
 void svk_scanner_close(svk_scanner *scanner) {
     svk_buffer_free(scanner->env, &scanner->window);
     svk_buffer_free(scanner->env, &scanner->text);
+    svk_buffer_free(scanner->env, &scanner->spare);
 }
 
 static bool skip_comment(svk_scanner *s) {

@@ -1,4 +1,4 @@
-#include "json/printer.h"
+#include "text/printer.h"
 
 #include "base/result.h"
 #include "base/utf8.h"

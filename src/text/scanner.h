@@ -3,9 +3,9 @@
 #ifndef SVK_SCANNER_H
 #define SVK_SCANNER_H
 
-#include "base/index.h"
+#include "base/result.h"
 #include "base/stream.h"
-#include "json/syntax.h"
+#include "text/syntax.h"
 
 /* The window is followed by this many zeros, so a fast path may read on without checking. */
 #define SVK_SCAN_PADDING 64
@@ -21,6 +21,7 @@ typedef struct svk_scanner {
     const svk_source *source; /* NULL if the window is all there is; failures then have no line. */
     savekit_result *result;
     svk_buffer window, text;
+    svk_buffer spare; /* Working room for whoever reads from it. */
 } svk_scanner;
 
 typedef enum svk_token_kind {

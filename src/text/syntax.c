@@ -1,4 +1,4 @@
-#include "json/syntax.h"
+#include "text/syntax.h"
 
 #include "base/real.h"
 

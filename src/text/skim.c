@@ -1,5 +1,5 @@
 /* Finding the end of an object, 64 bytes at a time. */
-#include "json/scanner.h"
+#include "text/scanner.h"
 
 /* A bit for each of 64 bytes that is `byte`. */
 SVK_INLINE uint64_t mark_bytes(const char *at, char byte) {

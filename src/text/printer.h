@@ -3,7 +3,7 @@
 #ifndef SVK_PRINTER_H
 #define SVK_PRINTER_H
 
-#include "json/scanner.h"
+#include "text/scanner.h"
 
 /* After svk_print_room, this many bytes may be written at `at`. */
 #define SVK_PRINT_ROOM 512
@@ -43,6 +43,11 @@ SVK_INLINE void svk_print_room(svk_printer *printer) {
 }
 
 void svk_print_raw(svk_printer *printer, const char *text, size_t length);
+
+SVK_INLINE void svk_print_word(svk_printer *printer, const char *word) {
+    svk_print_raw(printer, word, strlen(word));
+}
+
 /* With quotes and escapes. Bytes that are not UTF-8 become \udc80 to \udcff, and no control
  * character is left raw. */
 void svk_print_string(svk_printer *printer, svk_text text);

@@ -1,5 +1,5 @@
 /* A fault's line and column. They are counted only after a failure, by reading the source again. */
-#include "json/scanner.h"
+#include "text/scanner.h"
 
 void svk_scan_locate(const svk_scanner *scanner, uint64_t offset) {
     savekit_result *result = scanner->result;

@@ -1,0 +1,1 @@
+library_sources += files('position.c', 'printer.c', 'scanner.c', 'skim.c', 'syntax.c')

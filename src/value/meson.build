@@ -1,0 +1,1 @@
+library_sources += files('parse.c', 'print.c', 'tree.c')

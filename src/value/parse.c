@@ -1,0 +1,181 @@
+/* Making values, and reading them from JSON text. The items of a list or an object gather on a
+ * stack until its end, so that each gets one block of the right size. */
+#include "value/value.h"
+
+svk_value *svk_member_named(const svk_value *object, svk_text key) {
+    for (size_t i = 0; object->kind == SVK_VALUE_OBJECT && i < object->count; i++) {
+        if (svk_text_equal(svk_key_at(object, i), key)) {
+            return svk_member_at(object, i);
+        }
+    }
+    return NULL;
+}
+
+bool svk_value_make(const svk_env *env, svk_arena *arena, svk_value_kind kind, size_t count,
+                    svk_value *value) {
+    size_t size = sizeof(svk_value) * (kind == SVK_VALUE_OBJECT ? 2 : 1);
+    *value = (svk_value){.kind = kind, .count = count};
+    value->items = svk_arena_take(env, arena, count, size);
+    return value->items != NULL;
+}
+
+svk_value svk_token_value(const svk_token *token) {
+    svk_value value = svk_text_value(token->text);
+    switch (token->kind) {
+    case SVK_TOKEN_OBJECT:
+        return (svk_value){.kind = SVK_VALUE_OBJECT};
+    case SVK_TOKEN_ARRAY:
+        return (svk_value){.kind = SVK_VALUE_LIST};
+    case SVK_TOKEN_NULL:
+        return (svk_value){.kind = SVK_VALUE_NULL};
+    case SVK_TOKEN_TRUE:
+    case SVK_TOKEN_FALSE:
+        return (svk_value){.kind = SVK_VALUE_BOOL, .bits = token->kind == SVK_TOKEN_TRUE};
+    case SVK_TOKEN_NONFINITE:
+        value = (svk_value){.kind = SVK_VALUE_REAL, .count = sizeof(double)};
+        (void)svk_nonfinite_value(token->text, &value.bits, sizeof(double));
+        break;
+    case SVK_TOKEN_NUMBER:
+        value.kind = SVK_VALUE_NUMERAL;
+        break;
+    case SVK_TOKEN_STRING:
+        break;
+    }
+    return value;
+}
+
+typedef struct value_parser {
+    svk_scanner *scanner;
+    svk_arena *arena;
+    svk_buffer stack; /* svk_value: the items of each open list and object. */
+    uint64_t memory;
+} value_parser;
+
+/* One open object. Its keys are compared one by one while they are few, and then hashed. */
+typedef struct open_object {
+    size_t base; /* Where its items start on the stack. */
+    size_t count;
+    svk_words keys;
+} open_object;
+
+static bool parse_value(value_parser *parser, svk_value *value);
+
+static bool keep_token(value_parser *parser, const svk_token *token, svk_value *value) {
+    svk_scanner *scanner = parser->scanner;
+    *value = svk_token_value(token);
+    parser->memory += sizeof *value + token->text.length;
+    if (parser->memory > scanner->env->limits.memory) {
+        return svk_fail(scanner->result, SAVEKIT_TOO_BIG,
+                        "as a tree it needs more than limits.memory");
+    }
+    if (value->kind != SVK_VALUE_TEXT && value->kind != SVK_VALUE_NUMERAL) {
+        return true;
+    }
+    value->data = svk_arena_text(scanner->env, parser->arena, value->data, value->count);
+    if (!value->data) {
+        return svk_no_memory(scanner->result);
+    }
+    return true;
+}
+
+static bool push_item(value_parser *parser, const svk_value *item) {
+    if (!svk_buffer_append(parser->scanner->env, &parser->stack, item, sizeof *item)) {
+        return svk_no_memory(parser->scanner->result);
+    }
+    return true;
+}
+
+/* Checks the key that was pushed last against the object's others. */
+static bool check_new_key(value_parser *parser, open_object *object) {
+    enum { FEW_KEYS = 16 };
+    svk_scanner *scanner = parser->scanner;
+    svk_value earlier = {.kind = SVK_VALUE_OBJECT, .count = object->count};
+    earlier.items = (svk_value *)(void *)(parser->stack.data + object->base);
+    svk_text key = svk_key_at(&earlier, object->count);
+    bool is_new = object->count > FEW_KEYS || !svk_member_named(&earlier, key);
+    for (size_t i = object->keys.index.count; object->count > FEW_KEYS && i <= object->count; i++) {
+        if (svk_words_add(scanner->env, &object->keys, svk_key_at(&earlier, i), &is_new) ==
+            SVK_NONE) {
+            return svk_no_memory(scanner->result);
+        }
+    }
+    if (!is_new) {
+        return svk_repeated_key(scanner->result, SAVEKIT_DAMAGED, key);
+    }
+    return true;
+}
+
+static bool parse_key(value_parser *parser, open_object *object, svk_value *key) {
+    svk_token token;
+    if (!svk_scan_key(parser->scanner, &token) || !keep_token(parser, &token, key) ||
+        !push_item(parser, key)) {
+        return false;
+    }
+    if (!check_new_key(parser, object)) {
+        return svk_scan_at(parser->scanner, token.offset);
+    }
+    return true;
+}
+
+static bool parse_items(value_parser *parser, open_object *open, bool is_object) {
+    svk_scanner *scanner = parser->scanner;
+    char close = is_object ? '}' : ']';
+    int more = svk_scan_next(scanner, close, true);
+    for (; more > 0; more = svk_scan_next(scanner, close, false), open->count++) {
+        svk_value key = {0};
+        svk_value item;
+        if (is_object && !parse_key(parser, open, &key)) {
+            return false;
+        }
+        if (!parse_value(parser, &item)) {
+            return is_object ? svk_in_key(scanner->result, key.data, key.count)
+                             : svk_in_index(scanner->result, open->count);
+        }
+        if (!push_item(parser, &item)) {
+            return false;
+        }
+    }
+    return more == 0;
+}
+
+static bool parse_value(value_parser *parser, svk_value *value) {
+    svk_scanner *scanner = parser->scanner;
+    svk_token token;
+    if (!svk_scan_token(scanner, &token) || !keep_token(parser, &token, value)) {
+        return false;
+    }
+    if (value->kind != SVK_VALUE_LIST && value->kind != SVK_VALUE_OBJECT) {
+        return true;
+    }
+    open_object open = {.base = parser->stack.size};
+    bool parsed = parse_items(parser, &open, value->kind == SVK_VALUE_OBJECT);
+    svk_words_free(scanner->env, &open.keys);
+    if (!parsed || !open.count) {
+        return parsed;
+    }
+    if (!svk_value_make(scanner->env, parser->arena, value->kind, open.count, value)) {
+        return svk_no_memory(scanner->result);
+    }
+    memcpy(value->items, parser->stack.data + open.base, parser->stack.size - open.base);
+    parser->stack.size = open.base;
+    return true;
+}
+
+bool svk_value_read(svk_scanner *scanner, svk_arena *arena, svk_value *value) {
+    /* The scanner keeps the stack's memory, since a list step reads millions of small values. */
+    value_parser parser = {scanner, arena, scanner->spare, 0};
+    parser.stack.size = 0;
+    bool parsed = parse_value(&parser, value);
+    scanner->spare = parser.stack;
+    return parsed;
+}
+
+bool svk_value_parse(const svk_env *env, const svk_source *source, size_t depth, svk_arena *arena,
+                     svk_value *value, savekit_result *result) {
+    svk_scanner scanner;
+    bool opened = svk_scanner_open(&scanner, env, source, result);
+    scanner.depth = depth;
+    bool parsed = opened && svk_value_read(&scanner, arena, value) && svk_scan_finish(&scanner);
+    svk_scanner_close(&scanner);
+    return parsed;
+}

@@ -1,0 +1,225 @@
+#include "value/tree.h"
+
+typedef struct tree_maker {
+    const svk_env *env;
+    savekit_result *result;
+    svk_buffer text; /* Room for a blob's base64, or a numeral with its padding. */
+    uint64_t memory;
+} tree_maker;
+
+bool svk_tree_holds_whole(svk_whole whole, json_int_t *number) {
+    *number = (json_int_t)svk_whole_bits(whole);
+    return whole.magnitude - (whole.negative && whole.magnitude) <= INT64_MAX;
+}
+
+static json_t *whole_node(svk_whole whole) {
+    char digits[SVK_NUMBER_ROOM];
+    json_int_t number = 0;
+    if (svk_tree_holds_whole(whole, &number)) {
+        return json_integer(number);
+    }
+    return json_stringn_nocheck(digits, (size_t)(svk_write_uint(digits, whole.magnitude) - digits));
+}
+
+/* `text` is padded. */
+static json_t *numeral_node(svk_text text) {
+    size_t digits = text.data[0] == '-';
+    while (digits < text.length && (unsigned)(text.data[digits] - '0') < 10) {
+        digits++;
+    }
+    /* A long whole number spelled 9007199254740993.0 must not pass through a double either. */
+    bool plain = digits == text.length;
+    if (plain || (digits >= 16 && text.data[digits] == '.')) {
+        svk_whole whole;
+        json_int_t number = 0;
+        (void)svk_read_whole(text.data, &whole);
+        bool exact = plain ? whole.fit == SVK_WHOLE_EXACT : svk_json_quotes_whole(whole);
+        if (exact && (!whole.negative || svk_tree_holds_whole(whole, &number))) {
+            return whole_node(whole);
+        }
+    }
+    double real = 0;
+    (void)svk_read_double(text.data, &real);
+    /* Too large for a double: as text, it is refused wherever a number is wanted. */
+    bool finite = svk_real_is_finite(svk_double_bits(real), sizeof real);
+    return finite ? json_real(real) : json_stringn_nocheck(text.data, text.length);
+}
+
+/* A float is the double nearest to its decimal, so that a step sees 0.1f as 0.1. That takes its
+ * spelling, as does a double so large that JSON would give it as an integer. */
+static json_t *real_node(const svk_value *value) {
+    uint64_t magnitude = value->bits & ~svk_real_sign_bit(sizeof(double));
+    if (value->count == sizeof(double) && magnitude < svk_double_bits(1e15)) {
+        return json_real(svk_double_from_bits(value->bits));
+    }
+    svk_number_room room;
+    svk_value spelled = svk_value_spelled(value, &room);
+    return spelled.kind == SVK_VALUE_TEXT ? json_stringn_nocheck(spelled.data, spelled.count)
+                                          : numeral_node(svk_value_text(&spelled));
+}
+
+/* A list or an object is still empty. NULL without memory. */
+static json_t *start_node(tree_maker *maker, const svk_value *value) {
+    size_t encoded = (value->count + 2) / 3 * 4;
+    switch (value->kind) {
+    case SVK_VALUE_NULL:
+        return json_null();
+    case SVK_VALUE_BOOL:
+        return json_boolean(value->bits);
+    case SVK_VALUE_WHOLE:
+        return whole_node((svk_whole){value->bits, value->negative, SVK_WHOLE_EXACT});
+    case SVK_VALUE_REAL:
+        return real_node(value);
+    case SVK_VALUE_NUMERAL:
+        if (!svk_buffer_reserve(maker->env, &maker->text, value->count + SVK_NUMBER_PADDING)) {
+            return NULL;
+        }
+        memset(maker->text.data + value->count, 0, SVK_NUMBER_PADDING);
+        memcpy(maker->text.data, value->data, value->count);
+        return numeral_node((svk_text){maker->text.data, value->count});
+    case SVK_VALUE_TEXT:
+        return json_stringn_nocheck(value->data, value->count);
+    case SVK_VALUE_BYTES:
+        if (!svk_buffer_reserve(maker->env, &maker->text, encoded)) {
+            return NULL;
+        }
+        svk_base64_encode(maker->text.data, value->data, value->count);
+        return json_stringn_nocheck(maker->text.data, encoded);
+    case SVK_VALUE_LIST:
+        return json_array();
+    case SVK_VALUE_OBJECT:
+        return json_object();
+    }
+    return NULL;
+}
+
+static uint64_t node_cost(const svk_value *value) {
+    if (value->kind == SVK_VALUE_TEXT || value->kind == SVK_VALUE_BYTES) {
+        return SVK_TREE_VALUE_COST + SVK_TREE_SECOND_BLOCK_COST + (uint64_t)value->count;
+    }
+    if (value->kind == SVK_VALUE_LIST) {
+        return SVK_TREE_VALUE_COST + SVK_TREE_SECOND_BLOCK_COST;
+    }
+    return value->kind == SVK_VALUE_OBJECT ? SVK_TREE_OBJECT_COST : SVK_TREE_VALUE_COST;
+}
+
+static json_t *make_tree(tree_maker *maker, const svk_value *value);
+
+static bool add_tree_item(tree_maker *maker, json_t *tree, const svk_value *value, size_t index) {
+    bool is_member = value->kind == SVK_VALUE_OBJECT;
+    svk_text key = is_member ? svk_key_at(value, index) : (svk_text){0};
+    maker->memory += is_member ? key.length + SVK_TREE_MEMBER_COST : 0;
+    json_t *item = make_tree(maker, is_member ? svk_member_at(value, index) : &value->items[index]);
+    if (!item) {
+        return is_member ? svk_in_key(maker->result, key.data, key.length)
+                         : svk_in_index(maker->result, index);
+    }
+    if (is_member ? json_object_setn_new_nocheck(tree, key.data, key.length, item)
+                  : json_array_append_new(tree, item)) {
+        return svk_no_memory(maker->result);
+    }
+    if (is_member && json_object_size(tree) == index) {
+        return svk_repeated_key(maker->result, SAVEKIT_DAMAGED, key);
+    }
+    return true;
+}
+
+static json_t *make_tree(tree_maker *maker, const svk_value *value) {
+    maker->memory += node_cost(value);
+    if (maker->memory > maker->env->limits.memory) {
+        svk_set_failure(maker->result, SAVEKIT_TOO_BIG,
+                        "as a tree it needs more than limits.memory");
+        return NULL;
+    }
+    json_t *tree = start_node(maker, value);
+    if (!tree) {
+        (void)svk_no_memory(maker->result);
+        return NULL;
+    }
+    bool has_items = value->kind == SVK_VALUE_LIST || value->kind == SVK_VALUE_OBJECT;
+    for (size_t i = 0; has_items && i < value->count; i++) {
+        if (!add_tree_item(maker, tree, value, i)) {
+            json_decref(tree);
+            return NULL;
+        }
+    }
+    return tree;
+}
+
+json_t *svk_tree_from_value(const svk_env *env, const svk_value *value, savekit_result *result) {
+    tree_maker maker = {.env = env, .result = result};
+    json_t *tree = make_tree(&maker, value);
+    svk_buffer_free(env, &maker.text);
+    return tree;
+}
+
+static svk_value leaf_value(const json_t *tree) {
+    if (json_is_string(tree)) {
+        return svk_text_value(svk_tree_text(tree));
+    }
+    if (json_is_integer(tree)) {
+        svk_whole whole = svk_whole_of((uint64_t)json_integer_value(tree), true);
+        return (svk_value){SVK_VALUE_WHOLE, whole.negative, .bits = whole.magnitude};
+    }
+    if (json_is_real(tree)) {
+        return (svk_value){SVK_VALUE_REAL, .count = sizeof(double),
+                           .bits = svk_double_bits(json_real_value(tree))};
+    }
+    return (svk_value){json_is_null(tree) ? SVK_VALUE_NULL : SVK_VALUE_BOOL,
+                       .bits = json_is_true(tree)};
+}
+
+static bool take_tree(const svk_env *env, const json_t *tree, size_t depth, svk_arena *arena,
+                      svk_value *value, savekit_result *result) {
+    bool is_object = json_is_object(tree);
+    if (!is_object && !json_is_array(tree)) {
+        *value = leaf_value(tree);
+        return true;
+    }
+    if (depth > svk_json_deepest(env)) {
+        return svk_fail(result, SAVEKIT_TOO_BIG, "a tree is nested past limits.depth");
+    }
+    size_t count = is_object ? json_object_size(tree) : json_array_size(tree);
+    if (!svk_value_make(env, arena, is_object ? SVK_VALUE_OBJECT : SVK_VALUE_LIST, count, value)) {
+        return svk_no_memory(result);
+    }
+    json_t *object = svk_unconst(tree); /* jansson has no iterator for a const object */
+    void *member = json_object_iter(object);
+    svk_value *item = value->items;
+    for (size_t i = 0; i < count; i++) {
+        const json_t *inner = is_object ? json_object_iter_value(member) : json_array_get(tree, i);
+        if (is_object) {
+            *item++ = svk_text_value(svk_tree_key(member));
+            member = json_object_iter_next(object, member);
+        }
+        if (!take_tree(env, inner, depth + 1, arena, item++, result)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool svk_tree_to_value(const svk_env *env, const json_t *tree, svk_arena *arena, svk_value *value,
+                       savekit_result *result) {
+    return take_tree(env, tree, 0, arena, value, result);
+}
+
+json_t *svk_tree_read(svk_scanner *scanner) {
+    svk_arena arena = {0};
+    svk_value value;
+    json_t *tree = NULL;
+    if (svk_value_read(scanner, &arena, &value)) {
+        tree = svk_tree_from_value(scanner->env, &value, scanner->result);
+    }
+    svk_arena_free(scanner->env, &arena);
+    return tree;
+}
+
+bool svk_tree_print(const json_t *tree, svk_printer *printer) {
+    svk_arena arena = {0};
+    svk_value value;
+    bool printed = svk_tree_to_value(printer->env, tree, &arena, &value, printer->result) &&
+                   svk_value_print(&value, printer);
+    svk_arena_free(printer->env, &arena);
+    return printed;
+}
