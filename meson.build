@@ -36,7 +36,7 @@ private_includes = include_directories('include', 'src')
 library_sources = []
 foreach part : [
     'base', 'platform',
-    'text', 'value', 'schema', 'state', 'migrate', 'json', 'binary', 'document',
+    'text', 'value', 'holders', 'schema', 'state', 'migrate', 'json', 'binary', 'document',
 
     'slot',
 

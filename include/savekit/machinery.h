@@ -21,7 +21,8 @@
 #define SAVEKIT_FINISH_ \
         }; \
         static const savekit_type savekit_type_ = { savekit_name_, sizeof(savekit_self_), \
-            savekit_form_, sizeof savekit_rows_ / sizeof savekit_rows_[0], savekit_rows_ }; \
+            savekit_form_, sizeof savekit_rows_ / sizeof savekit_rows_[0], savekit_rows_, \
+            SAVEKIT_SIZES_, SAVEKIT_LIFETIME_(savekit_self_, false) }; \
         return &savekit_type_; \
     }
 
@@ -35,17 +36,19 @@
         bool (*savekit_callback)(T *, const StandIn *, savekit_context *) = SAVEKIT_CALLBACK_(load, T, const StandIn); \
         SAVEKIT_RETURN_(savekit_callback((T *)savekit_value, (const StandIn *)savekit_stand_in, savekit_call), savekit_call) \
     } \
-    static void savekit_destroy_##T##_(void *savekit_value, void *savekit_user) { \
-        (void)savekit_user; \
-        release; \
-        SAVEKIT_DESTROY_(T, savekit_value); \
-    } \
     const savekit_type *savekit_type_##T(void) { \
         static const savekit_proxy savekit_proxy_ = { savekit_type_##StandIn, NULL, \
-            savekit_save_##T##_, savekit_load_##T##_, savekit_destroy_##T##_, SAVEKIT_LIFETIME_(T) }; \
-        static const savekit_type savekit_type_ = { #T, sizeof(T), SAVEKIT_FORM_PROXY, 1, &savekit_proxy_ }; \
+            savekit_save_##T##_, savekit_load_##T##_, release, NULL, NULL }; \
+        static const savekit_type savekit_type_ = { #T, sizeof(T), SAVEKIT_FORM_PROXY, 1, \
+            &savekit_proxy_, SAVEKIT_SIZES_, SAVEKIT_LIFETIME_(T, true) }; \
         return &savekit_type_; \
     }
+#define SAVEKIT_OWNING_PROXY_(T, StandIn, save, load, release) \
+    const savekit_type *savekit_type_##T(void); \
+    static void savekit_release_##T##_(void *savekit_value, void *savekit_user) { \
+        release((T *)savekit_value, savekit_user); \
+    } \
+    SAVEKIT_PROXY_(T, StandIn, save, load, savekit_release_##T##_)
 
 #define SAVEKIT_OPTION_(id, kind, offset, bits, text) { SAVEKIT_OPTION_##id, kind, offset, bits, 0, text }
 #define SAVEKIT_VALUE_OPTION_(id, v) { SAVEKIT_OPTION_##id, SAVEKIT_VALUE_KIND_(v), 0, \
@@ -126,6 +129,11 @@
     { SAVEKIT_HEAD_(m, m[0], SAVEKIT_EXACTLY_(m, T *, SAVEKIT_KIND_TYPE), SAVEKIT_SHAPE_LINKED, \
       savekit_type_##T), { offsetof(T, next), sizeof(T *), SAVEKIT_EXACTLY_(m->next, T *, 0) }, \
       { 0, 0, 0 }, { __VA_ARGS__ } }
+#define SAVEKIT_ROW_DOUBLY_LINKED_OF_(m, T, next, previous, ...) \
+    { SAVEKIT_HEAD_(m, m[0], SAVEKIT_EXACTLY_(m, T *, SAVEKIT_KIND_TYPE), SAVEKIT_SHAPE_DOUBLY_LINKED, \
+      savekit_type_##T), { offsetof(T, next), sizeof(T *), SAVEKIT_EXACTLY_(m->next, T *, 0) }, \
+      { 0, 0, 0 }, { SAVEKIT_OPTION_(PREVIOUS, SAVEKIT_EXACTLY_(m->previous, T *, 0), \
+      offsetof(T, previous), 0, NULL), __VA_ARGS__ } }
 #define SAVEKIT_ROW_OPTIONAL_(m, present, ...) \
     { SAVEKIT_HEAD_(m, m, SAVEKIT_PLAIN_(m), SAVEKIT_SHAPE_FLAGGED, NULL), \
       SAVEKIT_FLAG_(present), { __VA_ARGS__ } }

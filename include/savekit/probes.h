@@ -12,8 +12,6 @@
 
 #ifndef __cplusplus
 
-#define SAVEKIT_EXTERN_ extern
-
 /* Gives `value`, or a compile error unless `ok`. Inside an expression, _Static_assert needs a struct
  * around it, which MSVC warns of (C4116). There the error is "negative subscript" instead. */
 #if defined(_MSC_VER) && !defined(__clang__)
@@ -73,8 +71,7 @@ enum savekit_unsigned_probe_ { SAVEKIT_UNSIGNED_PROBE_ = 0x7fffffff };
 #define SAVEKIT_FUNCTION_(f) _Generic((f), savekit_self_: (f))
 #define SAVEKIT_CALLBACK_(f, T, StandIn) _Generic((f), bool (*)(T *, StandIn *, savekit_context *): (f))
 #define SAVEKIT_LAYOUT_(T)
-#define SAVEKIT_DESTROY_(T, p) (void)(p)
-#define SAVEKIT_LIFETIME_(T) NULL, NULL
+#define SAVEKIT_LIFETIME_(T, proxied) _Alignof(T), { NULL, NULL, NULL, NULL }
 
 #else
 
@@ -110,22 +107,54 @@ template <class T> constexpr const char *text([[maybe_unused]] T value) {
     else { return nullptr; }
 }
 template <class T> constexpr T as(T value) { return value; }
-template <class T> constexpr bool needs_construction =
-    !std::is_trivially_default_constructible_v<T> || !std::is_trivially_copyable_v<T>;
-template <class T> void construct(void *value) { new (value) T(); }
-template <class T> void destroy(void *value) { static_cast<T *>(value)->~T(); }
-template <class T> void move(void *to, void *from) {
-    *static_cast<T *>(to) = std::move(*static_cast<T *>(from));
+template <class T> constexpr bool is_array() {
+    static_assert(std::is_array_v<T> || std::is_pointer_v<T>,
+        "savekit: this row takes a C array or a plain pointer; save a class through SAVEKIT_PROXY");
+    return std::is_array_v<T>;
+}
+
+/* Runs `work`, and says whether it ended without an exception. */
+template <class Work> bool attempt(Work work) noexcept {
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+    try { work(); } catch (...) { return false; }
+#else
+    work();
+#endif
+    return true;
+}
+template <class T> void destroy(void *first, size_t count) {
+    for (size_t i = 0; i < count; i++) { static_cast<T *>(first)[i].~T(); }
+}
+template <class T> bool construct(void *first, size_t count) {
+    size_t made = 0;
+    if (attempt([&] { for (; made < count; made++) { ::new (static_cast<T *>(first) + made) T(); } })) {
+        return true;
+    }
+    destroy<T>(first, made);
+    return false;
+}
+template <class T> bool move(void *to, void *from) {
+    return attempt([&] { *static_cast<T *>(to) = std::move(*static_cast<T *>(from)); });
+}
+template <class T> bool reset(void *object) {
+    return attempt([&] { *static_cast<T *>(object) = T(); });
+}
+template <class T, bool proxied> constexpr savekit_lifetime lifetime() {
+    constexpr bool plain = std::is_trivially_copyable_v<T>;
+    if constexpr ((plain && std::is_trivially_default_constructible_v<T>) ||
+                  (!proxied && !std::is_default_constructible_v<T>)) { return {nullptr, nullptr, nullptr, nullptr}; }
+    else if constexpr (plain) { return {&construct<T>, nullptr, nullptr, nullptr}; }
+    else if constexpr (!proxied) { return {&construct<T>, &destroy<T>, nullptr, nullptr}; }
+    else { return {&construct<T>, &destroy<T>, &move<T>, &reset<T>}; }
 }
 }
 
-#define SAVEKIT_EXTERN_ extern "C"
 #define SAVEKIT_MUST_(ok, why, value) ([] { static_assert(ok, "savekit: " why); }(), (value))
 #define SAVEKIT_T_(m) std::remove_reference_t<decltype(SAVEKIT_M_(m))>
 #define SAVEKIT_KIND_OF_(m) savekit_detail::kind<SAVEKIT_T_(m)>()
 #define SAVEKIT_IS_ENUM_(m) std::is_enum_v<SAVEKIT_T_(m)>
 #define SAVEKIT_IS_(m, T) (std::is_same_v<SAVEKIT_T_(m), T>)
-#define SAVEKIT_IS_ARRAY_(m) std::is_array_v<SAVEKIT_T_(m)>
+#define SAVEKIT_IS_ARRAY_(m) savekit_detail::is_array<SAVEKIT_T_(m)>()
 #define SAVEKIT_IS_ARRAY_OF_(m, T) SAVEKIT_IS_ARRAY_(m)
 #define SAVEKIT_IS_REF_ARRAY_(m, T) SAVEKIT_IS_ARRAY_(m)
 #define SAVEKIT_IS_INLINE_(m, element) \
@@ -141,10 +170,7 @@ template <class T> void move(void *to, void *from) {
 #define SAVEKIT_CALLBACK_(f, T, StandIn) (f)
 #define SAVEKIT_LAYOUT_(T) static_assert(!std::is_polymorphic_v<T>, \
     "savekit: " #T " has virtual functions; save it through SAVEKIT_PROXY");
-#define SAVEKIT_DESTROY_(T, p) savekit_detail::destroy<T>(p)
-#define SAVEKIT_LIFETIME_(T) \
-    savekit_detail::needs_construction<T> ? &savekit_detail::construct<T> : nullptr, \
-    std::is_trivially_copyable_v<T> ? nullptr : &savekit_detail::move<T>
+#define SAVEKIT_LIFETIME_(T, proxied) alignof(T), savekit_detail::lifetime<T, proxied>()
 
 #endif
 

@@ -29,15 +29,16 @@ enum savekit_kind {
 /* How a row holds its elements, and what its `companion` is. */
 enum savekit_shape {
     SAVEKIT_SHAPE_ONE,
-    SAVEKIT_SHAPE_FIXED,       /* an array, all of it */
-    SAVEKIT_SHAPE_BOUNDED,     /* an array; companion: the count */
-    SAVEKIT_SHAPE_HEAP,        /* an owning pointer to many; companion: the count */
-    SAVEKIT_SHAPE_BOUNDED_MAP, /* as BOUNDED, saved by key */
-    SAVEKIT_SHAPE_HEAP_MAP,    /* as HEAP, saved by key */
-    SAVEKIT_SHAPE_TABLE,       /* a pointer to the game's own rows; companion: the count */
-    SAVEKIT_SHAPE_LINKED,      /* the first node; companion: `next`, within the node */
-    SAVEKIT_SHAPE_FLAGGED,     /* one value; companion: a bool that says it is present */
-    SAVEKIT_SHAPE_POINTER      /* an owning pointer to one, or NULL */
+    SAVEKIT_SHAPE_FIXED,        /* an array, all of it */
+    SAVEKIT_SHAPE_BOUNDED,      /* an array; companion: the count */
+    SAVEKIT_SHAPE_HEAP,         /* an owning pointer to many; companion: the count */
+    SAVEKIT_SHAPE_BOUNDED_MAP,  /* as BOUNDED, saved by key */
+    SAVEKIT_SHAPE_HEAP_MAP,     /* as HEAP, saved by key */
+    SAVEKIT_SHAPE_TABLE,        /* a pointer to the game's own rows; companion: the count */
+    SAVEKIT_SHAPE_LINKED,       /* the first node; companion: `next`, within the node */
+    SAVEKIT_SHAPE_FLAGGED,      /* one value; companion: a bool that says it is present */
+    SAVEKIT_SHAPE_POINTER,      /* an owning pointer to one, or NULL */
+    SAVEKIT_SHAPE_DOUBLY_LINKED /* as LINKED, with SAVEKIT_OPTION_PREVIOUS */
 };
 
 enum savekit_option_id {
@@ -53,7 +54,8 @@ enum savekit_option_id {
     SAVEKIT_OPTION_WHEN,     /* offset: the tag; bits: its value */
     SAVEKIT_OPTION_CAPACITY, /* offset, kind and (in bits) size of the member */
     SAVEKIT_OPTION_SUMMARY,
-    SAVEKIT_OPTION_OMIT_EMPTY
+    SAVEKIT_OPTION_OMIT_EMPTY,
+    SAVEKIT_OPTION_PREVIOUS /* offset: the link to the previous node, within the node */
 };
 
 /* A value is in `bits` (INT or UINT), `real` (REAL) or `text` (TEXT), as `kind` says. */
@@ -122,6 +124,16 @@ enum savekit_form {
     SAVEKIT_FORM_PROXY /* rows: one savekit_proxy */
 };
 
+/* How the objects of a C++ class begin and end. Each function may be NULL, and those that return
+ * false have caught an exception. A struct needs only the first two, since it is moved by its rows.
+ */
+typedef struct savekit_lifetime {
+    bool (*construct)(void *first, size_t count); /* In zeroed memory: all of them, or none. */
+    void (*destroy)(void *first, size_t count);   /* Given if memcpy cannot move an object. */
+    bool (*move)(void *to, void *from);           /* Assigns one object to another. */
+    bool (*reset)(void *object);                  /* Assigns a newly constructed one. */
+} savekit_lifetime;
+
 /* The sizes of this page's structs in the header that a table was compiled with. A later release
  * may add members to their ends, and takes those that a table lacks as zero. */
 typedef struct savekit_sizes {
@@ -137,6 +149,11 @@ struct savekit_type {
     int form;
     size_t count;
     const void *rows;
+
+    /* A table made by hand may leave these zero. */
+    savekit_sizes sizes; /* Zero for those of the config. */
+    size_t alignment;    /* Zero for no more than malloc gives. */
+    savekit_lifetime lifetime;
 };
 
 /* Made by SAVEKIT_FROM. */

@@ -36,8 +36,9 @@
 #define SAVEKIT_FUNCTIONS(T) SAVEKIT_BEGIN_(T, T, FUNCTIONS, savekit_name)
 #define SAVEKIT_END SAVEKIT_FINISH_
 
-/* Declares a table that stands further down, or in another file. */
-#define SAVEKIT_DECLARE(T) SAVEKIT_EXTERN_ const savekit_type *savekit_type_##T(void)
+/* Declares a table that stands further down, or in another file. As with any function, a table
+ * that C and C++ files share is declared within `extern "C"`. */
+#define SAVEKIT_DECLARE(T) extern const savekit_type *savekit_type_##T(void)
 
 /* Saves any type T through a described type, its stand-in:
  *
@@ -48,10 +49,10 @@
  * savekit_scratch. `load` fills a zeroed (in C++, a default-constructed) value, and copies what it
  * keeps. An exception from either is a refusal. A stand-in cannot hold ids, references, game-owned
  * tables or areas. */
-#define SAVEKIT_PROXY(T, StandIn, save, load) SAVEKIT_PROXY_(T, StandIn, save, load, (void)0)
+#define SAVEKIT_PROXY(T, StandIn, save, load) SAVEKIT_PROXY_(T, StandIn, save, load, NULL)
 /* The same for a C type that owns memory, which `void release(T *value, void *user)` frees. */
 #define SAVEKIT_OWNING_PROXY(T, StandIn, save, load, release) \
-    SAVEKIT_PROXY_(T, StandIn, save, load, release((T *)savekit_value, savekit_user))
+    SAVEKIT_OWNING_PROXY_(T, StandIn, save, load, release)
 
 SAVEKIT_BEGIN_C_
 /* Zeroed memory for a proxy's `save`, freed once the value is written. If it gives NULL, return
@@ -94,6 +95,8 @@ SAVEKIT_END_C_
 #define SAVEKIT_MAP_OF(...) SAVEKIT_ROW_(MAP_OF, __VA_ARGS__)
 /* (first, T, next): a singly linked list that owns its nodes. T's table leaves `next` out. */
 #define SAVEKIT_LINKED_OF(...) SAVEKIT_ROW_(LINKED_OF, __VA_ARGS__)
+/* (first, T, next, previous): the same with two links. A load sets both, and NULL at each end. */
+#define SAVEKIT_DOUBLY_LINKED_OF(...) SAVEKIT_ROW_(DOUBLY_LINKED_OF, __VA_ARGS__)
 /* (member, present), (member, present, T): null unless the bool member `present` is set. */
 #define SAVEKIT_OPTIONAL(...) SAVEKIT_ROW_(OPTIONAL, __VA_ARGS__)
 #define SAVEKIT_OPTIONAL_OF(...) SAVEKIT_ROW_(OPTIONAL_OF, __VA_ARGS__)
@@ -155,7 +158,8 @@ SAVEKIT_END_C_
 
 /* State to save. */
 #define SAVEKIT_FROM(T, pointer) savekit_source_(savekit_type_##T(), SAVEKIT_TO_CONST_(T, pointer))
-/* State to fill. What it held is overwritten and not freed, so it may be uninitialised. */
+/* State to fill. What it held is overwritten and not freed, so it may be uninitialised;
+ * but a C++ object in it must have been constructed. */
 #define SAVEKIT_INTO(T, pointer) savekit_target_(savekit_type_##T(), SAVEKIT_TO_(T, pointer), false)
 /* Live state to load over. On success only, what it owned is freed as by savekit_release. */
 #define SAVEKIT_REPLACE(T, pointer) \

@@ -29,6 +29,10 @@ bool svk_budget_add(svk_budget *budget, uint64_t *count, uint64_t work, savekit_
                     budget->allowed);
 }
 
+bool svk_budget_spend(svk_budget *budget, uint64_t work, savekit_result *result) {
+    return svk_budget_add(budget, &budget->spent, work, result);
+}
+
 static bool write_budgeted(svk_sink *sink, const void *data, size_t size, savekit_result *result) {
     svk_sink *inner = sink->context;
     return svk_budget_spend(((svk_budgeted_sink *)sink)->budget, size, result) &&

@@ -23,10 +23,7 @@ void svk_budget_add_file(svk_budget *budget, uint64_t file_size);
 
 /* Adds to one of the budget's two counts. Fails with TOO_BIG once either is overdrawn. */
 bool svk_budget_add(svk_budget *budget, uint64_t *count, uint64_t work, savekit_result *result);
-
-SVK_INLINE bool svk_budget_spend(svk_budget *budget, uint64_t work, savekit_result *result) {
-    return svk_budget_add(budget, &budget->spent, work, result);
-}
+bool svk_budget_spend(svk_budget *budget, uint64_t work, savekit_result *result);
 
 /* A sink that counts against a budget. Pass `&budgeted.sink`. */
 typedef struct svk_budgeted_sink {

@@ -1,4 +1,4 @@
-/* Hints to the compiler, and little-endian access to bytes. */
+/* Hints to the compiler, assertions, and a few helpers that every file wants. */
 #ifndef SVK_COMPILER_H
 #define SVK_COMPILER_H
 
@@ -29,19 +29,6 @@
 #define SVK_PREFETCH(address) ((void)(address))
 #endif
 
-#if (defined(__SSE2__) || defined(_M_X64)) && !defined(SVK_NO_VECTORS)
-#define SVK_SSE2 1
-#include <emmintrin.h>
-#endif
-
-#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-#define SVK_LITTLE32(value) __builtin_bswap32(value)
-#define SVK_LITTLE64(value) __builtin_bswap64(value)
-#else
-#define SVK_LITTLE32(value) (value)
-#define SVK_LITTLE64(value) (value)
-#endif
-
 /* States what must hold. Only a debug build checks it, since the library itself never aborts. */
 #ifdef SAVEKIT_ASSERTIONS
 #include <assert.h>
@@ -55,28 +42,6 @@
 
 #define SVK_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
-SVK_INLINE uint32_t svk_get32(const void *at) {
-    uint32_t value;
-    memcpy(&value, at, sizeof value);
-    return SVK_LITTLE32(value);
-}
-
-SVK_INLINE uint64_t svk_get64(const void *at) {
-    uint64_t value;
-    memcpy(&value, at, sizeof value);
-    return SVK_LITTLE64(value);
-}
-
-SVK_INLINE void svk_put32(void *at, uint32_t value) {
-    value = SVK_LITTLE32(value);
-    memcpy(at, &value, sizeof value);
-}
-
-SVK_INLINE void svk_put64(void *at, uint64_t value) {
-    value = SVK_LITTLE64(value);
-    memcpy(at, &value, sizeof value);
-}
-
 /* `value` must not be zero. */
 SVK_INLINE unsigned svk_trailing_zeros(uint64_t value) {
 #ifdef __GNUC__
@@ -88,6 +53,14 @@ SVK_INLINE unsigned svk_trailing_zeros(uint64_t value) {
     }
     return count;
 #endif
+}
+
+SVK_INLINE size_t svk_count_bits(uint64_t bits) {
+    bits -= bits >> 1 & UINT64_C(0x5555555555555555);
+    bits = (bits & UINT64_C(0x3333333333333333)) + (bits >> 2 & UINT64_C(0x3333333333333333));
+    return (size_t)(((bits + (bits >> 4)) & UINT64_C(0x0F0F0F0F0F0F0F0F)) *
+                        UINT64_C(0x0101010101010101) >>
+                    56);
 }
 
 /* For code that serves both readers and writers, and for libraries that lack a const. */

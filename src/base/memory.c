@@ -26,15 +26,30 @@ static void heap_release(void *block, void *user) {
     free(block);
 }
 
+/* On Windows, `free` cannot take an aligned block, so there the game must supply them. */
+#if !defined(_WIN32)
+static void *heap_allocate_aligned(size_t alignment, size_t size, void *user) {
+    void *block = NULL;
+    (void)user;
+    return posix_memalign(&block, alignment, size) == 0 ? block : NULL;
+}
+#else
+#define heap_allocate_aligned NULL
+#endif
+
 void svk_env_init(svk_env *env, const savekit_config *config) {
     memset(env, 0, sizeof *env);
     if (config) {
         env->allocator = config->allocator;
+        env->allocate_aligned = config->allocate_aligned;
+        env->table_sizes = config->table_sizes;
         env->limits = config->limits;
         env->work_limit = config->work_limit;
     }
     if (!env->allocator.allocate) {
         env->allocator = (savekit_allocator){heap_allocate, heap_reallocate, heap_release, NULL};
+        env->allocate_aligned = heap_allocate_aligned;
+        env->uses_malloc = true;
     }
     savekit_limits *limits = &env->limits;
     limits->file_size = limits->file_size ? limits->file_size : UINT64_C(4) << 30;
@@ -56,7 +71,7 @@ void *svk_allocate_zeroed(const svk_env *env, size_t count, size_t size) {
     }
     void *block = svk_allocate(env, count * size);
     if (block) {
-        svk_will_fill(block, count * size);
+        svk_will_fill(env, block, count * size);
         svk_will_write(block, count * size);
         memset(block, 0, count * size);
     }
@@ -107,8 +122,10 @@ void svk_will_write(void *start, size_t size) {
     advise_pages(start, size, (size_t)32 << 10, MADV_POPULATE_WRITE);
 }
 
-void svk_will_fill(void *start, size_t size) {
-    advise_pages(start, size, (size_t)4 << 20, MADV_HUGEPAGE);
+void svk_will_fill(const svk_env *env, void *start, size_t size) {
+    if (env->uses_malloc) {
+        advise_pages(start, size, (size_t)4 << 20, MADV_HUGEPAGE);
+    }
 }
 
 bool svk_buffer_grow(const svk_env *env, svk_buffer *buffer, size_t more) {
@@ -165,6 +182,16 @@ void *svk_arena_take(const svk_env *env, svk_arena *arena, size_t count, size_t 
     arena->used = (arena->used + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
     char *block = svk_arena_bytes(env, arena, count * size);
     return block ? memset(block, 0, count * size) : NULL;
+}
+
+char *svk_arena_take_aligned(const svk_env *env, svk_arena *arena, size_t count, size_t size,
+                             size_t alignment) {
+    if (alignment <= SVK_USUAL_ALIGNMENT) {
+        return svk_arena_take(env, arena, count, size);
+    }
+    SVK_ASSERT(size % alignment == 0); /* So one more leaves room to move up. */
+    char *block = svk_arena_take(env, arena, count + 1, size);
+    return block ? block + (0 - (uintptr_t)block) % alignment : NULL;
 }
 
 char *svk_arena_text(const svk_env *env, svk_arena *arena, const char *text, size_t length) {

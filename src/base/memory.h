@@ -2,12 +2,15 @@
 #ifndef SVK_MEMORY_H
 #define SVK_MEMORY_H
 
-#include "base/compiler.h"
+#include "base/bytes.h"
 #include "savekit/config.h"
 
 /* What every layer needs. It never changes once made, so threads may share it. */
 typedef struct svk_env {
     savekit_allocator allocator;
+    void *(*allocate_aligned)(size_t alignment, size_t size, void *user); /* May be NULL. */
+    bool uses_malloc; /* The game gave no allocator. */
+    savekit_sizes table_sizes;
     savekit_limits limits;
     uint64_t work_limit;
     /* Only for the command, which has one thread: a budget for all the saves that it decodes. A
@@ -19,6 +22,9 @@ typedef struct svk_env {
 /* What a block costs beyond its size. No usual allocator's header and rounding come to more, and
  * glibc's smallest block is this large. */
 enum { SVK_BLOCK_OVERHEAD = 32 };
+
+/* The alignment that any allocator's blocks have. */
+#define SVK_USUAL_ALIGNMENT (2 * sizeof(void *))
 
 /* Fills in the defaults. `config` may be NULL. */
 void svk_env_init(svk_env *env, const savekit_config *config);
@@ -37,8 +43,9 @@ bool svk_copy_public(void *to, size_t size, const void *from, size_t from_size);
 /* Says that fresh memory is about to be written, which is cheaper than a fault for each page. */
 void svk_will_write(void *start, size_t size);
 
-/* Says that a fresh block will be filled and kept, so that a large one may get huge pages. */
-void svk_will_fill(void *start, size_t size);
+/* Says that a fresh block will be filled and kept, so that a large one may get huge pages. That
+ * lasts beyond the block, so a game's own allocator is spared it. */
+void svk_will_fill(const svk_env *env, void *start, size_t size);
 
 /* Bytes, or an array of anything. All zeros is empty. */
 typedef struct svk_buffer {
@@ -75,6 +82,9 @@ typedef struct svk_arena {
 
 /* Zeroed, and aligned for any type. */
 void *svk_arena_take(const svk_env *env, svk_arena *arena, size_t count, size_t size);
+/* The same for a type that may need more alignment than most. */
+char *svk_arena_take_aligned(const svk_env *env, svk_arena *arena, size_t count, size_t size,
+                             size_t alignment);
 /* Neither zeroed nor aligned. */
 char *svk_arena_bytes(const svk_env *env, svk_arena *arena, size_t size);
 char *svk_arena_text(const svk_env *env, svk_arena *arena, const char *text, size_t length);

@@ -2,7 +2,7 @@
 #ifndef SVK_NUMBER_DIGITS_H
 #define SVK_NUMBER_DIGITS_H
 
-#include "base/compiler.h"
+#include "base/bytes.h"
 
 /* XOR with this turns digits into their characters, and back. */
 #define SVK_ZEROS UINT64_C(0x3030303030303030)

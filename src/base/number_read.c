@@ -3,6 +3,7 @@
  * are compared with it exactly. */
 #include "base/number.h"
 #include "base/number_powers.h"
+#include "base/vector.h"
 
 enum {
     WORD_DIGITS = 19,      /* as many as always fit 64 bits */
@@ -307,7 +308,7 @@ static SVK_NOINLINE const char *read_any_float(const char *text, float *value) {
     return end;
 }
 
-#ifdef SVK_SSE2
+#ifdef SVK_VECTOR_DECIMALS
 
 /* Text of the usual form, -123.456, is read with no branch on its sign or its lengths. */
 typedef struct plain_decimal {
@@ -315,17 +316,6 @@ typedef struct plain_decimal {
     const char *first, *end;
     size_t whole, count; /* digits before the point (1 to 8), and in all */
 } plain_decimal;
-
-SVK_INLINE __m128i load_number_bytes(const void *at) {
-    __m128i bytes;
-    memcpy(&bytes, at, sizeof bytes);
-    return bytes;
-}
-
-SVK_INLINE uint64_t find_digit_bytes(const char *at) {
-    __m128i raised = _mm_add_epi8(load_number_bytes(at), _mm_set1_epi8(0x7f - '9'));
-    return (uint32_t)_mm_movemask_epi8(_mm_cmpgt_epi8(raised, _mm_set1_epi8(0x7f - 10)));
-}
 
 /* `digit_bytes` has a bit for each digit in the first 16 or 32 bytes. Longer text is not plain. */
 SVK_INLINE bool scan_plain_decimal(const char *text, uint64_t digit_bytes, plain_decimal *plain) {
@@ -340,34 +330,14 @@ SVK_INLINE bool scan_plain_decimal(const char *text, uint64_t digit_bytes, plain
            !has_lone_zero(plain->first);
 }
 
-/* Ones in the first `count` bytes, which may be up to 32. */
-SVK_INLINE __m128i first_bytes_mask(size_t count) {
-    static const uint64_t window[6] = {UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX, 0, 0};
-    return load_number_bytes((const char *)window + 32 - count);
-}
-
-/* The first 16 digits, filled out with zeros, as two integers of eight in the low 32-bit lanes. */
-SVK_INLINE __m128i join_sixteen_digits(const plain_decimal *plain) {
-    __m128i before = first_bytes_mask(plain->whole);
-    __m128i text = _mm_or_si128(_mm_and_si128(before, load_number_bytes(plain->first)),
-                                _mm_andnot_si128(before, load_number_bytes(plain->first + 1)));
-    __m128i ones =
-        _mm_and_si128(_mm_xor_si128(text, _mm_set1_epi8('0')), first_bytes_mask(plain->count));
-    __m128i twos = _mm_srli_epi16(_mm_mullo_epi16(ones, _mm_set1_epi16(1 + (10 << 8))), 8);
-    __m128i fours = _mm_madd_epi16(twos, _mm_set1_epi32(100 + (1 << 16)));
-    return _mm_madd_epi16(_mm_packs_epi32(fours, fours), _mm_set1_epi32(10000 + (1 << 16)));
-}
-
 const char *svk_read_double(const char *text, double *value) {
     plain_decimal plain;
-    uint64_t digit_bytes = find_digit_bytes(text) | find_digit_bytes(text + 16) << 16;
+    uint64_t digit_bytes = svk_mark_digits(text) | svk_mark_digits(text + 16) << 16;
     if (SVK_UNLIKELY(!scan_plain_decimal(text, digit_bytes, &plain) || plain.count > WORD_DIGITS)) {
         return read_any_double(text, value);
     }
     /* Zeros fill it out to WORD_DIGITS, so that each digit has a fixed weight. */
-    __m128i lanes = join_sixteen_digits(&plain);
-    uint64_t eights;
-    memcpy(&eights, &lanes, sizeof eights);
+    uint64_t eights = svk_join_sixteen_digits(plain.first, plain.whole, plain.count);
     uint64_t rest = (svk_get32(plain.first + 17) & 0x0f0f0f) &
                     (((UINT64_C(1) << 3 * 8) - 1) >> 8 * svk_min(WORD_DIGITS - plain.count, 3));
     uint64_t digits = (uint32_t)eights * UINT64_C(100000000000) + (eights >> 32) * 1000 +
@@ -381,18 +351,11 @@ const char *svk_read_double(const char *text, double *value) {
 /* A double has 29 bits more than a float. So one that is a few steps off, as this one may be in any
  * rounding mode, still rounds to the right float unless it is that near a midpoint. */
 const char *svk_read_float(const char *text, float *value) {
-    static const double scales[16] = {1e0,  1e-8,  1e-1, 1e-9,  1e-2, 1e-10, 1e-3, 1e-11,
-                                      1e-4, 1e-12, 1e-5, 1e-13, 1e-6, 1e-14, 1e-7, 1e-15};
     plain_decimal plain;
-    if (SVK_UNLIKELY(!scan_plain_decimal(text, find_digit_bytes(text), &plain))) {
+    if (SVK_UNLIKELY(!scan_plain_decimal(text, svk_mark_digits(text), &plain))) {
         return read_any_float(text, value);
     }
-    __m128d parts = _mm_mul_pd(_mm_cvtepi32_pd(join_sixteen_digits(&plain)),
-                               _mm_loadu_pd(scales + 16 - 2 * plain.whole));
-    __m128d sum = _mm_add_sd(parts, _mm_unpackhi_pd(parts, parts));
-    uint64_t rounded;
-    memcpy(&rounded, &sum, sizeof rounded);
-    rounded += (1U << 28) + 8;
+    uint64_t rounded = svk_estimate_decimal(plain.first, plain.whole, plain.count) + (1U << 28) + 8;
     if (SVK_UNLIKELY((rounded & ((1U << 29) - 16)) == 0)) {
         return read_any_float(text, value);
     }

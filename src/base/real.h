@@ -3,7 +3,8 @@
  * A game may flush subnormals to zero, round in any direction or trap on NaN, and each of its
  * threads may differ. All of that changes what the processor's comparisons and conversions give.
  * So a real that is saved, loaded or checked never goes through them: it is only copied, or handled
- * here with integers. savekit then has no need to read or set the floating-point mode.
+ * here with integers. savekit then has no need to read or set the floating-point mode. (Reading a
+ * float starts from the processor's estimate, but allows for its error in any mode.)
  *
  * `size` is 4 for a float, whose bits are the low 32, or 8 for a double. */
 #ifndef SVK_REAL_H

@@ -140,6 +140,22 @@ void svk_prepend_key(savekit_result *result, const char *key, size_t length) {
     prepend_step(result, length ? svk_quote(&excerpt, key, length) : "\"\"");
 }
 
+void svk_set_too_many(const svk_env *env, savekit_result *result) {
+    svk_set_failure(result, SAVEKIT_TOO_BIG, "more than %lu elements (limits.count)",
+                    (unsigned long)env->limits.count);
+}
+
+void svk_set_too_deep(const svk_env *env, savekit_result *result) {
+    svk_set_failure(result, SAVEKIT_TOO_BIG, "nested more than %lu deep (limits.depth)",
+                    (unsigned long)env->limits.depth);
+}
+
+void svk_set_over_memory(const svk_env *env, savekit_result *result) {
+    svk_set_failure(result, SAVEKIT_TOO_BIG,
+                    "the state takes more than %" PRIu64 " bytes (limits.memory)",
+                    env->limits.memory);
+}
+
 void svk_set_repeated_key(savekit_result *result, savekit_status status, svk_text key) {
     svk_set_failure(result, status, "the key is there twice");
     svk_prepend_key(result, key.data, key.length);

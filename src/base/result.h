@@ -31,6 +31,14 @@ SVK_COLD void svk_prepend_index(savekit_result *result, uint64_t index);
 #define svk_in_key(...) (svk_prepend_key(__VA_ARGS__), svk_false())
 #define svk_in_index(...) (svk_prepend_index(__VA_ARGS__), svk_false())
 
+/* Fail with TOO_BIG, for limits.count, limits.depth and limits.memory. */
+SVK_COLD void svk_set_too_many(const svk_env *env, savekit_result *result);
+SVK_COLD void svk_set_too_deep(const svk_env *env, savekit_result *result);
+SVK_COLD void svk_set_over_memory(const svk_env *env, savekit_result *result);
+#define svk_too_many(...) (svk_set_too_many(__VA_ARGS__), svk_false())
+#define svk_too_deep(...) (svk_set_too_deep(__VA_ARGS__), svk_false())
+#define svk_over_memory(...) (svk_set_over_memory(__VA_ARGS__), svk_false())
+
 /* Fails for a key that an object or a map has twice. */
 SVK_COLD void svk_set_repeated_key(savekit_result *result, savekit_status status, svk_text key);
 #define svk_repeated_key(...) (svk_set_repeated_key(__VA_ARGS__), svk_false())

@@ -83,54 +83,75 @@ bool svk_any_out_of_range(const svk_lanes *column, size_t count, const svk_node 
     return outside != 0;
 }
 
-svk_level *svk_level_take(svk_pass *pass, svk_level **spare) {
-    svk_level *level = *spare;
+svk_level *svk_level_take(svk_batch_work *work) {
+    svk_level *level = work->spare;
     if (level) {
-        *spare = level->next;
+        work->spare = level->next;
         return level;
     }
-    level = svk_allocate(pass->env, sizeof *level);
+    level = svk_allocate(work->pass->env, sizeof *level);
     if (!level) {
-        (void)svk_no_memory(pass->result);
+        (void)svk_no_memory(work->pass->result);
         return NULL;
     }
     level->tags = NULL;
     return level;
 }
 
-void svk_level_return(svk_level **spare, svk_level *level) {
+void svk_level_return(svk_batch_work *work, svk_level *level) {
     if (level) {
-        level->next = *spare;
-        *spare = level;
+        level->next = work->spare;
+        work->spare = level;
     }
 }
 
-void svk_levels_free(const svk_env *env, svk_level **spare) {
-    while (*spare) {
-        svk_level *level = *spare;
-        *spare = level->next;
-        svk_free(env, level->tags);
-        svk_free(env, level);
+void svk_levels_free(svk_batch_work *work) {
+    while (work->spare) {
+        svk_level *level = svk_level_take(work);
+        svk_free(work->pass->env, level->tags);
+        svk_free(work->pass->env, level);
     }
 }
 
-bool svk_level_take_for_tags(svk_pass *pass, svk_level **spare, const svk_node *record,
-                             svk_level **level) {
+bool svk_level_take_for_tags(svk_batch_work *work, const svk_node *record, svk_level **level) {
     if (record->tag == SVK_NONE) {
         return true;
     }
-    svk_level *taken = svk_level_take(pass, spare);
+    svk_level *taken = svk_level_take(work);
     if (!taken) {
         return false;
     }
     if (!taken->tags) {
-        taken->tags = svk_allocate(pass->env, SVK_ROWS * sizeof *taken->tags);
+        taken->tags = svk_allocate(work->pass->env, SVK_ROWS * sizeof *taken->tags);
     }
     if (!taken->tags) {
-        svk_level_return(spare, taken);
-        return svk_no_memory(pass->result);
+        svk_level_return(work, taken);
+        return svk_no_memory(work->pass->result);
     }
     *level = taken;
+    return true;
+}
+
+bool svk_batch_of_field(svk_batch_work *work, const svk_node *record, const svk_field *field,
+                        const svk_batch *records, bool making, svk_level **level,
+                        svk_batch *values) {
+    if (!field->when_count || record->held.shortcut) {
+        *values = svk_shifted(*records, field->offset);
+        return true;
+    }
+    *level = svk_level_take(work);
+    if (!*level) {
+        return false;
+    }
+    for (size_t i = 0; i < records->count; i++) {
+        char *at = svk_row(*records, i);
+        (*level)->rows[i] = making ? svk_place_field(work->pass, record, field, at)
+                                   : svk_field_at(record, field, at);
+        if (!(*level)->rows[i]) {
+            return svk_in_row(work, i);
+        }
+    }
+    *values = svk_listed(*level, records->count);
     return true;
 }
 
@@ -151,7 +172,7 @@ void svk_select_variant(svk_level *level, const svk_batch *batch, const svk_fiel
         level->numbers.values[count] = (uint32_t)i;
         count += exists;
     }
-    *chosen = (svk_batch){level->rows, NULL, 0, 0, count};
+    *chosen = svk_listed(level, count);
 }
 
 /* Lists `run` evenly spaced rows. Short runs of uneven length are the common case, so the first
@@ -166,62 +187,65 @@ SVK_INLINE void list_rows(char **rows, char *first, size_t stride, size_t run) {
     }
 }
 
-/* Finds, or with a pass makes, the next run of a linked list's nodes. */
-static bool follow_links(svk_pass *pass, svk_cursor *cursor, char *at, char **rows, size_t run) {
+/* Lists the elements from `index` to `end` of a list of `count`, by way of its holder. With a pass,
+ * it makes them. */
+static bool list_by_holder(svk_pass *pass, svk_cursor *cursor, char *at, size_t count, size_t index,
+                           size_t end, char **rows) {
     const svk_node *list = cursor->list;
-    char *node = cursor->index ? cursor->node : NULL;
-    for (size_t i = 0; i < run; i++) {
-        node = pass   ? svk_link_element(pass, list, at, node)
-               : node ? svk_next_element(list, node)
-                      : svk_load_pointer(at);
-        if (!node) {
+    svk_element_run *run = &cursor->run;
+    *run = index ? *run : (svk_element_run){0};
+    while (run->index + run->count < end) {
+        if (pass ? !svk_add_run(pass, list, at, count, end, run)
+                 : !svk_next_run(list, at, end, run)) {
             return false;
         }
-        rows[i] = node;
+        list_rows(rows + (run->index - index), run->first, list->held.stride, run->count);
     }
-    cursor->node = node;
     return true;
 }
 
 /* Faults in a long list's pages, a stretch at a time. */
-static void prepare_run(char *first, size_t index, size_t count, size_t stride) {
+static void prepare_run(const svk_env *env, char *first, size_t index, size_t count,
+                        size_t stride) {
     size_t batches = 64 / stride + 1;
     if (!index) {
-        svk_will_fill(first, count * stride);
+        svk_will_fill(env, first, count * stride);
     }
     if (index / SVK_ROWS % batches == 0) {
         svk_will_write(first, svk_min(count - index, batches * SVK_ROWS) * stride);
     }
 }
 
-/* `pass` is NULL for lists that exist. */
-SVK_INLINE bool advance_cursor(svk_pass *pass, svk_cursor *cursor, bool zero, svk_batch *elements) {
+/* `work` is NULL for lists that exist. */
+SVK_INLINE bool advance_cursor(svk_batch_work *work, svk_cursor *cursor, bool zero,
+                               svk_batch *elements) {
+    svk_pass *pass = work ? work->pass : NULL;
     const svk_node *list = cursor->list;
     const svk_batch lists = *cursor->lists;
     const uint32_t *counts = cursor->level->numbers.values;
     char **rows = cursor->level->rows;
     size_t wanted = cursor->left < SVK_ROWS ? (size_t)cursor->left : SVK_ROWS;
-    size_t stride = list->stride;
+    size_t stride = list->held.stride;
     size_t parent = cursor->first_parent = cursor->parent;
     size_t index = cursor->first_index = cursor->index;
-    bool in_place = list->storage <= SVK_BOUNDED;
-    *elements = (svk_batch){rows, NULL, stride, list->shift, wanted};
+    bool in_place = list->held.placement == SVK_IN_PLACE;
+    bool shortcut = work ? svk_is_plain_array(list) : svk_is_array(list);
+    *elements = (svk_batch){rows, NULL, stride, list->held.shift, wanted};
     cursor->left -= wanted;
     for (size_t filled = 0; filled < wanted;) {
         size_t count = counts[parent];
         size_t run = svk_min(count - index, wanted - filled);
         char *at = svk_row(lists, parent);
-        if (SVK_UNLIKELY(list->storage == SVK_LINKED)) {
-            cursor->index = index;
-            if (!follow_links(pass, cursor, at, rows + filled, run)) {
-                return pass && svk_in_row(pass, parent);
+        if (SVK_UNLIKELY(!shortcut)) {
+            if (!list_by_holder(pass, cursor, at, count, index, index + run, rows + filled)) {
+                return work && svk_in_row(work, parent);
             }
-        } else if (!pass || run) {
-            char *first = pass && !index ? svk_make_elements(pass, list, at, count)
+        } else if (!work || run) {
+            char *first = work && !index ? svk_make_array(pass, list, at, count)
                           : in_place     ? at
                                          : svk_load_pointer(at);
-            if (pass && !first) {
-                return svk_in_row(pass, parent);
+            if (work && !first) {
+                return svk_in_row(work, parent);
             }
             first = index ? first + index * stride : first;
             if (run == wanted) {
@@ -230,14 +254,14 @@ SVK_INLINE bool advance_cursor(svk_pass *pass, svk_cursor *cursor, bool zero, sv
             } else {
                 list_rows(rows + filled, first, stride, run);
             }
-            if (pass) {
+            if (work) {
                 if (run == SVK_ROWS && !in_place) {
-                    prepare_run(first, index, count, stride);
+                    prepare_run(pass->env, first, index, count, stride);
                 }
                 if (zero && !in_place) {
                     memset(first, 0, run * stride);
                 }
-                svk_set_count(list, at, index + run);
+                svk_array_set_count(&list->held, at, index + run);
             }
         }
         filled += run;
@@ -254,17 +278,17 @@ void svk_cursor_next(svk_cursor *cursor, svk_batch *elements) {
     (void)advance_cursor(NULL, cursor, false, elements);
 }
 
-bool svk_cursor_make(svk_pass *pass, svk_cursor *cursor, bool zero, svk_batch *elements) {
-    return pass && advance_cursor(pass, cursor, zero, elements);
+bool svk_cursor_make(svk_batch_work *work, svk_cursor *cursor, bool zero, svk_batch *elements) {
+    return work && advance_cursor(work, cursor, zero, elements);
 }
 
-void svk_cursor_blame(svk_pass *pass, const svk_cursor *cursor) {
+bool svk_in_cursor(svk_batch_work *work, const svk_cursor *cursor) {
     const uint32_t *counts = cursor->level->numbers.values;
     size_t parent = cursor->first_parent;
-    size_t index = cursor->first_index + pass->row;
+    size_t index = cursor->first_index + work->row;
     for (; index >= counts[parent]; parent++) {
         index -= counts[parent];
     }
-    svk_prepend_element(pass, cursor->list, svk_row(*cursor->lists, parent), index);
-    pass->row = parent;
+    svk_prepend_element(work->pass, cursor->list, svk_row(*cursor->lists, parent), index);
+    return svk_in_row(work, parent);
 }

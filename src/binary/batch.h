@@ -1,4 +1,5 @@
-/* Up to SVK_ROWS values of one node, which the binary format treats together. */
+/* A batch: up to SVK_ROWS values of one node, which the binary format treats together so that each
+ * of their scalars makes a column. Each value is a row of the batch. */
 #ifndef SVK_BATCH_H
 #define SVK_BATCH_H
 
@@ -41,14 +42,42 @@ typedef struct svk_level {
     char *rows[SVK_ROWS + 8];
 } svk_level;
 
-/* Takes a level from a list of spare ones, or NULL; and gives it back. */
-svk_level *svk_level_take(svk_pass *pass, svk_level **spare);
-void svk_level_return(svk_level **spare, svk_level *level);
-void svk_levels_free(const svk_env *env, svk_level **spare);
+/* The rows that a level lists. */
+SVK_INLINE svk_batch svk_listed(const svk_level *level, size_t count) {
+    return (svk_batch){level->rows, NULL, 0, 0, count};
+}
+
+/* What a walk over batches carries along. Start with `pass`. */
+typedef struct svk_batch_work {
+    svk_pass *pass;
+    svk_level *spare;
+    size_t row; /* After a failure, the row at fault in the batch that the walk has returned to. */
+} svk_batch_work;
+
+/* Blames a row of the current batch, with the value false. */
+SVK_INLINE bool svk_in_row(svk_batch_work *work, size_t row) {
+    work->row = row;
+    return false;
+}
+
+/* The same after a failure among some of its rows, whose places the level's `numbers` have. */
+SVK_INLINE bool svk_in_listed_row(svk_batch_work *work, const svk_level *level) {
+    return svk_in_row(work, level->numbers.values[work->row]);
+}
+
+/* Takes a spare level, or NULL; and gives it back, which allows NULL. */
+svk_level *svk_level_take(svk_batch_work *work);
+void svk_level_return(svk_batch_work *work, svk_level *level);
+void svk_levels_free(svk_batch_work *work);
 
 /* For a record that has a tag, takes a level with room for tags. For any other, leaves NULL. */
-bool svk_level_take_for_tags(svk_pass *pass, svk_level **spare, const svk_node *record,
-                             svk_level **level);
+bool svk_level_take_for_tags(svk_batch_work *work, const svk_node *record, svk_level **level);
+
+/* One field of records that all have it. If it lies elsewhere, this takes a level to list it in,
+ * and with `making` it makes room for it. */
+bool svk_batch_of_field(svk_batch_work *work, const svk_node *record, const svk_field *field,
+                        const svk_batch *records, bool making, svk_level **level,
+                        svk_batch *values);
 
 /* The rows of a batch whose tags, in the level, the field exists under. The level's `numbers` get
  * their places in the batch. `previous` is the field that the level last selected for, or NULL. */
@@ -64,21 +93,15 @@ typedef struct svk_cursor {
     uint64_t left;
     size_t parent, index;             /* The next element... */
     size_t first_parent, first_index; /* ...and the first of the last batch. */
-    char *node;
+    svk_element_run run; /* The last of the next element's list, if that is no array. */
 } svk_cursor;
 
 void svk_cursor_next(svk_cursor *cursor, svk_batch *elements);
 
 /* The same for lists that are being loaded: it makes their elements, zeroed if `zero`. */
-bool svk_cursor_make(svk_pass *pass, svk_cursor *cursor, bool zero, svk_batch *elements);
+bool svk_cursor_make(svk_batch_work *work, svk_cursor *cursor, bool zero, svk_batch *elements);
 
 /* After a failure in the last batch: adds the element to the path, and blames its list's row. */
-SVK_COLD void svk_cursor_blame(svk_pass *pass, const svk_cursor *cursor);
-
-/* Blames a row of the current batch, with the value false. */
-SVK_INLINE bool svk_in_row(svk_pass *pass, size_t row) {
-    pass->row = row;
-    return false;
-}
+SVK_COLD bool svk_in_cursor(svk_batch_work *work, const svk_cursor *cursor);
 
 #endif

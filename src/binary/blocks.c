@@ -79,24 +79,26 @@ static uint64_t block_checksum(uint64_t previous, const char *head, const char *
 
 /* ---- Writing ---- */
 
-static bool write_waiting(svk_framer *framer, savekit_result *result) {
-    size_t size = framer->waiting.size;
-    framer->waiting.size = 0;
-    return !size || framer->sink->write(framer->sink, framer->waiting.data, size, result);
+static bool write_waiting(svk_block_writer *writer, savekit_result *result) {
+    size_t size = writer->waiting.size;
+    writer->waiting.size = 0;
+    return !size || writer->sink->write(writer->sink, writer->waiting.data, size, result);
 }
 
-static bool write_piece(svk_framer *framer, const char *data, size_t size, savekit_result *result) {
+static bool write_piece(svk_block_writer *writer, const char *data, size_t size,
+                        savekit_result *result) {
     if (size >= WORTH_A_WRITE) {
-        return write_waiting(framer, result) &&
-               framer->sink->write(framer->sink, data, size, result);
+        return write_waiting(writer, result) &&
+               writer->sink->write(writer->sink, data, size, result);
     }
-    return (svk_buffer_append(framer->env, &framer->waiting, data, size) ||
-            svk_no_memory(result)) &&
-           (framer->waiting.size < WORTH_A_WRITE || write_waiting(framer, result));
+    if (!svk_buffer_append(writer->env, &writer->waiting, data, size)) {
+        return svk_no_memory(result);
+    }
+    return writer->waiting.size < WORTH_A_WRITE || write_waiting(writer, result);
 }
 
 /* Level 1 as zstd sets it for large inputs. Its settings for one block's size find more short
- * matches, which cost a load more than they save. */
+ * pairings, which cost a load more than they save. */
 static ZSTD_CCtx *make_compressor(const svk_env *env) {
     ZSTD_CCtx *compressor = new_zstd_compressor(env);
     if (compressor) {
@@ -109,35 +111,38 @@ static ZSTD_CCtx *make_compressor(const svk_env *env) {
 
 /* Compresses into the room after `waiting` and a head. Gives the block's own size if that does not
  * pay. */
-static bool compress_section(svk_framer *framer, const svk_block *block, size_t *size,
+static bool compress_section(svk_block_writer *writer, const svk_block *block, size_t *size,
                              savekit_result *result) {
     size_t room = block->packed_size - block->packed_size / 16;
     *size = block->packed_size;
-    if (!framer->compress || block->packed_size < WORTH_COMPRESSING) {
+    if (!writer->compress || block->packed_size < WORTH_COMPRESSING) {
         return true;
     }
-    if (!framer->compressor) {
-        framer->compressor = make_compressor(framer->env);
+    if (!writer->compressor) {
+        writer->compressor = make_compressor(writer->env);
     }
-    if (!framer->compressor ||
-        !svk_buffer_reserve(framer->env, &framer->waiting, HEAD_SIZE + room)) {
+    if (!writer->compressor ||
+        !svk_buffer_reserve(writer->env, &writer->waiting, HEAD_SIZE + room)) {
         return svk_no_memory(result);
     }
     size_t made =
-        ZSTD_compress2(framer->compressor, framer->waiting.data + framer->waiting.size + HEAD_SIZE,
+        ZSTD_compress2(writer->compressor, writer->waiting.data + writer->waiting.size + HEAD_SIZE,
                        room, block->packed, block->packed_size);
-    *size = ZSTD_isError(made) ? *size : made;
-    return !zstd_lacked_memory(made) || svk_no_memory(result);
-}
-
-static bool put_framed(svk_block_sink *sink, const svk_block *block, savekit_result *result) {
-    svk_framer *framer = (svk_framer *)sink;
-    svk_buffer *waiting = &framer->waiting;
-    size_t size = 0;
-    if (!svk_buffer_reserve(framer->env, waiting, HEAD_SIZE)) {
+    if (zstd_lacked_memory(made)) {
         return svk_no_memory(result);
     }
-    if (!compress_section(framer, block, &size, result)) {
+    *size = ZSTD_isError(made) ? *size : made;
+    return true;
+}
+
+static bool put_block(svk_block_sink *sink, const svk_block *block, savekit_result *result) {
+    svk_block_writer *writer = (svk_block_writer *)sink;
+    svk_buffer *waiting = &writer->waiting;
+    size_t size = 0;
+    if (!svk_buffer_reserve(writer->env, waiting, HEAD_SIZE)) {
+        return svk_no_memory(result);
+    }
+    if (!compress_section(writer, block, &size, result)) {
         return false;
     }
     bool compressed = size < block->packed_size;
@@ -145,36 +150,39 @@ static bool put_framed(svk_block_sink *sink, const svk_block *block, savekit_res
     svk_put32(head + AT_PACKED_SIZE, (uint32_t)block->packed_size);
     svk_put32(head + AT_STORED_SIZE, (uint32_t)size);
     svk_put32(head + AT_RAW_SIZE, (uint32_t)block->raw_size);
-    framer->checksum = block_checksum(framer->checksum, head,
+    writer->checksum = block_checksum(writer->checksum, head,
                                       compressed ? head + HEAD_SIZE : block->packed, block->raw);
-    svk_put64(head, framer->checksum);
+    svk_put64(head, writer->checksum);
     waiting->size += HEAD_SIZE + (compressed ? size : 0);
-    return (compressed || write_piece(framer, block->packed, size, result)) &&
-           write_piece(framer, block->raw, block->raw_size, result);
+    return (compressed || write_piece(writer, block->packed, size, result)) &&
+           write_piece(writer, block->raw, block->raw_size, result);
 }
 
-bool svk_framer_open(svk_framer *framer, const svk_env *env, const svk_header *header,
-                     bool compress, svk_sink *sink, savekit_result *result) {
+bool svk_block_writer_open(svk_block_writer *writer, const svk_env *env, const svk_header *header,
+                           bool compress, svk_sink *sink, savekit_result *result) {
     char bytes[SVK_BINARY_HEADER_MAX];
-    *framer = (svk_framer){.blocks = {put_framed}, .env = env, .sink = sink, .compress = compress};
-    size_t size = svk_binary_header_write(header, bytes, &framer->header_sum);
-    return (svk_buffer_reserve(env, &framer->waiting, 1000) || svk_no_memory(result)) &&
-           write_piece(framer, bytes, size, result);
+    *writer =
+        (svk_block_writer){.blocks = {put_block}, .env = env, .sink = sink, .compress = compress};
+    size_t size = svk_binary_header_write(header, bytes, &writer->header_sum);
+    if (!svk_buffer_reserve(env, &writer->waiting, 1000)) {
+        return svk_no_memory(result);
+    }
+    return write_piece(writer, bytes, size, result);
 }
 
-bool svk_framer_finish(svk_framer *framer, savekit_result *result) {
+bool svk_block_writer_finish(svk_block_writer *writer, savekit_result *result) {
     char mark[HEAD_SIZE];
     /* Ties the header to the blocks, so that a torn overwrite cannot pass as either save. */
-    svk_put64(mark, framer->checksum ^ framer->header_sum);
+    svk_put64(mark, writer->checksum ^ writer->header_sum);
     memmove(mark + AT_PACKED_SIZE, end_magic, SIZES_SIZE);
-    return write_piece(framer, mark, sizeof mark, result) && write_waiting(framer, result);
+    return write_piece(writer, mark, sizeof mark, result) && write_waiting(writer, result);
 }
 
-void svk_framer_close(svk_framer *framer) {
-    if (framer->compressor) {
-        (void)ZSTD_freeCCtx(framer->compressor);
+void svk_block_writer_close(svk_block_writer *writer) {
+    if (writer->compressor) {
+        (void)ZSTD_freeCCtx(writer->compressor);
     }
-    svk_buffer_free(framer->env, &framer->waiting);
+    svk_buffer_free(writer->env, &writer->waiting);
 }
 
 /* ---- Reading ---- */
@@ -189,91 +197,105 @@ static bool sizes_are_possible(const char *head) {
            svk_get32(head + AT_STORED_SIZE) <= packed;
 }
 
-static bool bad_block(const svk_unframer *unframer, savekit_result *result) {
+static bool bad_block(const svk_block_reader *reader, savekit_result *result) {
     return svk_fail(result, SAVEKIT_DAMAGED, "the block at byte %" PRIu64 " fails its checksum",
-                    unframer->offset - HEAD_SIZE);
+                    reader->offset - HEAD_SIZE);
 }
 
-/* Reads the next block's bytes, and after them the head that follows: 1, 0 at the end, or -1. */
-static int read_stored(svk_unframer *unframer, char head[HEAD_SIZE], savekit_result *result) {
-    uint64_t left = unframer->source->size - unframer->offset;
-    memcpy(head, unframer->head, HEAD_SIZE);
-    if (!left) {
-        bool ends = svk_get64(head) == (unframer->checksum ^ unframer->header_sum) &&
-                    memcmp(head + AT_PACKED_SIZE, end_magic, SIZES_SIZE) == 0;
-        return ends || cut_short(result) ? 0 : -1;
+static bool check_end_mark(const svk_block_reader *reader, savekit_result *result) {
+    if (svk_get64(reader->head) != (reader->checksum ^ reader->header_sum) ||
+        !svk_is_end_mark(reader->head, HEAD_SIZE)) {
+        return cut_short(result);
     }
-    uint32_t stored = svk_get32(head + AT_STORED_SIZE);
-    uint32_t raw = svk_get32(head + AT_RAW_SIZE);
-    size_t size = (size_t)stored + raw;
-    bool good = sizes_are_possible(head) || bad_block(unframer, result);
-    good = good && (size + HEAD_SIZE <= left || cut_short(result)) &&
-           (svk_buffer_reserve(unframer->env, &unframer->stored,
-                               size + HEAD_SIZE + SVK_SECTION_PADDING) ||
-            svk_no_memory(result));
-    char *bytes = unframer->stored.data;
-    if (!good || !unframer->source->read(unframer->source, unframer->offset, bytes,
-                                         size + HEAD_SIZE, result)) {
-        return -1;
+    return true;
+}
+
+static size_t body_size(const char *head) {
+    return (size_t)svk_get32(head + AT_STORED_SIZE) + svk_get32(head + AT_RAW_SIZE);
+}
+
+/* Reads the bytes of the block that has this head, and after them the head that follows. */
+static bool read_body(svk_block_reader *reader, const char *head, savekit_result *result) {
+    size_t size = body_size(head);
+    if (!sizes_are_possible(head)) {
+        return bad_block(reader, result);
     }
-    unframer->checksum = block_checksum(unframer->checksum, head, bytes, bytes + stored);
-    if (unframer->checksum != svk_get64(head)) {
-        (void)bad_block(unframer, result);
-        return -1;
+    if (size + HEAD_SIZE > reader->source->size - reader->offset) {
+        return cut_short(result);
     }
-    memcpy(unframer->head, bytes + size, HEAD_SIZE);
+    if (!svk_buffer_reserve(reader->env, &reader->stored, size + HEAD_SIZE + SVK_SECTION_PADDING)) {
+        return svk_no_memory(result);
+    }
+    char *bytes = reader->stored.data;
+    if (!reader->source->read(reader->source, reader->offset, bytes, size + HEAD_SIZE, result)) {
+        return false;
+    }
+    reader->checksum =
+        block_checksum(reader->checksum, head, bytes, bytes + svk_get32(head + AT_STORED_SIZE));
+    if (reader->checksum != svk_get64(head)) {
+        return bad_block(reader, result);
+    }
+    memcpy(reader->head, bytes + size, HEAD_SIZE);
     memset(bytes + size + HEAD_SIZE, 0, SVK_SECTION_PADDING);
-    unframer->offset += size + HEAD_SIZE;
-    return 1;
+    reader->offset += size + HEAD_SIZE;
+    return true;
 }
 
-static bool decompress_section(svk_unframer *unframer, svk_block *block, size_t stored,
-                               savekit_result *result) {
-    if (!unframer->decompressor) {
-        unframer->decompressor = new_zstd_decompressor(unframer->env);
+/* Reads the next block as it is stored: 1, 0 at the end, or -1. */
+static int read_stored(svk_block_reader *reader, char head[HEAD_SIZE], savekit_result *result) {
+    if (reader->offset == reader->source->size) {
+        return check_end_mark(reader, result) ? 0 : -1;
     }
-    if (!unframer->decompressor || !svk_buffer_reserve(unframer->env, &unframer->unpacked,
-                                                       block->packed_size + SVK_SECTION_PADDING)) {
+    memcpy(head, reader->head, HEAD_SIZE);
+    return read_body(reader, head, result) ? 1 : -1;
+}
+
+static bool decompress_section(svk_block_reader *reader, svk_block *block, size_t stored,
+                               savekit_result *result) {
+    if (!reader->decompressor) {
+        reader->decompressor = new_zstd_decompressor(reader->env);
+    }
+    if (!reader->decompressor || !svk_buffer_reserve(reader->env, &reader->unpacked,
+                                                     block->packed_size + SVK_SECTION_PADDING)) {
         return svk_no_memory(result);
     }
     /* Any other magic number would send zstd to its decoders for old formats. */
     bool current = stored >= 4 && svk_get32(block->packed) == ZSTD_MAGICNUMBER &&
                    ZSTD_findFrameCompressedSize(block->packed, stored) == stored;
     if (!current ||
-        ZSTD_decompressDCtx(unframer->decompressor, unframer->unpacked.data, block->packed_size,
+        ZSTD_decompressDCtx(reader->decompressor, reader->unpacked.data, block->packed_size,
                             block->packed, stored) != block->packed_size) {
         return svk_fail(result, SAVEKIT_DAMAGED, "a block does not decompress");
     }
-    memset(unframer->unpacked.data + block->packed_size, 0, SVK_SECTION_PADDING);
-    block->packed = unframer->unpacked.data;
+    memset(reader->unpacked.data + block->packed_size, 0, SVK_SECTION_PADDING);
+    block->packed = reader->unpacked.data;
     return true;
 }
 
 /* `body` is what follows the head in the file. */
-static bool unpack_sections(svk_unframer *unframer, const char *head, const char *body,
+static bool unpack_sections(svk_block_reader *reader, const char *head, const char *body,
                             svk_block *block, savekit_result *result) {
     size_t stored = svk_get32(head + AT_STORED_SIZE);
     *block = (svk_block){body, body + stored, svk_get32(head + AT_PACKED_SIZE),
                          svk_get32(head + AT_RAW_SIZE)};
-    return stored == block->packed_size || decompress_section(unframer, block, stored, result);
+    return stored == block->packed_size || decompress_section(reader, block, stored, result);
 }
 
-static int get_unframed(svk_block_source *source, svk_block *block, savekit_result *result) {
-    svk_unframer *unframer = (svk_unframer *)source;
+static int get_block(svk_block_source *source, svk_block *block, savekit_result *result) {
+    svk_block_reader *reader = (svk_block_reader *)source;
     char head[HEAD_SIZE];
-    int more = read_stored(unframer, head, result);
+    int more = read_stored(reader, head, result);
     if (more <= 0) {
         return more;
     }
-    return unpack_sections(unframer, head, unframer->stored.data, block, result) ? 1 : -1;
+    return unpack_sections(reader, head, reader->stored.data, block, result) ? 1 : -1;
 }
 
-bool svk_unframer_open(svk_unframer *unframer, const svk_env *env, const svk_source *source,
-                       svk_header *header, savekit_result *result) {
+bool svk_block_reader_open(svk_block_reader *reader, const svk_env *env, const svk_source *source,
+                           svk_header *header, savekit_result *result) {
     char bytes[SVK_BINARY_HEADER_MAX + HEAD_SIZE];
     size_t size = source->size < sizeof bytes ? (size_t)source->size : sizeof bytes;
-    *unframer =
-        (svk_unframer){.blocks = {get_unframed, source->size}, .env = env, .source = source};
+    *reader = (svk_block_reader){.blocks = {get_block, source->size}, .env = env, .source = source};
     *header = (svk_header){.format = SAVEKIT_BINARY};
     if (size < SVK_BINARY_HEADER_MIN + HEAD_SIZE) {
         return cut_short(result);
@@ -282,42 +304,48 @@ bool svk_unframer_open(svk_unframer *unframer, const svk_env *env, const svk_sou
         return false;
     }
     size_t used =
-        svk_binary_header_read(bytes, size - HEAD_SIZE, header, &unframer->header_sum, result);
+        svk_binary_header_read(bytes, size - HEAD_SIZE, header, &reader->header_sum, result);
     if (!used) {
         return false;
     }
-    memcpy(unframer->head, bytes + used, HEAD_SIZE);
-    unframer->offset = used + HEAD_SIZE;
+    memcpy(reader->head, bytes + used, HEAD_SIZE);
+    reader->offset = used + HEAD_SIZE;
     return true;
 }
 
-void svk_unframer_close(svk_unframer *unframer) {
-    if (unframer->decompressor) {
-        (void)ZSTD_freeDCtx(unframer->decompressor);
+void svk_block_reader_close(svk_block_reader *reader) {
+    if (reader->decompressor) {
+        (void)ZSTD_freeDCtx(reader->decompressor);
     }
-    svk_buffer_free(unframer->env, &unframer->stored);
-    svk_buffer_free(unframer->env, &unframer->unpacked);
+    svk_buffer_free(reader->env, &reader->stored);
+    svk_buffer_free(reader->env, &reader->unpacked);
 }
 
-bool svk_unframer_check_end(const svk_unframer *unframer, savekit_result *result) {
-    char mark[SIZES_SIZE];
-    const svk_source *source = unframer->source;
-    return source->read(source, source->size - sizeof mark, mark, sizeof mark, result) &&
-           (memcmp(mark, end_magic, sizeof mark) == 0 || cut_short(result));
+bool svk_block_reader_check_end(const svk_block_reader *reader, savekit_result *result) {
+    char mark[HEAD_SIZE];
+    const svk_source *source = reader->source;
+    if (!source->read(source, source->size - sizeof mark, mark, sizeof mark, result)) {
+        return false;
+    }
+    if (!svk_is_end_mark(mark, sizeof mark)) {
+        return cut_short(result);
+    }
+    return true;
 }
 
-bool svk_unframer_verify(svk_unframer *unframer, svk_framer *copy, savekit_result *result) {
+bool svk_block_reader_verify(svk_block_reader *reader, svk_block_writer *copy,
+                             savekit_result *result) {
     char head[HEAD_SIZE];
     int more = 0;
-    while ((more = read_stored(unframer, head, result)) > 0) {
-        size_t size = (size_t)svk_get32(head + AT_STORED_SIZE) + svk_get32(head + AT_RAW_SIZE);
+    while ((more = read_stored(reader, head, result)) > 0) {
+        size_t size = body_size(head);
         if (copy && !(write_piece(copy, head, HEAD_SIZE, result) &&
-                      write_piece(copy, unframer->stored.data, size, result))) {
+                      write_piece(copy, reader->stored.data, size, result))) {
             return false;
         }
     }
     if (copy) {
-        copy->checksum = unframer->checksum;
+        copy->checksum = reader->checksum;
     }
     return more == 0;
 }
@@ -328,7 +356,7 @@ size_t svk_block_extent(const char *head, size_t left) {
     if (left < HEAD_SIZE || !sizes_are_possible(head)) {
         return 0;
     }
-    size_t body = (size_t)svk_get32(head + AT_STORED_SIZE) + svk_get32(head + AT_RAW_SIZE);
+    size_t body = body_size(head);
     return body && body <= left - HEAD_SIZE ? HEAD_SIZE + body : 0;
 }
 
@@ -337,9 +365,9 @@ uint64_t svk_block_sum(const char *head, uint64_t previous) {
     return block_checksum(previous, head, body, body + svk_get32(head + AT_STORED_SIZE));
 }
 
-bool svk_block_unpack(svk_unframer *unframer, const char *head, svk_block *block,
+bool svk_block_unpack(svk_block_reader *reader, const char *head, svk_block *block,
                       savekit_result *result) {
-    return unpack_sections(unframer, head, head + HEAD_SIZE, block, result);
+    return unpack_sections(reader, head, head + HEAD_SIZE, block, result);
 }
 
 bool svk_is_end_mark(const char *mark, size_t left) {

@@ -1,5 +1,7 @@
 #include "binary/columns.h"
 
+#include "base/vector.h"
+
 /* A column's first byte. Its low four bits say which planes are not all zeros. */
 enum { COLUMN_UNIFORM = 0x10, COLUMN_RUNS = 0x20 };
 
@@ -15,28 +17,6 @@ SVK_INLINE size_t half_of(size_t size) {
 }
 
 /* ---- Writing ---- */
-
-/* May write up to 15 bytes more. */
-static void split_plane(char *out, const uint32_t *values, size_t count, int shift) {
-#ifdef SVK_SSE2
-    __m128i amount = _mm_cvtsi32_si128(shift);
-    __m128i mask = _mm_set1_epi32(0xFF);
-    for (size_t i = 0; i < count; i += 16) {
-        __m128i part[4];
-        for (size_t j = 0; j < 4; j++) {
-            __m128i four = _mm_loadu_si128((const __m128i *)(const void *)(values + i + 4 * j));
-            part[j] = _mm_and_si128(_mm_srl_epi32(four, amount), mask);
-        }
-        _mm_storeu_si128(
-            (__m128i *)(void *)(out + i),
-            _mm_packus_epi16(_mm_packs_epi32(part[0], part[1]), _mm_packs_epi32(part[2], part[3])));
-    }
-#else
-    for (size_t i = 0; i < count; i++) {
-        out[i] = (char)(values[i] >> shift & 0xFF);
-    }
-#endif
-}
 
 /* Halves a plane whose bytes have `bits` bits, by putting its second half above its first. */
 static size_t fold_plane(char *plane, size_t size, unsigned bits) {
@@ -84,7 +64,7 @@ static bool put_plane(svk_outflow *out, const uint32_t *values, size_t count, in
     }
     char *plane = out->raw.data + out->raw.size;
     size_t size = count;
-    split_plane(plane, values, count, shift);
+    svk_split_plane(plane, values, count, shift);
     for (unsigned folded = bits; folded < 8; folded *= 2) {
         size = fold_plane(plane, size, folded);
     }
@@ -133,17 +113,8 @@ static size_t find_runs(const uint32_t *values, size_t count, uint32_t *ends) {
     size_t runs = 0;
     size_t i = 1;
     /* The allowance grows with the values seen, so that a column without runs is given up early. */
-#ifdef SVK_SSE2
     for (; i + 16 <= count && runs <= svk_min(i / RUN_LENGTH + 8, MOST_RUNS); i += 16) {
-        __m128i same[4];
-        for (size_t j = 0; j < 4; j++) {
-            same[j] = _mm_cmpeq_epi32(
-                _mm_loadu_si128((const __m128i *)(const void *)(values + i + 4 * j)),
-                _mm_loadu_si128((const __m128i *)(const void *)(values + i + 4 * j - 1)));
-        }
-        unsigned changes =
-            0xFFFF ^ (unsigned)_mm_movemask_epi8(_mm_packs_epi16(
-                         _mm_packs_epi32(same[0], same[1]), _mm_packs_epi32(same[2], same[3])));
+        unsigned changes = svk_mark_changes(values + i);
         do { /* Twice a round, since a single change or none is the usual case. */
             for (int j = 0; j < 2; j++, changes &= changes - 1) {
                 ends[runs] = (uint32_t)i + svk_trailing_zeros(changes | 0x10000);
@@ -151,7 +122,6 @@ static size_t find_runs(const uint32_t *values, size_t count, uint32_t *ends) {
             }
         } while (changes);
     }
-#endif
     for (; i < count && (i % 16 != 1 || runs <= svk_min(i / RUN_LENGTH + 8, MOST_RUNS)); i++) {
         ends[runs] = (uint32_t)i;
         runs += values[i] != values[i - 1];
@@ -181,6 +151,7 @@ static bool put_runs(svk_outflow *out, const uint32_t *values, size_t count, boo
 
 bool svk_put_column(svk_outflow *out, svk_lanes *column, size_t count, bool real) {
     enum { MOST_MARKS = 20 };
+    SVK_ASSERT(count > 0 && count <= SVK_ROWS);
     if (!svk_outflow_room(out, MOST_MARKS + 4 * count, 4 * count)) {
         return false;
     }
@@ -191,38 +162,6 @@ bool svk_put_column(svk_outflow *out, svk_lanes *column, size_t count, bool real
 }
 
 /* ---- Reading ---- */
-
-/* Each plane advances by its step: 1, or 0 over 16 copies of one byte. */
-static void merge_planes(uint32_t *values, size_t count, const char *const planes[4],
-                         const size_t steps[4]) {
-#ifdef SVK_SSE2
-    const char *at[4] = {planes[0], planes[1], planes[2], planes[3]};
-    const size_t by[4] = {16 * steps[0], 16 * steps[1], 16 * steps[2], 16 * steps[3]};
-    for (size_t i = 0; i < count; i += 16) {
-        __m128i bytes[4];
-        for (size_t j = 0; j < 4; j++) {
-            bytes[j] = _mm_loadu_si128((const __m128i *)(const void *)at[j]);
-            at[j] += by[j];
-        }
-        __m128i *out = (__m128i *)(void *)(values + i);
-        __m128i low = _mm_unpacklo_epi8(bytes[0], bytes[1]);
-        __m128i high = _mm_unpacklo_epi8(bytes[2], bytes[3]);
-        _mm_storeu_si128(out, _mm_unpacklo_epi16(low, high));
-        _mm_storeu_si128(out + 1, _mm_unpackhi_epi16(low, high));
-        low = _mm_unpackhi_epi8(bytes[0], bytes[1]);
-        high = _mm_unpackhi_epi8(bytes[2], bytes[3]);
-        _mm_storeu_si128(out + 2, _mm_unpacklo_epi16(low, high));
-        _mm_storeu_si128(out + 3, _mm_unpackhi_epi16(low, high));
-    }
-#else
-    for (size_t i = 0; i < count; i++) {
-        values[i] = 0;
-        for (size_t j = 0; j < 4; j++) {
-            values[i] |= (uint32_t)(unsigned char)planes[j][i * steps[j]] << (8 * j);
-        }
-    }
-#endif
-}
 
 /* Undoes the folds into `plane`, which has room for 16 bytes more, and adds the high bits. */
 static void unfold_plane(char *plane, const char *folded, size_t count, unsigned bits,
@@ -291,7 +230,7 @@ static bool get_planes(svk_inflow *in, uint32_t *values, size_t count, size_t wi
             return false;
         }
     }
-    merge_planes(values, count, planes, steps);
+    svk_merge_planes(values, count, planes, steps);
     return true;
 }
 
@@ -321,7 +260,13 @@ static bool get_runs(svk_inflow *in, uint32_t *values, size_t count, size_t widt
 }
 
 bool svk_get_column(svk_inflow *in, svk_lanes *column, size_t count, size_t width) {
-    return svk_inflow_need(in, false) && ((*in->packed == COLUMN_RUNS ? get_runs : get_planes)(
-                                              in, column->values, count, width) ||
-                                          svk_malformed(in));
+    SVK_ASSERT(count > 0 && count <= SVK_ROWS && width > 0 && width <= 4);
+    if (!svk_inflow_need(in, false)) {
+        return false;
+    }
+    if (*in->packed == COLUMN_RUNS ? !get_runs(in, column->values, count, width)
+                                   : !get_planes(in, column->values, count, width)) {
+        return svk_malformed(in);
+    }
+    return true;
 }

@@ -16,9 +16,12 @@ void svk_outflow_free(svk_outflow *out) {
 
 static bool grow_section(const svk_outflow *out, svk_buffer *section, size_t more, size_t target) {
     size_t wanted = section->size + more <= 2000 ? 2000 : target;
-    return (section->data && section->capacity >= wanted + SVK_OUTFLOW_SLACK) ||
-           svk_buffer_grow(out->env, section, wanted + SVK_OUTFLOW_SLACK - section->size) ||
-           svk_no_memory(out->result);
+    bool has_room = section->data && section->capacity >= wanted + SVK_OUTFLOW_SLACK;
+    if (!has_room &&
+        !svk_buffer_grow(out->env, section, wanted + SVK_OUTFLOW_SLACK - section->size)) {
+        return svk_no_memory(out->result);
+    }
+    return true;
 }
 
 bool svk_outflow_grow(svk_outflow *out, size_t packed, size_t raw) {
@@ -29,13 +32,11 @@ bool svk_outflow_grow(svk_outflow *out, size_t packed, size_t raw) {
 }
 
 bool svk_put_varint(svk_outflow *out, uint64_t value) {
-    if (!svk_outflow_room(out, 10, 0)) {
+    if (!svk_outflow_room(out, SVK_VARINT_MAX, 0)) {
         return false;
     }
-    do {
-        out->packed.data[out->packed.size++] = (char)((value & 0x7F) | (value > 0x7F ? 0x80 : 0));
-        value >>= 7;
-    } while (value);
+    char *end = svk_write_varint(out->packed.data + out->packed.size, value);
+    out->packed.size = (size_t)(end - out->packed.data);
     return true;
 }
 
@@ -79,13 +80,18 @@ static int next_block(svk_inflow *in) {
 
 bool svk_inflow_advance(svk_inflow *in, bool raw) {
     int more = next_block(in);
-    return more >= 0 && ((more && (raw ? in->raw < in->raw_end : in->packed < in->packed_end)) ||
-                         svk_malformed(in));
+    if (more == 0 || (more > 0 && (raw ? in->raw == in->raw_end : in->packed == in->packed_end))) {
+        return svk_malformed(in);
+    }
+    return more > 0;
 }
 
 bool svk_inflow_finish(svk_inflow *in) {
     int more = next_block(in);
-    return more == 0 || (more > 0 && svk_malformed(in));
+    if (more > 0) {
+        return svk_malformed(in);
+    }
+    return more == 0;
 }
 
 bool svk_get_varint(svk_inflow *in, uint64_t *value) {
@@ -93,14 +99,10 @@ bool svk_get_varint(svk_inflow *in, uint64_t *value) {
     if (!svk_inflow_need(in, false)) {
         return false;
     }
-    for (unsigned shift = 0; shift < 64 && in->packed < in->packed_end; shift += 7) {
-        unsigned char byte = (unsigned char)*in->packed++;
-        *value |= (uint64_t)(byte & 0x7F) << shift;
-        if (byte < 0x80) {
-            return true;
-        }
+    if (!svk_read_varint(&in->packed, in->packed_end, value)) {
+        return svk_malformed(in);
     }
-    return svk_malformed(in);
+    return true;
 }
 
 bool svk_get_piece(svk_inflow *in, uint64_t size, bool raw, svk_text *piece) {

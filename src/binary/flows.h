@@ -1,4 +1,6 @@
-/* The stream within the blocks: counts and runs of bytes. */
+/* The stream within the blocks: counts and runs of bytes. Each block has two sections, of which
+ * only the packed one is compressed. A count or a column never crosses from one block to the next.
+ */
 #ifndef SVK_FLOWS_H
 #define SVK_FLOWS_H
 

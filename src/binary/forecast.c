@@ -1,6 +1,5 @@
 #include "binary/forecast.h"
 
-#include "binary/costs.h"
 #include "state/area_set.h"
 #include "value/tree.h"
 
@@ -109,7 +108,7 @@ static uint64_t enums_cost(const svk_decoder *d, const svk_names *names, size_t 
 static uint64_t flags_cost(const svk_decoder *d, const svk_names *names, size_t count) {
     uint64_t cost = count * PUNCTUATION_COST;
     for (size_t i = 0; i < count; i++) {
-        uint64_t set = d->low->values[i] | (uint64_t)d->high->values[i] << 32;
+        uint64_t set = svk_wide_value(d, i);
         for (; set && svk_trailing_zeros(set) < names->count; set &= set - 1) {
             const svk_name *name = &names->rows[svk_trailing_zeros(set)];
             cost += word_cost(name->text, name->quoted);
@@ -181,14 +180,14 @@ static bool foresee_texts(forecast *f, const svk_node *to, size_t count) {
         return false;
     }
     uint64_t size = sum_of(d->low, count);
-    if (to && to->capacity && size > (uint64_t)count * to->capacity) {
+    if (to && to->held.capacity && size > (uint64_t)count * to->held.capacity) {
         return stop_at_misfit(f);
     }
     if (to && to->kind == SVK_REF) {
         if (!svk_charge_long_ids(d, count, size)) {
             return false;
         }
-    } else if (to && !to->capacity) {
+    } else if (to && !to->held.capacity) {
         size_t blocks = to->kind == SVK_EXTRAS ? count_nonzero(d->low, count) : count;
         if (!svk_charge(d->pass, size + blocks * (sizeof "" + SVK_BLOCK_OVERHEAD), 1)) {
             return false;
@@ -203,7 +202,7 @@ static bool foresee_run(forecast *f, const svk_node *to, bool on_heap, byte_kind
     if (!svk_get_varint(&f->decoder->in, &size)) {
         return false;
     }
-    if (to && to->capacity && size > to->capacity) {
+    if (to && to->held.capacity && size > to->held.capacity) {
         return stop_at_misfit(f);
     }
     if (on_heap && size && !svk_charge(f->decoder->pass, size, 1)) {
@@ -218,7 +217,7 @@ static bool foresee_blobs(forecast *f, const svk_node *to, size_t count) {
         return false;
     }
     for (size_t i = 0; i < count; i++) {
-        if (!foresee_run(f, to, to && to->storage == SVK_HEAP, BLOB_BYTES)) {
+        if (!foresee_run(f, to, to && to->held.placement != SVK_IN_PLACE, BLOB_BYTES)) {
             return false;
         }
     }
@@ -302,14 +301,14 @@ static bool foresee_keys(forecast *f, const svk_node *record, const svk_field *f
 }
 
 /* `match` is NULL if the records are dropped. `level` is NULL if they have no tag. */
-static bool foresee_fields(forecast *f, const svk_node *from, const svk_match *match, size_t count,
-                           svk_level *level) {
+static bool foresee_fields(forecast *f, const svk_node *from, const svk_pairing *pairing,
+                           size_t count, svk_level *level) {
     svk_decoder *d = f->decoder;
-    bool summary = match && svk_reads_summary(d->pass, from, match);
-    for (size_t i = 0; i < (summary ? match->summary_end : from->field_count); i++) {
+    bool summary = pairing && svk_reads_summary(d->pass, from, pairing);
+    for (size_t i = 0; i < (summary ? pairing->summary_end : from->field_count); i++) {
         const svk_field *saved = &from->fields[i];
-        size_t target = match ? svk_target_of(d->pass, match, i, summary) : SVK_DROPPED;
-        const svk_field *wanted = target < SVK_DROPPED ? &match->to->fields[target] : NULL;
+        size_t target = pairing ? svk_target_of(d->pass, pairing, i, summary) : SVK_DROPPED;
+        const svk_field *wanted = target < SVK_DROPPED ? &pairing->to->fields[target] : NULL;
         if (!add_work(f, svk_field_cost(saved, wanted, count))) {
             return false;
         }
@@ -321,7 +320,7 @@ static bool foresee_fields(forecast *f, const svk_node *from, const svk_match *m
         if (rows && !foresee(f, saved->node, wanted ? wanted->node : NULL, rows)) {
             return svk_in_field(d->pass, wanted ? wanted : saved);
         }
-        if (match && match->as_entry && i == 0) {
+        if (pairing && pairing->as_entry && i == 0) {
             /* In a tree, a map's entry is a member that has this for its key. */
             int64_t wrapping = from->is_tuple ? tree_cost(from) : 0;
             f->tree_memory = tree_before + (int64_t)count * (SVK_TREE_MEMBER_COST - wrapping);
@@ -330,19 +329,19 @@ static bool foresee_fields(forecast *f, const svk_node *from, const svk_match *m
             svk_keep_tags(d, saved->node, count, level->tags);
         }
     }
-    return !match || summary || svk_charge(d->pass, count, match->defaults_memory);
+    return !pairing || summary || svk_charge(d->pass, count, pairing->defaults_memory);
 }
 
-static bool foresee_records(forecast *f, const svk_node *from, const svk_match *match,
+static bool foresee_records(forecast *f, const svk_node *from, const svk_pairing *pairing,
                             size_t count) {
     svk_decoder *d = f->decoder;
     svk_level *level = NULL;
-    if (!svk_enter(d->pass) || !svk_level_take_for_tags(d->pass, &d->spare, from, &level)) {
+    if (!svk_enter(d->pass) || !svk_level_take_for_tags(&d->work, from, &level)) {
         return false;
     }
-    bool done = foresee_fields(f, from, match, count, level);
-    svk_level_return(&d->spare, level);
-    d->pass->depth--;
+    bool done = foresee_fields(f, from, pairing, count, level);
+    svk_level_return(&d->work, level);
+    svk_leave(d->pass);
     return done;
 }
 
@@ -351,7 +350,8 @@ static bool foresee_visit(forecast *f, const svk_node *from, const svk_node *to,
     if (!f->spelling) {
         return to || add_work(f, SVK_VISIT_COST + count * (from->size < 8 ? 1 : 2));
     }
-    uint64_t cost = from->kind == SVK_RECORD || from->spread ? PUNCTUATION_COST : ALLOCATION_COST;
+    uint64_t cost =
+        from->kind == SVK_RECORD || from->is_short_array ? PUNCTUATION_COST : ALLOCATION_COST;
     f->tree_memory += (int64_t)count * tree_cost(from);
     return add_work(f, svk_is_scalar(from) ? 0 : count * cost);
 }
@@ -366,10 +366,8 @@ static bool foresee_elements(forecast *f, const svk_node *from, const svk_node *
         return stop_at_misfit(f);
     }
     uint64_t left = sum_of(d->low, count);
-    if (to && to->storage > SVK_BOUNDED &&
-        !svk_try_charge_lists(d->pass, to, left, count_nonzero(d->low, count))) {
-        svk_over_memory(d->pass);
-        return false;
+    if (to && !svk_try_charge_lists(d->pass, to, left, count_nonzero(d->low, count))) {
+        return svk_over_memory(d->pass->env, d->pass->result);
     }
     if (!svk_is_scalar(from->element) && !add_spelling(f, left * indent_cost(f))) {
         return false;
@@ -379,9 +377,9 @@ static bool foresee_elements(forecast *f, const svk_node *from, const svk_node *
         bool done = false;
         if (route->migrates) {
             done = foresee_converted(f, from->element, rows);
-        } else if (to && route->match) {
+        } else if (to && route->pairing) {
             done = foresee_visit(f, from->element, to->element, rows) &&
-                   foresee_records(f, from->element, route->match, rows);
+                   foresee_records(f, from->element, route->pairing, rows);
         } else {
             done = foresee(f, from->element, to ? to->element : NULL, rows);
         }
@@ -399,15 +397,15 @@ static bool foresee_sequences(forecast *f, const svk_node *from, const svk_node 
     if (!svk_enter(pass)) {
         return false;
     }
-    for (size_t i = 0; from->spread && i < from->capacity; i++) {
+    for (size_t i = 0; from->is_short_array && i < from->length; i++) {
         if (!foresee(f, from->element, to ? to->element : NULL, count)) {
             return false;
         }
     }
-    if (!from->spread && !foresee_elements(f, from, to, route, count)) {
+    if (!from->is_short_array && !foresee_elements(f, from, to, route, count)) {
         return false;
     }
-    pass->depth--;
+    svk_leave(pass);
     return true;
 }
 
@@ -421,8 +419,8 @@ static bool foresee_optionals(forecast *f, const svk_node *from, const svk_node 
         count = count_nonzero(d->low, count);
         from = from->element;
     }
-    if (to && to->storage == SVK_HEAP &&
-        !svk_charge(d->pass, count, to->stride + SVK_BLOCK_OVERHEAD)) {
+    if (to && to->held.placement != SVK_IN_PLACE &&
+        !svk_charge(d->pass, count, to->held.stride + SVK_BLOCK_OVERHEAD)) {
         return false;
     }
     return !count || foresee(f, from, to ? to->element : NULL, count);
@@ -440,14 +438,14 @@ static bool foresee(forecast *f, const svk_node *from, const svk_node *to, size_
     if (to ? to->kind == SVK_OPTIONAL : from->kind == SVK_OPTIONAL) {
         return foresee_optionals(f, from, to, count);
     }
-    if (to && !svk_find_route(d->pass, &d->matches, &d->file, from, to, &route)) {
+    if (to && !svk_find_route(&d->pairings, from, to, &route)) {
         return false;
     }
     if (route.converts) {
         return foresee_converted(f, from, count);
     }
     if (from->kind == SVK_RECORD) {
-        return foresee_records(f, from, route.match, count);
+        return foresee_records(f, from, route.pairing, count);
     }
     if (from->kind == SVK_SEQUENCE) {
         return foresee_sequences(f, from, to, &route, count);
@@ -463,7 +461,10 @@ static bool foresee(forecast *f, const svk_node *from, const svk_node *to, size_
 
 bool svk_skip_values(svk_decoder *decoder, const svk_node *from, size_t count) {
     forecast f = {.decoder = decoder, .work = &decoder->budget->spent};
-    return foresee(&f, from, NULL, count) || svk_in_row(decoder->pass, 0);
+    if (!foresee(&f, from, NULL, count)) {
+        return svk_in_row(&decoder->work, 0);
+    }
+    return true;
 }
 
 static void foresee_file(svk_decoder *decoder, svk_destination destination) {
@@ -486,12 +487,10 @@ bool svk_forecast_blocks(const svk_pass *like, svk_block_source *blocks,
                          svk_destination destination, svk_budget *budget, savekit_result *result) {
     savekit_result reason = {0};
     svk_pass pass;
-    svk_pass_start(&pass, like->env, like->plan, NULL, &reason);
+    svk_pass_start(&pass, like->env, like->plan, &reason);
     pass.budget = budget;
-    pass.relaxed = like->relaxed;
-    pass.upgrading = like->upgrading;
-    pass.summary = like->summary;
-    pass.migrating = like->migrating;
+    pass.mode = like->mode;
+    pass.upgrade = like->upgrade;
     svk_decoder decoder;
     if (svk_decoder_open(&decoder, &pass, blocks)) {
         foresee_file(&decoder, destination);
@@ -507,10 +506,23 @@ bool svk_forecast_blocks(const svk_pass *like, svk_block_source *blocks,
 
 bool svk_forecast(const svk_pass *like, const svk_source *file, svk_destination destination,
                   svk_budget *budget, savekit_result *result) {
-    svk_unframer unframer;
+    svk_block_reader reader;
     svk_header header;
-    bool affordable = svk_unframer_open(&unframer, like->env, file, &header, result) &&
-                      svk_forecast_blocks(like, &unframer.blocks, destination, budget, result);
-    svk_unframer_close(&unframer);
+    bool affordable = svk_block_reader_open(&reader, like->env, file, &header, result) &&
+                      svk_forecast_blocks(like, &reader.blocks, destination, budget, result);
+    svk_block_reader_close(&reader);
     return affordable;
+}
+
+bool svk_look_ahead(svk_decoder *d) {
+    const svk_source *file = d->unforeseen;
+    d->unforeseen = NULL;
+    d->trusted_cost = UINT64_MAX;
+    if (!file || svk_forecast(d->pass, file, SVK_FOR_STATE, d->budget, d->pass->result)) {
+        return true;
+    }
+    /* The fault need not lie where the load has got to. */
+    d->refused_path = svk_arena_text(d->pass->env, &d->pairings.arena, d->pass->result->path,
+                                     strlen(d->pass->result->path));
+    return svk_in_row(&d->work, 0);
 }

@@ -7,7 +7,7 @@
 #ifndef SVK_FORECAST_H
 #define SVK_FORECAST_H
 
-#include "binary/reader.h"
+#include "binary/decoder.h"
 
 typedef enum svk_destination {
     SVK_FOR_STATE,  /* A load into the pass's plan. */
@@ -22,6 +22,16 @@ bool svk_forecast(const svk_pass *like, const svk_source *file, svk_destination 
                   svk_budget *budget, savekit_result *result);
 bool svk_forecast_blocks(const svk_pass *like, svk_block_source *blocks,
                          svk_destination destination, svk_budget *budget, savekit_result *result);
+
+/* Forecasts the load that is under way, unless that has been done. A small load never is. */
+bool svk_look_ahead(svk_decoder *decoder);
+
+/* The same, if the load has counted much for the size of its file, or would with `more` bytes. */
+SVK_INLINE bool svk_watch_costs(svk_decoder *decoder, uint64_t more) {
+    uint64_t counted = decoder->pass->memory + decoder->foreign_memory + decoder->budget->spent;
+    return (more <= decoder->trusted_cost && counted <= decoder->trusted_cost - more) ||
+           svk_look_ahead(decoder);
+}
 
 /* Passes over `count` values that nobody wants, at most SVK_ROWS. */
 bool svk_skip_values(svk_decoder *decoder, const svk_node *from, size_t count);

@@ -1,2 +1,2 @@
-library_sources += files('batch.c', 'blocks.c', 'columns.c', 'costs.c', 'description.c', 'file_header.c', 'flows.c', 'forecast.c', 'leaves.c',
-  'match.c', 'reader.c', 'writer.c')
+library_sources += files('batch.c', 'blocks.c', 'columns.c', 'decoder.c', 'file_header.c', 'flows.c',
+  'forecast.c', 'leaves.c', 'pairing.c', 'reader.c', 'schema.c', 'writer.c')

@@ -1,57 +1,39 @@
 #include "binary/reader.h"
 
-#include "binary/costs.h"
-#include "binary/description.h"
 #include "binary/forecast.h"
-#include "state/ids.h"
-#include "state/lifetime.h"
 
-bool svk_decoder_open(svk_decoder *decoder, svk_pass *pass, svk_block_source *source) {
-    uint64_t size = 0;
-    *decoder = (svk_decoder){.pass = pass, .trusted_cost = UINT64_MAX};
-    decoder->own_budget = svk_budget_for(pass->env, source->file_size);
-    decoder->budget = pass->budget ? pass->budget : &decoder->own_budget;
-    svk_inflow_start(&decoder->in, source, pass->result);
-    decoder->low = svk_allocate(pass->env, 2 * sizeof *decoder->low);
-    if (!decoder->low) {
-        return svk_no_memory(pass->result);
-    }
-    decoder->high = decoder->low + 1;
-    return svk_get_varint(&decoder->in, &size) &&
-           (size <= SVK_DESCRIPTION_MAX || svk_malformed(&decoder->in)) &&
-           svk_spend_on_opening(decoder, size) &&
-           svk_get_buffer(&decoder->in, pass->env, &decoder->text, size) &&
-           svk_read_description(&decoder->file, pass->env,
-                                (svk_text){decoder->text.data, decoder->text.size}, pass->result);
-}
-
-void svk_decoder_close(svk_decoder *decoder) {
-    const svk_env *env = decoder->pass->env;
-    svk_spend_on_memory(decoder);
-    svk_levels_free(env, &decoder->spare);
-    svk_arena_free(env, &decoder->matches.arena);
-    svk_buffer_free(env, &decoder->text);
-    svk_free(env, decoder->low);
-    svk_plan_free(&decoder->file);
-}
+#include "migrate/upgrade.h"
+#include "state/defaults.h"
+#include "state/extras.h"
+#include "state/get.h"
+#include "state/proxies.h"
+#include "state/refusals.h"
+#include "state/release.h"
 
 /* ---- Values that the game's plan cannot take directly ---- */
 
 bool svk_decode_foreign(svk_decoder *d, const svk_node *from, size_t count, svk_batch *values) {
     svk_pass *pass = d->pass;
-    uint64_t own_memory = pass->memory;
     *values = svk_spaced(NULL, from->size, 0);
     /* Dropping the values does not give this back, so it bounds the time as well as the memory. */
-    pass->memory = d->foreign_memory;
-    bool good = svk_charge(pass, count, from->size);
-    if (good) {
-        values->base = svk_allocate_zeroed(pass->env, count, from->size);
-        values->count = values->base ? count : 0;
-        good = values->base ? svk_decode(d, from, from, values) : svk_no_memory(pass->result);
+    if (!svk_charge_foreign(d, (uint64_t)count * from->size)) {
+        return false;
     }
-    d->foreign_memory = pass->memory;
-    pass->memory = own_memory;
-    return good;
+    values->base = svk_allocate_zeroed(pass->env, count, from->size);
+    if (!values->base) {
+        return svk_no_memory(pass->result);
+    }
+    values->count = count;
+    return svk_decode_as_saved(d, from, values);
+}
+
+bool svk_decode_as_saved(svk_decoder *d, const svk_node *from, const svk_batch *values) {
+    uint64_t own_memory = d->pass->memory;
+    d->pass->memory = d->foreign_memory;
+    bool decoded = svk_decode(d, from, from, values);
+    d->foreign_memory = d->pass->memory;
+    d->pass->memory = own_memory;
+    return decoded;
 }
 
 void svk_decoder_drop(svk_decoder *d, const svk_node *from, const svk_batch *values) {
@@ -61,141 +43,209 @@ void svk_decoder_drop(svk_decoder *d, const svk_node *from, const svk_batch *val
     svk_free(d->pass->env, values->base);
 }
 
-/* `list` is given if these are its records, and need migrating. */
-static bool decode_bridged(svk_decoder *d, const svk_node *from, const svk_node *to,
-                           const svk_batch *batch, const svk_node *list) {
+/* `list` is given if these are its records, and it has a step. */
+static bool convert_rows(svk_decoder *d, const svk_node *from, const svk_batch *saved,
+                         const svk_node *to, const svk_batch *batch, const svk_node *list) {
     svk_pass *pass = d->pass;
-    svk_batch saved;
-    uint64_t memory_before = d->foreign_memory;
-    if (d->budget->allowed < UINT64_MAX && !svk_look_ahead(d)) {
-        return false;
+    /* With a first block in it, the arena is rewound without being freed. */
+    if (!svk_arena_bytes(pass->env, &d->values, 0)) {
+        return svk_no_memory(pass->result);
     }
-    bool good = svk_decode_foreign(d, from, batch->count, &saved);
-    for (size_t i = 0; good && i < batch->count; i++) {
-        svk_text text;
-        good = (pass->bridge->spell(pass, from, svk_row(saved, i), &text) &&
-                svk_spend(d, text.length) &&
-                pass->bridge->read(pass, to, svk_row(*batch, i), text, list)) ||
-               svk_in_row(pass, i);
-    }
-    svk_decoder_drop(d, from, &saved);
-    return good && (svk_give_back_memory(d, to, memory_before) || svk_in_row(pass, 0));
-}
-
-bool svk_decode_counts(svk_decoder *d, const svk_node *from, size_t count, svk_lanes *counts) {
-    size_t fixed = svk_fixed_length(from);
-    for (size_t i = 0; fixed && i < count; i++) {
-        counts->values[i] = (uint32_t)fixed;
-    }
-    if (!fixed && !svk_get_column(&d->in, counts, count, 4)) {
-        return false;
-    }
-    if (svk_any_outside(counts, count, 0, d->pass->env->limits.count)) {
-        svk_node unbounded = {.kind = SVK_SEQUENCE};
-        svk_refuse_count(d->pass, &unbounded, UINT64_MAX);
-        return false;
-    }
-    return true;
-}
-
-/* ---- Records ---- */
-
-static bool check_extras(svk_decoder *d, const svk_node *record, const svk_batch *extras) {
-    for (size_t i = 0; i < extras->count; i++) {
-        const char *text = svk_load_pointer(svk_row(*extras, i));
-        if (text && !d->pass->bridge->check(d->pass, record, svk_text_of(text))) {
-            return svk_in_row(d->pass, i);
+    svk_arena mark = d->values;
+    for (size_t i = 0; i < batch->count; i++) {
+        svk_value value;
+        char *at = svk_row(*batch, i);
+        bool put =
+            svk_get_value(pass, from, svk_row(*saved, i), &d->values, &value) &&
+            (list ? svk_put_upgraded_record(pass, list, at, &value)
+                  : svk_upgrade_value(pass, to, &value) && svk_put_value(pass, to, at, &value));
+        svk_arena_rewind(pass->env, &d->values, mark);
+        if (!put) {
+            return svk_in_row(&d->work, i);
         }
     }
     return true;
 }
+
+static bool decode_converted(svk_decoder *d, const svk_node *from, const svk_node *to,
+                             const svk_batch *batch, const svk_node *list) {
+    if (!svk_look_ahead(d)) {
+        return false;
+    }
+    svk_batch saved;
+    uint64_t memory_before = d->foreign_memory;
+    bool converted = svk_decode_foreign(d, from, batch->count, &saved) &&
+                     convert_rows(d, from, &saved, to, batch, list);
+    svk_decoder_drop(d, from, &saved);
+    d->foreign_memory = memory_before; /* The forecast has counted it as work. */
+    return converted;
+}
+
+/* ---- Records ---- */
+
+/* A batch of records, and what their fields need. */
+typedef struct record_batch {
+    const svk_node *from;
+    const svk_pairing *pairing;
+    const svk_batch *rows;
+    svk_level *level; /* Has the rows' tags, as the file has them; NULL if there is no tag. */
+} record_batch;
 
 static bool decode_field(svk_decoder *d, const svk_field *saved, const svk_node *to, size_t target,
                          const svk_batch *rows) {
     svk_pass *pass = d->pass;
     if (target == SVK_UNKNOWN) {
         svk_refuse_key(pass, to, saved->key);
-        return false;
+        return svk_in_row(&d->work, 0);
     }
     if (target == SVK_DROPPED) {
-        return svk_skip_values(d, saved->node, rows->count) || svk_in_field(pass, saved);
+        if (!svk_skip_values(d, saved->node, rows->count)) {
+            return svk_in_field(pass, saved);
+        }
+        return true;
     }
     const svk_field *field = &to->fields[target];
-    svk_batch values = svk_shifted(*rows, field->offset);
-    return (svk_decode(d, saved->node, field->node, &values) &&
-            (target != to->extras || saved == field || check_extras(d, to, &values))) ||
-           svk_in_field(pass, field);
+    svk_level *level = NULL;
+    svk_batch values;
+    bool decoded = svk_batch_of_field(&d->work, to, field, rows, true, &level, &values) &&
+                   svk_decode(d, saved->node, field->node, &values);
+    svk_level_return(&d->work, level);
+    if (!decoded) {
+        return svk_in_field(pass, field);
+    }
+    return true;
 }
 
-static bool fill_lacking_fields(svk_decoder *d, const svk_node *from, const svk_match *match,
-                                const svk_batch *batch, const svk_level *level) {
-    const svk_node *to = match->to;
+static bool row_has_field(const record_batch *records, size_t row, size_t field) {
+    size_t source = records->pairing->sources[field];
+    return source != SVK_NONE &&
+           (!records->level ||
+            svk_exists_under(&records->from->fields[source], records->level->tags[row]));
+}
+
+static bool fill_lacking_fields(svk_decoder *d, const record_batch *records) {
+    const svk_node *to = records->pairing->to;
     for (size_t field = 0; field < to->field_count; field++) {
-        size_t source = match->sources[field];
-        for (size_t i = 0; match->lacking[field] && i < batch->count; i++) {
-            char *at = svk_row(*batch, i);
-            bool had = source != SVK_NONE && level &&
-                       svk_exists_under(&from->fields[source], level->tags[i]);
-            if (!had && svk_exists_under(&to->fields[field], svk_tag_of(to, at)) &&
+        for (size_t i = 0; records->pairing->lacking[field] && i < records->rows->count; i++) {
+            char *at = svk_row(*records->rows, i);
+            if (!row_has_field(records, i, field) &&
+                svk_exists_under(&to->fields[field], svk_tag_of(to, at)) &&
                 !svk_fill_field(d->pass, to, field, at)) {
-                return svk_in_row(d->pass, i);
+                return svk_in_row(&d->work, i);
             }
         }
     }
     return true;
 }
 
-static bool decode_fields(svk_decoder *d, const svk_node *from, const svk_match *match,
-                          const svk_batch *batch, svk_level *level) {
-    svk_pass *pass = d->pass;
-    bool summary = svk_reads_summary(pass, from, match);
+/* Checks the extras that a record has loaded. If the game has come to know some of their keys, they
+ * are all loaded anew as members, as they would be from JSON. */
+static bool settle_extras(svk_pass *pass, svk_members *members) {
+    const svk_node *record = members->record;
+    const svk_field *field = &record->fields[record->extras];
+    svk_text text = svk_text_at(field->node, members->at + field->offset);
+    svk_value extras;
+    if (!text.data) {
+        return true;
+    }
+    if (!svk_parse_extras(pass, text, &pass->scratch, &extras)) {
+        return svk_in_field(pass, field);
+    }
+    for (size_t i = 0; i < extras.count; i++) {
+        if (svk_knows_key(pass->env, record, svk_key_at(&extras, i))) {
+            svk_discard(pass, field->node, members->at + field->offset);
+            pass->memory -= text.length + 1 + SVK_BLOCK_OVERHEAD;
+            return svk_upgrade_value(pass, record, &extras) &&
+                   svk_put_members(pass, members, &extras);
+        }
+    }
+    if (!svk_check_extra_keys(pass, record, &extras)) {
+        return svk_in_field(pass, field);
+    }
+    return true;
+}
+
+static bool finish_row_with_extras(svk_pass *pass, const record_batch *records, size_t row) {
+    const svk_node *to = records->pairing->to;
+    svk_arena mark = pass->scratch;
+    svk_members members;
+    bool opened = svk_members_open(pass, &members, to, svk_row(*records->rows, row),
+                                   records->pairing->as_entry);
+    for (size_t field = 0; opened && field < to->field_count; field++) {
+        if (row_has_field(records, row, field)) {
+            svk_mark_come(&members, field);
+        }
+    }
+    bool finished = opened && settle_extras(pass, &members) && svk_finish_members(pass, &members);
+    svk_members_close(pass, &members);
+    svk_arena_rewind(pass->env, &pass->scratch, mark);
+    return finished;
+}
+
+static bool finish_records(svk_decoder *d, const record_batch *records) {
+    if (records->from->extras == SVK_NONE || records->from == records->pairing->to) {
+        return fill_lacking_fields(d, records);
+    }
+    for (size_t i = 0; i < records->rows->count; i++) {
+        if (!finish_row_with_extras(d->pass, records, i)) {
+            return svk_in_row(&d->work, i);
+        }
+    }
+    return true;
+}
+
+static bool decode_fields(svk_decoder *d, const record_batch *records) {
+    const svk_node *from = records->from;
+    const svk_pairing *pairing = records->pairing;
+    svk_level *level = records->level;
+    bool summary = svk_reads_summary(d->pass, from, pairing);
     const svk_field *selected = NULL;
     svk_batch variant = {0};
     if (level) {
-        memset(level->tags, 0, batch->count * sizeof *level->tags);
+        memset(level->tags, 0, records->rows->count * sizeof *level->tags);
     }
-    for (size_t i = 0; i < (summary ? match->summary_end : from->field_count); i++) {
+    for (size_t i = 0; i < (summary ? pairing->summary_end : from->field_count); i++) {
         const svk_field *saved = &from->fields[i];
-        size_t target = svk_target_of(pass, match, i, summary);
-        const svk_field *wanted = target < SVK_DROPPED ? &match->to->fields[target] : NULL;
-        uint64_t cost = svk_field_cost(saved, wanted, batch->count);
+        size_t target = svk_target_of(d->pass, pairing, i, summary);
+        const svk_field *wanted = target < SVK_DROPPED ? &pairing->to->fields[target] : NULL;
+        uint64_t cost = svk_field_cost(saved, wanted, records->rows->count);
         bool varies = level && saved->when_count;
         if (cost && !(svk_spend(d, cost) && svk_watch_costs(d, 0))) {
-            return svk_in_row(pass, 0);
+            return svk_in_row(&d->work, 0);
         }
         if (varies) {
-            svk_select_variant(level, batch, saved, selected, &variant);
+            svk_select_variant(level, records->rows, saved, selected, &variant);
             selected = saved;
         }
         if ((!varies || variant.count) &&
-            !decode_field(d, saved, match->to, target, varies ? &variant : batch)) {
-            return svk_in_row(pass, varies ? level->numbers.values[pass->row] : pass->row);
+            !decode_field(d, saved, pairing->to, target, varies ? &variant : records->rows)) {
+            return varies && svk_in_listed_row(&d->work, level);
         }
         if (level && i == from->tag) {
-            svk_keep_tags(d, saved->node, batch->count, level->tags);
+            svk_keep_tags(d, saved->node, records->rows->count, level->tags);
         }
     }
-    return fill_lacking_fields(d, from, match, batch, level);
+    return finish_records(d, records);
 }
 
-static bool decode_matched(svk_decoder *d, const svk_node *from, const svk_match *match,
+static bool decode_records(svk_decoder *d, const svk_node *from, const svk_pairing *pairing,
                            const svk_batch *batch) {
-    svk_level *level = NULL;
-    if (!svk_enter(d->pass) || !svk_level_take_for_tags(d->pass, &d->spare, from, &level)) {
+    record_batch records = {from, pairing, batch, NULL};
+    if (!svk_enter(d->pass) || !svk_level_take_for_tags(&d->work, from, &records.level)) {
         return false;
     }
-    bool good = decode_fields(d, from, match, batch, level);
-    svk_level_return(&d->spare, level);
-    d->pass->depth--;
-    return good;
+    bool decoded = decode_fields(d, &records);
+    svk_level_return(&d->work, records.level);
+    svk_leave(d->pass);
+    return decoded;
 }
 
 /* ---- Sequences ---- */
 
-static bool decode_spread(svk_decoder *d, const svk_node *from, const svk_node *to,
-                          const svk_batch *batch) {
-    for (size_t i = 0; i < from->capacity; i++) {
-        svk_batch values = svk_shifted(*batch, i * to->stride + to->shift);
+static bool decode_short_arrays(svk_decoder *d, const svk_node *from, const svk_node *to,
+                                const svk_batch *batch) {
+    for (size_t i = 0; i < from->length; i++) {
+        svk_batch values = svk_shifted(*batch, i * to->held.stride + to->held.shift);
         if (!svk_decode(d, from->element, to->element, &values)) {
             return svk_in_index(d->pass->result, i);
         }
@@ -203,7 +253,8 @@ static bool decode_spread(svk_decoder *d, const svk_node *from, const svk_node *
     return true;
 }
 
-static bool admit_counts(svk_pass *pass, svk_cursor *cursor) {
+static bool admit_counts(svk_decoder *d, svk_cursor *cursor) {
+    svk_pass *pass = d->pass;
     const svk_node *list = cursor->list;
     const svk_batch lists = *cursor->lists;
     const svk_lanes *counts = &cursor->level->numbers;
@@ -213,67 +264,70 @@ static bool admit_counts(svk_pass *pass, svk_cursor *cursor) {
         filled += counts->values[i] != 0;
     }
     if (!svk_any_outside(counts, lists.count, 0, (uint32_t)svk_most_elements(pass->env, list)) &&
-        !svk_fixed_length(list) &&
-        (list->storage == SVK_BOUNDED || svk_try_charge_lists(pass, list, cursor->left, filled))) {
+        !list->length && svk_try_charge_lists(pass, list, cursor->left, filled)) {
         return true;
     }
     for (size_t i = 0; i < lists.count; i++) {
         size_t count = counts->values[i];
         if (SVK_UNLIKELY(!svk_admit_count(pass, list, count) ||
-                         (list->storage == SVK_FIXED &&
-                          !svk_pad_array(pass, list, svk_row(lists, i), count)))) {
-            return svk_in_row(pass, i);
+                         !svk_pad_array(pass, list, svk_row(lists, i), count))) {
+            return svk_in_row(&d->work, i);
         }
     }
     return true;
 }
 
+/* Whether a load writes every byte of the elements, which then need no zeroing. */
+static bool overwrites_elements(const svk_node *from, const svk_node *to, const svk_route *route) {
+    const svk_node *element = to->element;
+    if (route->migrates || to->is_map || element->size != to->held.stride) {
+        return false;
+    }
+    return route->pairing ? route->pairing->overwrites
+                          : svk_is_number(element) && svk_is_direct(from->element, element);
+}
+
 static bool decode_elements(svk_decoder *d, const svk_node *from, svk_cursor *cursor,
                             const svk_route *route) {
-    const svk_match *match = route->match;
-    bool migrating = route->migrates;
-    svk_pass *pass = d->pass;
     const svk_node *to = cursor->list;
-    const svk_node *element = to->element;
-    bool overwritten = !migrating && element->size == to->stride &&
-                       (match ? match->overwrites
-                              : svk_is_number(element) && svk_is_direct(from->element, element));
+    const svk_lanes *counts = &cursor->level->numbers;
+    bool zero = !overwrites_elements(from, to, route);
     if (!svk_decode_counts(d, from, cursor->lists->count, &cursor->level->numbers) ||
-        !admit_counts(pass, cursor)) {
+        !admit_counts(d, cursor)) {
         return false;
     }
     while (cursor->left) {
         svk_batch elements;
-        if (!svk_watch_costs(d, 0) ||
-            !svk_cursor_make(pass, cursor, !overwritten || to->is_map, &elements)) {
+        if (!svk_watch_costs(d, 0) || !svk_cursor_make(&d->work, cursor, zero, &elements)) {
             return false;
         }
-        if (!(migrating ? decode_bridged(d, from->element, element, &elements, to)
-              : match   ? decode_matched(d, from->element, match, &elements)
-                        : svk_decode(d, from->element, element, &elements))) {
-            svk_cursor_blame(pass, cursor);
-            return false;
+        bool decoded =
+            route->migrates  ? decode_converted(d, from->element, to->element, &elements, to)
+            : route->pairing ? decode_records(d, from->element, route->pairing, &elements)
+                             : svk_decode(d, from->element, to->element, &elements);
+        if (!decoded) {
+            return svk_in_cursor(&d->work, cursor);
         }
     }
     for (size_t i = 0; to->is_map && from != to && i < cursor->lists->count; i++) {
-        if (!svk_check_map(pass, to, svk_row(*cursor->lists, i), cursor->level->numbers.values[i],
+        if (!svk_check_map(d->pass, to, svk_row(*cursor->lists, i), counts->values[i],
                            SAVEKIT_DAMAGED)) {
-            return svk_in_row(pass, i);
+            return svk_in_row(&d->work, i);
         }
     }
     return true;
 }
 
 static bool decode_sequences(svk_decoder *d, const svk_node *from, const svk_node *to,
-                             const svk_route *route, const svk_batch *batch) {
-    svk_pass *pass = d->pass;
-    svk_cursor cursor = {.list = to, .lists = batch, .level = svk_level_take(pass, &d->spare)};
-    bool good = cursor.level && svk_enter(pass) &&
-                (from->spread ? decode_spread(d, from, to, batch)
-                              : decode_elements(d, from, &cursor, route));
-    svk_level_return(&d->spare, cursor.level);
-    pass->depth--;
-    return good;
+                             const svk_route *route, const svk_batch *batch, svk_level *level) {
+    svk_cursor cursor = {.list = to, .lists = batch, .level = level};
+    if (!svk_enter(d->pass)) {
+        return false;
+    }
+    bool decoded = from->is_short_array ? decode_short_arrays(d, from, to, batch)
+                                        : decode_elements(d, from, &cursor, route);
+    svk_leave(d->pass);
+    return decoded;
 }
 
 /* ---- Optionals, references and proxies ---- */
@@ -283,7 +337,7 @@ static bool decode_optionals(svk_decoder *d, const svk_node *from, const svk_nod
                              const svk_batch *batch, svk_level *level) {
     const svk_batch rows = *batch;
     bool marked = from->kind == SVK_OPTIONAL;
-    svk_batch present = {level->rows, NULL, 0, 0, 0};
+    svk_batch present = svk_listed(level, 0);
     if (marked && !svk_get_column(&d->in, d->low, rows.count, 1)) {
         return false;
     }
@@ -295,14 +349,15 @@ static bool decode_optionals(svk_decoder *d, const svk_node *from, const svk_nod
         present.count += !marked || d->low->values[i];
     }
     for (size_t i = 0; i < present.count; i++) {
-        char *at = svk_row(rows, level->numbers.values[i]);
-        level->rows[i] = to->storage == SVK_NULLABLE ? at : svk_put_optional(d->pass, to, at);
+        level->rows[i] = svk_put_optional(d->pass, to, svk_row(rows, level->numbers.values[i]));
         if (!level->rows[i]) {
-            return svk_in_row(d->pass, level->numbers.values[i]);
+            return svk_in_row(&d->work, level->numbers.values[i]);
         }
     }
-    return !present.count || svk_decode(d, marked ? from->element : from, to->element, &present) ||
-           svk_in_row(d->pass, level->numbers.values[d->pass->row]);
+    if (present.count && !svk_decode(d, marked ? from->element : from, to->element, &present)) {
+        return svk_in_listed_row(&d->work, level);
+    }
+    return true;
 }
 
 static bool decode_references(svk_decoder *d, const svk_node *from, const svk_node *to,
@@ -312,58 +367,64 @@ static bool decode_references(svk_decoder *d, const svk_node *from, const svk_no
         return svk_decode_leaves(d, from, to, batch);
     }
     for (size_t i = 0; i < batch->count; i++) {
-        level->rows[i] = svk_pend_number(d->pass, svk_row(*batch, i));
+        level->rows[i] = svk_put_id_room(d->pass, to, svk_row(*batch, i));
         if (!level->rows[i]) {
             return false;
         }
     }
-    svk_batch ids = {level->rows, NULL, 0, 0, batch->count};
+    svk_batch ids = svk_listed(level, batch->count);
     return svk_decode_leaves(d, from, id, &ids);
+}
+
+static bool load_stand_ins(svk_decoder *d, const svk_stand_ins *stand_ins, const svk_batch *batch) {
+    for (size_t i = 0; i < batch->count; i++) {
+        if (!svk_proxy_load(d->pass, stand_ins, i, svk_row(*batch, i))) {
+            return svk_in_row(&d->work, i);
+        }
+    }
+    return true;
 }
 
 static bool decode_proxied(svk_decoder *d, const svk_node *from, const svk_node *proxy,
                            const svk_batch *batch) {
-    svk_pass *pass = d->pass;
-    svk_arena mark = pass->scratch;
-    char *stand_ins = svk_make_stand_ins(pass, proxy, batch->count);
-    if (!stand_ins) {
+    svk_stand_ins stand_ins;
+    if (!svk_begin_stand_ins(d->pass, proxy, batch->count, &stand_ins)) {
         return false;
     }
-    svk_batch values =
-        svk_shifted(svk_spaced(stand_ins, proxy->stride, batch->count), proxy->shift);
-    bool good = svk_decode(d, from, proxy->element, &values);
-    for (size_t i = 0; i < batch->count; i++) {
-        good = good &&
-               (svk_proxy_load(pass, proxy, svk_row(*batch, i), stand_ins + i * proxy->stride) ||
-                svk_in_row(pass, i));
-        svk_discard(pass, proxy->element, svk_row(values, i));
-    }
-    svk_arena_rewind(pass->env, &pass->scratch, mark);
-    return good;
+    svk_batch values = svk_spaced(svk_stand_in(&stand_ins, 0), proxy->held.stride, batch->count);
+    bool decoded =
+        svk_decode(d, from, proxy->element, &values) && load_stand_ins(d, &stand_ins, batch);
+    svk_end_stand_ins(d->pass, &stand_ins, true);
+    return decoded;
 }
 
 bool svk_decode(svk_decoder *d, const svk_node *from, const svk_node *to, const svk_batch *batch) {
     svk_route route = {0};
+    SVK_ASSERT(batch->count > 0 && batch->count <= SVK_ROWS);
     if (to->kind == SVK_PROXY) {
         return decode_proxied(d, from, to, batch);
     }
-    if (to->kind != SVK_OPTIONAL &&
-        !svk_find_route(d->pass, &d->matches, &d->file, from, to, &route)) {
+    if (to->kind != SVK_OPTIONAL && !svk_find_route(&d->pairings, from, to, &route)) {
         return false;
     }
     if (route.converts) {
-        return decode_bridged(d, from, to, batch, NULL);
+        return decode_converted(d, from, to, batch, NULL);
     }
-    if (to->kind == SVK_OPTIONAL || to->kind == SVK_REF) {
-        svk_level *level = svk_level_take(d->pass, &d->spare);
-        bool good = level && (to->kind == SVK_REF ? decode_references(d, from, to, batch, level)
-                                                  : decode_optionals(d, from, to, batch, level));
-        svk_level_return(&d->spare, level);
-        return good;
+    if (to->kind == SVK_RECORD) {
+        return decode_records(d, from, route.pairing, batch);
     }
-    return to->kind == SVK_RECORD     ? decode_matched(d, from, route.match, batch)
-           : to->kind == SVK_SEQUENCE ? decode_sequences(d, from, to, &route, batch)
-                                      : svk_decode_leaves(d, from, to, batch);
+    if (!to->element) {
+        return svk_decode_leaves(d, from, to, batch);
+    }
+    svk_level *level = svk_level_take(&d->work);
+    if (!level) {
+        return false;
+    }
+    bool decoded = to->kind == SVK_SEQUENCE ? decode_sequences(d, from, to, &route, batch, level)
+                   : to->kind == SVK_REF    ? decode_references(d, from, to, batch, level)
+                                            : decode_optionals(d, from, to, batch, level);
+    svk_level_return(&d->work, level);
+    return decoded;
 }
 
 bool svk_decode_root(svk_decoder *d, const svk_source *file, char *root) {
@@ -374,7 +435,7 @@ bool svk_decode_root(svk_decoder *d, const svk_source *file, char *root) {
     d->unforeseen = file;
     d->trusted_cost = SMALL_COST + file->size * USUAL_GROWTH;
     if (svk_decode(d, d->file.root, pass->plan->root, &batch)) {
-        return pass->summary || svk_inflow_finish(&d->in);
+        return pass->mode.summary || svk_inflow_finish(&d->in);
     }
     if (d->refused_path) {
         memcpy(pass->result->path, d->refused_path, strlen(d->refused_path) + 1);

@@ -2,13 +2,15 @@
 
 #include "binary/batch.h"
 #include "state/area_set.h"
+#include "state/extras.h"
 #include "state/ids.h"
+#include "state/proxies.h"
 
 typedef struct encoder {
     svk_pass *pass;
     svk_outflow out;
     svk_lanes *low, *high; /* The column that is being written. */
-    svk_level *spare;
+    svk_batch_work work;
     uintptr_t ahead; /* See svk_gather. */
 } encoder;
 
@@ -21,7 +23,7 @@ static bool encode_each_number(encoder *e, const svk_node *node, svk_batch batch
         if (node->ranged && !svk_in_range(node, value)) {
             svk_scalar settled = value; /* so that `value` can stay in a register */
             if (!svk_settle_range(e->pass, node, &settled)) {
-                return svk_in_row(e->pass, i);
+                return svk_in_row(&e->work, i);
             }
             value = settled;
         }
@@ -71,7 +73,7 @@ static bool encode_names(encoder *e, const svk_node *node, svk_batch batch) {
     for (size_t i = 0; !direct && i < batch.count; i++) {
         size_t position = svk_get_name(e->pass, node, svk_row(batch, i));
         if (position == SVK_NONE) {
-            return svk_in_row(e->pass, i);
+            return svk_in_row(&e->work, i);
         }
         e->low->values[i] = (uint32_t)position;
     }
@@ -82,7 +84,7 @@ static bool encode_flags(encoder *e, const svk_node *node, svk_batch batch) {
     for (size_t i = 0; i < batch.count; i++) {
         uint64_t positions = 0;
         if (!svk_get_flags(e->pass, node, svk_row(batch, i), &positions)) {
-            return svk_in_row(e->pass, i);
+            return svk_in_row(&e->work, i);
         }
         e->low->values[i] = (uint32_t)positions;
         e->high->values[i] = (uint32_t)(positions >> 32);
@@ -93,8 +95,8 @@ static bool encode_flags(encoder *e, const svk_node *node, svk_batch batch) {
 
 /* The lengths of text in arrays, unless one has no end. */
 static bool measure_in_place(const svk_node *node, svk_batch batch, uint32_t *restrict lengths) {
-    size_t capacity = node->capacity;
-    if (node->storage != SVK_FIXED || capacity > UINT32_MAX) {
+    size_t capacity = node->held.capacity;
+    if (!node->held.shortcut || capacity > UINT32_MAX) {
         return false;
     }
     bool ended = true;
@@ -106,58 +108,70 @@ static bool measure_in_place(const svk_node *node, svk_batch batch, uint32_t *re
     return ended;
 }
 
-/* `owner` is the record if these are its extras. */
-static bool encode_texts(encoder *e, const svk_node *node, svk_batch batch, const svk_node *owner) {
-    uint32_t *lengths = e->low->values;
-    bool measured = measure_in_place(node, batch, lengths);
-    for (size_t i = 0; !measured && i < batch.count; i++) {
-        svk_text text;
-        const char *at = svk_row(batch, i);
-        if (SVK_UNLIKELY(owner ? !svk_get_extras(e->pass, owner, at, &text)
-                               : !svk_get_text(e->pass, node, at, &text))) {
-            return svk_in_row(e->pass, i);
-        }
-        lengths[i] = (uint32_t)text.length;
-        if (SVK_UNLIKELY(lengths[i] != text.length)) {
-            e->pass->row = i;
-            return svk_fail(e->pass->result, SAVEKIT_TOO_BIG, "the text is longer than 4 GiB");
-        }
-    }
-    if (!svk_put_column(&e->out, e->low, batch.count, false)) {
+/* Their lengths, which are in `low`, and then their bytes. Each row is a text, with `whole` bytes
+ * that may be read if that is not 0. */
+static bool put_texts(encoder *e, svk_batch texts, size_t whole) {
+    const uint32_t *lengths = e->low->values;
+    svk_buffer *section = &e->out.packed;
+    if (!svk_put_column(&e->out, e->low, texts.count, false)) {
         return false;
     }
-    svk_buffer *section = &e->out.packed;
-    bool in_place = node->storage == SVK_FIXED;
-    /* A small array is copied whole, which needs no branch on the length. */
-    size_t whole = in_place && node->capacity <= 32 ? node->capacity : 0;
-    for (size_t i = 0; i < batch.count; i++) {
+    for (size_t i = 0; i < texts.count; i++) {
         char *out = section->data + section->size;
         const char *end = section->data + section->capacity - SVK_OUTFLOW_SLACK;
-        const char *text = NULL;
-        for (; i < batch.count; i++) {
-            size_t length = lengths[i];
-            text = in_place ? svk_row(batch, i) : svk_load_pointer(svk_row(batch, i));
-            if (SVK_UNLIKELY(length > (size_t)(end - out))) {
-                break;
-            }
-            svk_copy_bytes(out, text, whole ? whole : length);
-            out += length;
+        for (; i < texts.count && SVK_LIKELY(lengths[i] <= (size_t)(end - out)); i++) {
+            svk_copy_bytes(out, svk_row(texts, i), whole ? whole : lengths[i]);
+            out += lengths[i];
         }
         section->size = (size_t)(out - section->data);
-        if (i < batch.count && !svk_put_bytes(&e->out, text, lengths[i], false)) {
+        if (i < texts.count && !svk_put_bytes(&e->out, svk_row(texts, i), lengths[i], false)) {
             return false;
         }
     }
     return true;
 }
 
+/* Lists where each text is, with its length in `low`. */
+static bool find_texts(encoder *e, const svk_node *node, svk_batch batch, const svk_node *owner,
+                       svk_level *level) {
+    for (size_t i = 0; i < batch.count; i++) {
+        svk_text text;
+        const char *at = svk_row(batch, i);
+        if (SVK_UNLIKELY(owner ? !svk_get_extras(e->pass, owner, at, &text)
+                               : !svk_get_text(e->pass, node, at, &text))) {
+            return svk_in_row(&e->work, i);
+        }
+        level->rows[i] = svk_unconst(text.data ? text.data : "");
+        e->low->values[i] = (uint32_t)text.length;
+        if (SVK_UNLIKELY(e->low->values[i] != text.length)) {
+            svk_set_failure(e->pass->result, SAVEKIT_TOO_BIG, "the text is longer than 4 GiB");
+            return svk_in_row(&e->work, i);
+        }
+    }
+    return true;
+}
+
+/* `owner` is the record if these are its extras. */
+static bool encode_texts(encoder *e, const svk_node *node, svk_batch batch, const svk_node *owner) {
+    if (measure_in_place(node, batch, e->low->values)) {
+        /* A small array is copied whole, which needs no branch on the length. */
+        return put_texts(e, batch,
+                         node->held.capacity <= SVK_OUTFLOW_SLACK ? node->held.capacity : 0);
+    }
+    svk_level *level = svk_level_take(&e->work);
+    bool encoded = level && find_texts(e, node, batch, owner, level) &&
+                   put_texts(e, svk_listed(level, batch.count), 0);
+    svk_level_return(&e->work, level);
+    return encoded;
+}
+
 static bool encode_blobs(encoder *e, const svk_node *node, svk_batch batch) {
     for (size_t i = 0; i < batch.count; i++) {
-        const char *at = svk_row(batch, i);
-        size_t size = 0;
-        if (!svk_get_count(e->pass, node, at, &size) || !svk_put_varint(&e->out, size) ||
-            !svk_put_bytes(&e->out, svk_first_element(node, at), size, false)) {
-            return svk_in_row(e->pass, i);
+        svk_text bytes;
+        if (!svk_get_blob(e->pass, node, svk_row(batch, i), &bytes) ||
+            !svk_put_varint(&e->out, bytes.length) ||
+            !svk_put_bytes(&e->out, bytes.data, bytes.length, false)) {
+            return svk_in_row(&e->work, i);
         }
     }
     return true;
@@ -179,12 +193,27 @@ static bool encode_areas(encoder *e, svk_batch batch) {
             bool binary = area->format == SAVEKIT_BINARY;
             if (!svk_charge_area(e->pass, area) || !encode_label(e, area->name) ||
                 !encode_label(e, area->type) ||
-                !svk_put_varint(&e->out, (uint64_t)binary + area->draft) ||
+                !svk_put_varint(&e->out, (uint64_t)binary + area->needs_json) ||
                 !svk_put_varint(&e->out, area->size) ||
                 !svk_put_bytes(&e->out, area->bytes, area->size, binary)) {
                 return false;
             }
         }
+    }
+    return true;
+}
+
+static bool encode_field(encoder *e, const svk_node *record, size_t position,
+                         const svk_batch *rows) {
+    const svk_field *field = &record->fields[position];
+    svk_level *level = NULL;
+    svk_batch values;
+    bool encoded = svk_batch_of_field(&e->work, record, field, rows, false, &level, &values) &&
+                   (position == record->extras ? encode_texts(e, field->node, values, record)
+                                               : encode_batch(e, field->node, &values));
+    svk_level_return(&e->work, level);
+    if (!encoded) {
+        return svk_in_field(e->pass, field);
     }
     return true;
 }
@@ -199,18 +228,17 @@ static bool encode_fields(encoder *e, const svk_node *record, const svk_batch *b
     }
     for (size_t i = 0; i < record->field_count; i++) {
         const svk_field *field = &record->fields[i];
-        if (level && field->when_count) {
+        bool varies = level && field->when_count;
+        if (varies) {
             svk_select_variant(level, batch, field, selected, &variant);
             selected = field;
         }
-        svk_batch values = svk_shifted(field->when_count ? variant : *batch, field->offset);
-        if (values.count && !(i == record->extras ? encode_texts(e, field->node, values, record)
-                                                  : encode_batch(e, field->node, &values))) {
-            pass->row = level && field->when_count ? level->numbers.values[pass->row] : pass->row;
-            return svk_in_field(pass, field);
+        if ((!varies || variant.count) && !encode_field(e, record, i, varies ? &variant : batch)) {
+            return varies && svk_in_listed_row(&e->work, level);
         }
         /* A menu reads the summary's blocks and no more. */
-        if (pass->depth == 1 && i + 1 == pass->plan->summary_count && !svk_outflow_flush(&e->out)) {
+        if (svk_in_root(pass) && i + 1 == pass->plan->summary_count &&
+            !svk_outflow_flush(&e->out)) {
             return false;
         }
     }
@@ -219,26 +247,26 @@ static bool encode_fields(encoder *e, const svk_node *record, const svk_batch *b
 
 static bool encode_records(encoder *e, const svk_node *record, const svk_batch *batch) {
     svk_level *level = NULL;
-    if (!svk_enter(e->pass) || !svk_level_take_for_tags(e->pass, &e->spare, record, &level)) {
+    if (!svk_enter(e->pass) || !svk_level_take_for_tags(&e->work, record, &level)) {
         return false;
     }
-    bool good = encode_fields(e, record, batch, level);
-    svk_level_return(&e->spare, level);
-    e->pass->depth--;
-    return good;
+    bool encoded = encode_fields(e, record, batch, level);
+    svk_level_return(&e->work, level);
+    svk_leave(e->pass);
+    return encoded;
 }
 
 /* Takes all the counts at once, unless any needs a closer look. */
 static bool count_plainly(svk_pass *pass, svk_cursor *cursor) {
     const svk_node *list = cursor->list;
     const svk_batch lists = *cursor->lists;
-    const svk_companion counter = list->count;
+    const svk_companion counter = list->held.count;
     uint32_t *counts = cursor->level->numbers.values;
     uint64_t most = svk_most_elements(pass->env, list);
     uint64_t total = 0;
     size_t filled = 0;
-    bool in_place = list->storage <= SVK_BOUNDED;
-    bool suspect = !counter.width || list->is_map;
+    bool in_place = list->held.placement == SVK_IN_PLACE;
+    bool suspect = !svk_is_array(list) || !counter.width || list->is_map;
     for (size_t i = 0; i < lists.count && !suspect; i++) {
         const char *at = svk_row(lists, i);
         uint64_t count = svk_load_bits(at + counter.at, counter.width);
@@ -247,7 +275,7 @@ static bool count_plainly(svk_pass *pass, svk_cursor *cursor) {
         total += count;
         filled += count != 0;
     }
-    if (suspect || (!in_place && !svk_try_charge_lists(pass, list, total, filled))) {
+    if (suspect || !svk_try_charge_lists(pass, list, total, filled)) {
         return false;
     }
     cursor->left = total;
@@ -263,14 +291,13 @@ static bool encode_elements(encoder *e, const svk_node *list, const svk_batch *b
     for (size_t i = 0; !counted && i < lists.count; i++) {
         size_t count = 0;
         if (SVK_UNLIKELY(!svk_get_count(pass, list, svk_row(lists, i), &count) ||
-                         (list->is_map &&
-                          !svk_check_map(pass, list, svk_row(lists, i), count, SAVEKIT_INVALID)))) {
-            return svk_in_row(pass, i);
+                         !svk_check_map(pass, list, svk_row(lists, i), count, SAVEKIT_INVALID))) {
+            return svk_in_row(&e->work, i);
         }
         level->numbers.values[i] = (uint32_t)count;
         cursor.left += count;
     }
-    if (!svk_fixed_length(list) && !svk_put_column(&e->out, &level->numbers, lists.count, false)) {
+    if (!list->length && !svk_put_column(&e->out, &level->numbers, lists.count, false)) {
         return false;
     }
     while (cursor.left) {
@@ -281,20 +308,19 @@ static bool encode_elements(encoder *e, const svk_node *list, const svk_batch *b
                 (uintptr_t)elements.base + (cursor.left ? elements.count * elements.stride : 0);
         }
         if (!encode_batch(e, list->element, &elements)) {
-            svk_cursor_blame(pass, &cursor);
-            return false;
+            return svk_in_cursor(&e->work, &cursor);
         }
     }
     return true;
 }
 
-static bool encode_spread(encoder *e, const svk_node *array, const svk_batch *batch) {
+static bool encode_short_arrays(encoder *e, const svk_node *array, const svk_batch *batch) {
     size_t count = 0;
     if (!svk_peek_count(e->pass, array, svk_row(*batch, 0), &count)) {
         return false;
     }
     for (size_t i = 0; i < count; i++) {
-        svk_batch values = svk_shifted(*batch, i * array->stride + array->shift);
+        svk_batch values = svk_shifted(*batch, i * array->held.stride + array->held.shift);
         if (!encode_batch(e, array->element, &values)) {
             return svk_in_index(e->pass->result, i);
         }
@@ -303,64 +329,81 @@ static bool encode_spread(encoder *e, const svk_node *array, const svk_batch *ba
 }
 
 static bool encode_optionals(encoder *e, const svk_node *node, svk_batch batch, svk_level *level) {
-    svk_batch present = {level->rows, NULL, 0, 0, 0};
+    svk_batch present = svk_listed(level, 0);
     for (size_t i = 0; i < batch.count; i++) {
         char *element = NULL;
         if (SVK_UNLIKELY(!svk_get_optional(e->pass, node, svk_row(batch, i), &element))) {
-            return svk_in_row(e->pass, i);
+            return svk_in_row(&e->work, i);
         }
         e->low->values[i] = element != NULL;
         level->rows[present.count] = element;
         level->numbers.values[present.count] = (uint32_t)i;
         present.count += element != NULL;
     }
-    return svk_put_column(&e->out, e->low, batch.count, false) &&
-           (!present.count || encode_batch(e, node->element, &present) ||
-            svk_in_row(e->pass, level->numbers.values[e->pass->row]));
+    if (!svk_put_column(&e->out, e->low, batch.count, false)) {
+        return false;
+    }
+    if (present.count && !encode_batch(e, node->element, &present)) {
+        return svk_in_listed_row(&e->work, level);
+    }
+    return true;
 }
 
 static bool encode_references(encoder *e, const svk_node *node, svk_batch batch, svk_level *level) {
     for (size_t i = 0; i < batch.count; i++) {
         const char *id = NULL;
         if (SVK_UNLIKELY(!svk_get_reference(e->pass, node, svk_row(batch, i), &id))) {
-            return svk_in_row(e->pass, i);
+            return svk_in_row(&e->work, i);
         }
         SVK_PREFETCH(id);
         level->rows[i] = svk_unconst(id);
     }
-    svk_batch ids = {level->rows, NULL, 0, 0, batch.count};
+    svk_batch ids = svk_listed(level, batch.count);
     return encode_batch(e, svk_saved_as(node), &ids);
 }
 
-static bool encode_proxied(encoder *e, const svk_node *proxy, svk_batch batch) {
-    svk_pass *pass = e->pass;
-    svk_arena mark = pass->scratch;
-    svk_batch stand_ins =
-        svk_spaced(svk_make_stand_ins(pass, proxy, batch.count), proxy->stride, batch.count);
-    bool good = stand_ins.base != NULL;
-    for (size_t i = 0; good && i < batch.count; i++) {
-        good = svk_proxy_save(pass, proxy, svk_row(batch, i), svk_row(stand_ins, i)) ||
-               svk_in_row(pass, i);
+static bool encode_stand_ins(encoder *e, const svk_stand_ins *stand_ins, svk_batch batch) {
+    const svk_node *proxy = stand_ins->proxy;
+    for (size_t i = 0; i < batch.count; i++) {
+        if (!svk_proxy_save(e->pass, stand_ins, i, svk_row(batch, i))) {
+            return svk_in_row(&e->work, i);
+        }
     }
-    stand_ins.offset = proxy->shift;
-    good = good && encode_batch(e, proxy->element, &stand_ins);
-    svk_arena_rewind(pass->env, &pass->scratch, mark);
-    return good;
+    svk_batch values = svk_spaced(svk_stand_in(stand_ins, 0), proxy->held.stride, batch.count);
+    return encode_batch(e, proxy->element, &values);
+}
+
+static bool encode_proxied(encoder *e, const svk_node *proxy, svk_batch batch) {
+    svk_stand_ins stand_ins;
+    if (!svk_begin_stand_ins(e->pass, proxy, batch.count, &stand_ins)) {
+        return false;
+    }
+    bool encoded = encode_stand_ins(e, &stand_ins, batch);
+    svk_end_stand_ins(e->pass, &stand_ins, false);
+    return encoded;
+}
+
+static bool encode_sequences(encoder *e, const svk_node *node, const svk_batch *batch,
+                             svk_level *level) {
+    if (!svk_enter(e->pass)) {
+        return false;
+    }
+    bool encoded = node->is_short_array ? encode_short_arrays(e, node, batch)
+                                        : encode_elements(e, node, batch, level);
+    svk_leave(e->pass);
+    return encoded;
 }
 
 static bool encode_containers(encoder *e, const svk_node *node, const svk_batch *batch) {
-    svk_level *level = svk_level_take(e->pass, &e->spare);
-    bool good = false;
-    if (level && node->kind == SVK_SEQUENCE) {
-        good = svk_enter(e->pass) && (node->spread ? encode_spread(e, node, batch)
-                                                   : encode_elements(e, node, batch, level));
-        e->pass->depth--;
-    } else if (level) {
-        good = node->kind == SVK_REF ? encode_references(e, node, *batch, level)
-                                     : encode_optionals(e, node, *batch, level);
+    svk_level *level = svk_level_take(&e->work);
+    if (!level) {
+        return false;
     }
-    svk_level_return(&e->spare, level);
-    return good;
+    bool encoded = node->kind == SVK_SEQUENCE ? encode_sequences(e, node, batch, level)
+                   : node->kind == SVK_REF    ? encode_references(e, node, *batch, level)
+                                              : encode_optionals(e, node, *batch, level);
+    svk_level_return(&e->work, level);
+    return encoded;
 }
 
 static bool encode_batch(encoder *e, const svk_node *node, const svk_batch *batch) {
@@ -383,14 +426,21 @@ static bool encode_batch(encoder *e, const svk_node *node, const svk_batch *batc
         return encode_proxied(e, node, *batch);
     case SVK_AREAS:
         return encode_areas(e, *batch);
-    default:
+    case SVK_BOOL:
+    case SVK_INT:
+    case SVK_UINT:
+    case SVK_REAL:
         return encode_numbers(e, node, batch);
+    case SVK_EXTRAS:
+        break; /* encode_field has seen to them. */
     }
+    SVK_UNREACHABLE();
+    return false;
 }
 
-bool svk_binary_write(svk_pass *pass, svk_text description, const char *root,
-                      svk_block_sink *sink) {
+bool svk_binary_write(svk_pass *pass, svk_text schema, const char *root, svk_block_sink *sink) {
     encoder e = {.pass = pass, .out = {.env = pass->env, .sink = sink, .result = pass->result}};
+    e.work.pass = pass;
     svk_batch batch = svk_spaced(svk_unconst(root), 0, 1);
     e.low = svk_allocate(pass->env, 2 * sizeof *e.low);
     if (!e.low) {
@@ -398,11 +448,11 @@ bool svk_binary_write(svk_pass *pass, svk_text description, const char *root,
     }
     e.high = e.low + 1;
     e.ahead = (uintptr_t)e.low;
-    bool good = svk_put_varint(&e.out, description.length) &&
-                svk_put_bytes(&e.out, description.data, description.length, false) &&
-                encode_batch(&e, pass->plan->root, &batch) && svk_outflow_flush(&e.out);
-    svk_levels_free(pass->env, &e.spare);
+    bool written = svk_put_varint(&e.out, schema.length) &&
+                   svk_put_bytes(&e.out, schema.data, schema.length, false) &&
+                   encode_batch(&e, pass->plan->root, &batch) && svk_outflow_flush(&e.out);
+    svk_levels_free(&e.work);
     svk_outflow_free(&e.out);
     svk_free(pass->env, e.low);
-    return good;
+    return written;
 }

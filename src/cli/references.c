@@ -60,7 +60,7 @@ static svk_text usual_spelling(follower *self, const svk_node *node, const svk_t
         return (svk_text){self->digits, (size_t)(end - self->digits)};
     }
     size_t row =
-        node->kind == SVK_ENUM ? svk_name_by_text(self->env, node->names, token->text) : SVK_NONE;
+        node->kind == SVK_ENUM ? svk_match_name(self->env, node->names, token->text) : SVK_NONE;
     return row == SVK_NONE ? token->text : node->names->rows[node->names->rows[row].value].text;
 }
 
@@ -103,7 +103,7 @@ static bool follow_value(follower *self, const svk_node *node, const svk_token *
 /* A tag's value as the plan's variants have it. */
 static uint64_t tag_value(const follower *self, const svk_node *tag, const svk_token *token) {
     if (tag->names) {
-        size_t row = svk_name_by_text(self->env, tag->names, token->text);
+        size_t row = svk_match_name(self->env, tag->names, token->text);
         return row == SVK_NONE ? 0 : tag->names->rows[row].value;
     }
     svk_whole whole = {0};
@@ -130,7 +130,7 @@ static bool find_tag_ahead(follower *self, const svk_node *record, uint64_t *tag
             return false;
         }
         if (more > 0) {
-            (void)svk_find_key(self->env, record, token.text, &field);
+            field = svk_field_with_key(self->env, record, token.text);
         }
     }
     if (more > 0 && !svk_scan_token(scanner, &token)) {
@@ -173,7 +173,7 @@ static bool follow_record(follower *self, const svk_node *record, bool in_table,
             if (!svk_scan_key(scanner, &token)) {
                 return false;
             }
-            (void)svk_find_key(self->env, record, token.text, &field);
+            field = svk_field_with_key(self->env, record, token.text);
         }
         if (field < record->field_count && record->fields[field].same_key != SVK_NONE) {
             /* Variants share this key, and an editor may have put it before the tag. */
@@ -181,7 +181,9 @@ static bool follow_record(follower *self, const svk_node *record, bool in_table,
                 return false;
             }
             has_tag = true;
-            field = svk_find_variant(record, field, tag);
+            svk_text key = record->fields[field].key;
+            field = svk_match_key(self->env, record, key, &tag, &field) == SVK_KEY_FIELD ? field
+                                                                                         : SVK_NONE;
         }
         if (!svk_scan_token(scanner, &token)) {
             return false;

@@ -3,10 +3,9 @@
  * what is missing and to put the areas that survive in their place. */
 #include "cli/salvage_blocks.h"
 
-#include "binary/costs.h"
 #include "document/transcode.h"
-#include "state/lifetime.h"
-#include "state/values.h"
+#include "state/access.h"
+#include "state/release.h"
 #include "json/head.h"
 #include "json/writer.h"
 
@@ -272,7 +271,7 @@ static bool salvage_member(binary_salvage *self, const svk_node *record, size_t 
     if (node->kind == SVK_OPTIONAL && is_struct(node->element)) {
         return salvage_optional_struct(self, field, &path);
     }
-    if (node->kind == SVK_SEQUENCE && !svk_fixed_length(node)) {
+    if (node->kind == SVK_SEQUENCE && !node->length) {
         return salvage_list(self, field, &path);
     }
     return salvage_whole(self, record, index, at, outer);
@@ -327,9 +326,9 @@ static const svk_plan *open_plan(binary_salvage *self) {
     salvage *job = self->job;
     if (svk_viewer_open(&self->viewer, job->env, &self->blocks.source, job->result)) {
         const svk_plan *plan = &self->viewer.decoder.file;
-        self->viewer.pass.printable = true;
+        job->body.guarded = true;
         /* A rescue file's map keys may repeat, and only its header says that it is one. */
-        self->viewer.pass.relaxed = *job->header.stamp.refusal || !self->blocks.has_header;
+        self->viewer.pass.mode.relaxed = *job->header.stamp.refusal || !self->blocks.has_header;
         (void)snprintf(job->version_key, sizeof job->version_key, "%s", plan->version_key);
         return note_places(job, plan) ? plan : NULL;
     }

@@ -117,5 +117,5 @@ bool good_blocks_open(good_blocks *self, salvage *job) {
 }
 
 void good_blocks_close(good_blocks *self) {
-    svk_unframer_close(&self->unpacker);
+    svk_block_reader_close(&self->unpacker);
 }

@@ -14,7 +14,7 @@ typedef struct good_blocks {
     uint64_t header_sum; /* Known if `has_header`. */
     bool has_header;
     uint64_t search_budget; /* Bytes that may yet be hashed in looking for blocks. */
-    svk_unframer unpacker;
+    svk_block_reader unpacker;
 } good_blocks;
 
 /* Reads the header, and finds the first block even if that is damaged. On failure too, the blocks

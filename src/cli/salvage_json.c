@@ -130,14 +130,14 @@ typedef struct present_fields {
 
 static size_t field_of(json_salvage *self, const svk_node *record, const piece *item) {
     size_t field = SVK_NONE;
-    (void)svk_find_key(self->job->env, record, token_at(self, item->key).text, &field);
+    field = svk_field_with_key(self->job->env, record, token_at(self, item->key).text);
     return field;
 }
 
 static bool is_absent(const json_salvage *self, const svk_node *record, const present_fields *seen,
                       size_t index) {
     size_t first = index;
-    (void)svk_find_key(self->job->env, record, record->fields[index].key, &first);
+    first = svk_field_with_key(self->job->env, record, record->fields[index].key);
     return index == record->extras || !seen->present[first];
 }
 
@@ -197,7 +197,7 @@ static bool is_of_use(json_salvage *self, const piece *item, const svk_node *nod
     }
     const svk_node *value = node->kind == SVK_OPTIONAL ? node->element : node;
     if (value->kind != SVK_RECORD) {
-        bool is_list = value->kind == SVK_SEQUENCE && !svk_fixed_length(value);
+        bool is_list = value->kind == SVK_SEQUENCE && !value->length;
         *useful = is_list ? is_array != value->is_map : value->kind == SVK_AREAS && !is_array;
         return true;
     }

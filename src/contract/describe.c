@@ -2,7 +2,7 @@
 #include "contract/description.h"
 
 #include "contract/table_rows.h"
-#include "state/values.h"
+#include "state/access.h"
 
 #include <stdio.h>
 
@@ -184,15 +184,15 @@ static void describe_scalar(svk_describer *describer, const svk_node *node, json
 
 /* The length of a blob or a sequence, or the most that its array and its count can hold. */
 static void describe_extent(svk_describer *describer, const svk_node *node, json_t *shape) {
-    uint64_t most = node->count.width ? node->count.max : UINT64_MAX;
-    if (node->room.width && node->room.max < most) {
-        most = node->room.max;
+    uint64_t most = node->held.count.width ? node->held.count.max : UINT64_MAX;
+    if (node->held.room.width && node->held.room.max < most) {
+        most = node->held.room.max;
     }
-    if (node->storage == SVK_BOUNDED && node->capacity < most) {
-        most = node->capacity;
+    if (node->held.capacity && node->held.capacity < most) {
+        most = node->held.capacity;
     }
-    if (node->storage == SVK_FIXED) {
-        state_fact(describer, shape, "length", json_integer((json_int_t)node->capacity));
+    if (node->length) {
+        state_fact(describer, shape, "length", json_integer((json_int_t)node->held.capacity));
     } else if (most < INT32_MAX) { /* Larger counts differ by platform, and no save reaches them. */
         state_fact(describer, shape, "capacity", json_integer((json_int_t)most));
     }
@@ -229,8 +229,8 @@ static const char *described_kind(const svk_node *node) {
     if (node->kind != SVK_SEQUENCE) {
         return kinds[node->kind];
     }
-    if (node->storage == SVK_FIXED || node->storage == SVK_TABLE) {
-        return node->storage == SVK_FIXED ? "array" : "table";
+    if (node->length || node->is_game_table) {
+        return node->length ? "array" : "table";
     }
     return node->is_map ? "map" : "list";
 }
@@ -242,8 +242,9 @@ static void describe_shape(svk_describer *describer, const svk_node *node, json_
     state_text(describer, shape, "kind", described_kind(node));
     switch (node->kind) {
     case SVK_TEXT:
-        if (node->storage == SVK_FIXED) {
-            state_fact(describer, shape, "capacity", json_integer((json_int_t)node->capacity - 1));
+        if (node->held.capacity) {
+            state_fact(describer, shape, "capacity",
+                       json_integer((json_int_t)node->held.capacity - 1));
         }
         if (node->initial_text) {
             state_text(describer, shape, "default", node->initial_text);
@@ -259,7 +260,7 @@ static void describe_shape(svk_describer *describer, const svk_node *node, json_
         describe_struct(describer, node, shape);
         break;
     case SVK_SEQUENCE:
-        if (node->storage == SVK_TABLE) {
+        if (node->is_game_table) {
             state_fact(describer, shape, "rows", svk_row_ids(describer->model, node));
         } else {
             describe_extent(describer, node, shape);

@@ -127,14 +127,14 @@ static bool import_shape(svk_importer *importer, const json_t *shape, svk_node *
         if (capacity < 0 || capacity >= INT32_MAX) {
             return not_a_description(importer, "a capacity is out of range");
         }
-        node->capacity = (size_t)capacity + 1;
+        node->held.capacity = (size_t)capacity + 1;
     }
     if (kind == SVK_SEQUENCE || kind == SVK_OPTIONAL) {
         json_int_t length = svk_json_integer(shape, "length");
         if (length < 0 || length > INT32_MAX) {
             return not_a_description(importer, "a length is out of range");
         }
-        node->capacity = (size_t)length;
+        node->length = (size_t)length;
         node->is_map = svk_shape_is(shape, "map");
         return import_shape(importer, json_object_get(shape, "of"), &node->element);
     }

@@ -1,6 +1,6 @@
 /* Loading every save in a folder, with every area, into nowhere. */
 #include "contract/findings.h"
-#include "document/workspace.h"
+#include "document/job.h"
 #include "slot/gameless.h"
 #include "state/area_set.h"
 
@@ -55,9 +55,9 @@ static void rehearse_area(svk_rehearsal *rehearsal, const svk_area *area) {
 
 static void rehearse_areas(const void *state, void *context) {
     svk_rehearsal *rehearsal = context;
-    const svk_new_game *places = &rehearsal->kit->model.workspace->new_game;
-    for (size_t i = 0; i < svk_rooted_count(places); i++) {
-        svk_rooted place = svk_rooted_at(places, i);
+    const svk_new_game *places = &rehearsal->kit->model.new_game;
+    for (size_t i = 0; i < svk_root_part_count(places); i++) {
+        svk_root_part place = svk_root_part_at(places, i);
         if (place.field->node->kind != SVK_AREAS) {
             continue;
         }

@@ -1,7 +1,7 @@
 /* Gives an imported plan the ranges, capacities and required keys that its description states. */
 #include "contract/rules.h"
 
-#include "document/workspace.h"
+#include "document/job.h"
 
 const json_t *svk_rules_shape(const svk_rules *rules, const svk_node *node) {
     return ((const json_t *const *)(const void *)rules->shapes.data)[node->number];
@@ -40,18 +40,18 @@ static void rule_number(svk_node *node, const json_t *shape) {
 /* Of the defaults, only a tag's bears on a verdict: it picks the keys that may go with it. */
 static void rule_enum(const svk_env *env, svk_node *node, const json_t *shape) {
     const char *name = svk_json_text(shape, json_object_get(shape, "default") ? "default" : "zero");
-    size_t position = svk_name_by_text(env, node->names, svk_text_of(name));
+    size_t position = svk_match_name(env, node->names, svk_text_of(name));
     node->initial.u = position == SVK_NONE ? 0 : node->names->rows[position].value;
 }
 
 static void rule_extent(svk_node *node, const json_t *shape) {
     json_int_t capacity = svk_json_integer(shape, "capacity");
     json_int_t length = svk_json_integer(shape, "length");
-    if (capacity > 0 && node->count.width) {
-        node->count.max = (uint64_t)capacity;
+    if (capacity > 0 && node->held.count.width) {
+        node->held.count.max = (uint64_t)capacity;
     }
     if (node->kind == SVK_BLOB && length > 0 && length <= INT32_MAX) {
-        node->capacity = (size_t)length;
+        node->length = node->held.capacity = (size_t)length;
     }
 }
 
@@ -93,7 +93,7 @@ static bool must_be_saved(const svk_node *node) {
         }
     }
     return node->needs_value ||
-           (node->kind == SVK_SEQUENCE && svk_fixed_length(node) && node->element->needs_value);
+           (node->kind == SVK_SEQUENCE && node->length && node->element->needs_value);
 }
 
 /* An imported plan keeps most arrays on the heap, where an absent one gets no elements, and so no
@@ -122,10 +122,6 @@ bool svk_rules_open(svk_rules *rules, const svk_env *env, const json_t *describe
                     savekit_result *result) {
     *rules = (svk_rules){.model.env = env, .described = described};
     svk_model *model = &rules->model;
-    model->workspace = svk_allocate_zeroed(env, 1, sizeof *model->workspace);
-    if (!model->workspace) {
-        return svk_no_memory(result);
-    }
     if (!svk_description_import(env, described, &model->plan, &rules->shapes, result)) {
         return false;
     }

@@ -1,27 +1,53 @@
 #include "document/convert.h"
 
-#include "binary/description.h"
+#include "binary/schema.h"
 #include "binary/writer.h"
-#include "document/transcode.h"
-#include "state/lifetime.h"
+#include "state/get.h"
+#include "state/release.h"
 #include "json/envelope.h"
 #include "json/reader.h"
 
-bool svk_convert_read_plan(const svk_env *env, const svk_source *binary, svk_plan *plan,
-                           savekit_result *result) {
-    svk_unframer unframer;
+static bool view_as_value(svk_viewer *viewer, svk_arena *arena, svk_value *value) {
+    svk_decoder *decoder = &viewer->decoder;
+    const svk_node *root = decoder->file.root;
+    svk_batch saved;
+    bool viewed = svk_decode_foreign(decoder, root, 1, &saved) && svk_inflow_finish(&decoder->in) &&
+                  svk_get_value(&viewer->pass, root, saved.base, arena, value);
+    svk_decoder_drop(decoder, root, &saved);
+    return viewed;
+}
+
+/* Gives the file's plan and, unless `value` is NULL, its data. */
+static bool view_binary(const svk_env *env, const svk_source *binary, svk_plan *plan,
+                        svk_arena *arena, svk_value *value, savekit_result *result) {
+    svk_block_reader reader;
     svk_header header;
-    svk_viewer viewer;
-    svk_plan_start(plan, env);
-    bool good = svk_unframer_open(&unframer, env, binary, &header, result);
-    if (good) {
-        good = svk_viewer_open(&viewer, env, &unframer.blocks, result);
+    bool viewed = svk_block_reader_open(&reader, env, binary, &header, result);
+    if (viewed) {
+        svk_viewer viewer;
+        viewed = svk_viewer_open(&viewer, env, &reader.blocks, result);
+        viewer.pass.mode.relaxed = *header.stamp.refusal != '\0';
+        viewed = viewed && (!value || view_as_value(&viewer, arena, value));
         *plan = viewer.decoder.file;
         viewer.decoder.file = (svk_plan){0};
-        (void)svk_viewer_close(&viewer, good);
+        (void)svk_viewer_close(&viewer, viewed);
     }
-    svk_unframer_close(&unframer);
-    return good;
+    svk_block_reader_close(&reader);
+    return viewed;
+}
+
+bool svk_convert_read_plan(const svk_env *env, const svk_source *binary, svk_plan *plan,
+                           savekit_result *result) {
+    svk_plan_start(plan, env);
+    return view_binary(env, binary, plan, NULL, NULL, result);
+}
+
+bool svk_convert_to_value(const svk_env *env, const svk_source *binary, svk_destination destination,
+                          svk_plan *plan, svk_arena *arena, svk_value *value,
+                          savekit_result *result) {
+    svk_plan_start(plan, env);
+    return svk_foresee_transcode(env, binary, destination, result) &&
+           view_binary(env, binary, plan, arena, value, result);
 }
 
 bool svk_convert_to_json(const svk_env *env, const svk_source *binary, svk_sink *sink,
@@ -34,42 +60,42 @@ bool svk_convert_to_json(const svk_env *env, const svk_source *binary, svk_sink 
 
 bool svk_convert_restamped(const svk_env *env, const svk_source *binary, const svk_stamp *stamp,
                            svk_sink *sink, savekit_result *result) {
-    svk_unframer unframer;
+    svk_block_reader reader;
     svk_header header;
-    bool good = svk_unframer_open(&unframer, env, binary, &header, result);
+    bool converted = svk_block_reader_open(&reader, env, binary, &header, result);
     if (stamp) {
         header.stamp = *stamp;
     }
-    good = good && svk_foresee_transcode(env, binary, SVK_FOR_JSON, result) &&
-           svk_transcode(env, &unframer.blocks, &header, NULL, sink, result);
-    svk_unframer_close(&unframer);
-    return good;
+    converted = converted && svk_foresee_transcode(env, binary, SVK_FOR_JSON, result) &&
+                svk_transcode(env, &reader.blocks, &header, NULL, sink, result);
+    svk_block_reader_close(&reader);
+    return converted;
 }
 
 bool svk_convert_measure(const svk_env *env, const svk_source *binary, svk_size_report *report,
                          void *context, savekit_result *result) {
-    svk_unframer unframer;
+    svk_block_reader reader;
     svk_header header;
-    bool good = svk_unframer_open(&unframer, env, binary, &header, result) &&
-                svk_foresee_transcode(env, binary, SVK_FOR_CHECKS, result) &&
-                svk_measure(env, &unframer.blocks, report, context, result);
-    svk_unframer_close(&unframer);
-    return good;
+    bool converted = svk_block_reader_open(&reader, env, binary, &header, result) &&
+                     svk_foresee_transcode(env, binary, SVK_FOR_CHECKS, result) &&
+                     svk_measure(env, &reader.blocks, report, context, result);
+    svk_block_reader_close(&reader);
+    return converted;
 }
 
 static bool write_converted(svk_pass *pass, const char *root, const svk_header *header,
                             svk_sink *sink) {
-    svk_buffer description = {0};
-    svk_framer framer;
+    svk_buffer schema = {0};
+    svk_block_writer writer;
     pass->memory = 0;
-    bool good = svk_framer_open(&framer, pass->env, header, true, sink, pass->result) &&
-                svk_describe_pass(pass, &description) &&
-                svk_binary_write(pass, (svk_text){description.data, description.size}, root,
-                                 &framer.blocks) &&
-                svk_framer_finish(&framer, pass->result);
-    svk_framer_close(&framer);
-    svk_buffer_free(pass->env, &description);
-    return good;
+    bool converted =
+        svk_block_writer_open(&writer, pass->env, header, true, sink, pass->result) &&
+        svk_encode_pass_schema(pass, &schema) &&
+        svk_binary_write(pass, (svk_text){schema.data, schema.size}, root, &writer.blocks) &&
+        svk_block_writer_finish(&writer, pass->result);
+    svk_block_writer_close(&writer);
+    svk_buffer_free(pass->env, &schema);
+    return converted;
 }
 
 bool svk_convert_to_binary(const svk_source *json, const svk_plan *plan, const svk_stamp *stamp,
@@ -86,19 +112,16 @@ bool svk_convert_to_binary(const svk_source *json, const svk_plan *plan, const s
     if (!root) {
         return svk_no_memory(result);
     }
-    svk_crossing crossing;
     svk_pass pass;
     svk_scanner scanner;
-    svk_crossing_start(&crossing, env);
-    svk_pass_start(&pass, env, plan, &crossing.bridge, result);
-    pass.relaxed = *head.header.stamp.refusal != '\0';
-    bool good = svk_scanner_open(&scanner, env, json, result) &&
-                svk_json_read_root(&pass, &scanner, head.version_key, root) &&
-                write_converted(&pass, root, &head.header, sink);
+    svk_pass_start(&pass, env, plan, result);
+    pass.mode.relaxed = *head.header.stamp.refusal != '\0';
+    bool converted = svk_scanner_open(&scanner, env, json, result) &&
+                     svk_json_read_root(&pass, &scanner, head.version_key, root) &&
+                     write_converted(&pass, root, &head.header, sink);
     svk_discard(&pass, plan->root, root);
     svk_free(env, root);
     svk_scanner_close(&scanner);
     svk_pass_end(&pass);
-    svk_crossing_end(&crossing);
-    return good;
+    return converted;
 }

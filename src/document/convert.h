@@ -2,12 +2,19 @@
 #ifndef SVK_CONVERT_H
 #define SVK_CONVERT_H
 
-#include "base/stream.h"
-#include "schema/plan.h"
+#include "document/transcode.h"
+#include "value/value.h"
 
 /* The plan that a binary save describes. On failure too, it must be freed. */
 bool svk_convert_read_plan(const svk_env *env, const svk_source *binary, svk_plan *plan,
                            savekit_result *result);
+
+/* A whole binary save as a value, without the file's own keys. `destination` is what that is for,
+ * which decides its limit. The value lies in `plan` and `arena`; on failure too, they must be
+ * freed. */
+bool svk_convert_to_value(const svk_env *env, const svk_source *binary, svk_destination destination,
+                          svk_plan *plan, svk_arena *arena, svk_value *value,
+                          savekit_result *result);
 
 /* Streams a binary save out as the JSON save that the game would have written, with the same
  * version and stamp. With a NULL sink it only decodes every value. */
@@ -24,7 +31,6 @@ bool svk_convert_to_binary(const svk_source *json, const svk_plan *plan, const s
                            svk_sink *sink, savekit_result *result);
 
 /* Tells how many bytes, before compression, each root field of a binary save takes. */
-typedef void svk_size_report(void *context, svk_text key, uint64_t size);
 bool svk_convert_measure(const svk_env *env, const svk_source *binary, svk_size_report *report,
                          void *context, savekit_result *result);
 

@@ -2,7 +2,7 @@
 #ifndef SVK_DECODE_H
 #define SVK_DECODE_H
 
-#include "document/workspace.h"
+#include "document/job.h"
 
 /* Each fills `staged`, which is zeroed, and which must be discarded if it fails. */
 bool svk_stage_source(svk_job *job, const svk_source *source, char *staged, svk_header *header);

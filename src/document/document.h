@@ -5,7 +5,7 @@
 
 #include "base/stream.h"
 #include "migrate/steps.h"
-#include "schema/plan.h"
+#include "state/new_game.h"
 
 /* All that a kit knows about one root type. Only the game's thread may use it. */
 typedef struct svk_model {
@@ -21,11 +21,12 @@ typedef struct svk_model {
     char kind[SAVEKIT_KIND_MAX + 1]; /* The config's, or "". */
     struct svk_model *next_area;     /* The root's first area type; for an area type, the next. */
     savekit_result refusal;          /* A failed registration, which every load repeats. */
-    struct svk_budget *budget;       /* Set while many areas are checked against one budget. */
-    struct svk_workspace *workspace; /* Buffers and copies that outlast a call. */
+    svk_pool pool;
+    svk_new_game new_game;
+    svk_buffer binary_schema; /* Made when first wanted. */
 } svk_model;
 
-/* On failure too, the model must be closed. */
+/* On failure too, the model must be closed. All zeros is closed. */
 bool svk_model_open(svk_model *model, const svk_env *env, const savekit_config *config,
                     savekit_result *result);
 void svk_model_close(svk_model *model);

@@ -1,6 +1,6 @@
 /* What can be said of a save, and done with it, without decoding the game's data. */
 #include "binary/blocks.h"
-#include "document/workspace.h"
+#include "document/job.h"
 #include "json/envelope.h"
 
 /* Whether two times are the same but for one digit at most, which may be the damaged byte. */
@@ -25,9 +25,9 @@ bool svk_accept_as_edited(const svk_source *source, const svk_header *header,
 }
 
 bool svk_json_is_intact(const svk_source *source, bool *intact, savekit_result *result) {
-    svk_witness witness;
-    svk_witness_start(&witness, source);
-    return svk_witness_end(&witness, intact, result);
+    svk_hashing_source hashing;
+    svk_hashing_source_start(&hashing, source);
+    return svk_hashing_source_end(&hashing, intact, result);
 }
 
 static bool verify_json(const svk_env *env, const char *version_key, const svk_source *source,
@@ -51,26 +51,26 @@ static bool verify_json(const svk_env *env, const char *version_key, const svk_s
 
 static bool inspect_source(const svk_env *env, const char *version_key, const svk_source *source,
                            bool whole, svk_header *header, savekit_result *result) {
-    svk_opening opening;
+    svk_peeked_source peeked;
     *header = (svk_header){0};
-    if (!svk_opening_read(&opening, env, source, result)) {
+    if (!svk_peek_source(&peeked, env, source, result)) {
         return false;
     }
-    if (opening.binary) {
-        svk_unframer unframer;
-        bool good = svk_unframer_open(&unframer, env, &opening.source, header, result) &&
-                    (whole ? svk_unframer_verify(&unframer, NULL, result)
-                           : svk_unframer_check_end(&unframer, result));
-        svk_unframer_close(&unframer);
+    if (peeked.binary) {
+        svk_block_reader reader;
+        bool good = svk_block_reader_open(&reader, env, &peeked.source, header, result) &&
+                    (whole ? svk_block_reader_verify(&reader, NULL, result)
+                           : svk_block_reader_check_end(&reader, result));
+        svk_block_reader_close(&reader);
         header->intact = good && whole;
         return good;
     }
     svk_json_head head = {0};
     bool has_tail = false;
     bool good =
-        whole ? verify_json(env, version_key, &opening.source, &head, result)
-              : svk_json_has_tail(&opening.source, &has_tail, result) &&
-                    svk_json_read_head(env, &opening.source, version_key, !has_tail, &head, result);
+        whole ? verify_json(env, version_key, &peeked.source, &head, result)
+              : svk_json_has_tail(&peeked.source, &has_tail, result) &&
+                    svk_json_read_head(env, &peeked.source, version_key, !has_tail, &head, result);
     *header = head.header;
     return good;
 }
@@ -101,29 +101,29 @@ bool svk_document_read_stamp(const svk_env *env, const svk_source *source, svk_h
 
 static bool restamp_binary(const svk_env *env, const svk_source *source, const svk_stamp *stamp,
                            svk_sink *sink, savekit_result *result) {
-    svk_unframer unframer;
-    svk_framer framer;
+    svk_block_reader reader;
+    svk_block_writer writer;
     svk_header header;
-    bool good = svk_unframer_open(&unframer, env, source, &header, result);
+    bool good = svk_block_reader_open(&reader, env, source, &header, result);
     if (good) {
         header.stamp = *stamp;
-        good = svk_framer_open(&framer, env, &header, false, sink, result) &&
-               svk_unframer_verify(&unframer, &framer, result) &&
-               svk_framer_finish(&framer, result);
-        svk_framer_close(&framer);
+        good = svk_block_writer_open(&writer, env, &header, false, sink, result) &&
+               svk_block_reader_verify(&reader, &writer, result) &&
+               svk_block_writer_finish(&writer, result);
+        svk_block_writer_close(&writer);
     }
-    svk_unframer_close(&unframer);
+    svk_block_reader_close(&reader);
     return good;
 }
 
 bool svk_document_restamp(const svk_env *env, const char *version_key, const svk_source *source,
                           const svk_stamp *stamp, svk_sink *sink, savekit_result *result) {
     svk_limited_sink limited = svk_limit_sink(env, sink);
-    svk_opening opening;
+    svk_peeked_source peeked;
     svk_json_head head;
-    return svk_opening_read(&opening, env, source, result) &&
-           (opening.binary
-                ? restamp_binary(env, &opening.source, stamp, &limited.sink, result)
-                : verify_json(env, version_key, &opening.source, &head, result) &&
-                      svk_json_restamp(env, &opening.source, &head, stamp, &limited.sink, result));
+    return svk_peek_source(&peeked, env, source, result) &&
+           (peeked.binary
+                ? restamp_binary(env, &peeked.source, stamp, &limited.sink, result)
+                : verify_json(env, version_key, &peeked.source, &head, result) &&
+                      svk_json_restamp(env, &peeked.source, &head, stamp, &limited.sink, result));
 }

@@ -1,48 +1,65 @@
-/* The stages of a load: decode into staging, link, validate, and commit in a step that cannot
- * fail. */
+/* A load, in its stages: decode into a staged state, link its references, validate it, and commit.
+ * Nothing of the game's changes before the commit, and a commit that begins either completes or, if
+ * a C++ assignment throws, is undone. */
+#include "base/budget.h"
 #include "document/decode.h"
-#include "state/lifetime.h"
-#include "state/lists.h"
+#include "state/defaults.h"
+#include "state/game_tables.h"
+#include "state/release.h"
 
 typedef struct staging {
     svk_job job;
-    char *root;
+    char *block;           /* Holds the root, at its alignment. */
+    char *root;            /* NULL until it is empty and ready. */
     svk_relocation *moves; /* The root, then each table. */
-    svk_pool_mark texts;
+    svk_pool texts;        /* The pool as the load found it. */
+    bool committed;
 } staging;
 
 /* On failure too, the staging must be closed. */
 static bool open_staging(staging *s, svk_model *model, savekit_target state, svk_mode mode,
                          savekit_result *result) {
+    const svk_node *root = model->plan.root;
+    *s = (staging){.texts = model->pool};
     svk_job_start(&s->job, model, mode, result);
-    s->root = NULL;
-    s->moves = NULL;
-    s->texts = svk_pool_mark_now(s->job.pass.pool);
     if (!svk_check_state(model, state.type, state.data, result)) {
         return false;
     }
     if (model->refusal.status) {
         return svk_fail(result, model->refusal.status, "%s", model->refusal.message);
     }
-    s->moves = svk_allocate_zeroed(model->env, 1 + svk_rooted_count(s->job.pass.new_game),
+    size_t alignment = svk_max(root->alignment, 1);
+    s->moves = svk_allocate_zeroed(model->env, 1 + svk_root_part_count(&model->new_game),
                                    sizeof *s->moves);
-    s->root = s->moves ? svk_allocate_zeroed(model->env, 1, model->plan.root->size) : NULL;
-    return s->root || svk_no_memory(result);
+    s->block = s->moves ? svk_allocate_zeroed(model->env, 1, root->size + alignment) : NULL;
+    if (!s->block) {
+        return svk_no_memory(result);
+    }
+    char *aligned = s->block + (0 - (uintptr_t)s->block) % alignment;
+    if (!svk_construct_objects(&s->job.pass, root, aligned)) {
+        return false;
+    }
+    s->root = aligned;
+    return true;
 }
 
-static bool close_staging(staging *s, bool committed, bool good) {
+/* Returns `succeeded`. */
+static bool close_staging(staging *s, bool succeeded) {
     svk_pass *pass = &s->job.pass;
-    if (s->root && !committed) {
+    if (s->root && !s->committed) {
         svk_discard(pass, pass->plan->root, s->root);
     }
-    if (committed) {
-        pass->pool->commits++;
-    } else {
-        svk_pool_rewind(pass->env, pass->pool, s->texts);
+    if (s->root) {
+        svk_destroy_objects(pass, pass->plan->root, s->root);
     }
-    svk_free(pass->env, s->root);
+    if (s->committed) {
+        pass->heap.pool->commits++;
+    } else {
+        svk_pool_rewind(pass->env, pass->heap.pool, &s->texts);
+    }
+    svk_free(pass->env, s->block);
     svk_free(pass->env, s->moves);
-    return svk_job_end(&s->job, good);
+    return svk_job_end(&s->job, succeeded);
 }
 
 /* Puts the tables' rows in the game's order, then points each reference to its record. */
@@ -50,50 +67,120 @@ static bool link_staging(staging *s, char *target) {
     svk_pass *pass = &s->job.pass;
     size_t count = 0;
     s->moves[count++] = (svk_relocation){s->root, target, pass->plan->root->size};
-    for (size_t i = 0; i < svk_rooted_count(pass->new_game); i++) {
-        svk_rooted place = svk_rooted_at(pass->new_game, i);
-        const svk_node *node = place.field->node;
-        if (node->storage == SVK_TABLE &&
-            !svk_table_arrange(pass, node, s->root + place.offset, target + place.offset,
+    for (size_t i = 0; i < svk_root_part_count(pass->new_game); i++) {
+        svk_root_part part = svk_root_part_at(pass->new_game, i);
+        if (part.field->node->is_game_table &&
+            !svk_table_arrange(pass, part.field->node, s->root + part.offset, target + part.offset,
                                &s->moves[count++])) {
-            return svk_in_field(pass, place.field);
+            return svk_in_field(pass, part.field);
         }
     }
     return svk_ids_index(pass, s->root) && svk_ids_link(pass, s->root, s->moves, count);
 }
 
-static bool commit_staging(staging *s, savekit_target state) {
+/* A summary is neither linked nor validated. */
+static bool check_staging(staging *s, char *target) {
+    return s->job.pass.mode.summary ||
+           (link_staging(s, target) && svk_run_validator(&s->job, s->root));
+}
+
+/* ---- The commit ---- */
+
+static bool hand_over_objects(staging *s, svk_handover *handover, char *target) {
     svk_pass *pass = &s->job.pass;
-    const svk_node *root = pass->plan->root;
+    for (size_t i = 0; i < svk_root_part_count(pass->new_game); i++) {
+        svk_root_part part = svk_root_part_at(pass->new_game, i);
+        if (part.field->node->is_game_table && !pass->mode.summary &&
+            !svk_table_hand_over(pass, handover, part.field->node, s->root + part.offset,
+                                 target + part.offset)) {
+            return svk_in_field(pass, part.field);
+        }
+    }
+    return svk_hand_over_objects(pass, handover, pass->plan->root, target, s->root);
+}
+
+/* All the rest, which cannot fail. */
+static void move_into_place(staging *s, savekit_target state) {
+    svk_pass *pass = &s->job.pass;
     char *target = state.data;
     svk_ids_repoint(pass);
     if (state.replace) {
-        svk_release(pass, root, target);
+        svk_release(pass, pass->plan->root, target, false);
     }
-    for (size_t i = 0; i < svk_rooted_count(pass->new_game); i++) {
-        svk_rooted place = svk_rooted_at(pass->new_game, i);
-        const svk_node *node = place.field->node;
-        if (node->storage == SVK_TABLE && pass->summary) {
+    for (size_t i = 0; i < svk_root_part_count(pass->new_game); i++) {
+        svk_root_part part = svk_root_part_at(pass->new_game, i);
+        const svk_node *node = part.field->node;
+        if (node->is_game_table && pass->mode.summary) {
             /* Or releasing the summary would reach into the game's rows, or into nowhere. */
-            svk_store_pointer(target + place.offset, NULL);
-            svk_set_count(node, target + place.offset, 0);
-        } else if (node->storage == SVK_TABLE) {
-            svk_table_commit(pass, node, s->root + place.offset, target + place.offset);
+            svk_store_pointer(target + part.offset, NULL);
+            svk_array_set_count(&node->held, target + part.offset, 0);
+        } else if (node->is_game_table) {
+            svk_table_commit(pass, node, s->root + part.offset, target + part.offset);
         }
     }
-    svk_transfer(pass, root, target, s->root);
-    return close_staging(s, true, true);
+    svk_copy_saved_bytes(pass->plan->root, target, s->root);
 }
 
-static bool finish_load(staging *s, savekit_target state, bool staged) {
-    svk_job *job = &s->job;
-    if (!staged ||
-        !(job->pass.summary || (link_staging(s, state.data) && svk_run_validator(job, s->root)))) {
-        return close_staging(s, false, false);
+static bool commit_staging(staging *s, savekit_target state) {
+    svk_handover handover = {.was_live = state.replace};
+    s->committed = hand_over_objects(s, &handover, state.data);
+    if (s->committed) {
+        move_into_place(s, state);
     }
-    job->pass.result->steps_run = job->model->steps.version - job->crossing.version;
-    return commit_staging(s, state);
+    svk_end_handover(&s->job.pass, &handover, s->committed);
+    return s->committed;
 }
+
+/* ---- Areas that may hold what a save refuses ---- */
+
+static bool rehearse_area(svk_model *model, const svk_area *area, svk_mode mode, svk_budget *budget,
+                          savekit_result *result);
+
+/* Fails for an area that only a relaxed load takes. One that neither load takes, as after a failed
+ * migration, or whose type the kit lacks, is carried along as it would be in any other set.
+ * A load gives a budget, and checks every area; a save checks only those that were rescued. */
+static bool check_area(svk_job *job, svk_area *area, void *budget) {
+    savekit_result *result = job->pass.result;
+    svk_model *model =
+        budget || area->rescued ? svk_model_of_area_type(job->model, area->type) : NULL;
+    if (!model) {
+        return true;
+    }
+    savekit_result strict = {0};
+    savekit_result relaxed = {0};
+    bool loads = rehearse_area(model, area, SVK_STRICT, budget, &strict);
+    bool refused = !loads && rehearse_area(model, area, SVK_RELAXED, budget, &relaxed);
+    if (budget && !svk_budget_spend(budget, 0, result)) {
+        return false;
+    }
+    area->rescued = area->rescued && !loads;
+    if (strict.status == SAVEKIT_NO_MEMORY || relaxed.status == SAVEKIT_NO_MEMORY) {
+        return svk_no_memory(result);
+    }
+    if (refused) {
+        svk_set_failure(result, SAVEKIT_INVALID, "%s", strict.message);
+        memcpy(result->path, strict.path, sizeof result->path);
+    }
+    return !refused;
+}
+
+bool svk_check_rescued_areas(svk_job *job, const void *root) {
+    return svk_for_each_area(job, root, check_area, NULL);
+}
+
+static bool stage_save(staging *s, const svk_source *source, svk_header *header) {
+    const svk_pass *pass = &s->job.pass;
+    svk_budget budget = svk_budget_for(pass->env, source->size);
+    *header = (svk_header){0};
+    if (!svk_stage_source(&s->job, source, s->root, header)) {
+        return false;
+    }
+    /* In a rescue file, perhaps restored, what was refused may lie in an area. */
+    return pass->mode.relaxed || pass->mode.summary || !*header->stamp.refusal ||
+           svk_for_each_area(&s->job, s->root, check_area, &budget);
+}
+
+/* ---- Loads ---- */
 
 /* The reason comes from a file, so it is made safe to print as a failure's would be. */
 static void report_refusal(const svk_stamp *stamp, savekit_result *result) {
@@ -103,88 +190,90 @@ static void report_refusal(const svk_stamp *stamp, savekit_result *result) {
     memcpy(result->message, refused.message, sizeof result->message);
 }
 
-static bool stage_save(staging *s, const svk_source *source, svk_mode mode, svk_header *header) {
-    if (!svk_stage_source(&s->job, source, s->root, header)) {
+static bool finish_load(staging *s, savekit_target state) {
+    if (!check_staging(s, state.data) || !commit_staging(s, state)) {
         return false;
     }
-    /* In a rescue file, perhaps restored, what was refused may lie in an area. */
-    return mode != SVK_STRICT || !*header->stamp.refusal ||
-           svk_check_every_area(&s->job, s->root, source->size);
+    s->job.pass.result->steps_run = s->job.model->steps.version - s->job.upgrade.version;
+    return true;
 }
 
 bool svk_document_load(svk_model *model, const svk_source *source, savekit_target state,
                        svk_mode mode, svk_header *header, savekit_result *result) {
     staging s;
     *header = (svk_header){0};
-    bool staged =
-        open_staging(&s, model, state, mode, result) && stage_save(&s, source, mode, header);
-    if (!finish_load(&s, state, staged)) {
-        return false;
-    }
-    if (mode == SVK_RELAXED) {
+    bool loaded = open_staging(&s, model, state, mode, result) && stage_save(&s, source, header) &&
+                  finish_load(&s, state);
+    if (loaded && mode == SVK_RELAXED) {
         report_refusal(&header->stamp, result);
     }
-    return true;
+    return close_staging(&s, loaded);
 }
 
 bool svk_document_import(svk_model *model, const json_t *tree, int version, savekit_target state,
                          savekit_result *result) {
     staging s;
-    return finish_load(&s, state,
-                       open_staging(&s, model, state, SVK_STRICT, result) &&
-                           svk_stage_import(&s.job, tree, version, s.root));
+    bool loaded = open_staging(&s, model, state, SVK_STRICT, result) &&
+                  svk_stage_import(&s.job, tree, version, s.root) && finish_load(&s, state);
+    return close_staging(&s, loaded);
 }
 
 bool svk_document_init(svk_model *model, savekit_target state, savekit_result *result) {
     staging s;
-    bool good = open_staging(&s, model, state, SVK_RELAXED, result);
-    s.job.pass.initialising = true;
-    good = good && svk_put_default(&s.job.pass, model->plan.root, s.root) &&
-           link_staging(&s, state.data);
-    return good ? commit_staging(&s, state) : close_staging(&s, false, false);
+    bool opened = open_staging(&s, model, state, SVK_RELAXED, result);
+    s.job.pass.mode.initialising = true;
+    bool made = opened && svk_put_default(&s.job.pass, model->plan.root, s.root) &&
+                link_staging(&s, state.data) && commit_staging(&s, state);
+    return close_staging(&s, made);
 }
 
-/* Opens a staging that will not be committed. */
+/* ---- Rehearsals: loads that are never committed ---- */
+
 static bool open_rehearsal(staging *s, svk_model *model, svk_mode mode, savekit_result *result) {
-    /* A load reads its target only for the game's tables. Without any, it just must not be NULL. */
-    char *tables = model->workspace->new_game.root;
-    savekit_target state = {model->type, tables ? tables : (void *)model, false};
-    return open_staging(s, model, state, mode, result);
+    /* Nothing is written to the target, which just must not be NULL. */
+    return open_staging(s, model, (savekit_target){model->type, model, false}, mode, result);
 }
 
+/* The new game's tables stand in for the game's. If the config gave none, there is nothing to match
+ * the rows to, and so neither references nor the validator can be checked. */
 static bool check_rehearsal(staging *s) {
-    char *tables = s->job.pass.new_game->root;
-    return link_staging(s, tables ? tables : s->root) && svk_run_validator(&s->job, s->root);
+    const svk_new_game *new_game = s->job.pass.new_game;
+    if (new_game->missing) {
+        return svk_ids_index(&s->job.pass, s->root);
+    }
+    return check_staging(s, new_game->root ? new_game->root : s->root);
+}
+
+static bool rehearse_area(svk_model *model, const svk_area *area, svk_mode mode, svk_budget *budget,
+                          savekit_result *result) {
+    svk_source source = svk_memory_source(area->bytes, area->size);
+    svk_header header;
+    staging s;
+    bool opened = open_rehearsal(&s, model, mode, result);
+    s.job.pass.budget = budget;
+    return close_staging(&s, opened && stage_save(&s, &source, &header) && check_rehearsal(&s));
 }
 
 bool svk_document_rehearse(svk_model *model, const svk_source *source, svk_staged_visitor *visit,
                            void *context, savekit_result *result) {
     svk_header header = {0};
     staging s;
-    bool good = open_rehearsal(&s, model, SVK_STRICT, result) &&
-                svk_need_new_game(s.job.pass.new_game, result) &&
-                svk_stage_source(&s.job, source, s.root, &header) && check_rehearsal(&s);
-    if (good && visit) {
+    bool loads = open_rehearsal(&s, model, SVK_STRICT, result) &&
+                 svk_need_new_game(&model->new_game, result) &&
+                 svk_stage_source(&s.job, source, s.root, &header) && check_rehearsal(&s);
+    if (loads && visit) {
         visit(s.root, context);
     }
-    return close_staging(&s, false, good);
+    return close_staging(&s, loads);
 }
 
 bool svk_document_would_load(svk_model *model, const svk_source *source,
                              const savekit_target *state, svk_mode mode, savekit_result *result) {
-    svk_header header = {0};
+    svk_header header;
     staging s;
-    bool good = state ? open_staging(&s, model, *state, mode, result)
-                      : open_rehearsal(&s, model, mode, result);
-    if (!good || !stage_save(&s, source, mode, &header)) {
-        return close_staging(&s, false, false);
-    }
-    if (state) {
-        good = link_staging(&s, state->data) && svk_run_validator(&s.job, s.root);
-    } else if (s.job.pass.new_game->missing) {
-        good = svk_ids_index(&s.job.pass, s.root);
-    } else {
-        good = check_rehearsal(&s);
-    }
-    return close_staging(&s, false, good);
+    bool opened = state ? open_staging(&s, model, *state, mode, result)
+                        : open_rehearsal(&s, model, mode, result);
+    bool loads = opened && stage_save(&s, source, &header) &&
+                 (state ? check_staging(&s, state->data) : check_rehearsal(&s));
+    return close_staging(&s, loads);
 }

@@ -1,2 +1,2 @@
-library_sources += files('convert.c', 'crossing.c', 'decode.c', 'inspect.c', 'load.c', 'model.c',
-  'save.c', 'transcode.c')
+library_sources += files('convert.c', 'decode.c', 'inspect.c', 'load.c', 'model.c', 'save.c',
+  'snapshot.c', 'streams.c', 'transcode.c')

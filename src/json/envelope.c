@@ -61,55 +61,54 @@ bool svk_envelope_end(svk_envelope *envelope, bool intact) {
     return svk_printer_drain(printer);
 }
 
-static bool read_witnessed(const svk_source *source, uint64_t offset, void *data, size_t size,
-                           savekit_result *result) {
-    svk_witness *witness = svk_unconst(source->context);
-    if (!witness->inner->read(witness->inner, offset, data, size, result)) {
+static bool read_and_hash(const svk_source *source, uint64_t offset, void *data, size_t size,
+                          savekit_result *result) {
+    svk_hashing_source *hashing = svk_unconst(source->context);
+    if (!hashing->inner->read(hashing->inner, offset, data, size, result)) {
         return false;
     }
-    if (offset > witness->seen || offset + size <= witness->seen || source->size < SVK_JSON_TAIL) {
+    if (offset > hashing->seen || offset + size <= hashing->seen || source->size < SVK_JSON_TAIL) {
         return true;
     }
     uint64_t end = offset + size;
     uint64_t tail = source->size - SVK_JSON_TAIL;
-    if (witness->seen < tail) {
-        size_t hashed = (size_t)((end < tail ? end : tail) - witness->seen);
-        (void)XXH3_64bits_update(&witness->hash, (char *)data + (witness->seen - offset), hashed);
-        witness->seen += hashed;
+    if (hashing->seen < tail) {
+        size_t hashed = (size_t)((end < tail ? end : tail) - hashing->seen);
+        (void)XXH3_64bits_update(&hashing->hash, (char *)data + (hashing->seen - offset), hashed);
+        hashing->seen += hashed;
     }
-    if (witness->seen < end) {
-        memcpy(witness->tail + (witness->seen - tail), (char *)data + (witness->seen - offset),
-               (size_t)(end - witness->seen));
+    if (hashing->seen < end) {
+        memcpy(hashing->tail + (hashing->seen - tail), (char *)data + (hashing->seen - offset),
+               (size_t)(end - hashing->seen));
     }
-    witness->seen = end;
+    hashing->seen = end;
     return true;
 }
 
-void svk_witness_start(svk_witness *witness, const svk_source *source) {
-    XXH3_INITSTATE(&witness->hash);
-    (void)XXH3_64bits_reset(&witness->hash);
-    witness->source =
-        (svk_source){.read = read_witnessed, .context = witness, .size = source->size};
-    witness->inner = source;
-    witness->seen = 0;
+void svk_hashing_source_start(svk_hashing_source *hashing, const svk_source *source) {
+    XXH3_INITSTATE(&hashing->hash);
+    (void)XXH3_64bits_reset(&hashing->hash);
+    hashing->source = (svk_source){.read = read_and_hash, .context = hashing, .size = source->size};
+    hashing->inner = source;
+    hashing->seen = 0;
 }
 
-bool svk_witness_end(svk_witness *witness, bool *intact, savekit_result *result) {
-    const svk_source *source = &witness->source;
+bool svk_hashing_source_end(svk_hashing_source *hashing, bool *intact, savekit_result *result) {
+    const svk_source *source = &hashing->source;
     char chunk[16 * 1024];
     *intact = false;
     if (source->size < SVK_JSON_TAIL) {
         return true;
     }
-    while (witness->seen < source->size) {
-        uint64_t left = source->size - witness->seen;
-        if (!source->read(source, witness->seen, chunk,
+    while (hashing->seen < source->size) {
+        uint64_t left = source->size - hashing->seen;
+        if (!source->read(source, hashing->seen, chunk,
                           left < sizeof chunk ? (size_t)left : sizeof chunk, result)) {
             return false;
         }
     }
-    spell_tail(chunk, XXH3_64bits_digest(&witness->hash));
-    *intact = memcmp(chunk, witness->tail, SVK_JSON_TAIL) == 0;
+    spell_tail(chunk, XXH3_64bits_digest(&hashing->hash));
+    *intact = memcmp(chunk, hashing->tail, SVK_JSON_TAIL) == 0;
     return true;
 }
 
@@ -131,42 +130,26 @@ bool svk_json_has_tail(const svk_source *source, bool *has_tail, savekit_result 
 
 /* Copies the game's members byte for byte, and checks them again on the way. */
 static bool copy_body(svk_printer *printer, const svk_source *source, uint64_t body) {
-    svk_witness witness;
+    svk_hashing_source hashing;
     char chunk[16 * 1024];
     bool intact = false;
-    svk_witness_start(&witness, source);
+    svk_hashing_source_start(&hashing, source);
     for (uint64_t done = 0, end = source->size - SVK_JSON_TAIL; done < end && !printer->failed;) {
         size_t size = end - done < sizeof chunk ? (size_t)(end - done) : sizeof chunk;
         size_t skipped = done >= body ? 0 : body - done < size ? (size_t)(body - done) : size;
-        if (!witness.source.read(&witness.source, done, chunk, size, printer->result)) {
+        if (!hashing.source.read(&hashing.source, done, chunk, size, printer->result)) {
             return false;
         }
         svk_print_raw(printer, chunk + skipped, size - skipped);
         done += size;
     }
-    return !printer->failed && svk_witness_end(&witness, &intact, printer->result) &&
-           (intact ||
-            svk_fail(printer->result, SAVEKIT_DAMAGED, "the file changed as it was copied"));
-}
-
-static bool copy_members(svk_printer *printer, const svk_source *source, const char *version_key) {
-    svk_scanner scanner;
-    svk_token token;
-    int more = svk_scanner_open(&scanner, printer->env, source, printer->result) &&
-                       svk_scan_token(&scanner, &token)
-                   ? svk_scan_next(&scanner, '}', true)
-                   : -1;
-    scanner.depth_limit = svk_json_deepest(printer->env);
-    while (more > 0 && svk_scan_key(&scanner, &token)) {
-        bool reserved = svk_json_is_reserved(token.text, version_key);
-        if (!reserved) {
-            svk_print_key(printer, token.text);
-        }
-        bool passed = reserved ? svk_scan_skip(&scanner) : svk_json_copy(&scanner, printer);
-        more = passed ? svk_scan_next(&scanner, '}', false) : -1;
+    if (printer->failed || !svk_hashing_source_end(&hashing, &intact, printer->result)) {
+        return false;
     }
-    svk_scanner_close(&scanner);
-    return more == 0;
+    if (!intact) {
+        return svk_fail(printer->result, SAVEKIT_DAMAGED, "the file changed as it was copied");
+    }
+    return true;
 }
 
 bool svk_json_restamp(const svk_env *env, const svk_source *source, const svk_json_head *head,
@@ -177,7 +160,7 @@ bool svk_json_restamp(const svk_env *env, const svk_source *source, const svk_js
                                    (svk_places){.save = source}, sink, result) &&
                 (head->header.intact && head->body
                      ? copy_body(&envelope.printer, source, head->body)
-                     : copy_members(&envelope.printer, source, head->version_key)) &&
+                     : svk_print_members_of(&envelope.printer, source, head->version_key)) &&
                 svk_envelope_end(&envelope, head->header.intact);
     svk_printer_close(&envelope.printer);
     return good;

@@ -23,17 +23,17 @@ bool svk_envelope_start(svk_envelope *envelope, const svk_env *env, const svk_he
 bool svk_envelope_end(svk_envelope *envelope, bool intact);
 
 /* A source that hashes what is read through it. */
-typedef struct svk_witness {
+typedef struct svk_hashing_source {
     XXH3_state_t hash;
     svk_source source;
     const svk_source *inner;
     uint64_t seen;
     char tail[SVK_JSON_TAIL];
-} svk_witness;
+} svk_hashing_source;
 
-void svk_witness_start(svk_witness *witness, const svk_source *source);
+void svk_hashing_source_start(svk_hashing_source *hashing, const svk_source *source);
 /* Reads whatever is left, and says whether the checksum holds. */
-bool svk_witness_end(svk_witness *witness, bool *intact, savekit_result *result);
+bool svk_hashing_source_end(svk_hashing_source *hashing, bool *intact, savekit_result *result);
 
 /* Whether the source ends as savekit ends a file. */
 bool svk_json_has_tail(const svk_source *source, bool *has_tail, savekit_result *result);

@@ -109,7 +109,7 @@ static bool take_header_value(header_members *members, const char *key, const sv
         if (!is_whole_number(value, &whole)) {
             return false;
         }
-        stamp->saved_at = (int64_t)(whole.negative ? 0 - whole.magnitude : whole.magnitude);
+        stamp->saved_at = (int64_t)svk_whole_bits(whole);
     } else if (strcmp(key, "order") == 0) {
         (void)take_header_number(value, SVK_MAX_48_BITS, &stamp->order);
     } else if (strcmp(key, "playthrough") == 0) {

@@ -1,2 +1,2 @@
-library_sources += files('envelope.c', 'head.c', 'leaves.c', 'places.c', 'reader.c',
-  'struct_reader.c', 'writer.c')
+library_sources += files('area_reader.c', 'envelope.c', 'head.c', 'places.c', 'reader.c',
+  'shortcuts.c', 'struct_reader.c', 'writer.c')

@@ -1,6 +1,6 @@
 #include "json/places.h"
 
-#include "state/values.h"
+#include "state/access.h"
 
 /* ---- Which nodes get an entry ---- */
 
@@ -19,25 +19,14 @@ static bool is_wide_integer(const svk_node *node) {
     return (node->kind == SVK_INT || node->kind == SVK_UINT) && node->size == sizeof(int64_t);
 }
 
-/* JSON has no wrapping for an optional, a proxy or a reference. */
-static const svk_node *as_written(const svk_node *node) {
-    node = svk_saved_as(node);
-    return node->kind == SVK_OPTIONAL ? svk_saved_as(node->element) : node;
-}
-
-/* What each value of a list or a map is. */
-static const svk_node *item_of(const svk_node *list) {
-    return list->is_map && list->element->is_tuple ? list->element->fields[1].node : list->element;
-}
-
 static bool leads_to_integer(const place_table *table, const svk_node *node) {
-    node = as_written(node);
+    node = svk_written_as(node);
     return is_wide_integer(node) || table->notes[node->number].leads_to_integer;
 }
 
 static bool holds_one_that_leads(const place_table *table, const svk_node *node) {
     if (node->kind == SVK_SEQUENCE) {
-        return leads_to_integer(table, item_of(node));
+        return leads_to_integer(table, svk_item_of(node));
     }
     for (size_t i = 0; node->kind == SVK_RECORD && i < node->field_count; i++) {
         if (leads_to_integer(table, node->fields[i].node)) {
@@ -73,9 +62,9 @@ static size_t entry_of(place_table *table, const svk_node *node) {
 
 static void print_place(place_table *table, const svk_node *node) {
     svk_printer *printer = table->printer;
-    node = as_written(node);
+    node = svk_written_as(node);
     if (is_wide_integer(node)) {
-        svk_print_raw(printer, "true", strlen("true"));
+        svk_print_word(printer, "true");
     } else {
         svk_print_room(printer);
         printer->at = svk_write_uint(printer->at, entry_of(table, node));
@@ -90,10 +79,7 @@ static void print_tag_value(const place_table *table, const svk_node *tag, uint6
         text = tag->names->rows[svk_name_by_value(table->plan->env, tag->names, bits)].text;
     } else {
         svk_store_bits(stored, tag->size, bits);
-        svk_scalar value = svk_number_at(tag, stored);
-        char *end =
-            tag->kind == SVK_INT ? svk_write_int(digits, value.i) : svk_write_uint(digits, value.u);
-        text.length = (size_t)(end - digits);
+        text.length = (size_t)(svk_write_integer(digits, tag, svk_number_at(tag, stored)) - digits);
     }
     svk_print_key(table->printer, text);
 }
@@ -139,10 +125,9 @@ static void print_variants(place_table *table, const svk_node *record, size_t fi
 
 /* Whether this is the first field with its key, and one of them leads to an integer. */
 static bool needs_member(const place_table *table, const svk_node *record, size_t position) {
-    size_t first = position;
-    if (record->tag != SVK_NONE) {
-        (void)svk_find_key(table->plan->env, record, record->fields[position].key, &first);
-    }
+    const svk_field *field = &record->fields[position];
+    size_t first =
+        field->when_count ? svk_field_with_key(table->plan->env, record, field->key) : position;
     for (size_t at = position; first == position && at != SVK_NONE;
          at = record->fields[at].same_key) {
         if (leads_to_integer(table, record->fields[at].node)) {
@@ -183,7 +168,7 @@ static void print_entry(place_table *table, const svk_node *node) {
     svk_print_open(table->printer, is_list ? '[' : '{', true);
     if (is_list) {
         svk_print_item(table->printer);
-        print_place(table, item_of(node));
+        print_place(table, svk_item_of(node));
     } else if (node->is_tuple) {
         print_tuple_entry(table, node);
     } else {
@@ -244,16 +229,26 @@ static int seek_member(svk_scanner *scanner, const char *key) {
     return more;
 }
 
-int svk_places_seek(svk_scanner *scanner) {
+/* From the start of a save, goes to just before its table: 1, or 0 if it has none, or -1. */
+static int seek_places(svk_scanner *scanner) {
     scanner->depth_limit = svk_json_deepest(scanner->env);
     int found = seek_member(scanner, SVK_HEADER_KEY);
     return found > 0 ? seek_member(scanner, SVK_PLACES_KEY) : found;
 }
 
+bool svk_places_read(const svk_env *env, const svk_source *save, json_t **table,
+                     savekit_result *result) {
+    svk_scanner scanner;
+    int found = svk_scanner_open(&scanner, env, save, result) ? seek_places(&scanner) : -1;
+    *table = found > 0 ? svk_tree_read(&scanner) : NULL;
+    svk_scanner_close(&scanner);
+    return found == 0 || *table;
+}
+
 static bool print_from_save(const svk_source *save, svk_printer *printer) {
     svk_scanner scanner;
     int found = svk_scanner_open(&scanner, printer->env, save, printer->result)
-                    ? svk_places_seek(&scanner)
+                    ? seek_places(&scanner)
                     : -1;
     bool good = found == 0;
     if (found > 0) {

@@ -8,9 +8,7 @@
 #define SVK_JSON_PLACES_H
 
 #include "schema/plan.h"
-#include "text/printer.h"
-
-#define SVK_PLACES_KEY "integers"
+#include "value/tree.h"
 
 /* Where a new file's places come from: the plan, or else the header of a save, or else nowhere. */
 typedef struct svk_places {
@@ -24,8 +22,8 @@ bool svk_plan_has_places(const svk_plan *plan);
 /* Prints the header's member, if there are any places. */
 bool svk_places_print(svk_places places, svk_printer *printer);
 
-/* From the start of a save, goes to just before its table of places: 1, or 0 if it has none, or -1
- * on failure. */
-int svk_places_seek(svk_scanner *scanner);
+/* Reads a save's table, which the caller frees; or gives NULL if it has none. */
+bool svk_places_read(const svk_env *env, const svk_source *save, json_t **table,
+                     savekit_result *result);
 
 #endif

@@ -1,8 +1,23 @@
-/* Reading tuples, lists, maps, optionals, references and proxies. */
-#include "state/ids.h"
-#include "state/lifetime.h"
+/* Reading every value but a struct and a set of areas. */
+#include "state/defaults.h"
 #include "state/lists.h"
+#include "state/proxies.h"
 #include "json/reading.h"
+
+bool svk_json_open_as(svk_pass *pass, svk_scanner *s, svk_token_kind kind, const char *expected,
+                      uint64_t *offset) {
+    svk_token token;
+    if (!svk_scan_token(s, &token)) {
+        return false;
+    }
+    *offset = token.offset;
+    if (token.kind != kind) {
+        svk_value found = svk_token_value(&token);
+        svk_refuse_value(pass, &found, expected);
+        return svk_scan_at(s, token.offset);
+    }
+    return true;
+}
 
 bool svk_json_read(svk_pass *pass, svk_scanner *s, const svk_node *node, char *at) {
     const char *stop = svk_json_read_at(pass, s, node, at, s->at);
@@ -44,26 +59,17 @@ static SVK_NOINLINE bool read_tuple(svk_pass *pass, svk_scanner *s, const svk_no
     }
     uint64_t extra = more > 0 ? count_rest(s, ']') : 0;
     if (more < 0 || (more > 0 && !extra) ||
-        (count + extra != tuple->field_count && !svk_pad_tuple(pass, tuple, at, count + extra))) {
+        (count + extra != tuple->field_count &&
+         !svk_finish_tuple(pass, tuple, at, count + extra))) {
         return svk_scan_at(s, offset);
     }
-    pass->depth--;
+    svk_leave(pass);
     return true;
 }
 
 /* ---- Lists and maps ---- */
 
-static bool read_entry(svk_pass *pass, svk_scanner *s, const svk_node *entry, char *at,
-                       bool *keyed) {
-    svk_token key;
-    if (!svk_scan_key(s, &key)) {
-        return false;
-    }
-    if (!svk_json_put_key(pass, entry->fields[0].node, at + entry->fields[0].offset, key.text)) {
-        svk_prepend_key(pass->result, key.text.data, key.text.length);
-        return svk_scan_at(s, key.offset);
-    }
-    *keyed = true;
+static bool read_entry_value(svk_pass *pass, svk_scanner *s, const svk_node *entry, char *at) {
     s->at += *s->at == ' ';
     if (!entry->is_tuple) {
         return svk_json_read_struct(pass, s, entry, at, 1);
@@ -72,7 +78,32 @@ static bool read_entry(svk_pass *pass, svk_scanner *s, const svk_node *entry, ch
     if (!svk_enter(pass) || !svk_json_read(pass, s, value->node, at + value->offset)) {
         return svk_in_field(pass, value);
     }
-    pass->depth--;
+    svk_leave(pass);
+    return true;
+}
+
+static bool read_entry_key(svk_pass *pass, svk_scanner *s, const svk_node *entry, char *at) {
+    svk_token key;
+    if (!svk_scan_key(s, &key)) {
+        return false;
+    }
+    if (!svk_put_map_key(pass, entry, at, key.text)) {
+        return svk_scan_at(s, key.offset);
+    }
+    return true;
+}
+
+static SVK_NOINLINE bool read_upgraded(svk_pass *pass, svk_scanner *s, const svk_node *list,
+                                       char *at) {
+    svk_arena mark = pass->scratch;
+    uint64_t offset = svk_scan_offset(s);
+    svk_value record;
+    bool read = svk_value_read(s, &pass->scratch, &record) &&
+                svk_put_upgraded_record(pass, list, at, &record);
+    svk_arena_rewind(pass->env, &pass->scratch, mark);
+    if (!read) {
+        return svk_scan_at(s, offset);
+    }
     return true;
 }
 
@@ -89,91 +120,95 @@ static SVK_NOINLINE int read_first_elements(svk_pass *pass, svk_scanner *s, cons
     uint64_t most = svk_most_elements(pass->env, list);
     int more = 1;
     memset(&room, 0, sizeof room);
-    for (; more > 0 && size + list->stride <= sizeof room && count < most; count++) {
-        if (!read_element(pass, s, list->element, room.bytes + size + list->shift)) {
+    for (; more > 0 && size + list->held.stride <= sizeof room && count < most; count++) {
+        if (!read_element(pass, s, list->element, room.bytes + size + list->held.shift)) {
             svk_prepend_index(pass->result, count);
             return -1;
         }
-        size += list->stride;
+        size += list->held.stride;
         more = svk_json_next(s, ']', false);
     }
     char *block = more >= 0 && svk_charge_elements(pass, list, count, true)
-                      ? svk_make_elements(pass, list, at, count)
+                      ? svk_make_array(pass, list, at, count)
                       : NULL;
     if (!block) {
         return -1;
     }
     svk_copy_bytes(block, room.bytes, size);
-    *filling = (svk_filling){count, count, count, NULL};
+    svk_array_set_count(&list->held, at, count);
+    *filling = (svk_filling){count, count, {block, count, 0}};
     return more;
 }
 
-/* Fills as many of the ready elements as the shortcut can. */
+/* Fills as many of the spare elements as the shortcut can. */
 static bool read_numbers(svk_pass *pass, svk_scanner *s, const svk_node *list,
                          svk_filling *filling) {
     size_t count = 0;
-    s->at = svk_quick_numbers(list, filling->last + list->stride, filling->ready - filling->count,
-                              &count, s->at, s->end);
-    filling->last += count * list->stride;
+    char *first = svk_in_run(list, filling->run, filling->count - filling->run.index);
+    s->at = svk_quick_numbers(list, first, svk_spare_elements(filling), &count, s->at, s->end);
     filling->count += count;
-    return list->storage <= SVK_BOUNDED || svk_charge(pass, count, list->stride);
+    return svk_charge_elements(pass, list, count, false);
 }
 
-static SVK_COLD bool refuse_length(svk_pass *pass, svk_scanner *s, const svk_node *list,
+static SVK_COLD void refuse_length(svk_pass *pass, svk_scanner *s, const svk_node *list,
                                    size_t count) {
     uint64_t rest = count == pass->env->limits.count ? 1 : count_rest(s, list->is_map ? '}' : ']');
     if (rest) {
         svk_refuse_count(pass, list, count + rest);
     }
-    return false;
+}
+
+/* Reads the elements from one that is about to start. */
+SVK_INLINE bool read_elements(svk_pass *pass, svk_scanner *s, const svk_node *list, char *at,
+                              svk_filling *filling) {
+    const svk_node *node = list->element;
+    uint64_t most = svk_most_elements(pass->env, list);
+    bool upgraded = svk_has_list_step(pass, list);
+    int more = 1;
+    for (; more > 0; more = svk_json_next(s, list->is_map ? '}' : ']', false)) {
+        if (svk_is_number(node) && svk_spare_elements(filling) > 1 && !upgraded &&
+            !read_numbers(pass, s, list, filling)) {
+            return false;
+        }
+        if (SVK_UNLIKELY(filling->count == most)) {
+            refuse_length(pass, s, list, filling->count);
+            return false;
+        }
+        char *element = svk_append_element(pass, list, at, filling);
+        if (SVK_UNLIKELY(!element || (list->is_map && !read_entry_key(pass, s, node, element)))) {
+            return false;
+        }
+        bool read = upgraded       ? read_upgraded(pass, s, list, element)
+                    : list->is_map ? read_entry_value(pass, s, node, element)
+                                   : read_element(pass, s, node, element);
+        if (SVK_UNLIKELY(!read)) {
+            return svk_in_element(pass, list, at, filling->count - 1);
+        }
+    }
+    return more == 0;
 }
 
 static SVK_NOINLINE bool read_sequence(svk_pass *pass, svk_scanner *s, const svk_node *list,
                                        char *at) {
-    char close = list->is_map ? '}' : ']';
     uint64_t offset = 0;
     if (!svk_json_open(pass, s, list->is_map ? '{' : '[', &offset)) {
         return false;
     }
-    const svk_node *node = list->element;
-    uint64_t most = svk_most_elements(pass->env, list);
-    bool migrating = pass->migrating && pass->migrating[list->number];
     svk_filling filling = {0};
-    int more = svk_enter(pass) ? svk_json_next(s, close, true) : -1;
-    if (more > 0 && list->storage == SVK_HEAP && list->stride <= 128 && !list->is_map &&
-        !migrating && !(node->holds & SVK_HOLDS_MEMORY)) {
+    int more = svk_enter(pass) ? svk_json_next(s, list->is_map ? '}' : ']', true) : -1;
+    if (more > 0 && svk_is_plain_array(list) && list->held.placement != SVK_IN_PLACE &&
+        list->held.stride <= 128 && !list->is_map && !(list->element->holds & SVK_HOLDS_MEMORY) &&
+        !svk_has_list_step(pass, list)) {
         more = read_first_elements(pass, s, list, at, &filling);
     }
-    if (more == 0 && filling.count == filling.capacity && !list->capacity) {
-        svk_set_count(list, at, filling.count);
-        pass->depth--;
-        return true;
-    }
-    for (; more > 0; more = svk_json_next(s, close, false)) {
-        if (filling.ready > filling.count + 1 && svk_is_number(node) && !migrating &&
-            !read_numbers(pass, s, list, &filling)) {
-            return svk_scan_at(s, offset);
-        }
-        if (SVK_UNLIKELY(filling.count == most)) {
-            return refuse_length(pass, s, list, filling.count) || svk_scan_at(s, offset);
-        }
-        char *element = svk_append_element(pass, list, at, &filling);
-        if (SVK_UNLIKELY(!element)) {
-            return svk_scan_at(s, offset);
-        }
-        element += list->shift;
-        bool keyed = !list->is_map;
-        if (SVK_UNLIKELY(!(migrating      ? pass->bridge->migrate(pass, list, element, s)
-                           : list->is_map ? read_entry(pass, s, node, element, &keyed)
-                                          : read_element(pass, s, node, element)))) {
-            return keyed && svk_in_element(pass, list, at, filling.count - 1);
-        }
-    }
-    if (more < 0 || !svk_end_filling(pass, list, at, &filling) ||
-        (list->is_map && !svk_check_map(pass, list, at, filling.count, SAVEKIT_DAMAGED))) {
+    bool finished = more == 0 && !list->length;
+    if (!finished && (more < 0 || (more > 0 && !read_elements(pass, s, list, at, &filling)) ||
+                      !svk_end_filling(pass, list, at, &filling) ||
+                      !svk_pad_array(pass, list, at, filling.count) ||
+                      !svk_check_map(pass, list, at, filling.count, SAVEKIT_DAMAGED))) {
         return svk_scan_at(s, offset);
     }
-    pass->depth--;
+    svk_leave(pass);
     return true;
 }
 
@@ -193,17 +228,47 @@ static bool read_optional(svk_pass *pass, svk_scanner *s, const svk_node *node, 
 
 static SVK_NOINLINE bool read_proxied(svk_pass *pass, svk_scanner *s, const svk_node *proxy,
                                       char *at) {
-    svk_arena mark = pass->scratch;
     uint64_t offset = svk_scan_offset(s);
-    char *stand_in = svk_make_stand_ins(pass, proxy, 1);
-    if (!stand_in) {
+    svk_stand_ins stand_in;
+    if (!svk_begin_stand_ins(pass, proxy, 1, &stand_in)) {
         return false;
     }
-    bool loaded = svk_json_read(pass, s, proxy->element, stand_in + proxy->shift) &&
-                  (svk_proxy_load(pass, proxy, at, stand_in) || svk_scan_at(s, offset));
-    svk_discard(pass, proxy->element, stand_in + proxy->shift);
-    svk_arena_rewind(pass->env, &pass->scratch, mark);
-    return loaded;
+    bool loaded = svk_json_read(pass, s, proxy->element, svk_stand_in(&stand_in, 0)) &&
+                  svk_proxy_load(pass, &stand_in, 0, at);
+    svk_end_stand_ins(pass, &stand_in, true);
+    if (!loaded) {
+        return svk_scan_at(s, offset);
+    }
+    return true;
+}
+
+/* One token, in any spelling. */
+static SVK_NOINLINE bool read_leaf(svk_pass *pass, svk_scanner *s, const svk_node *node, char *at) {
+    svk_token token;
+    if (!svk_scan_token(s, &token)) {
+        return false;
+    }
+    svk_value value = svk_token_value(&token);
+    if (token.kind == SVK_TOKEN_NONFINITE && node->kind != SVK_REAL) {
+        value.kind = SVK_VALUE_NUMERAL; /* Without quotes, NaN is not text. */
+    }
+    if (!svk_put_leaf(pass, node, at, &value)) {
+        return svk_scan_at(s, token.offset);
+    }
+    return true;
+}
+
+static SVK_NOINLINE bool read_flags(svk_pass *pass, svk_scanner *s, const svk_node *node,
+                                    char *at) {
+    uint64_t offset = 0;
+    if (!svk_json_open_as(pass, s, SVK_TOKEN_ARRAY, "a list of names", &offset)) {
+        return false;
+    }
+    int more = svk_scan_next(s, ']', true);
+    while (more > 0) {
+        more = read_leaf(pass, s, node, at) ? svk_scan_next(s, ']', false) : -1;
+    }
+    return more == 0;
 }
 
 /* A TEXT, or a REF whose ids are text. */
@@ -211,7 +276,7 @@ SVK_INLINE bool read_string(svk_pass *pass, svk_scanner *s, const svk_node *node
     const char *start = s->at + 1;
     const char *stop = *s->at == '"' ? svk_scan_plain(start) : NULL;
     if (SVK_UNLIKELY(!stop || *stop != '"')) {
-        return svk_json_read_leaf(pass, s, node, at);
+        return read_leaf(pass, s, node, at);
     }
     if (!svk_put_clean_text(pass, node, at, (svk_text){start, (size_t)(stop - start)})) {
         return svk_scan_at(s, svk_scan_offset(s));
@@ -225,7 +290,7 @@ static bool read_reference(svk_pass *pass, svk_scanner *s, const svk_node *refer
     if (id->kind == SVK_TEXT) {
         return read_string(pass, s, reference, at);
     }
-    at = svk_pend_number(pass, at);
+    at = svk_put_id_room(pass, reference, at);
     return at && svk_json_read(pass, s, id, at);
 }
 
@@ -244,7 +309,18 @@ bool svk_json_read_other(svk_pass *pass, svk_scanner *s, const svk_node *node, c
         return read_optional(pass, s, node, at);
     case SVK_PROXY:
         return read_proxied(pass, s, node, at);
-    default:
-        return svk_json_read_leaf(pass, s, node, at);
+    case SVK_FLAGS:
+        return read_flags(pass, s, node, at);
+    case SVK_AREAS:
+        return svk_json_read_areas(pass, s, at);
+    case SVK_BOOL:
+    case SVK_INT:
+    case SVK_UINT:
+    case SVK_REAL:
+    case SVK_ENUM:
+    case SVK_BLOB:
+    case SVK_EXTRAS:
+        break;
     }
+    return read_leaf(pass, s, node, at);
 }

@@ -1,4 +1,5 @@
-/* From JSON to a staged state, driven by its plan. */
+/* From JSON to a staged state, by its plan. It streams, and goes straight from the text to the
+ * game's memory; a failure has the line and column of the value at fault. */
 #ifndef SVK_JSON_READER_H
 #define SVK_JSON_READER_H
 

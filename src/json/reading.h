@@ -1,9 +1,10 @@
-/* What the JSON reader's files share. */
+/* What the JSON reader's files share. They call each other as JSON's values nest. */
 #ifndef SVK_JSON_READING_H
 #define SVK_JSON_READING_H
 
-#include "json/leaves.h"
+#include "migrate/upgrade.h"
 #include "json/reader.h"
+#include "json/shortcuts.h"
 
 /* Any value, with no shortcut tried first. */
 bool svk_json_read_other(svk_pass *pass, svk_scanner *s, const svk_node *node, char *at);
@@ -11,6 +12,12 @@ bool svk_json_read_other(svk_pass *pass, svk_scanner *s, const svk_node *node, c
 /* An object with the record's fields from `first` on. */
 bool svk_json_read_struct(svk_pass *pass, svk_scanner *s, const svk_node *record, char *at,
                           size_t first);
+
+bool svk_json_read_areas(svk_pass *pass, svk_scanner *s, char *at);
+
+/* Consumes an opening bracket of this kind, and gives its offset; or says what was expected. */
+bool svk_json_open_as(svk_pass *pass, svk_scanner *s, svk_token_kind kind, const char *expected,
+                      uint64_t *offset);
 
 /* Reads the value at `text`, and returns its end; or NULL. The scanner's own place is not kept up.
  */
@@ -21,11 +28,11 @@ SVK_INLINE const char *svk_json_read_at(svk_pass *pass, svk_scanner *s, const sv
         stop = svk_quick_number(node, at, text, s->end);
     } else if (node->kind == SVK_BOOL) {
         stop = svk_quick_bool(at, text);
-    } else if (node->kind == SVK_ENUM || node->kind == SVK_TEXT) {
-        stop = node->storage == SVK_FIXED ? svk_quick_string(node, at, text) : NULL;
-    } else if (node->spread && pass->depth < pass->env->limits.depth &&
-               !(pass->migrating && pass->migrating[node->number])) {
-        stop = svk_quick_spread(node, at, text, s->end);
+    } else if (node->kind == SVK_ENUM || (node->kind == SVK_TEXT && node->held.shortcut)) {
+        stop = svk_quick_string(node, at, text);
+    } else if (node->is_short_array && pass->depth < pass->env->limits.depth &&
+               !svk_has_list_step(pass, node)) {
+        stop = svk_quick_short_array(node, at, text, s->end);
     }
     if (SVK_LIKELY(stop)) {
         return stop;
@@ -34,24 +41,16 @@ SVK_INLINE const char *svk_json_read_at(svk_pass *pass, svk_scanner *s, const sv
     return svk_json_read_other(pass, s, node, at) ? s->at : NULL;
 }
 
-/* Consumes an opening bracket, and gives its offset. */
+/* As svk_json_open_as, for a struct, a map or a list. */
 SVK_INLINE bool svk_json_open(svk_pass *pass, svk_scanner *s, char bracket, uint64_t *offset) {
-    svk_token token;
     if (SVK_LIKELY(*s->at == bracket && s->depth < s->depth_limit)) {
         *offset = svk_scan_offset(s);
         s->at++;
         s->depth++;
         return true;
     }
-    if (!svk_scan_token(s, &token)) {
-        return false;
-    }
-    *offset = token.offset;
-    if (token.kind != (bracket == '{' ? SVK_TOKEN_OBJECT : SVK_TOKEN_ARRAY)) {
-        svk_json_mismatch(pass, s, &token, bracket == '{' ? "an object" : "a list");
-        return false;
-    }
-    return true;
+    return bracket == '{' ? svk_json_open_as(pass, s, SVK_TOKEN_OBJECT, "an object", offset)
+                          : svk_json_open_as(pass, s, SVK_TOKEN_ARRAY, "a list", offset);
 }
 
 /* As svk_scan_next. */

@@ -1,246 +1,158 @@
-/* Reading objects into structs: keys in any order, variants, extras and what is lacking. */
-#include "text/printer.h"
+/* Reading objects into structs. Keys nearly always come as savekit wrote them, so each is compared
+ * with the next field's before any is looked up. From the first surprise on, state/members.h
+ * decides what each key means. */
 #include "json/reading.h"
 
-/* One object as it is read. */
-typedef struct object_reading {
-    const svk_node *record;
-    char *at;
-    size_t first;            /* The fields before this are not in the object. */
-    uint64_t *seen;          /* A bit for each field. */
-    bool tag_ahead;          /* The tag is loaded, but its key is still to come. */
-    const char *version_key; /* Only for the root. */
-    unsigned reserved_seen;
-    svk_printer *extras; /* Made when the first unknown key comes. */
-} object_reading;
-
-SVK_INLINE bool has_seen(const object_reading *object, size_t field) {
-    return object->seen[field / 64] >> (field % 64) & 1;
+static bool read_field(svk_pass *pass, svk_scanner *s, const svk_members *members,
+                       size_t position) {
+    const svk_field *field = &members->record->fields[position];
+    char *at = svk_place_field(pass, members->record, field, members->at);
+    s->at += *s->at == ' ';
+    if (!at || !svk_json_read(pass, s, field->node, at)) {
+        return svk_in_field(pass, field);
+    }
+    return true;
 }
 
-SVK_INLINE void mark_seen(const object_reading *object, size_t field) {
-    object->seen[field / 64] |= UINT64_C(1) << (field % 64);
-}
-
-static SVK_COLD bool refuse_repeat(svk_pass *pass, const svk_scanner *s, svk_text key,
-                                   uint64_t offset) {
-    svk_set_failure(pass->result, SAVEKIT_DAMAGED, "the key is there twice");
-    svk_prepend_key(pass->result, key.data, key.length);
-    return svk_scan_at(s, offset);
+/* From a member's value, goes on to the tag's: 1, or 0 if the object has none, or -1. */
+static int seek_tag(svk_scanner *s, const svk_node *record) {
+    for (;;) {
+        svk_token key;
+        int more = svk_scan_skip(s) ? svk_scan_next(s, '}', false) : -1;
+        if (more <= 0) {
+            return more;
+        }
+        if (!svk_scan_key(s, &key)) {
+            return -1;
+        }
+        if (svk_field_with_key(s->env, record, key.text) == record->tag) {
+            return 1;
+        }
+    }
 }
 
 /* A variant's key has come before the tag: looks ahead for that, and comes back. */
-static SVK_NOINLINE bool find_tag(svk_pass *pass, svk_scanner *s, object_reading *object) {
-    const svk_node *record = object->record;
-    const svk_field *tag = &record->fields[record->tag];
+static SVK_NOINLINE bool read_tag_first(svk_pass *pass, svk_scanner *s, svk_members *members) {
+    const svk_node *record = members->record;
     uint64_t start = svk_scan_offset(s);
     uint64_t earlier = svk_scan_hold(s);
     size_t depth = s->depth;
-    size_t field = SVK_NONE;
-    while (field != record->tag) {
-        svk_token key;
-        int more = svk_scan_skip(s) ? svk_scan_next(s, '}', false) : -1;
-        if (more == 0) {
-            break;
-        }
-        if (more < 0 || !svk_scan_key(s, &key)) {
-            return false;
-        }
-        (void)svk_find_key(pass->env, record, key.text, &field);
+    int found = seek_tag(s, record);
+    if (found < 0) {
+        return false;
     }
-    object->tag_ahead = field == record->tag;
-    if (object->tag_ahead ? !(svk_json_read_leaf(pass, s, tag->node, object->at + tag->offset) ||
-                              svk_in_field(pass, tag))
-                          : !svk_fill_field(pass, record, record->tag, object->at)) {
+    if (found ? !read_field(pass, s, members, record->tag)
+              : !svk_fill_field(pass, record, record->tag, members->at)) {
         return svk_scan_at(s, start);
     }
-    mark_seen(object, record->tag);
+    svk_members_note_tag(members, found);
     s->at = svk_scan_held(s, start);
     s->hold = earlier;
     s->depth = depth;
     return true;
 }
 
-static bool keep_extra(svk_pass *pass, svk_scanner *s, object_reading *object, svk_text key) {
-    if (!object->extras) {
-        object->extras = svk_allocate(pass->env, sizeof *object->extras);
-        if (!object->extras) {
-            return svk_no_memory(pass->result);
-        }
-        if (!svk_printer_open(object->extras, pass->env, NULL, pass->result)) {
-            return false;
-        }
-        svk_print_open(object->extras, '{', true);
-    }
-    svk_print_key(object->extras, key);
-    return svk_json_copy(s, object->extras);
-}
-
-static SVK_NOINLINE bool end_extras(svk_pass *pass, const object_reading *object, bool good) {
-    const svk_field *field = &object->record->fields[object->record->extras];
-    svk_text text;
-    if (good) {
-        svk_print_close(object->extras, '}');
-        good = svk_printer_take(object->extras, &text) &&
-               pass->bridge->check(pass, object->record, text) &&
-               svk_put_clean_text(pass, field->node, object->at + field->offset, text);
-    }
-    svk_printer_close(object->extras);
-    svk_free(pass->env, object->extras);
-    return good;
-}
-
-static bool pass_reserved(svk_pass *pass, svk_scanner *s, object_reading *object,
-                          const svk_token *key) {
-    unsigned bit = svk_text_is(key->text, SVK_HEADER_KEY)     ? 1
-                   : svk_text_is(key->text, SVK_CHECKSUM_KEY) ? 2
-                                                              : 4;
-    if (object->reserved_seen & bit) {
-        return refuse_repeat(pass, s, key->text, key->offset);
-    }
-    object->reserved_seen |= bit;
-    return svk_scan_skip(s);
-}
-
-/* Reads a key in any spelling or order, and gives the field whose value follows; or deals with the
- * value too, and gives SVK_NONE. */
-static SVK_NOINLINE bool read_any_key(svk_pass *pass, svk_scanner *s, object_reading *object,
-                                      size_t *found) {
-    const svk_node *record = object->record;
+/* Reads a member with any key. `*field` becomes the field that it filled, or SVK_NONE. */
+static SVK_NOINLINE bool read_any_member(svk_pass *pass, svk_scanner *s, svk_members *members,
+                                         size_t *field) {
     svk_token key;
-    size_t field = SVK_NONE;
-    *found = SVK_NONE;
     if (!svk_scan_key(s, &key)) {
         return false;
     }
-    if (object->version_key && svk_json_is_reserved(key.text, object->version_key)) {
-        return pass_reserved(pass, s, object, &key);
+    svk_member_use use = svk_members_take_key(pass, members, key.text, field);
+    if (use == SVK_MEMBER_TAG_FIRST) {
+        /* The token's text does not last, but the field that it led to has an equal key. */
+        svk_text same = members->record->fields[*field].key;
+        if (!read_tag_first(pass, s, members)) {
+            return false;
+        }
+        use = svk_members_take_key(pass, members, same, field);
     }
-    bool known = svk_find_key(pass->env, record, key.text, &field);
-    if ((known && field == SVK_NONE) ||
-        (pass->summary && pass->depth == 1 && field >= pass->plan->summary_count)) {
-        return svk_scan_skip(s);
-    }
-    if (!known && record->extras != SVK_NONE) {
-        return keep_extra(pass, s, object, key.text);
-    }
-    if (!known || field < object->first) {
-        svk_refuse_key(pass, record, key.text);
+    if (use == SVK_MEMBER_REFUSED) {
         return svk_scan_at(s, key.offset);
     }
-    const svk_field *named = &record->fields[field];
-    if (named->when_count) {
-        if (!has_seen(object, record->tag) && !find_tag(pass, s, object)) {
-            return false;
-        }
-        field = svk_find_variant(record, field, svk_tag_of(record, object->at));
-        if (field == SVK_NONE) {
-            svk_refuse_variant(pass, record, named);
-            return svk_scan_at(s, key.offset);
-        }
+    if (use == SVK_MEMBER_LOAD) {
+        return read_field(pass, s, members, *field);
     }
-    if (field == record->tag && object->tag_ahead) {
-        object->tag_ahead = false;
-        return svk_scan_skip(s);
-    }
-    if (has_seen(object, field)) {
-        return refuse_repeat(pass, s, named->key, key.offset);
-    }
-    s->at += *s->at == ' ';
-    *found = field;
-    return true;
+    *field = SVK_NONE;
+    return use == SVK_MEMBER_EXTRA ? svk_json_copy(s, members->extras) : svk_scan_skip(s);
 }
 
-static SVK_NOINLINE bool fill_lacking(svk_pass *pass, const object_reading *object) {
-    const svk_node *record = object->record;
-    for (size_t i = object->first; i < record->field_count; i++) {
-        if (!has_seen(object, i) &&
-            svk_exists_under(&record->fields[i], svk_tag_of(record, object->at)) &&
-            !svk_fill_field(pass, record, i, object->at)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/* The members from the scanner's place on, in any order. Those before `done` are already read,
- * but for the `lacking`. */
-static SVK_NOINLINE bool read_any_members(svk_pass *pass, svk_scanner *s, object_reading *object,
-                                          size_t done, uint64_t lacking, bool fresh) {
-    const svk_node *record = object->record;
-    uint64_t few[2] = {0};
-    size_t words = record->field_count / 64 + 1;
-    object->seen =
-        words <= SVK_COUNT(few) ? few : svk_allocate_zeroed(pass->env, words, sizeof *few);
-    if (!object->seen) {
-        return svk_no_memory(pass->result);
-    }
-    for (size_t i = 0; i < done; i++) {
-        mark_seen(object, i);
-    }
-    object->seen[0] &= ~lacking;
-    size_t wanted = pass->summary && pass->depth == 1 ? pass->plan->summary_count : SVK_NONE;
+/* The members from the scanner's place on. `next` is the field that would come in savekit's order,
+ * and `fresh` says that no member has been read yet. */
+static bool read_any_members(svk_pass *pass, svk_scanner *s, svk_members *members, size_t next,
+                             bool fresh) {
+    const svk_node *record = members->record;
+    size_t wanted = svk_in_summary(pass) ? pass->plan->summary_count : SVK_NONE;
     int more = wanted ? svk_json_next(s, '}', fresh) : 0;
     while (more > 0) {
         /* A dropped or misplaced key need not cost the others their shortcut. */
-        size_t field = done;
-        bool expected = !object->version_key && wanted == SVK_NONE && field < record->field_count &&
-                        !record->fields[field].when_count && !has_seen(object, field);
+        size_t field = next;
+        bool expected = !members->version_key && field < record->field_count &&
+                        !record->fields[field].when_count && !svk_has_come(members, field);
         const char *value = expected ? svk_quick_key(s->at, record->fields[field].quoted) : NULL;
         if (value) {
             s->at = value;
-        } else if (!read_any_key(pass, s, object, &field)) {
-            break;
+            svk_mark_come(members, field);
+        }
+        if (value ? !read_field(pass, s, members, field)
+                  : !read_any_member(pass, s, members, &field)) {
+            return false;
         }
         if (field != SVK_NONE) {
-            const svk_field *row = &record->fields[field];
-            mark_seen(object, field);
-            done = field + 1;
-            if (!svk_json_read(pass, s, row->node, object->at + row->offset)) {
-                svk_prepend_key(pass->result, row->key.data, row->key.length);
-                break;
-            }
+            next = field + 1;
             wanted -= wanted != SVK_NONE;
         }
         more = wanted ? svk_json_next(s, '}', false) : 0;
     }
-    bool good = more == 0 && fill_lacking(pass, object);
-    if (object->seen != few) {
-        svk_free(pass->env, object->seen);
-    }
-    object->seen = NULL;
-    return object->extras ? end_extras(pass, object, good) : good;
+    return more == 0 && svk_finish_members(pass, members);
 }
 
-/* Passes the members at `key` that have the record's dropped keys. Returns the next key, or NULL.
- */
-static const char *pass_dropped(svk_scanner *s, const svk_node *record, const char *key,
-                                bool *failed) {
-    for (size_t i = 0; key && i < record->dropped_count; i++) {
-        const char *value = svk_quick_key(key, record->dropped_quoted[i]);
-        if (value) {
-            s->at = value;
-            *failed = !svk_scan_skip(s);
-            key = *failed ? NULL : svk_quick_comma(s->at);
+/* How far the shortcut got in an object. */
+typedef struct struct_progress {
+    size_t first, next; /* It has read the fields between these... */
+    uint64_t lacking;   /* ...but for those of the first 64 that it passed over. */
+    bool fresh;
+} struct_progress;
+
+static SVK_NOINLINE bool read_rest_of_struct(svk_pass *pass, svk_scanner *s, const svk_node *record,
+                                             char *at, struct_progress progress) {
+    svk_members members;
+    bool read = svk_members_open(pass, &members, record, at, progress.first);
+    if (read) {
+        for (size_t i = progress.first; i < progress.next; i++) {
+            svk_mark_come(&members, i);
+        }
+        members.seen[0] &= ~progress.lacking;
+        read = read_any_members(pass, s, &members, progress.next, progress.fresh);
+    }
+    svk_members_close(pass, &members);
+    return read;
+}
+
+/* An older save's keys are in order too, but for those renamed, dropped and added since. This moves
+ * `*key` past any dropped members, and gives the field's value or NULL. The scanner's place is the
+ * end of the last member, before and after. */
+static SVK_NOINLINE bool find_older_key(svk_scanner *s, const svk_node *record,
+                                        const svk_field *field, const char **key,
+                                        const char **value) {
+    for (size_t i = 0; *key && i < record->dropped_count; i++) {
+        const char *dropped = svk_quick_key(*key, record->dropped_quoted[i]);
+        if (dropped) {
+            s->at = dropped;
+            if (!svk_scan_skip(s)) {
+                return false;
+            }
+            *key = svk_quick_comma(s->at);
         }
     }
-    return key;
-}
-
-/* An older save's keys are in order too, but for those renamed, dropped and added since. Returns
- * the field's value, or NULL. The scanner's place is the end of the last member. */
-static SVK_NOINLINE const char *find_older_key(svk_scanner *s, const svk_node *record,
-                                               const svk_field *field, const char **key,
-                                               bool *failed) {
-    *key = pass_dropped(s, record, *key, failed);
-    const char *value = *key ? svk_quick_key(*key, field->quoted) : NULL;
-    for (size_t i = 0; *key && !value && i < field->former_count; i++) {
-        value = svk_quick_key(*key, field->former[i].quoted);
+    *value = *key ? svk_quick_key(*key, field->quoted) : NULL;
+    for (size_t i = 0; *key && !*value && i < field->former_count; i++) {
+        *value = svk_quick_key(*key, field->former[i].quoted);
     }
-    return value;
+    return true;
 }
 
-/* Keys nearly always come as they were written, so each is compared before any is looked up. */
 bool svk_json_read_struct(svk_pass *pass, svk_scanner *s, const svk_node *record, char *at,
                           size_t first) {
     uint64_t offset = 0;
@@ -250,29 +162,30 @@ bool svk_json_read_struct(svk_pass *pass, svk_scanner *s, const svk_node *record
     if (SVK_UNLIKELY(!svk_enter(pass))) {
         return svk_scan_at(s, offset);
     }
+    SVK_ASSERT(!svk_in_root(pass));
     const svk_field *field = record->fields + first;
     const svk_field *end = record->fields + record->field_count;
     const char *stop = s->at;
-    const char *key = pass->summary && pass->depth == 1 ? NULL : svk_quick_space(stop);
-    uint64_t lacking = 0; /* Of the first 64 fields, those passed over. */
-    bool failed = false;
+    const char *key = svk_quick_space(stop);
+    uint64_t lacking = 0;
     for (; field < end; field++) {
         if (SVK_UNLIKELY(field->when_count) && !svk_exists_under(field, svk_tag_of(record, at))) {
             continue;
         }
         const char *value = key ? svk_quick_key(key, field->quoted) : NULL;
         if (SVK_UNLIKELY(!value)) {
+            /* Copies, so that the loop's own can stay in registers. */
+            const char *next_key = key;
+            const char *older = NULL;
             size_t position = (size_t)(field - record->fields);
-            const char *next = key;
             s->at = stop;
-            value = key ? find_older_key(s, record, field, &next, &failed) : NULL;
-            if (failed) {
+            if (key && !find_older_key(s, record, field, &next_key, &older)) {
                 return false;
             }
             stop = s->at;
-            key = next;
-            if (!value && (position >= 64 || position == record->tag ||
-                           (pass->summary && pass->depth == 1))) {
+            key = next_key;
+            value = older;
+            if (!value && (position >= 64 || position == record->tag)) {
                 break;
             }
             if (!value) {
@@ -280,7 +193,8 @@ bool svk_json_read_struct(svk_pass *pass, svk_scanner *s, const svk_node *record
                 continue;
             }
         }
-        stop = svk_json_read_at(pass, s, field->node, at + field->offset, value);
+        char *place = svk_place_field(pass, record, field, at);
+        stop = place ? svk_json_read_at(pass, s, field->node, place, value) : NULL;
         if (SVK_UNLIKELY(!stop)) {
             return svk_in_field(pass, field);
         }
@@ -297,24 +211,26 @@ bool svk_json_read_struct(svk_pass *pass, svk_scanner *s, const svk_node *record
             }
         }
     } else {
-        object_reading object = {.record = record, .at = at, .first = first};
-        if (!read_any_members(pass, s, &object, (size_t)(field - record->fields), lacking,
-                              svk_scan_offset(s) == offset + 1)) {
+        struct_progress progress = {first, (size_t)(field - record->fields), lacking,
+                                    svk_scan_offset(s) == offset + 1};
+        if (!read_rest_of_struct(pass, s, record, at, progress)) {
             return svk_scan_at(s, offset);
         }
     }
-    pass->depth--;
+    svk_leave(pass);
     return true;
 }
 
 bool svk_json_read_root(svk_pass *pass, svk_scanner *scanner, const char *version_key, char *root) {
-    object_reading object = {.record = pass->plan->root, .version_key = version_key};
+    svk_members members;
     uint64_t offset = 0;
-    object.at = root;
-    if (!svk_json_open(pass, scanner, '{', &offset) || !svk_enter(pass) ||
-        !read_any_members(pass, scanner, &object, 0, 0, true)) {
+    if (!svk_json_open(pass, scanner, '{', &offset) || !svk_enter(pass)) {
         return false;
     }
-    pass->depth--;
-    return pass->summary || svk_scan_finish(scanner);
+    bool opened = svk_members_open(pass, &members, pass->plan->root, root, 0);
+    members.version_key = version_key;
+    bool read = opened && read_any_members(pass, scanner, &members, 0, true);
+    svk_members_close(pass, &members);
+    svk_leave(pass);
+    return read && (pass->mode.summary || svk_scan_finish(scanner));
 }

@@ -2,8 +2,9 @@
 
 #include "base/utf8.h"
 #include "state/area_set.h"
+#include "state/extras.h"
 #include "state/ids.h"
-#include "state/lists.h"
+#include "state/proxies.h"
 
 /* What goes on one line. */
 enum {
@@ -29,19 +30,14 @@ SVK_INLINE char *spell_real(char *out, uint64_t bits, size_t size) {
     return out + name.length + 2;
 }
 
-static char *spell_large_integer(const svk_pass *pass, char *out, const svk_node *node,
-                                 svk_scalar value) {
-    bool is_signed = node->kind == SVK_INT;
-    bool quoted = !pass->bare_integers || (!is_signed && value.u > INT64_MAX);
+static char *spell_in_quotes(char *out, const svk_node *node, svk_scalar value) {
     *out = '"';
-    out = is_signed ? svk_write_int(out + quoted, value.i)
-                    : svk_write_long_uint(out + quoted, value.u);
+    out = svk_write_integer(out + 1, node, value);
     *out = '"';
-    return out + quoted;
+    return out + 1;
 }
 
-SVK_INLINE char *spell_integer(const svk_pass *pass, char *out, const svk_node *node,
-                               svk_scalar value) {
+SVK_INLINE char *spell_integer(char *out, const svk_node *node, svk_scalar value) {
     if (node->kind == SVK_UINT) {
         if (SVK_LIKELY(value.u <= SVK_JSON_LARGEST_BARE)) {
             return svk_write_uint(out, value.u);
@@ -49,7 +45,7 @@ SVK_INLINE char *spell_integer(const svk_pass *pass, char *out, const svk_node *
     } else if (SVK_LIKELY(value.u + SVK_JSON_LARGEST_BARE <= 2 * SVK_JSON_LARGEST_BARE)) {
         return svk_write_int(out, value.i);
     }
-    return spell_large_integer(pass, out, node, value);
+    return spell_in_quotes(out, node, value);
 }
 
 SVK_INLINE void print_name(svk_printer *printer, const svk_name *name) {
@@ -68,7 +64,7 @@ SVK_INLINE char *spell_checked(svk_pass *pass, char *out, const svk_node *node, 
         return NULL;
     }
     return node->kind == SVK_REAL ? spell_real(out, value.u, node->size)
-                                  : spell_integer(pass, out, node, value);
+                                  : spell_integer(out, node, value);
 }
 
 /* The printer must have room. */
@@ -113,33 +109,20 @@ static bool write_flags(svk_pass *pass, svk_printer *printer, const svk_node *no
     return true;
 }
 
+/* The extras' members go among the struct's own. */
 static SVK_NOINLINE bool write_extras(svk_pass *pass, svk_printer *printer, const svk_node *record,
                                       const char *at) {
     svk_text text;
     if (!svk_get_extras(pass, record, at, &text)) {
         return false;
     }
-    if (!text.data) {
-        return true;
-    }
     svk_source source = svk_memory_source(text.data, text.length);
-    svk_scanner scanner;
-    svk_token token;
-    int more = svk_scanner_open(&scanner, pass->env, &source, pass->result) &&
-                       svk_scan_token(&scanner, &token)
-                   ? svk_scan_next(&scanner, '}', true)
-                   : -1;
-    while (more > 0 && svk_scan_key(&scanner, &token)) {
-        svk_print_key(printer, token.text);
-        more = svk_json_copy(&scanner, printer) ? svk_scan_next(&scanner, '}', false) : -1;
-    }
-    svk_scanner_close(&scanner);
-    return more == 0;
+    return !text.data || svk_print_members_of(printer, &source, NULL);
 }
 
 SVK_INLINE bool write_member(svk_pass *pass, svk_printer *printer, const svk_node *record,
                              const svk_field *field, const char *at) {
-    const char *value = at + field->offset;
+    const char *value = svk_field_at(record, field, at);
     if (SVK_UNLIKELY(field->omit_empty) && svk_is_empty(field->node, value)) {
         return true;
     }
@@ -152,11 +135,17 @@ SVK_INLINE bool write_member(svk_pass *pass, svk_printer *printer, const svk_nod
         out[length] = ' ';
         printer->at = out + length + space;
     } else if (field->node->kind == SVK_EXTRAS) {
-        return write_extras(pass, printer, record, value) || svk_in_field(pass, field);
+        if (!write_extras(pass, printer, record, value)) {
+            return svk_in_field(pass, field);
+        }
+        return true;
     } else {
         svk_print_key(printer, field->key);
     }
-    return write_value(pass, printer, field->node, value) || svk_in_field(pass, field);
+    if (SVK_UNLIKELY(!write_value(pass, printer, field->node, value))) {
+        return svk_in_field(pass, field);
+    }
+    return true;
 }
 
 bool svk_json_write_member(svk_pass *pass, svk_printer *printer, const svk_node *record,
@@ -182,7 +171,7 @@ static bool write_members_from(svk_pass *pass, svk_printer *printer, const svk_n
             return false;
         }
     }
-    pass->depth--;
+    svk_leave(pass);
     return true;
 }
 
@@ -215,10 +204,11 @@ static bool is_small_element(const svk_node *record, const char *at) {
             weight += node->weight;
         } else if (!svk_exists_under(field, tag)) {
             continue;
-        } else if (node->kind == SVK_SEQUENCE && node->storage != SVK_LINKED) {
-            uint64_t count = svk_stated_count(node, at + field->offset);
+        } else if (node->kind == SVK_SEQUENCE && svk_is_array(node)) {
+            uint64_t count = svk_array_count(&node->held, svk_field_at(record, field, at));
             weight += count > ELEMENT_WEIGHT ? SVK_HEAVY : (size_t)count * node->element->weight;
-        } else if (node->kind != SVK_OPTIONAL || svk_optional_element(node, at + field->offset)) {
+        } else if (node->kind != SVK_OPTIONAL ||
+                   svk_optional_element(node, svk_field_at(record, field, at))) {
             return false;
         }
     }
@@ -233,11 +223,7 @@ static bool write_map_key(svk_pass *pass, svk_printer *printer, const svk_node *
         if (!svk_get_number(pass, key, at, &value)) {
             return false;
         }
-        char *out = printer->at;
-        *out++ = '"';
-        printer->at =
-            key->kind == SVK_INT ? svk_write_int(out, value.i) : svk_write_uint(out, value.u);
-        *printer->at++ = '"';
+        printer->at = spell_in_quotes(printer->at, key, value);
     } else if (!write_other(pass, printer, key, at)) {
         return false;
     }
@@ -258,7 +244,7 @@ static bool write_entry(svk_pass *pass, svk_printer *printer, const svk_node *en
     if (!svk_enter(pass) || !svk_json_write(pass, printer, value->node, at + value->offset)) {
         return svk_in_field(pass, value);
     }
-    pass->depth--;
+    svk_leave(pass);
     return true;
 }
 
@@ -286,15 +272,16 @@ void svk_json_close_list(svk_printer *printer, const svk_node *list, size_t oute
 
 /* Numbers that lie side by side, on the current line. Returns how many it wrote. */
 SVK_INLINE size_t write_numbers(svk_pass *pass, svk_printer *printer, const svk_node *list,
-                                const char *element, size_t index, size_t count) {
+                                svk_element_run run) {
+    const char *element = svk_in_run(list, run, 0);
+    size_t index = run.index;
     const svk_node *node = list->element;
-    size_t stride = list->stride;
+    size_t stride = list->held.stride;
     size_t gap = 2 - printer->tight;
     bool wraps = printer->one_line == 1;
     char *out = printer->at;
     size_t done = 0;
-    for (element = count ? element + list->shift : NULL; done < count;
-         done++, index++, element += stride) {
+    for (; done < run.count; done++, index++, element += stride) {
         if (SVK_UNLIKELY(out > printer->limit)) {
             printer->at = out;
             svk_print_room(printer);
@@ -325,28 +312,30 @@ SVK_INLINE size_t write_numbers(svk_pass *pass, svk_printer *printer, const svk_
 SVK_INLINE void fetch_targets(const svk_node *record, const char *at) {
     for (size_t i = 0; i < record->field_count; i++) {
         const svk_node *node = record->fields[i].node;
-        if (node->storage == SVK_NULLABLE && node->element->kind == SVK_REF) {
+        if (svk_is_nullable_pointer(node) && node->element->kind == SVK_REF &&
+            !record->fields[i].when_count) {
             const svk_node *target = node->element->element;
-            SVK_PREFETCH((const void *)((uintptr_t)svk_load_pointer(at + record->fields[i].offset) +
+            SVK_PREFETCH((const void *)((uintptr_t)svk_target_at(node->element,
+                                                                 at + record->fields[i].offset) +
                                         target->fields[target->id].offset));
         }
     }
 }
 
 /* Returns how many it wrote, which is fewer only after a failure. */
-SVK_INLINE size_t write_elements(svk_pass *pass, svk_printer *printer, const svk_node *list,
-                                 const char *element, size_t index, size_t count) {
+SVK_INLINE size_t write_run(svk_pass *pass, svk_printer *printer, const svk_node *list,
+                            svk_element_run run) {
     const svk_node *node = list->element;
-    if (svk_is_number(node) && list->storage != SVK_LINKED) {
-        return write_numbers(pass, printer, list, element, index, count);
+    size_t index = run.index;
+    if (svk_is_number(node)) {
+        return write_numbers(pass, printer, list, run);
     }
-    bool wraps = count + index > SCALARS_PER_LINE && printer->one_line == 1;
-    for (size_t i = 0; i < count; i++, element = svk_next_element(list, element)) {
-        const char *at = element + list->shift;
+    bool wraps = run.count + index > SCALARS_PER_LINE && printer->one_line == 1;
+    for (size_t i = 0; i < run.count; i++) {
+        const char *at = svk_in_run(list, run, i);
         bool written = false;
-        if ((node->holds & SVK_HOLDS_REFS) && list->storage != SVK_LINKED &&
-            count - i > FETCH_AHEAD) {
-            fetch_targets(node, at + FETCH_AHEAD * list->stride);
+        if ((node->holds & SVK_HOLDS_REFS) && run.count - i > FETCH_AHEAD) {
+            fetch_targets(node, svk_in_run(list, run, i + FETCH_AHEAD));
         }
         if (SVK_UNLIKELY(list->is_map)) {
             written = write_entry(pass, printer, node, at);
@@ -365,13 +354,17 @@ SVK_INLINE size_t write_elements(svk_pass *pass, svk_printer *printer, const svk
             return i;
         }
     }
-    return count;
+    return run.count;
 }
 
 bool svk_json_write_elements(svk_pass *pass, svk_printer *printer, const svk_node *list,
                              const char *element, size_t index, size_t count) {
-    size_t done = write_elements(pass, printer, list, element, index, count);
-    return done == count || svk_in_index(pass->result, index + done);
+    svk_element_run run = {svk_unconst(element), count, index};
+    size_t done = count ? write_run(pass, printer, list, run) : 0;
+    if (done < count) {
+        return svk_in_index(pass->result, index + done);
+    }
+    return true;
 }
 
 static bool write_sequence(svk_pass *pass, svk_printer *printer, const svk_node *list,
@@ -382,37 +375,36 @@ static bool write_sequence(svk_pass *pass, svk_printer *printer, const svk_node 
         return false;
     }
     size_t outer = open_list(printer, list, count);
-    size_t done = write_elements(pass, printer, list, svk_first_element(list, at), 0, count);
-    if (done < count) {
-        return svk_in_element(pass, list, at, done);
+    for (svk_element_run run = {0}; svk_next_run(list, at, count, &run);) {
+        size_t done = write_run(pass, printer, list, run);
+        if (done < run.count) {
+            return svk_in_element(pass, list, at, run.index + done);
+        }
     }
     close_list(printer, list, outer);
-    pass->depth--;
+    svk_leave(pass);
     return true;
 }
 
-static bool write_proxied(svk_pass *pass, svk_printer *printer, const svk_node *proxy,
-                          const char *at) {
-    svk_arena mark = pass->scratch;
-    char *stand_in = svk_make_stand_ins(pass, proxy, 1);
-    bool written = stand_in && svk_proxy_save(pass, proxy, at, stand_in) &&
-                   svk_json_write(pass, printer, proxy->element, stand_in + proxy->shift);
-    svk_arena_rewind(pass->env, &pass->scratch, mark);
+static SVK_NOINLINE bool write_proxied(svk_pass *pass, svk_printer *printer, const svk_node *proxy,
+                                       const char *at) {
+    svk_stand_ins stand_in;
+    if (!svk_begin_stand_ins(pass, proxy, 1, &stand_in)) {
+        return false;
+    }
+    bool written = svk_proxy_save(pass, &stand_in, 0, at) &&
+                   svk_json_write(pass, printer, proxy->element, svk_stand_in(&stand_in, 0));
+    svk_end_stand_ins(pass, &stand_in, false);
     return written;
 }
 
 /* An area that savekit did not write can have any bytes in its comments and strings. */
-static bool write_json_area(svk_pass *pass, svk_printer *printer, svk_text text) {
-    if (!pass->printable || svk_is_safe_to_print(text.data, text.length)) {
-        svk_print_raw(printer, text.data, text.length);
-        return true;
+static bool write_json_area(svk_printer *printer, svk_text text) {
+    if (printer->guarded && !svk_is_safe_to_print(text.data, text.length)) {
+        return svk_print_json(printer, text);
     }
-    svk_source source = svk_memory_source(text.data, text.length);
-    svk_scanner scanner;
-    bool copied = svk_scanner_open(&scanner, pass->env, &source, pass->result) &&
-                  svk_json_copy(&scanner, printer);
-    svk_scanner_close(&scanner);
-    return copied;
+    svk_print_raw(printer, text.data, text.length);
+    return true;
 }
 
 static SVK_NOINLINE bool write_areas(svk_pass *pass, svk_printer *printer,
@@ -427,10 +419,10 @@ static SVK_NOINLINE bool write_areas(svk_pass *pass, svk_printer *printer,
         svk_print_open(printer, '{', false);
         svk_print_key(printer, svk_text_of("type"));
         svk_print_string(printer, svk_text_of(area->type));
-        svk_print_key(printer, svk_text_of(area->format == SAVEKIT_JSON ? "json" : "binary"));
+        svk_print_key(printer, svk_text_of(svk_area_key(area)));
         if (area->format != SAVEKIT_JSON) {
             svk_print_base64(printer, area->bytes, area->size);
-        } else if (!write_json_area(pass, printer, (svk_text){area->bytes, area->size})) {
+        } else if (!write_json_area(printer, (svk_text){area->bytes, area->size})) {
             return false;
         }
         svk_print_close(printer, '}');
@@ -461,10 +453,10 @@ static bool write_other(svk_pass *pass, svk_printer *printer, const svk_node *no
         svk_print_string(printer, text);
         return true;
     case SVK_BLOB:
-        if (!svk_get_count(pass, node, at, &number)) {
+        if (!svk_get_blob(pass, node, at, &text)) {
             return false;
         }
-        svk_print_base64(printer, svk_first_element(node, at), number);
+        svk_print_base64(printer, text.data, text.length);
         return true;
     case SVK_REF:
         return svk_get_reference(pass, node, at, &at) &&
@@ -486,9 +478,15 @@ static bool write_other(svk_pass *pass, svk_printer *printer, const svk_node *no
         return write_proxied(pass, printer, node, at);
     case SVK_AREAS:
         return write_areas(pass, printer, svk_areas_at(at));
-    default:
-        return svk_invalid(pass, "extras cannot stand alone");
+    case SVK_BOOL:
+    case SVK_INT:
+    case SVK_UINT:
+    case SVK_REAL:
+    case SVK_EXTRAS:
+        break; /* write_value and write_member have seen to these. */
     }
+    SVK_UNREACHABLE();
+    return false;
 }
 
 bool svk_json_write(svk_pass *pass, svk_printer *printer, const svk_node *node, const char *at) {

@@ -1,4 +1,5 @@
-/* From a state to JSON, driven by its plan. */
+/* From a state to JSON, by its plan. The layout depends only on the data, so that a save written
+ * from a snapshot or converted from binary has the same text. */
 #ifndef SVK_JSON_WRITER_H
 #define SVK_JSON_WRITER_H
 

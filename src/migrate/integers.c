@@ -2,18 +2,8 @@
 
 #include "base/real.h"
 #include "value/tree.h"
-#include "json/places.h"
 
 /* Here a place is `true` for an integer, or else the table's entry that a number led to. */
-
-bool svk_integers_read_table(const svk_env *env, const svk_source *save, json_t **table,
-                             savekit_result *result) {
-    svk_scanner scanner;
-    int found = svk_scanner_open(&scanner, env, save, result) ? svk_places_seek(&scanner) : -1;
-    *table = found > 0 ? svk_tree_read(&scanner) : NULL;
-    svk_scanner_close(&scanner);
-    return found == 0 || *table;
-}
 
 /* ---- Finding places ---- */
 
@@ -130,7 +120,7 @@ static bool restore_within(const json_t *table, const json_t *place, json_t *tre
     }
     for (void *member = json_object_iter(tree); member;
          member = json_object_iter_next(tree, member)) {
-        svk_text key = {json_object_iter_key(member), json_object_iter_key_len(member)};
+        svk_text key = svk_tree_key(member);
         const json_t *inner = place_in_object(table, place, tree, key);
         if (!restore_value(table, inner, json_object_iter_value(member), &integer) ||
             (integer && json_object_iter_set_new(tree, member, integer) != 0)) {

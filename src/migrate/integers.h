@@ -10,10 +10,6 @@
 
 #include <jansson.h>
 
-/* Reads a JSON save's table. The caller frees it. */
-bool svk_integers_read_table(const svk_env *env, const svk_source *save, json_t **table,
-                             savekit_result *result);
-
 /* The place of the save itself, of a struct's member, and of a list's elements. NULL for none. */
 const json_t *svk_integers_root(const json_t *table);
 const json_t *svk_integers_member(const json_t *table, const json_t *place, svk_text key);

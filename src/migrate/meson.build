@@ -1,1 +1,1 @@
-library_sources += files('helpers.c', 'integers.c', 'renames.c', 'steps.c')
+library_sources += files('helpers.c', 'integers.c', 'renames.c', 'steps.c', 'upgrade.c')

@@ -79,17 +79,21 @@ static bool trail_enters(place_trail *trail, const svk_field *field) {
 }
 
 /* The list that a step is for, if its records can be migrated as they are read: it must be the only
- * place where its node stands. With a trail, the save must also say where its integers are. */
-static const svk_node *follow_step(const svk_plan *plan, const svk_step *step, place_trail *trail) {
+ * place where its node stands. With a trail, the save must also say where its integers are.
+ * With marks, it marks the structs on the way. */
+static const svk_node *follow_step(const svk_plan *plan, const svk_step *step, place_trail *trail,
+                                   svk_step_mark *marks) {
     const svk_node *node = plan->root;
     for (const char *path = step->list; path;) {
         svk_text key = {path, strcspn(path, ".")};
-        size_t field = SVK_NONE;
-        if (node->kind != SVK_RECORD || node->is_tuple || node->uses != 1 ||
-            !svk_find_key(plan->env, node, key, &field) || field == SVK_NONE ||
+        size_t field = svk_field_with_key(plan->env, node, key);
+        if (field == SVK_NONE || node->is_tuple || node->uses != 1 ||
             node->fields[field].same_key != SVK_NONE ||
             (trail && !trail_enters(trail, &node->fields[field]))) {
             return NULL;
+        }
+        if (marks) {
+            marks[node->number] = SVK_LEADS_TO_STEP;
         }
         node = node->fields[field].node;
         if (node->kind == SVK_PROXY && node->uses == 1) {
@@ -100,16 +104,12 @@ static const svk_node *follow_step(const svk_plan *plan, const svk_step *step, p
     return node->kind == SVK_SEQUENCE && !node->is_map && node->uses == 1 ? node : NULL;
 }
 
-static const svk_node *streamed_list(const svk_plan *plan, const svk_step *step) {
-    return follow_step(plan, step, NULL);
-}
-
 bool svk_steps_find_places(const svk_steps *steps, const svk_plan *plan, int version,
                            const json_t *table, const json_t **places) {
     for (int from = version; from < steps->version; from++) {
         const svk_step *step = svk_steps_find(steps, from);
         place_trail trail = {table, svk_integers_root(table)};
-        const svk_node *list = step->run ? follow_step(plan, step, &trail) : NULL;
+        const svk_node *list = step->run ? follow_step(plan, step, &trail, NULL) : NULL;
         if (list) {
             places[list->number] = svk_integers_element(table, trail.place);
         } else if (step->run) {
@@ -119,26 +119,27 @@ bool svk_steps_find_places(const svk_steps *steps, const svk_plan *plan, int ver
     return true;
 }
 
-bool svk_steps_need_tree(const svk_steps *steps, const svk_plan *plan, int version) {
+bool svk_steps_have_code(const svk_steps *steps, int version) {
     for (int from = version; from < steps->version; from++) {
-        const svk_step *step = svk_steps_find(steps, from);
-        if (step->run && !streamed_list(plan, step)) {
+        if (svk_steps_find(steps, from)->run) {
             return true;
         }
     }
     return false;
 }
 
-bool svk_steps_mark_lists(const svk_steps *steps, const svk_plan *plan, int version, bool *lists) {
-    bool any = false;
+bool svk_steps_mark_lists(const svk_steps *steps, const svk_plan *plan, int version,
+                          svk_step_mark *marks) {
     for (int from = version; from < steps->version; from++) {
         const svk_step *step = svk_steps_find(steps, from);
-        const svk_node *list = step->run ? streamed_list(plan, step) : NULL;
+        const svk_node *list = step->run ? follow_step(plan, step, NULL, marks) : NULL;
         if (list) {
-            any = lists[list->number] = true;
+            marks[list->number] = SVK_HAS_STEP;
+        } else if (step->run) {
+            return false;
         }
     }
-    return any;
+    return true;
 }
 
 static void name_failed_step(savekit_result *result, int from) {
@@ -154,7 +155,8 @@ bool svk_steps_run(const svk_steps *steps, const svk_plan *plan, int version, co
                    json_t *tree, void *user, savekit_result *result) {
     for (int from = version; from < steps->version; from++) {
         const svk_step *step = svk_steps_find(steps, from);
-        if (!step->run || (list && (streamed_list(plan, step) != list || json_is_null(tree)))) {
+        if (!step->run ||
+            (list && (follow_step(plan, step, NULL, NULL) != list || json_is_null(tree)))) {
             continue;
         }
         if (plan->has_former_names &&

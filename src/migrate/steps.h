@@ -1,9 +1,9 @@
-/* The registry of migrations, and running them. */
+/* The steps that a game has registered, one for each version, and running them on a tree. */
 #ifndef SVK_STEPS_H
 #define SVK_STEPS_H
 
 #include "savekit/migrate.h"
-#include "schema/plan.h"
+#include "schema/match.h"
 
 typedef struct svk_step {
     int from;
@@ -26,12 +26,18 @@ const svk_step *svk_steps_find(const svk_steps *steps, int from);
 /* Whether a save of this version can be brought up to date: else TOO_NEW or TOO_OLD. */
 bool svk_steps_reach(const svk_steps *steps, int version, savekit_result *result);
 
-/* Whether the steps from this version need the whole save as a tree. */
-bool svk_steps_need_tree(const svk_steps *steps, const svk_plan *plan, int version);
+/* Whether any step from this version on has code. */
+bool svk_steps_have_code(const svk_steps *steps, int version);
 
-/* If not: marks, by node number, the sequences whose records they are for. False if there are none.
- */
-bool svk_steps_mark_lists(const svk_steps *steps, const svk_plan *plan, int version, bool *lists);
+typedef enum svk_step_mark {
+    SVK_NO_STEP,
+    SVK_LEADS_TO_STEP, /* A struct on the path to such a list. */
+    SVK_HAS_STEP       /* A list whose records a step is for. */
+} svk_step_mark;
+
+/* Marks the nodes, by their numbers. False if some step needs the whole save as a tree. */
+bool svk_steps_mark_lists(const svk_steps *steps, const svk_plan *plan, int version,
+                          svk_step_mark *marks);
 
 /* For a JSON save with a table of places (integers.h): gives, by node number, the place of each
  * such sequence's records. False if only the whole tree can tell. */

@@ -1,14 +1,22 @@
-/* What the parts of the table compiler share. */
+/* What the parts of the table compiler share. Those that give a pointer give NULL on failure. */
 #ifndef SVK_SCHEMA_COMPILER_H
 #define SVK_SCHEMA_COMPILER_H
 
 #include "base/result.h"
 #include "schema/plan.h"
 
+/* A type that has been met, and what has been made of it so far. */
+typedef struct svk_known_type {
+    const savekit_type *given; /* As the game has it... */
+    const savekit_type *type;  /* ...and with the structs' sizes of this release. */
+    svk_node *node;
+    svk_names *names;
+} svk_known_type;
+
 typedef struct svk_compiler {
     svk_plan *plan;
     savekit_result *result;
-    svk_buffer known; /* The types met so far. */
+    svk_buffer known; /* svk_known_type */
 } svk_compiler;
 
 /* A row, with its name as messages give it: "Hero.health". */
@@ -20,8 +28,14 @@ typedef struct svk_site {
 #define svk_bad_row(compiler, site, fault) \
     svk_fail((compiler)->result, SAVEKIT_MISUSE, "%s: %s", (site).name, fault)
 
-/* The row's first option with this id, or NULL. */
-const savekit_option *svk_find_option(const savekit_field *row, int id);
+/* A game's type in a form that this release can read. Every type goes through here first. */
+const savekit_type *svk_admit_type(svk_compiler *compiler, const savekit_type *given);
+
+/* The entry of a type that has. It may move when another is admitted. */
+svk_known_type *svk_known(const svk_compiler *compiler, const savekit_type *type);
+
+/* The names of an enum, a flag set or a named pointer. */
+svk_names *svk_compile_names(svk_compiler *compiler, const savekit_type *type);
 
 /* Gives a row's innermost node its range and its default. */
 bool svk_compile_values(svk_compiler *compiler, svk_site site, svk_node *leaf);
@@ -32,8 +46,5 @@ bool svk_compile_marks(svk_compiler *compiler, svk_site site, const savekit_type
 
 /* Refuses rows that would write over each other's memory. */
 bool svk_check_overlaps(svk_compiler *compiler, const savekit_type *type);
-
-/* Works out what each node holds, and refuses what stands where it cannot work. */
-bool svk_check_placement(svk_plan *plan, savekit_result *result);
 
 #endif

@@ -1,7 +1,7 @@
 /* What every plan gets, whether from a game or from a file: look-ups, and the rules without which
  * a save would be ambiguous. */
 #include "base/result.h"
-#include "schema/plan.h"
+#include "schema/match.h"
 
 #include <limits.h>
 
@@ -99,11 +99,13 @@ static bool add_key(const finisher *f, svk_node *record, svk_text key, size_t fi
     if (!current) {
         bool same_chain = other != SVK_NONE && field != SVK_NONE && other != field &&
                           svk_text_equal(record->fields[other].key, record->fields[field].key);
-        return same_chain || break_rule(f, record->type_name, key,
-                                        "a former or dropped key is in use; give the new field "
-                                        "another key, or move the old one in a migration");
+        if (!same_chain) {
+            return break_rule(f, record->type_name, key,
+                              "a former or dropped key is in use; give the new field "
+                              "another key, or move the old one in a migration");
+        }
     }
-    return true; /* link_variants judges this. */
+    return true; /* link_variants judges a current key. */
 }
 
 /* Fields that share a key must each be a variant, and no value of the tag may choose two of them.
@@ -135,10 +137,8 @@ static bool check_variants(const finisher *f, const svk_node *record, size_t fir
 static bool link_variants(const finisher *f, svk_node *record) {
     for (size_t i = record->field_count; i-- > 0;) {
         svk_field *field = &record->fields[i];
-        size_t first = i;
-        if (i != record->extras) {
-            (void)svk_find_key(f->plan->env, record, field->key, &first);
-        }
+        size_t first =
+            i == record->extras ? i : svk_field_with_key(f->plan->env, record, field->key);
         if (first != i) {
             field->same_key = record->fields[first].same_key;
             record->fields[first].same_key = i;
@@ -160,11 +160,8 @@ static bool is_key_kind(const svk_node *node) {
 }
 
 static bool can_be_empty(const svk_node *node) {
-    if (node->kind == SVK_SEQUENCE) {
-        return !svk_fixed_length(node) && node->storage != SVK_TABLE;
-    }
-    return node->kind != SVK_ENUM && node->kind != SVK_RECORD && node->kind != SVK_PROXY &&
-           node->kind != SVK_EXTRAS && !(node->kind == SVK_BLOB && node->storage == SVK_FIXED);
+    return !node->length && !node->is_game_table && node->kind != SVK_ENUM &&
+           node->kind != SVK_RECORD && node->kind != SVK_PROXY && node->kind != SVK_EXTRAS;
 }
 
 static const char *field_fault(const svk_node *record, size_t position) {
@@ -222,6 +219,12 @@ static bool finish_record(const finisher *f, svk_node *record) {
             return false;
         }
     }
+    if (record->tag != SVK_NONE) {
+        const svk_field *tag = &record->fields[record->tag];
+        record->held.variant = &svk_tagged_union;
+        record->held.shortcut = true;
+        record->held.count = (svk_companion){(ptrdiff_t)tag->offset, tag->node->size};
+    }
     if (!link_variants(f, record)) {
         return false;
     }
@@ -261,7 +264,7 @@ static const char *container_fault(const svk_node *node) {
         return "an optional cannot hold a value that can itself be null";
     }
     if (node->is_map &&
-        (element->kind != SVK_RECORD || !element->field_count || svk_fixed_length(node) ||
+        (element->kind != SVK_RECORD || !element->field_count || node->length ||
          !is_key_kind(element->fields[0].node) || element->tag == 0 ||
          element->fields[0].omit_empty || (element->is_tuple && element->field_count != 2))) {
         return "a map's entry must be a struct, or a tuple of two, whose first row is text, an "
@@ -279,7 +282,7 @@ static size_t weigh(const svk_node *node) {
         }
         return svk_min(weight, SVK_HEAVY);
     case SVK_SEQUENCE:
-        weight = svk_min(svk_fixed_length(node), SVK_HEAVY) * node->element->weight;
+        weight = svk_min(node->length, SVK_HEAVY) * node->element->weight;
         return weight ? svk_min(weight, SVK_HEAVY) : SVK_HEAVY;
     case SVK_OPTIONAL:
     case SVK_PROXY:
@@ -287,9 +290,18 @@ static size_t weigh(const svk_node *node) {
     case SVK_AREAS:
     case SVK_BLOB:
         return SVK_HEAVY;
-    default:
-        return 1;
+    case SVK_BOOL:
+    case SVK_INT:
+    case SVK_UINT:
+    case SVK_REAL:
+    case SVK_ENUM:
+    case SVK_FLAGS:
+    case SVK_TEXT:
+    case SVK_REF:
+    case SVK_EXTRAS:
+        break;
     }
+    return 1;
 }
 
 /* A few rounds settle every value that is shallow enough for its weight to matter. */
@@ -306,7 +318,7 @@ static void weigh_nodes(const svk_plan *plan) {
             size_t weight = weigh(node);
             changed = changed || weight != node->weight;
             node->weight = weight;
-            node->spread = node->kind == SVK_SEQUENCE && svk_is_spread(node);
+            node->is_short_array = svk_is_short_array(node);
         }
     }
 }
@@ -316,8 +328,7 @@ static bool finish_root(const finisher *f) {
     const svk_node *root = plan->root;
     const char *reserved[] = {plan->version_key, "$savekit", "$checksum"};
     for (size_t i = 0; i < SVK_COUNT(reserved); i++) {
-        size_t field = 0;
-        if (svk_find_key(plan->env, root, svk_text_of(reserved[i]), &field) ||
+        if (svk_knows_key(plan->env, root, svk_text_of(reserved[i])) ||
             (i && strcmp(reserved[i], plan->version_key) == 0)) {
             return break_rule(f, root->type_name, svk_text_of(reserved[i]),
                               "savekit writes this key itself; drop the row, give it a "

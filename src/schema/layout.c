@@ -1,4 +1,5 @@
-/* A memory layout for a plan that no game's structs stand behind. */
+/* A memory layout for a plan that no game's structs stand behind. Short arrays are inline, and all
+ * else that varies in size is on the heap, so a forged schema cannot make one struct very large. */
 #include "base/result.h"
 #include "schema/plan.h"
 
@@ -10,8 +11,8 @@ SVK_INLINE size_t align_up(size_t size, size_t alignment) {
 }
 
 static void lay_out_counted(svk_node *node) {
-    node->storage = SVK_HEAP;
-    node->count = (svk_companion){8, 8, UINT64_MAX};
+    svk_hold_sequence(node, &svk_heap_array);
+    node->held.count = (svk_companion){8, 8, UINT64_MAX};
     node->size = 16;
     node->holds = SVK_HOLDS_MEMORY;
 }
@@ -74,16 +75,21 @@ bool svk_plan_lay_out(svk_plan *plan, savekit_result *result) {
     }
     for (size_t i = 0; i < count; i++) {
         svk_node *node = svk_plan_node(plan, i);
-        if (node->kind == SVK_SEQUENCE && svk_is_spread(node)) {
-            node->storage = SVK_FIXED;
-            node->size = align_up(node->capacity * node->element->size, 8);
+        node->held.capacity = node->kind == SVK_TEXT ? node->held.capacity : node->length;
+        if (svk_is_short_array(node)) {
+            svk_hold_sequence(node, &svk_inline_array);
+            node->size = align_up(node->length * node->element->size, 8);
         } else if (node->kind == SVK_SEQUENCE || node->kind == SVK_BLOB) {
             lay_out_counted(node);
-        } else if (node->kind == SVK_TEXT && node->capacity) {
-            node->storage = SVK_FIXED;
-            node->size = align_up(node->capacity, 8);
+        } else if (node->kind == SVK_TEXT && node->held.capacity) {
+            svk_hold_text(node, &svk_inline_text);
+            node->size = align_up(node->held.capacity, 8);
         } else if (!svk_is_scalar(node) && node->kind != SVK_RECORD) {
-            node->storage = SVK_HEAP;
+            if (node->kind == SVK_OPTIONAL) {
+                svk_hold_optional(node, &svk_owning_pointer);
+            } else if (node->kind != SVK_AREAS) {
+                svk_hold_text(node, &svk_owned_text);
+            }
             node->size = 8;
             node->holds = SVK_HOLDS_MEMORY;
         }
@@ -96,7 +102,7 @@ bool svk_plan_lay_out(svk_plan *plan, savekit_result *result) {
     }
     for (size_t i = 0; i < count; i++) {
         svk_node *node = svk_plan_node(plan, i);
-        node->stride = node->element ? node->element->size : 1;
+        node->held.stride = node->element ? node->element->size : 1;
     }
     return svk_plan_finish(plan, SAVEKIT_DAMAGED, result);
 }

@@ -1,1 +1,2 @@
-library_sources += files('compile.c', 'finish.c', 'layout.c', 'options.c', 'placement.c', 'plan.c')
+library_sources += files('compile.c', 'compile_names.c', 'finish.c', 'layout.c', 'match.c',
+  'options.c', 'placement.c', 'plan.c', 'types.c')

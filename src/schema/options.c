@@ -1,18 +1,9 @@
-/* A row's options. */
+/* From a row's options to its node's range and default, and to its field's keys and marks. */
 #include "schema/compiler.h"
 
-#include "base/real.h"
+#include "base/number.h"
 
 #include <float.h>
-
-const savekit_option *svk_find_option(const savekit_field *row, int id) {
-    for (size_t i = 0; i < SAVEKIT_OPTIONS_MAX && row->options[i].id; i++) {
-        if (row->options[i].id == id) {
-            return &row->options[i];
-        }
-    }
-    return NULL;
-}
 
 static bool real_option(const svk_node *leaf, const savekit_option *option, svk_scalar *value) {
     uint64_t real = option->kind == SAVEKIT_KIND_REAL ? svk_double_bits(option->real)
@@ -43,7 +34,7 @@ static bool scalar_option(const svk_node *leaf, const savekit_option *option, sv
             (negative && magnitude > UINT64_C(1) << 63)) {
             return false;
         }
-        value->u = negative ? 0 - magnitude : magnitude;
+        value->u = svk_whole_bits((svk_whole){magnitude, negative, SVK_WHOLE_EXACT});
     }
     if (leaf->names) {
         value->u &= svk_width_mask(leaf->size);
@@ -80,6 +71,8 @@ static const char *compile_range(const savekit_field *row, svk_node *leaf) {
     if (leaf->kind == SVK_REAL) {
         svk_rank_bounds(leaf);
     }
+    svk_store_bits(leaf->bounds_in_memory[0], leaf->size, leaf->low.u);
+    svk_store_bits(leaf->bounds_in_memory[1], leaf->size, leaf->high.u);
     return at_most(leaf, leaf->low, leaf->high) ? NULL : "the range is empty";
 }
 
@@ -119,7 +112,7 @@ static const char *compile_default(const savekit_field *row, svk_node *leaf) {
         if (option->kind != SAVEKIT_KIND_TEXT || !option->text) {
             return "the default of a string must be text";
         }
-        return leaf->storage == SVK_FIXED && strlen(option->text) >= leaf->capacity
+        return leaf->held.capacity && strlen(option->text) >= leaf->held.capacity
                    ? "the default is too long for the member"
                    : NULL;
     }
@@ -134,7 +127,10 @@ static const char *compile_default(const savekit_field *row, svk_node *leaf) {
 bool svk_compile_values(svk_compiler *compiler, svk_site site, svk_node *leaf) {
     const char *fault = compile_range(site.row, leaf);
     fault = fault ? fault : compile_default(site.row, leaf);
-    return !fault || svk_bad_row(compiler, site, fault);
+    if (fault) {
+        return svk_bad_row(compiler, site, fault);
+    }
+    return true;
 }
 
 /* The row of `owner` that a SAVEKIT_WHEN names as its tag, or NULL. */
@@ -161,8 +157,13 @@ bool svk_compile_marks(svk_compiler *compiler, svk_site site, const savekit_type
     field->summary = svk_find_option(row, SAVEKIT_OPTION_SUMMARY) != NULL;
     field->omit_empty = svk_find_option(row, SAVEKIT_OPTION_OMIT_EMPTY) != NULL;
 
-    uint64_t *when = NULL;
-    svk_name *former = NULL;
+    size_t tags = svk_find_option(row, SAVEKIT_OPTION_WHEN) ? SAVEKIT_OPTIONS_MAX : 0;
+    size_t keys = svk_find_option(row, SAVEKIT_OPTION_WAS) ? SAVEKIT_OPTIONS_MAX : 0;
+    uint64_t *when = svk_arena_take(plan->env, &plan->arena, tags, sizeof *when);
+    svk_name *former = svk_arena_take(plan->env, &plan->arena, keys, sizeof *former);
+    if (!when || !former) {
+        return svk_no_memory(compiler->result);
+    }
     for (size_t i = 0; i < SAVEKIT_OPTIONS_MAX && row->options[i].id; i++) {
         const savekit_option *option = &row->options[i];
         if (option->id == SAVEKIT_OPTION_WHEN) {
@@ -171,22 +172,10 @@ bool svk_compile_marks(svk_compiler *compiler, svk_site site, const savekit_type
                 return svk_bad_row(compiler, site,
                                    "the tag of SAVEKIT_WHEN needs a row of its own");
             }
-            when = when
-                       ? when
-                       : svk_arena_take(plan->env, &plan->arena, SAVEKIT_OPTIONS_MAX, sizeof *when);
-            if (!when) {
-                return svk_no_memory(compiler->result);
-            }
             when[field->when_count++] = option->bits & svk_width_mask(tag->size);
         } else if (option->id == SAVEKIT_OPTION_WAS) {
             if (!option->text || option->bits < 1 || option->bits > INT32_MAX) {
                 return svk_bad_row(compiler, site, "SAVEKIT_WAS needs a key and a version from 1");
-            }
-            former = former ? former
-                            : svk_arena_take(plan->env, &plan->arena, SAVEKIT_OPTIONS_MAX,
-                                             sizeof *former);
-            if (!former) {
-                return svk_no_memory(compiler->result);
             }
             former[field->former_count++] =
                 (svk_name){.text = svk_text_of(option->text), .until = (int)option->bits};

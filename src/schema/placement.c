@@ -10,7 +10,8 @@ enum { EXTENTS = 3 };
 /* The member, its count or flag, and its capacity. */
 static void extents_of(const savekit_field *row, extent extents[EXTENTS]) {
     const savekit_option *room = svk_find_option(row, SAVEKIT_OPTION_CAPACITY);
-    bool linked = row->shape == SAVEKIT_SHAPE_LINKED;
+    const svk_sequence_holder *list = svk_sequence_holder_for(row->shape);
+    bool linked = list && list->placement == SVK_BLOCK_EACH; /* Its companion is in each node. */
     extents[0] = (extent){row->offset, row->size};
     extents[1] = (extent){row->companion.offset, linked ? 0 : row->companion.size};
     extents[2] = room ? (extent){room->offset, (size_t)room->bits} : (extent){0, 0};
@@ -70,13 +71,9 @@ bool svk_check_overlaps(svk_compiler *compiler, const savekit_type *type) {
     return true;
 }
 
-static bool is_inline(const svk_node *container) {
-    return container->storage == SVK_FIXED || container->storage == SVK_BOUNDED ||
-           container->storage == SVK_FLAGGED || container->storage == SVK_NULLABLE;
-}
-
 static unsigned holdings(const svk_node *node) {
-    unsigned holds = 0;
+    bool in_place = node->held.placement == SVK_IN_PLACE;
+    unsigned holds = in_place ? 0 : SVK_HOLDS_MEMORY;
     switch (node->kind) {
     case SVK_RECORD:
         for (size_t i = 0; i < node->field_count; i++) {
@@ -85,72 +82,120 @@ static unsigned holdings(const svk_node *node) {
         return holds | (node->id != SVK_NONE ? SVK_HOLDS_IDS : 0);
     case SVK_SEQUENCE:
     case SVK_OPTIONAL:
-        holds = node->element->holds | (node->storage == SVK_TABLE ? SVK_HOLDS_ROOTED : 0);
-        return is_inline(node) ? holds : (holds & ~(unsigned)SVK_HOLDS_PINNED) | SVK_HOLDS_MEMORY;
+        holds |= node->element->holds | (node->is_game_table ? SVK_HOLDS_ROOT_PARTS : 0);
+        return in_place ? holds : holds & ~(unsigned)SVK_HOLDS_OBJECTS;
     case SVK_PROXY:
-        return SVK_HOLDS_MEMORY | (node->proxy->move ? SVK_HOLDS_PINNED : 0);
+        return SVK_HOLDS_MEMORY |
+               (node->proxied_class->move || node->proxy->move ? SVK_HOLDS_OBJECTS : 0);
     case SVK_REF:
         return SVK_HOLDS_REFS;
     case SVK_AREAS:
-        return SVK_HOLDS_MEMORY | SVK_HOLDS_ROOTED;
-    default:
-        return node->storage == SVK_HEAP ? SVK_HOLDS_MEMORY : 0;
+        return SVK_HOLDS_MEMORY | SVK_HOLDS_ROOT_PARTS;
+    case SVK_TEXT:
+    case SVK_EXTRAS:
+        return node->held.text->clear ? SVK_HOLDS_MEMORY : 0;
+    case SVK_BLOB:
+    case SVK_BOOL:
+    case SVK_INT:
+    case SVK_UINT:
+    case SVK_REAL:
+    case SVK_ENUM:
+    case SVK_FLAGS:
+        break;
     }
+    return holds;
 }
 
 static size_t default_memory(const svk_node *node) {
+    bool in_place = node->held.placement == SVK_IN_PLACE;
     size_t memory = 0;
     for (size_t i = 0; i < node->field_count; i++) {
         memory += node->fields[i].when_count ? 0 : node->fields[i].node->default_memory;
     }
-    if (node->kind == SVK_TEXT && node->storage != SVK_FIXED) {
+    if (node->kind == SVK_TEXT && !in_place) {
         memory = strlen(node->initial_text ? node->initial_text : "") + 1 + SVK_BLOCK_OVERHEAD;
+    } else if (node->kind == SVK_OPTIONAL && node->has_default && !in_place) {
+        memory = node->held.stride + SVK_BLOCK_OVERHEAD;
     } else if (node->kind == SVK_OPTIONAL && node->has_default) {
-        memory = node->element->default_memory +
-                 (node->storage == SVK_HEAP ? node->stride + SVK_BLOCK_OVERHEAD : 0);
-    } else if (node->kind == SVK_SEQUENCE && node->storage == SVK_FIXED) {
-        memory = node->capacity * node->element->default_memory;
+        memory = node->element->default_memory;
+    } else if (node->kind == SVK_SEQUENCE && in_place) {
+        memory = node->length * node->element->default_memory;
     }
     return memory;
 }
 
-static bool is_solid(const svk_node *node) {
+static bool has_no_padding(const svk_node *node) {
     if (node->kind == SVK_RECORD) {
         size_t size = 0;
         for (size_t i = 0; i < node->field_count; i++) {
             const svk_field *field = &node->fields[i];
-            size += field->node->solid && !field->when_count ? field->node->size : 0;
+            size += field->node->no_padding && !field->when_count ? field->node->size : 0;
         }
         return size == node->size;
     }
-    if (node->kind == SVK_SEQUENCE && node->storage == SVK_FIXED) {
-        return node->element->solid && node->element->size == node->stride;
+    bool full_array = node->length && node->held.placement == SVK_IN_PLACE;
+    if (node->kind == SVK_SEQUENCE) {
+        return full_array && node->element->no_padding && node->element->size == node->held.stride;
     }
-    return svk_is_scalar(node) || node->kind == SVK_TEXT || node->kind == SVK_REF ||
-           (node->kind == SVK_BLOB && node->storage == SVK_FIXED);
+    return svk_is_scalar(node) || node->kind == SVK_TEXT || node->kind == SVK_REF || full_array;
 }
 
-static const char *misplaced_element(const svk_node *node) {
+/* Types can hold each other, so this goes round until nothing changes. */
+static void settle_nodes(const svk_plan *plan) {
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (size_t i = svk_plan_size(plan); i-- > 0;) {
+            svk_node *node = svk_plan_node(plan, i);
+            unsigned holds = holdings(node);
+            bool no_padding = has_no_padding(node);
+            size_t memory = default_memory(node);
+            changed = changed || holds != node->holds || no_padding != node->no_padding ||
+                      memory != node->default_memory;
+            node->holds = holds;
+            node->no_padding = no_padding;
+            node->default_memory = memory;
+        }
+    }
+}
+
+/* A constructor is not worth running if a load overwrites all that it sets. The rows of a game's
+ * table are only staged, and the game keeps its own. */
+static void settle_elements(svk_node *container) {
+    svk_holding *held = &container->held;
+    const svk_node *element = container->element;
+    bool overwritten = element->no_padding && element->size == held->stride;
+    if (container->is_game_table ||
+        (overwritten && held->element_class && !held->element_class->destroy)) {
+        held->element_class = NULL;
+    }
+    held->plain_elements = !held->element_class && !(element->holds & SVK_HOLDS_OBJECTS) &&
+                           held->alignment <= SVK_USUAL_ALIGNMENT;
+    container->element->is_table_row |= container->is_game_table;
+}
+
+static const char *misplaced_element(const svk_env *env, const svk_node *node) {
     const svk_node *element = node->element;
-    if (element->holds & SVK_HOLDS_ROOTED) {
+    const svk_holding *held = &node->held;
+    if (element->holds & SVK_HOLDS_ROOT_PARTS) {
         return "game-owned tables and areas must be in the root struct, or in a struct within it";
     }
     if (node->kind == SVK_PROXY && (element->holds & (SVK_HOLDS_IDS | SVK_HOLDS_REFS))) {
         return "the stand-in of a proxy cannot hold ids or references";
     }
-    if ((element->holds & SVK_HOLDS_PINNED) && node->kind != SVK_PROXY &&
-        (node->storage == SVK_BOUNDED || node->storage == SVK_FLAGGED)) {
-        return "a C++ object cannot be in an inline list or a flagged optional; use a proxy for a "
-               "std::vector or a std::optional";
-    }
-    if (node->storage == SVK_TABLE && (element->kind != SVK_RECORD || element->id == SVK_NONE)) {
+    if (node->is_game_table && (element->kind != SVK_RECORD || element->id == SVK_NONE)) {
         return "the rows of a game-owned table need SAVEKIT_ID";
     }
-    for (size_t i = 0; node->storage == SVK_LINKED && i < element->field_count; i++) {
-        const svk_field *field = &element->fields[i];
-        if (overlap((extent){node->shift + field->offset, field->node->size},
-                    (extent){node->next_at, sizeof(void *)})) {
-            return "the nodes' own table must leave the link to the next node out";
+    if (held->placement != SVK_IN_PLACE && held->alignment > SVK_USUAL_ALIGNMENT &&
+        !env->allocate_aligned) {
+        return "its elements need more alignment than malloc gives; set config.allocator and "
+               "config.allocate_aligned";
+    }
+    for (size_t i = 0; i < element->field_count; i++) {
+        extent member = {held->shift + element->fields[i].offset, element->fields[i].node->size};
+        for (size_t j = 0; j < held->link_count; j++) {
+            if (overlap(member, (extent){held->links[j], sizeof(void *)})) {
+                return "the nodes' own table must leave the link to the next node out";
+            }
         }
     }
     return NULL;
@@ -158,10 +203,11 @@ static const char *misplaced_element(const svk_node *node) {
 
 static const char *misplaced_field(const svk_node *record, const svk_field *field) {
     unsigned holds = field->node->holds;
-    if (field->when_count && (holds & (SVK_HOLDS_ROOTED | SVK_HOLDS_PINNED))) {
+    if (field->when_count && (holds & (SVK_HOLDS_ROOT_PARTS | SVK_HOLDS_OBJECTS))) {
         return "a variant cannot hold game-owned tables, areas or, inline, a C++ object";
     }
-    if (field->summary && (field->when_count || (holds & (SVK_HOLDS_REFS | SVK_HOLDS_ROOTED)))) {
+    if (field->summary &&
+        (field->when_count || (holds & (SVK_HOLDS_REFS | SVK_HOLDS_ROOT_PARTS)))) {
         return "a summary cannot be a variant, or hold references, game-owned tables or areas";
     }
     const svk_names *names = field->when_count ? record->fields[record->tag].node->names : NULL;
@@ -177,35 +223,33 @@ static const char *misplaced_field(const svk_node *record, const svk_field *fiel
     return NULL;
 }
 
-bool svk_check_placement(svk_plan *plan, savekit_result *result) {
-    for (bool changed = true; changed;) {
-        changed = false;
-        for (size_t i = svk_plan_size(plan); i-- > 0;) {
-            svk_node *node = svk_plan_node(plan, i);
-            unsigned holds = holdings(node);
-            bool solid = is_solid(node);
-            changed = changed || holds != node->holds || solid != node->solid ||
-                      default_memory(node) != node->default_memory;
-            node->default_memory = default_memory(node);
-            node->holds = holds;
-            node->solid = solid;
-        }
-    }
+/* Marks a reference's target, and its copy for maps. False if no row saves either. */
+static bool mark_referenced(const svk_plan *plan, const svk_node *target) {
+    size_t uses = 0;
     for (size_t i = 0; i < svk_plan_size(plan); i++) {
         svk_node *node = svk_plan_node(plan, i);
-        if (node->kind == SVK_REF) {
-            node->element->is_referenced = true;
-            if (!node->element->uses) {
-                return svk_fail(result, SAVEKIT_MISUSE,
-                                "%s: it refers to a %s, but no row saves one", node->type_name,
-                                node->element->type_name);
-            }
-        } else if (node->element) {
-            const char *fault = misplaced_element(node);
+        if (node->identity == target->identity) {
+            node->is_referenced = true;
+            uses += node->uses;
+        }
+    }
+    return uses > 0;
+}
+
+bool svk_plan_check_placement(svk_plan *plan, savekit_result *result) {
+    settle_nodes(plan);
+    for (size_t i = 0; i < svk_plan_size(plan); i++) {
+        svk_node *node = svk_plan_node(plan, i);
+        if (node->kind == SVK_REF && !mark_referenced(plan, node->element)) {
+            return svk_fail(result, SAVEKIT_MISUSE, "%s: it refers to a %s, but no row saves one",
+                            node->type_name, node->element->type_name);
+        }
+        if (node->kind != SVK_REF && node->element) {
+            const char *fault = misplaced_element(plan->env, node);
             if (fault) {
                 return svk_fail(result, SAVEKIT_MISUSE, "%s: %s", node->type_name, fault);
             }
-            node->element->is_table_row |= node->storage == SVK_TABLE;
+            settle_elements(node);
         }
         for (size_t j = 0; j < node->field_count; j++) {
             const char *fault = misplaced_field(node, &node->fields[j]);

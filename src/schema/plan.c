@@ -12,10 +12,31 @@ svk_node *svk_plan_add(svk_plan *plan, svk_kind kind) {
         return NULL;
     }
     node->kind = kind;
-    node->number = svk_plan_size(plan) - 1;
+    node->number = node->identity = svk_plan_size(plan) - 1;
     node->tag = node->id = node->extras = SVK_NONE;
+    node->held.identity = kind == SVK_REF ? &svk_plain_pointer : NULL;
+    node->held.shortcut = kind == SVK_REF;
+    node->held.plain_elements = true;
     node->type_name = "a struct";
     return node;
+}
+
+void svk_hold_sequence(svk_node *node, const svk_sequence_holder *holder) {
+    node->held.sequence = holder;
+    node->held.placement = holder->placement;
+    node->held.shortcut = holder == &svk_inline_array || holder == &svk_heap_array;
+}
+
+void svk_hold_text(svk_node *node, const svk_text_holder *holder) {
+    node->held.text = holder;
+    node->held.placement = holder->placement;
+    node->held.shortcut = holder == &svk_inline_text;
+}
+
+void svk_hold_optional(svk_node *node, const svk_optional_holder *holder) {
+    node->held.optional = holder;
+    node->held.placement = holder->placement;
+    node->held.shortcut = holder == &svk_nullable_pointer;
 }
 
 svk_names *svk_plan_add_names(svk_plan *plan, size_t total) {
@@ -54,10 +75,6 @@ const svk_node *svk_saved_as(const svk_node *node) {
     return node->kind == SVK_REF ? node->element->fields[node->element->id].node : node;
 }
 
-size_t svk_name_by_text(const svk_env *env, const svk_names *names, svk_text text) {
-    return svk_words_find(env, &names->by_text, text);
-}
-
 size_t svk_name_search(const svk_env *env, const svk_names *names, uint64_t value) {
     svk_probe probe = svk_index_probe(&names->by_value, svk_hash(env, &value, sizeof value));
     size_t position = 0;
@@ -67,19 +84,6 @@ size_t svk_name_search(const svk_env *env, const svk_names *names, uint64_t valu
         }
     }
     return SVK_NONE;
-}
-
-bool svk_find_key(const svk_env *env, const svk_node *record, svk_text key, size_t *field) {
-    size_t word = svk_words_find(env, &record->keys, key);
-    *field = word == SVK_NONE ? SVK_NONE : record->key_fields[word];
-    return word != SVK_NONE;
-}
-
-size_t svk_find_variant(const svk_node *record, size_t field, uint64_t tag) {
-    while (field != SVK_NONE && !svk_exists_under(&record->fields[field], tag)) {
-        field = record->fields[field].same_key;
-    }
-    return field;
 }
 
 void svk_set_natural_bounds(svk_node *node) {

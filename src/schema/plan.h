@@ -1,12 +1,15 @@
-/* The plan: a checked graph of nodes that the codecs run. It is compiled from a game's tables, or
- * read from a file's schema and given a memory layout of its own.
+/* The plan: a checked graph of nodes that every walk over a state follows. It is compiled from a
+ * game's tables, or else read from a file's schema and given a memory layout of its own.
  *
- * A node describes the value at an address. Nodes may be shared, and may form cycles. */
+ * A node describes the value at an address, in two parts: what is saved, which is all that a format
+ * may depend on, and `held`, which says how memory holds it. Nodes may be shared, and may form
+ * cycles. A finished plan never changes, so threads may share it. */
 #ifndef SVK_PLAN_H
 #define SVK_PLAN_H
 
-#include "base/index.h"
+#include "holders/holders.h"
 
+/* The scalars come first, and the numbers together. */
 typedef enum svk_kind {
     SVK_BOOL,
     SVK_INT,
@@ -25,24 +28,13 @@ typedef enum svk_kind {
     SVK_EXTRAS
 } svk_kind;
 
-typedef enum svk_storage {
-    SVK_FIXED,    /* text, blob, sequence: inline, `capacity` bytes or elements */
-    SVK_BOUNDED,  /* blob, sequence: inline, with a count */
-    SVK_HEAP,     /* text, blob, sequence, optional: an owning pointer */
-    SVK_INTERNED, /* text: a pointer to the kit's copy */
-    SVK_TABLE,    /* sequence: the game's own rows */
-    SVK_LINKED,   /* sequence */
-    SVK_FLAGGED,  /* optional: inline, with a bool in `count` */
-    SVK_NULLABLE  /* optional: the element is a pointer, and absent when NULL */
-} svk_storage;
-
 /* What can be reached from a node. */
 enum {
     SVK_HOLDS_MEMORY = 1, /* something to release */
     SVK_HOLDS_IDS = 2,
     SVK_HOLDS_REFS = 4,
-    SVK_HOLDS_ROOTED = 8, /* a game-owned table or areas, which must be inline in the root */
-    SVK_HOLDS_PINNED = 16 /* inline, a proxied value that memcpy cannot move */
+    SVK_HOLDS_ROOT_PARTS = 8, /* a game's own table or areas, which must be inline in the root */
+    SVK_HOLDS_OBJECTS = 16    /* inline, a proxied C++ object, which memcpy cannot move */
 };
 
 /* INT in `i`, all others in `u`. A REAL is its bits, at its node's size: see base/real.h. */
@@ -54,8 +46,8 @@ typedef union svk_scalar {
 enum {
     SVK_VERSION_KEY_MAX = 63,
     SVK_QUOTED_MAX = 32,
-    SVK_HEAVY = 1000,   /* The weight of a value that has no fixed, small number of scalars. */
-    SVK_SPREAD_MAX = 16 /* See svk_is_spread. */
+    SVK_HEAVY = 1000,        /* The weight of a value that has no fixed, small number of scalars. */
+    SVK_SHORT_ARRAY_MAX = 16 /* Elements. */
 };
 
 typedef struct svk_name {
@@ -77,13 +69,6 @@ typedef struct svk_names {
     struct svk_names *next;
 } svk_names;
 
-/* An integer member at a distance from the value that it goes with. No member if width is 0. */
-typedef struct svk_companion {
-    ptrdiff_t at;
-    size_t width;
-    uint64_t max;
-} svk_companion;
-
 typedef struct svk_node svk_node;
 
 typedef struct svk_field {
@@ -103,43 +88,53 @@ typedef struct svk_field {
 
 struct svk_node {
     svk_kind kind;
-    svk_storage storage;
     size_t number; /* Its position in the plan. */
     size_t size;   /* Bytes at its address: the width of a number, the size of a record. */
-    unsigned holds;
-    size_t uses;   /* How many fields and containers hold it. */
-    size_t weight; /* How many scalars it has, up to SVK_HEAVY. */
-    bool spread;   /* See svk_is_spread. */
-    bool solid;    /* Every one of its bytes is a listed member's. */
     const char *type_name;
+
+    /* ---- What is saved ---- */
 
     /* Scalars and text. `low` and `high` are the range, or else the type's own bounds. */
     bool ranged, clamp, has_default;
     bool needs_value; /* It has no default, and zero is not allowed. */
     svk_scalar low, high, initial;
-    uint64_t low_rank, rank_span; /* A ranged REAL's bounds again, in the form quickest to test. */
     const char *initial_text;
-    size_t default_memory; /* The least that its default takes on the heap. */
     svk_names *names;
 
-    /* Containers. An element's value is `shift` bytes into its `stride` bytes. A foreign plan keeps
-     * most arrays on the heap, with their fixed length in `capacity`. */
+    /* Sequences, blobs, optionals, references and proxies. */
     svk_node *element;
-    size_t stride, shift, capacity;
-    svk_companion count, room;
-    size_t next_at; /* LINKED: where in a node its successor is. */
-    bool is_map;    /* The element is a record whose first field is the key. */
-    const savekit_proxy *proxy;
+    size_t length;      /* Of an array or a blob that is always full; 0 for a list. */
+    bool is_map;        /* The element is a record whose first field is the key. */
+    bool is_game_table; /* SAVEKIT_TABLE_OF: a load matches its rows to the game's by id. */
 
     /* Records. `tag`, `id` and `extras` are positions in `fields`, or SVK_NONE. */
     bool is_tuple, is_referenced, is_table_row;
     svk_field *fields;
     size_t field_count, tag, id, extras;
     const svk_text *dropped;
-    svk_text *dropped_quoted;
     size_t dropped_count;
-    svk_words keys;     /* Current, former and dropped keys... */
-    size_t *key_fields; /* ...and for each its first field, or SVK_NONE if dropped. */
+    size_t identity; /* The number of the record whose ids it shares: as a rule, its own. */
+
+    /* ---- How memory holds it ---- */
+
+    svk_holding held; /* For a proxy, how its stand-in is. */
+    size_t alignment; /* Of a record or a proxied type; 0 for no more than usual. */
+    const savekit_proxy *proxy;
+    const savekit_lifetime *proxied_class; /* For a proxy; its functions may all be NULL. */
+
+    /* ---- Worked out from those, for speed ---- */
+
+    unsigned holds;
+    size_t uses;           /* How many fields and containers hold it. */
+    size_t weight;         /* How many scalars it has, up to SVK_HEAVY. */
+    size_t default_memory; /* The least that its default takes on the heap. */
+    bool is_short_array;   /* Of scalars, as a position is. Each element has a column of its own. */
+    bool no_padding;       /* Every one of its bytes is a saved member's. */
+    uint64_t low_rank, rank_span; /* A ranged REAL's bounds, in the form quickest to test. */
+    char bounds_in_memory[2][8];  /* An integer's bounds, as a member would hold them. */
+    svk_words keys;               /* A record's current, former and dropped keys... */
+    size_t *key_fields;           /* ...and for each its first field, or SVK_NONE if dropped. */
+    svk_text *dropped_quoted;     /* As svk_field's `quoted`. */
 };
 
 typedef struct svk_plan {
@@ -151,8 +146,8 @@ typedef struct svk_plan {
     const char *version_key;
     size_t summary_count;
     bool has_former_names;
-    bool foreign; /* From a file, not from a game: ids need not be unique, and nothing has a range.
-                   */
+    /* From a file, not from a game: nothing has a range or a default. */
+    bool foreign;
 } svk_plan;
 
 /* Checks a game's tables. On failure too, the plan must be freed. */
@@ -174,24 +169,29 @@ void svk_plan_start(svk_plan *plan, const svk_env *env);
 svk_node *svk_plan_add(svk_plan *plan, svk_kind kind);
 svk_names *svk_plan_add_names(svk_plan *plan, size_t total);
 
+/* Give a node its holder. */
+void svk_hold_sequence(svk_node *node, const svk_sequence_holder *holder);
+void svk_hold_text(svk_node *node, const svk_text_holder *holder);
+void svk_hold_optional(svk_node *node, const svk_optional_holder *holder);
+
 /* Sets `low` and `high` to all that a number of the node's kind and size can hold. */
 void svk_set_natural_bounds(svk_node *node);
 
 /* Sets a REAL's `low_rank` and `rank_span` from its `low` and `high`. */
 void svk_rank_bounds(svk_node *node);
 
-SVK_INLINE uint64_t svk_width_mask(size_t width) {
-    return width >= 8 ? UINT64_MAX : (UINT64_C(1) << (8 * width)) - 1;
-}
-
 /* Builds the look-ups and checks the rules that every plan obeys; a fault gets `status`. */
 bool svk_plan_finish(svk_plan *plan, savekit_status status, savekit_result *result);
+
+/* After that, for a plan that stands for a game: works out what each node holds, and refuses with
+ * MISUSE what stands where it cannot work. */
+bool svk_plan_check_placement(svk_plan *plan, savekit_result *result);
 
 /* Checks and lays out a plan that has no game behind it; a fault is DAMAGED. The caller has set
  * `root` and `version_key`, and on each node only what a file says:
  *   INT, UINT, REAL: size.      ENUM, FLAGS: names, with their texts.
- *   SEQUENCE: element, is_map, and capacity if its length is fixed.      OPTIONAL: element.
- *   TEXT: capacity, with its NUL, if it is known to have one.
+ *   SEQUENCE: element, is_map, and length if that is fixed.      OPTIONAL: element.
+ *   TEXT: held.capacity, with its NUL, if it is known to have one.
  *   RECORD: is_tuple, tag, id, and fields with key, node, summary, omit_empty and when.
  * An enum's values, in `when` too, are the positions of its names. REF and PROXY do not occur. */
 bool svk_plan_lay_out(svk_plan *plan, savekit_result *result);
@@ -201,9 +201,15 @@ bool svk_plan_lay_out(svk_plan *plan, savekit_result *result);
 /* The node as a file sees it: through proxies, and for a reference its target's id. */
 const svk_node *svk_saved_as(const svk_node *node);
 
-/* The length of an array, or 0 for a list. */
-SVK_INLINE size_t svk_fixed_length(const svk_node *sequence) {
-    return sequence->storage == SVK_BOUNDED ? 0 : sequence->capacity;
+/* The same, and through an optional, which JSON does not mark. */
+SVK_INLINE const svk_node *svk_written_as(const svk_node *node) {
+    node = svk_saved_as(node);
+    return node->kind == SVK_OPTIONAL ? svk_saved_as(node->element) : node;
+}
+
+/* What each value of a list or a map is in JSON. */
+SVK_INLINE const svk_node *svk_item_of(const svk_node *list) {
+    return list->is_map && list->element->is_tuple ? list->element->fields[1].node : list->element;
 }
 
 SVK_INLINE bool svk_is_scalar(const svk_node *node) {
@@ -214,10 +220,14 @@ SVK_INLINE bool svk_is_number(const svk_node *node) {
     return node->kind >= SVK_INT && node->kind <= SVK_REAL;
 }
 
-/* Whether this is a short array of scalars, such as a position, whose elements each stand alone. */
-SVK_INLINE bool svk_is_spread(const svk_node *sequence) {
-    size_t length = svk_fixed_length(sequence);
-    return length && length <= SVK_SPREAD_MAX && svk_is_scalar(svk_saved_as(sequence->element));
+SVK_INLINE bool svk_is_short_array(const svk_node *node) {
+    return node->kind == SVK_SEQUENCE && node->length && node->length <= SVK_SHORT_ARRAY_MAX &&
+           svk_is_scalar(svk_saved_as(node->element));
+}
+
+/* A string, a reference or a named pointer: an optional whose element is at the same address. */
+SVK_INLINE bool svk_is_nullable_pointer(const svk_node *node) {
+    return node->held.optional == &svk_nullable_pointer;
 }
 
 /* A hash that is cheap enough to try first. Empty text must have a byte after it. */
@@ -228,7 +238,6 @@ SVK_INLINE size_t svk_guess_slot(svk_text text) {
            128;
 }
 
-size_t svk_name_by_text(const svk_env *env, const svk_names *names, svk_text text);
 size_t svk_name_search(const svk_env *env, const svk_names *names, uint64_t value);
 
 SVK_INLINE size_t svk_name_by_value(const svk_env *env, const svk_names *names, uint64_t value) {
@@ -237,12 +246,6 @@ SVK_INLINE size_t svk_name_by_value(const svk_env *env, const svk_names *names, 
     }
     return svk_name_search(env, names, value);
 }
-
-/* Whether the record knows this key. If so, `*field` is its first field, or SVK_NONE if dropped. */
-bool svk_find_key(const svk_env *env, const svk_node *record, svk_text key, size_t *field);
-
-/* From such a first field, the one that exists under this value of the tag. */
-size_t svk_find_variant(const svk_node *record, size_t field, uint64_t tag);
 
 SVK_INLINE bool svk_exists_under(const svk_field *field, uint64_t tag) {
     for (size_t i = 0; i < field->when_count; i++) {

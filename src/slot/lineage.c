@@ -1,5 +1,6 @@
 #include "slot/lineage.h"
 
+#include "base/bytes.h"
 #include "base/checksum.h"
 #include "base/compiler.h"
 

@@ -1,5 +1,7 @@
 #include "state/area_set.h"
 
+#include "text/printer.h"
+
 static svk_area *probe_areas(const svk_area_set *set, const char *name, svk_probe *probe) {
     *probe = svk_index_probe(&set->index, svk_hash(&set->env, name, strlen(name)));
     for (size_t item = 0; svk_index_next(&set->index, probe, &item);) {
@@ -91,9 +93,10 @@ void svk_areas_free(const svk_env *env, void *at) {
 }
 
 static bool admit_label(svk_pass *pass, svk_text label) {
-    return (!memchr(label.data, 0, label.length) ||
-            svk_invalid(pass, "the name or type of an area holds a NUL")) &&
-           svk_charge(pass, label.length, 1);
+    if (memchr(label.data, 0, label.length)) {
+        return svk_invalid(pass, "the name or type of an area holds a NUL");
+    }
+    return svk_charge(pass, label.length, 1);
 }
 
 svk_area *svk_put_area(svk_pass *pass, char *at, svk_text name) {
@@ -106,11 +109,10 @@ svk_area *svk_put_area(svk_pass *pass, char *at, svk_text name) {
         return NULL;
     }
     svk_area_set *set = svk_areas_at(at);
-    set->rescued = area->rescued = pass->relaxed;
+    area->rescued = pass->mode.relaxed;
     area->from_file = true;
     if (set->index.count < svk_area_count(set)) {
-        svk_set_failure(pass->result, SAVEKIT_DAMAGED, "the key is there twice");
-        svk_prepend_key(pass->result, name.data, name.length);
+        svk_set_repeated_key(pass->result, SAVEKIT_DAMAGED, name);
         return NULL;
     }
     return area;
@@ -121,7 +123,10 @@ bool svk_put_area_type(svk_pass *pass, svk_area *area, svk_text type) {
         return false;
     }
     area->type = svk_copy_text(pass->env, type.data, type.length);
-    return area->type || svk_no_memory(pass->result);
+    if (!area->type) {
+        return svk_no_memory(pass->result);
+    }
+    return true;
 }
 
 char *svk_put_area_bytes(svk_pass *pass, svk_area *area, savekit_format format, uint64_t size) {
@@ -135,6 +140,45 @@ char *svk_put_area_bytes(svk_pass *pass, svk_area *area, savekit_format format, 
         (void)svk_no_memory(pass->result);
     }
     return area->bytes;
+}
+
+bool svk_put_area_json(svk_pass *pass, svk_area *area, svk_text text) {
+    char *bytes = svk_put_area_bytes(pass, area, SAVEKIT_JSON, text.length);
+    return bytes && memcpy(bytes, text.data, text.length);
+}
+
+static bool rewrite_area(svk_pass *pass, svk_area *area) {
+    svk_printer printer;
+    svk_text text;
+    bool opened = svk_printer_open(&printer, pass->env, NULL, pass->result);
+    printer.indent = SVK_AREA_INDENT;
+    bool rewritten = opened && svk_print_json(&printer, (svk_text){area->bytes, area->size}) &&
+                     svk_printer_take(&printer, &text);
+    if (rewritten) {
+        svk_free(pass->env, area->bytes);
+        area->bytes = NULL;
+        pass->memory -= area->size;
+        rewritten = svk_put_area_json(pass, area, text);
+    }
+    svk_printer_close(&printer);
+    return rewritten;
+}
+
+bool svk_check_area_json(svk_pass *pass, svk_area *area, bool tidy) {
+    svk_source source = svk_memory_source(area->bytes, area->size);
+    svk_scanner scanner;
+    bool scanned =
+        svk_scanner_open(&scanner, pass->env, &source, pass->result) && svk_scan_skip(&scanner);
+    uint64_t end = svk_scan_offset(&scanner);
+    svk_scanner_close(&scanner);
+    if (!scanned) {
+        pass->result->line = pass->result->column = 0; /* They would be taken for the file's. */
+        return false;
+    }
+    if (area->bytes[0] != '{' || end != area->size) {
+        return svk_fail(pass->result, SAVEKIT_DAMAGED, "the area is not one JSON object");
+    }
+    return !(tidy && scanner.lenient) || rewrite_area(pass, area);
 }
 
 bool svk_charge_area(svk_pass *pass, const svk_area *area) {

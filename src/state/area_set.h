@@ -1,18 +1,19 @@
-/* What a savekit_areas holds: whole encoded saves, by name. */
+/* What a savekit_areas holds: whole encoded saves, by name. A save carries them along without
+ * decoding them. One in JSON is always one strict JSON object, since it is copied as it stands. */
 #ifndef SVK_AREA_SET_H
 #define SVK_AREA_SET_H
 
-#include "state/values.h"
+#include "state/pass.h"
 
 typedef struct svk_area {
     char *name, *type;
     savekit_format format;
     char *bytes;
     size_t size;
-    bool draft;     /* Binary for speed, in a snapshot that is to be written as JSON. */
-    bool rescued;   /* It came from a rescue file, and may hold values that a save refuses. */
-    bool from_file; /* This kit did not write it, so a newer game may have... */
-    bool too_new;   /* ...and a load has found so. */
+    bool needs_json; /* Binary for speed, in a snapshot that is to be written as JSON. */
+    bool rescued;    /* It came from a rescue file, and may hold values that a save refuses. */
+    bool from_file;  /* This kit did not write it, so a newer game may have... */
+    bool too_new;    /* ...and a load has found so. */
 } svk_area;
 
 typedef struct savekit_area_set {
@@ -22,7 +23,6 @@ typedef struct savekit_area_set {
     const char *bound;       /* The name of the area that the player is in, or NULL... */
     savekit_source live;     /* ...its struct... */
     struct svk_model *model; /* ...and its type. */
-    bool rescued;            /* Some of its areas may be. */
     uint32_t origin;         /* The branch that its load from a slot began, or 0. */
 } svk_area_set;
 
@@ -42,6 +42,11 @@ SVK_INLINE svk_area *svk_area_at(const svk_area_set *set, size_t index) {
     return (svk_area *)(void *)set->areas.data + index;
 }
 
+/* The key that its bytes have in JSON. */
+SVK_INLINE const char *svk_area_key(const svk_area *area) {
+    return area->format == SAVEKIT_JSON ? "json" : "binary";
+}
+
 /* `set` may be NULL. */
 svk_area *svk_area_find(const svk_area_set *set, const char *name);
 
@@ -58,6 +63,13 @@ svk_area *svk_put_area(svk_pass *pass, char *at, svk_text name);
 bool svk_put_area_type(svk_pass *pass, svk_area *area, svk_text type);
 /* Room for its bytes, or NULL. */
 char *svk_put_area_bytes(svk_pass *pass, svk_area *area, savekit_format format, uint64_t size);
+
+/* The same, with a copy of this text. */
+bool svk_put_area_json(svk_pass *pass, svk_area *area, svk_text text);
+
+/* Checks that a JSON area is one object. With `tidy`, it also rewrites what only a lenient reader
+ * takes, such as a trailing comma. */
+bool svk_check_area_json(svk_pass *pass, svk_area *area, bool tidy);
 
 /* For a codec: charges for an area that is being saved. */
 bool svk_charge_area(svk_pass *pass, const svk_area *area);

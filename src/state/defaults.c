@@ -1,9 +1,8 @@
-/* What a value is when the save does not say. */
-#include "state/lifetime.h"
-#include "state/tables.h"
-#include "state/values.h"
+#include "state/defaults.h"
 
-#include <inttypes.h>
+#include "state/lists.h"
+#include "state/new_game.h"
+#include "state/proxies.h"
 
 static bool default_record(svk_pass *pass, const svk_node *record, char *at) {
     if (!svk_enter(pass)) {
@@ -11,21 +10,22 @@ static bool default_record(svk_pass *pass, const svk_node *record, char *at) {
     }
     for (size_t i = 0; i < record->field_count; i++) {
         if (svk_exists_under(&record->fields[i], svk_tag_of(record, at)) &&
-            !svk_fill_field(pass, record, i, at)) {
+            !svk_default_field(pass, record, i, at)) {
             return false;
         }
     }
-    pass->depth--;
+    svk_leave(pass);
     return true;
 }
 
-static bool default_array(svk_pass *pass, const svk_node *array, char *at) {
-    const svk_node *element = array->element;
-    if (svk_is_scalar(element) && !element->initial.u && !element->needs_value) {
+bool svk_pad_array(svk_pass *pass, const svk_node *list, char *at, size_t count) {
+    const svk_node *element = list->element;
+    bool already_right = svk_is_scalar(element) && !element->initial.u && !element->needs_value;
+    if (already_right || list->held.placement != SVK_IN_PLACE) {
         return true;
     }
-    for (size_t i = 0; i < array->capacity; i++) {
-        if (!svk_put_default(pass, element, at + i * array->stride + array->shift)) {
+    for (size_t i = count; i < list->length; i++) {
+        if (!svk_put_default(pass, element, svk_element_at(list, at, i))) {
             return svk_in_index(pass->result, i);
         }
     }
@@ -33,16 +33,14 @@ static bool default_array(svk_pass *pass, const svk_node *array, char *at) {
 }
 
 static bool default_proxy(svk_pass *pass, const svk_node *proxy, char *at) {
-    svk_arena mark = pass->scratch;
-    char *stand_in = svk_enter(pass) ? svk_make_stand_ins(pass, proxy, 1) : NULL;
-    if (!stand_in) {
+    svk_stand_ins stand_in;
+    if (!svk_enter(pass) || !svk_begin_stand_ins(pass, proxy, 1, &stand_in)) {
         return false;
     }
-    bool made = svk_put_default(pass, proxy->element, stand_in + proxy->shift) &&
-                svk_proxy_load(pass, proxy, at, stand_in);
-    svk_discard(pass, proxy->element, stand_in + proxy->shift);
-    svk_arena_rewind(pass->env, &pass->scratch, mark);
-    pass->depth--;
+    bool made = svk_put_default(pass, proxy->element, svk_stand_in(&stand_in, 0)) &&
+                svk_proxy_load(pass, &stand_in, 0, at);
+    svk_end_stand_ins(pass, &stand_in, true);
+    svk_leave(pass);
     return made;
 }
 
@@ -51,7 +49,7 @@ bool svk_put_default(svk_pass *pass, const svk_node *node, char *at) {
     case SVK_RECORD:
         return default_record(pass, node, at);
     case SVK_SEQUENCE:
-        return node->storage != SVK_FIXED || default_array(pass, node, at);
+        return svk_pad_array(pass, node, at, 0);
     case SVK_PROXY:
         return default_proxy(pass, node, at);
     case SVK_OPTIONAL:
@@ -63,57 +61,54 @@ bool svk_put_default(svk_pass *pass, const svk_node *node, char *at) {
     case SVK_TEXT:
         return svk_put_clean_text(pass, node, at,
                                   svk_text_of(node->initial_text ? node->initial_text : ""));
-    default:
-        if (node->needs_value && !pass->initialising) {
+    case SVK_BOOL:
+    case SVK_INT:
+    case SVK_UINT:
+    case SVK_REAL:
+    case SVK_ENUM:
+    case SVK_FLAGS:
+        if (node->needs_value && !pass->mode.initialising) {
             return svk_invalid(pass, "it is missing, and has no default");
         }
-        if (svk_is_scalar(node)) {
-            svk_store_number(node, at, node->initial);
-        }
-        return true;
+        svk_store_number(node, at, node->initial);
+        break;
+    case SVK_BLOB:
+    case SVK_REF:
+    case SVK_AREAS:
+    case SVK_EXTRAS:
+        break;
     }
+    return true;
 }
 
-bool svk_fill_field(svk_pass *pass, const svk_node *record, size_t field, char *at) {
+static bool check_defaultable(svk_pass *pass, const svk_node *record, size_t field) {
+    if (pass->plan->foreign) {
+        return svk_invalid(pass, "it is missing, and only the game knows its default");
+    }
+    if (svk_match_absence(record, field) == SVK_IS_REQUIRED && !pass->mode.initialising) {
+        return svk_invalid(pass, "it is required, but missing");
+    }
+    /* Zero would be a guess, where the new game has the right value. */
+    bool guessing = record->is_table_row && !record->fields[field].node->has_default;
+    return !guessing || svk_need_new_game(pass->new_game, pass->result);
+}
+
+bool svk_default_field(svk_pass *pass, const svk_node *record, size_t field, char *at) {
     const svk_field *lacking = &record->fields[field];
-    char *value = at + lacking->offset;
-    if (field == record->extras || (pass->summary && pass->depth == 1 && !lacking->summary)) {
+    if (svk_in_summary(pass) && !lacking->summary) {
         return true;
     }
-    if (lacking->omit_empty) {
-        /* The writer left it out because it was empty, whatever a new game has. */
+    char *value = svk_place_field(pass, record, lacking, at);
+    if (!value) {
+        return false;
+    }
+    if (svk_match_absence(record, field) == SVK_STAYS_EMPTY) {
+        /* Empty text is "", which a pointer has yet to be given. */
         return lacking->node->kind != SVK_TEXT || svk_put_default(pass, lacking->node, value);
     }
-    svk_text fresh = svk_new_game_text(pass, record, field, at);
-    bool filled = false;
-    if (fresh.data) {
-        filled = pass->bridge->read(pass, lacking->node, value, fresh, NULL);
-    } else if (pass->plan->foreign) {
-        filled = svk_invalid(pass, "it is missing, and only the game knows its default");
-    } else if (lacking->required && !pass->initialising) {
-        filled = svk_invalid(pass, "it is required, but missing");
-    } else {
-        bool guessing = record->is_table_row && !lacking->node->has_default;
-        filled = (!guessing || svk_need_new_game(pass->new_game, pass->result)) &&
-                 svk_put_default(pass, lacking->node, value);
-    }
-    pass->result->defaults_used += lacking->node->kind != SVK_RECORD || fresh.data;
-    return filled || svk_in_field(pass, lacking);
-}
-
-bool svk_pad_tuple(svk_pass *pass, const svk_node *tuple, char *at, uint64_t count) {
-    if (count > tuple->field_count || !pass->upgrading) {
-        bool numbers = true;
-        for (size_t i = 0; i < tuple->field_count; i++) {
-            numbers = numbers && svk_is_number(tuple->fields[i].node);
-        }
-        return svk_invalid(pass, "expected %zu %s, found %" PRIu64, tuple->field_count,
-                           numbers ? "numbers" : "values", count);
-    }
-    for (size_t i = (size_t)count; i < tuple->field_count; i++) {
-        if (!svk_fill_field(pass, tuple, i, at)) {
-            return false;
-        }
+    pass->result->defaults_used += lacking->node->kind != SVK_RECORD;
+    if (!check_defaultable(pass, record, field) || !svk_put_default(pass, lacking->node, value)) {
+        return svk_in_field(pass, lacking);
     }
     return true;
 }

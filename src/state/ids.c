@@ -1,7 +1,5 @@
 #include "state/ids.h"
 
-#include "state/lists.h"
-
 #include <stdlib.h>
 
 /* Records of one type that lie side by side. */
@@ -21,29 +19,18 @@ typedef struct svk_id_set {
 } svk_id_set;
 
 typedef struct moving_reference {
+    const svk_node *node;
     char *at, *target;
 } moving_reference;
 
-bool svk_is_blank_id(const svk_node *node, const char *at) {
-    return node->kind == SVK_TEXT && node->storage != SVK_FIXED && !svk_load_pointer(at);
-}
+typedef struct svk_ids {
+    svk_buffer moving; /* moving_reference: those whose targets the commit will move. */
+    svk_id_set sets[]; /* By a record's identity. */
+} svk_ids;
 
-const char *svk_spell_id(const svk_env *env, svk_excerpt *excerpt, const svk_node *node,
-                         const char *at) {
-    if (node->kind == SVK_TEXT) {
-        const char *text = node->capacity ? at : svk_load_pointer(at);
-        return svk_quote(excerpt, text,
-                         node->capacity ? svk_bounded_length(at, node->capacity) : strlen(text));
-    }
-    svk_scalar value = svk_number_at(node, at);
-    size_t position = node->names ? svk_name_by_value(env, node->names, value.u) : SVK_NONE;
-    if (position != SVK_NONE) {
-        svk_text name = node->names->rows[position].text;
-        return svk_quote(excerpt, name.data, name.length);
-    }
-    *(node->kind == SVK_INT ? svk_write_int(excerpt->text, value.i)
-                            : svk_write_uint(excerpt->text, value.u)) = '\0';
-    return excerpt->text;
+SVK_INLINE svk_id_set *set_of(const svk_pass *pass, const svk_node *record) {
+    SVK_ASSERT(pass->ids && record->id != SVK_NONE);
+    return &pass->ids->sets[record->identity];
 }
 
 /* ---- Walking the parts of a state that hold ids or references ---- */
@@ -52,7 +39,7 @@ const char *svk_spell_id(const svk_env *env, svk_excerpt *excerpt, const svk_nod
 enum { ID_QUEUE = 64 };
 
 typedef struct id_lookup {
-    const svk_node *record;
+    const svk_node *record, *reference;
     char *at;    /* The reference, or the record to index... */
     size_t item; /* ...and its number. */
     svk_text id;
@@ -85,20 +72,22 @@ static SVK_NOINLINE bool walk_record(id_walk *walk, const svk_node *record, char
     for (size_t i = 0; i < record->field_count; i++) {
         const svk_field *field = &record->fields[i];
         if ((field->node->holds & walk->wanted) && svk_exists_under(field, tag) &&
-            !walk_value(walk, field->node, at + field->offset)) {
+            !walk_value(walk, field->node, svk_field_at(record, field, at))) {
             return svk_in_field(pass, field);
         }
     }
-    pass->depth--;
+    svk_leave(pass);
     return true;
 }
 
 /* Makes room for a list's records at once, which is cheaper than growing. */
 static bool expect_records(svk_pass *pass, const svk_node *record, size_t count) {
-    svk_id_set *set = &pass->ids[record->number];
+    svk_id_set *set = set_of(pass, record);
     bool hashed = record->is_referenced || record->fields[record->id].node->kind == SVK_TEXT;
-    return !hashed || svk_index_reserve(pass->env, &set->index, count) ||
-           svk_no_memory(pass->result);
+    if (hashed && !svk_index_reserve(pass->env, &set->index, count)) {
+        return svk_no_memory(pass->result);
+    }
+    return true;
 }
 
 static SVK_NOINLINE bool walk_sequence(id_walk *walk, const svk_node *list, char *at) {
@@ -114,13 +103,14 @@ static SVK_NOINLINE bool walk_sequence(id_walk *walk, const svk_node *list, char
                              !walk->culprit && !expect_records(pass, list->element, count))) {
         return false;
     }
-    char *element = svk_first_element(list, at);
-    for (size_t i = 0; i < count; i++, element = svk_next_element(list, element)) {
-        if (!walk_value(walk, list->element, element + list->shift)) {
-            return svk_in_element(pass, list, at, i);
+    for (svk_element_run run = {0}; svk_next_run(list, at, count, &run);) {
+        for (size_t i = 0; i < run.count; i++) {
+            if (!walk_value(walk, list->element, svk_in_run(list, run, i))) {
+                return svk_in_element(pass, list, at, run.index + i);
+            }
         }
     }
-    pass->depth--;
+    svk_leave(pass);
     return true;
 }
 
@@ -148,8 +138,8 @@ SVK_INLINE const char *find_record(const svk_id_set *set, const id_lookup *looku
     size_t item = 0;
     *probe = svk_index_probe(&set->index, lookup->hash);
     while (svk_index_next(&set->index, probe, &item)) {
-        if (svk_has_id(id->node, record_in_set(set, lookup->record, item) + id->offset,
-                       lookup->id)) {
+        if (svk_key_equals(id->node, record_in_set(set, lookup->record, item) + id->offset,
+                           lookup->id)) {
             return record_in_set(set, lookup->record, item);
         }
     }
@@ -166,35 +156,36 @@ static bool refuse_id(id_walk *walk, const id_lookup *lookup) {
                        walk->wanted == SVK_HOLDS_IDS ? "another" : "no", record->type_name,
                        id->kind == SVK_TEXT
                            ? svk_quote(&excerpt, lookup->id.data, lookup->id.length)
-                           : svk_spell_id(pass->env, &excerpt, id, lookup->id.data));
+                           : svk_spell_key(pass->env, &excerpt, id, lookup->id.data));
 }
 
 static bool index_waiting(id_walk *walk, size_t count) {
     svk_pass *pass = walk->pass;
     for (const id_lookup *lookup = walk->queue; lookup < walk->queue + count; lookup++) {
-        svk_id_set *set = &pass->ids[lookup->record->number];
+        svk_id_set *set = set_of(pass, lookup->record);
         svk_probe probe;
         if (!svk_index_reserve(pass->env, &set->index, 1)) {
             return svk_no_memory(pass->result);
         }
         if (!find_record(set, lookup, &probe)) {
             svk_index_add(&set->index, &probe, lookup->item);
-        } else if (!pass->relaxed) {
+        } else if (!pass->mode.relaxed) {
             return refuse_id(walk, lookup);
         }
     }
     return true;
 }
 
-static bool note_if_moving(const id_walk *walk, char *at, const char *target) {
+static bool note_if_moving(const id_walk *walk, const id_lookup *lookup, const char *target) {
     svk_pass *pass = walk->pass;
     for (size_t i = 0; i < walk->move_count; i++) {
         uintptr_t offset = (uintptr_t)target - (uintptr_t)walk->moves[i].from;
-        if (offset < walk->moves[i].size) {
-            moving_reference moving = {NULL, walk->moves[i].to + offset};
-            moving.at = at;
-            return svk_buffer_append(pass->env, &pass->moving, &moving, sizeof moving) ||
-                   svk_no_memory(pass->result);
+        if (offset >= walk->moves[i].size) {
+            continue;
+        }
+        moving_reference moving = {lookup->reference, lookup->at, walk->moves[i].to + offset};
+        if (!svk_buffer_append(pass->env, &pass->ids->moving, &moving, sizeof moving)) {
+            return svk_no_memory(pass->result);
         }
     }
     return true;
@@ -206,7 +197,7 @@ static bool link_waiting(id_walk *walk, size_t count) {
     svk_probe probe;
     for (const id_lookup *lookup = walk->queue; lookup < end; lookup++) {
         const svk_node *record = lookup->record;
-        const svk_id_set *set = &pass->ids[record->number];
+        const svk_id_set *set = set_of(pass, record);
         size_t item = 0;
         probe = svk_index_probe(&set->index, lookup->hash);
         if (svk_index_next(&set->index, &probe, &item)) {
@@ -217,12 +208,12 @@ static bool link_waiting(id_walk *walk, size_t count) {
         }
     }
     for (const id_lookup *lookup = walk->queue; lookup < end; lookup++) {
-        const char *target = find_record(&pass->ids[lookup->record->number], lookup, &probe);
-        if (!target && !pass->relaxed) {
+        const char *target = find_record(set_of(pass, lookup->record), lookup, &probe);
+        if (!target && !pass->mode.relaxed) {
             return refuse_id(walk, lookup);
         }
-        svk_store_pointer(lookup->at, target);
-        if (target && !note_if_moving(walk, lookup->at, target)) {
+        svk_bind(lookup->reference, lookup->at, target);
+        if (target && !note_if_moving(walk, lookup, target)) {
             return false;
         }
     }
@@ -237,7 +228,7 @@ static bool run_lookups(id_walk *walk) {
 
 SVK_INLINE bool queue_lookup(id_walk *walk, const svk_node *record, char *at, size_t item,
                              svk_text id) {
-    const svk_index *index = &walk->pass->ids[record->number].index;
+    const svk_index *index = &set_of(walk->pass, record)->index;
     id_lookup *lookup = &walk->queue[walk->waiting++];
     lookup->record = record;
     lookup->at = at;
@@ -280,7 +271,7 @@ static SVK_NOINLINE bool add_record(id_walk *walk, const svk_node *record, char 
         return walk->culprit->at != at || walk->culprit->record != record;
     }
     svk_pass *pass = walk->pass;
-    svk_id_set *set = &pass->ids[record->number];
+    svk_id_set *set = set_of(pass, record);
     const svk_field *id = &record->fields[record->id];
     size_t item = set->count++;
     set->first = item ? set->first : at;
@@ -292,7 +283,7 @@ static SVK_NOINLINE bool add_record(id_walk *walk, const svk_node *record, char 
     }
     /* Rising numbers cannot repeat, so if nothing looks them up they need no index. */
     if (!set->indexed && !record->is_referenced && id->node->kind != SVK_TEXT) {
-        uint64_t bits = svk_load_bits(at + id->offset, id->node->size);
+        uint64_t bits = svk_load_bits(svk_clamped_key(id->node, at + id->offset), id->node->size);
         if (!item || bits > set->highest) {
             set->highest = bits;
             return true;
@@ -301,7 +292,7 @@ static SVK_NOINLINE bool add_record(id_walk *walk, const svk_node *record, char 
     for (; set->indexed <= item; set->indexed++) {
         svk_text bytes;
         at = svk_unconst(record_in_set(set, record, set->indexed));
-        if (!svk_id_bytes(pass, id->node, at + id->offset, &bytes) ||
+        if (!svk_key_bytes(pass, id->node, at + id->offset, &bytes) ||
             !queue_lookup(walk, record, at, set->indexed, bytes)) {
             return false;
         }
@@ -320,7 +311,7 @@ bool svk_ids_index(svk_pass *pass, const char *root) {
     if (!(pass->plan->root->holds & (SVK_HOLDS_IDS | SVK_HOLDS_REFS))) {
         return true;
     }
-    pass->ids = svk_allocate_zeroed(pass->env, nodes, sizeof *pass->ids);
+    pass->ids = svk_allocate_zeroed(pass->env, 1, sizeof(svk_ids) + nodes * sizeof(svk_id_set));
     if (!pass->ids) {
         return svk_no_memory(pass->result);
     }
@@ -329,7 +320,7 @@ bool svk_ids_index(svk_pass *pass, const char *root) {
         return false;
     }
     for (size_t i = 0; i < nodes; i++) {
-        svk_buffer *spans = &pass->ids[i].spans;
+        svk_buffer *spans = &pass->ids->sets[i].spans;
         if (spans->size > sizeof(id_span)) {
             qsort(spans->data, spans->size / sizeof(id_span), sizeof(id_span), compare_spans);
         }
@@ -338,10 +329,14 @@ bool svk_ids_index(svk_pass *pass, const char *root) {
 }
 
 void svk_ids_free(svk_pass *pass) {
-    for (size_t i = 0; pass->ids && i < svk_plan_size(pass->plan); i++) {
-        svk_buffer_free(pass->env, &pass->ids[i].others);
-        svk_buffer_free(pass->env, &pass->ids[i].spans);
-        svk_index_free(pass->env, &pass->ids[i].index);
+    if (!pass->ids) {
+        return;
+    }
+    svk_buffer_free(pass->env, &pass->ids->moving);
+    for (size_t i = 0; i < svk_plan_size(pass->plan); i++) {
+        svk_buffer_free(pass->env, &pass->ids->sets[i].others);
+        svk_buffer_free(pass->env, &pass->ids->sets[i].spans);
+        svk_index_free(pass->env, &pass->ids->sets[i].index);
     }
     svk_free(pass->env, pass->ids);
     pass->ids = NULL;
@@ -354,8 +349,9 @@ SVK_INLINE bool is_multiple(uint64_t offset, uint64_t size) {
     return (offset | size) >> 32 ? offset % size == 0 : (uint32_t)offset % (uint32_t)size == 0;
 }
 
-bool svk_is_saved(svk_pass *pass, const svk_node *record, const char *pointer) {
-    const svk_buffer *buffer = &pass->ids[record->number].spans;
+/* Whether a pointer is to one of the indexed records. It is not followed. */
+static bool is_saved(svk_pass *pass, const svk_node *record, const char *pointer) {
+    const svk_buffer *buffer = &set_of(pass, record)->spans;
     const id_span *spans = (const id_span *)(const void *)buffer->data;
     uintptr_t address = (uintptr_t)pointer;
     size_t count = buffer->size / sizeof *spans;
@@ -368,8 +364,8 @@ bool svk_is_saved(svk_pass *pass, const svk_node *record, const char *pointer) {
 
 bool svk_get_reference(svk_pass *pass, const svk_node *reference, const char *at, const char **id) {
     const svk_node *record = reference->element;
-    const char *target = svk_load_pointer(at);
-    if (!svk_is_saved(pass, record, target)) {
+    const char *target = svk_target_at(reference, at);
+    if (!is_saved(pass, record, target)) {
         /* Its id cannot be named: the memory may have been freed. */
         return svk_invalid(pass, "it points to no %s in this state", record->type_name);
     }
@@ -377,29 +373,25 @@ bool svk_get_reference(svk_pass *pass, const svk_node *reference, const char *at
     return true;
 }
 
-/* ---- Loading references ---- */
-
-const char *svk_pend_text(svk_pass *pass, svk_text text) {
-    return svk_arena_text(pass->env, &pass->pending, text.data, text.length);
-}
-
-char *svk_pend_number(svk_pass *pass, char *at) {
-    char *id = svk_arena_bytes(pass->env, &pass->pending, sizeof(uint64_t));
-    if (!id) {
-        (void)svk_no_memory(pass->result);
-        return NULL;
+bool svk_is_rescuable(svk_pass *pass, const svk_node *pointer, const char *at) {
+    if (pointer->kind == SVK_REF) {
+        return is_saved(pass, pointer->element, svk_target_at(pointer, at));
     }
-    svk_store_pointer(at, id);
-    return memset(id, 0, sizeof(uint64_t));
+    return pointer->kind != SVK_ENUM ||
+           svk_name_by_value(pass->env, pointer->names, svk_load_bits(at, pointer->size)) !=
+               SVK_NONE;
 }
+
+/* ---- Loading references ---- */
 
 static SVK_NOINLINE bool add_reference(id_walk *walk, const svk_node *reference, char *at) {
     if (walk->culprit) {
         return walk->culprit->at != at;
     }
     const svk_node *id = reference->element->fields[reference->element->id].node;
-    const char *pending = svk_load_pointer(at);
+    const char *pending = svk_target_at(reference, at);
     svk_text bytes = {pending, id->kind == SVK_TEXT ? strlen(pending) : id->size};
+    walk->queue[walk->waiting].reference = reference;
     return queue_lookup(walk, reference->element, at, SVK_NONE, bytes);
 }
 
@@ -413,8 +405,9 @@ bool svk_ids_link(svk_pass *pass, char *root, const svk_relocation *moves, size_
 }
 
 void svk_ids_repoint(const svk_pass *pass) {
-    const moving_reference *moving = (const moving_reference *)(const void *)pass->moving.data;
-    for (size_t i = 0; i < pass->moving.size / sizeof *moving; i++) {
-        svk_store_pointer(moving[i].at, moving[i].target);
+    svk_buffer noted = pass->ids ? pass->ids->moving : (svk_buffer){0};
+    const moving_reference *moving = (const moving_reference *)(const void *)noted.data;
+    for (size_t i = 0; i < noted.size / sizeof *moving; i++) {
+        svk_bind(moving[i].node, moving[i].at, moving[i].target);
     }
 }

@@ -1,194 +1,186 @@
 #include "state/lists.h"
 
-#include "state/ids.h"
-#include "state/lifetime.h"
+#include "state/objects.h"
 
 #include <inttypes.h>
 
-static bool too_many(svk_pass *pass) {
-    return svk_fail(pass->result, SAVEKIT_TOO_BIG, "more than %lu elements (limits.count)",
-                    (unsigned long)pass->env->limits.count);
+void svk_refuse_count(svk_pass *pass, const svk_node *list, uint64_t count) {
+    uint64_t most = svk_most_elements(pass->env, list);
+    if (count > most && list->kind != SVK_BLOB && most == pass->env->limits.count &&
+        most != list->held.capacity) {
+        svk_set_too_many(pass->env, pass->result);
+        return;
+    }
+    const svk_node *element = list->element;
+    const char *unit = !element ? "bytes" : svk_is_number(element) ? "numbers" : "elements";
+    svk_set_failure(pass->result, SAVEKIT_INVALID, "expected %s%" PRIu64 " %s, found %" PRIu64,
+                    list->length ? "" : "at most ", list->length ? (uint64_t)list->length : most,
+                    unit, count);
 }
 
-/* Brent's method finds a loop without marking the nodes. */
-static bool count_linked(svk_pass *pass, const svk_node *list, const char *at, size_t *count) {
-    const char *marked = NULL;
+/* A rescue file gets as much of a faulty array as is safe to read. */
+bool svk_count_by_holder(svk_pass *pass, const svk_node *list, const char *at, size_t *count) {
+    const svk_holding *held = &list->held;
+    uint64_t stated = 0;
     *count = 0;
-    for (const char *node = svk_load_pointer(at); node; node = svk_next_element(list, node)) {
-        if (node == marked) {
-            return svk_invalid(pass, "the linked list loops back on itself");
-        }
-        ++*count;
-        marked = *count & (*count - 1) ? marked : node;
+    if (!held->sequence->count(held, at, &stated, pass->result)) {
+        return pass->mode.relaxed && svk_is_array(list) && svk_excuse_invalid(pass->result);
     }
-    return *count <= pass->env->limits.count || too_many(pass);
-}
-
-bool svk_count_carefully(svk_pass *pass, const svk_node *list, const char *at, size_t *count) {
-    if (list->storage == SVK_LINKED) {
-        return count_linked(pass, list, at, count);
+    if (stated <= svk_most_elements(pass->env, list) && stated <= SIZE_MAX) {
+        *count = (size_t)stated;
+        return true;
     }
-    uint64_t stated = svk_stated_count(list, at);
-    *count = 0;
-    if (list->count.width && stated > list->count.max) {
-        return pass->relaxed || svk_invalid(pass, "its count is negative");
-    }
-    if (!svk_first_element(list, at)) {
-        return pass->relaxed || svk_invalid(pass, "it is NULL, but its count is %" PRIu64, stated);
-    }
-    if (pass->relaxed && list->capacity && list->capacity <= pass->env->limits.count) {
-        *count = list->capacity;
+    if (pass->mode.relaxed && held->capacity && held->capacity <= pass->env->limits.count) {
+        *count = held->capacity;
         return true;
     }
     svk_refuse_count(pass, list, stated);
     return false;
 }
 
-void svk_refuse_count(svk_pass *pass, const svk_node *list, uint64_t count) {
-    uint64_t most = svk_most_elements(pass->env, list);
-    if (count > most && list->kind != SVK_BLOB && most == pass->env->limits.count &&
-        most != list->capacity) {
-        (void)too_many(pass);
-        return;
+char *svk_element_at(const svk_node *list, const char *at, size_t index) {
+    svk_element_run run = {0};
+    while (svk_next_run(list, at, index + 1, &run)) {
     }
-    const svk_node *element = list->element;
-    const char *unit = !element ? "bytes" : svk_is_number(element) ? "numbers" : "elements";
-    size_t fixed = svk_fixed_length(list);
-    svk_set_failure(pass->result, SAVEKIT_INVALID, "expected %s%" PRIu64 " %s, found %" PRIu64,
-                    fixed ? "" : "at most ", fixed ? (uint64_t)fixed : most, unit, count);
+    return svk_in_run(list, run, run.count - 1);
 }
 
-char *svk_link_element(svk_pass *pass, const svk_node *list, char *at, char *last) {
-    char *node = svk_allocate_zeroed(pass->env, 1, list->stride);
-    if (!node) {
-        (void)svk_no_memory(pass->result);
+bool svk_get_blob(svk_pass *pass, const svk_node *blob, const char *at, svk_text *bytes) {
+    SVK_ASSERT(svk_is_array(blob));
+    bytes->data = svk_array_first(&blob->held, at);
+    return svk_get_count(pass, blob, at, &bytes->length);
+}
+
+bool svk_is_empty(const svk_node *node, const char *at) {
+    if (node->kind == SVK_TEXT) {
+        svk_text text = svk_text_at(node, at);
+        return text.data && !text.length;
     }
-    svk_store_pointer(last ? last + list->next_at : at, node);
-    return node;
+    if (node->kind == SVK_OPTIONAL) {
+        return !svk_optional_element(node, at);
+    }
+    if (node->kind != SVK_SEQUENCE && node->kind != SVK_BLOB) {
+        return !svk_load_bits(at, node->size); /* A scalar, or the pointer to a set of areas. */
+    }
+    uint64_t count = 0;
+    savekit_result saving_it_says_why;
+    return node->held.sequence->count(&node->held, at, &count, &saving_it_says_why) && !count;
+}
+
+/* Makes room for `capacity` elements if the list has none for the next run, and adds that run. */
+static bool grow_list(svk_pass *pass, const svk_node *list, char *at, size_t capacity, size_t most,
+                      svk_element_run *run) {
+    const svk_sequence_holder *holder = list->held.sequence;
+    svk_element_heap room;
+    const svk_heap *heap = svk_heap_for(pass, list, &room);
+    if (capacity && holder->resize &&
+        !holder->resize(heap, &list->held, at, run->index + run->count, capacity)) {
+        return false;
+    }
+    return holder->grow(heap, &list->held, at, run, most);
+}
+
+bool svk_add_run(svk_pass *pass, const svk_node *list, char *at, size_t count, size_t end,
+                 svk_element_run *run) {
+    size_t index = run->index + run->count;
+    SVK_ASSERT(index < end && end <= count);
+    return grow_list(pass, list, at, index ? 0 : count, end - index, run);
 }
 
 char *svk_put_blob(svk_pass *pass, const svk_node *blob, char *at, uint64_t size) {
     if (!svk_admit_count(pass, blob, size)) {
         return NULL;
     }
-    char *bytes = size ? svk_make_elements(pass, blob, at, (size_t)size) : at;
+    char *bytes = size ? svk_make_array(pass, blob, at, (size_t)size) : at;
     if (bytes) {
-        svk_set_count(blob, at, (size_t)size);
+        svk_array_set_count(&blob->held, at, (size_t)size);
     }
     return bytes;
 }
 
-/* Gives a list on the heap a block of another size. */
-static bool resize_block(svk_pass *pass, const svk_node *list, char *at, size_t count,
-                         size_t capacity) {
-    char *old = svk_load_pointer(at);
-    bool pinned = list->element->holds & SVK_HOLDS_PINNED;
-    char *block = capacity > SIZE_MAX / list->stride
-                      ? NULL
-                      : svk_reallocate(pass->env, pinned ? NULL : old, capacity * list->stride);
-    if (!block) {
-        return svk_no_memory(pass->result);
-    }
-    if (pinned) {
-        memset(block, 0, count * list->stride);
-        for (size_t i = 0; i < count; i++) {
-            size_t offset = i * list->stride + list->shift;
-            svk_transfer(pass, list->element, block + offset, old + offset);
-        }
-        svk_free(pass->env, old);
-    }
-    svk_store_pointer(at, block);
-    return true;
-}
-
 bool svk_extend_filling(svk_pass *pass, const svk_node *list, char *at, svk_filling *filling) {
-    enum { STEP = 128 * 1024 };
-    size_t count = filling->count;
-    uint64_t most = svk_most_elements(pass->env, list);
-    if (list->storage == SVK_LINKED) {
-        filling->last = svk_link_element(pass, list, at, filling->last);
-        return filling->last != NULL;
+    enum { RUN_BYTES = 128 * 1024 }; /* Zeroed at a time, so that they are still in the cache. */
+    size_t stride = list->held.stride;
+    size_t most = (size_t)svk_most_elements(pass->env, list);
+    size_t capacity = 0;
+    SVK_ASSERT(filling->count < most);
+    if (filling->count == filling->capacity) {
+        size_t doubled = svk_max(2 * filling->count, stride > 1024 ? 1 : 4);
+        capacity = list->held.placement == SVK_IN_PLACE ? most : svk_min(doubled, most);
+        filling->capacity = capacity;
     }
-    if (list->storage <= SVK_BOUNDED) {
-        filling->ready = (size_t)most;
-        filling->last = at;
-    } else {
-        if (count == filling->capacity) {
-            filling->capacity =
-                svk_min(svk_max(2 * count, list->stride > 1024 ? 1 : 4), (size_t)most);
-            if (!resize_block(pass, list, at, count, filling->capacity)) {
-                return false;
-            }
-        }
-        size_t run = svk_min(filling->capacity - count, STEP / list->stride + 1);
-        filling->ready = count + run;
-        filling->last = svk_load_pointer(at) + count * list->stride;
-        svk_will_write(filling->last, run * list->stride);
-        memset(filling->last, 0, run * list->stride);
-    }
-    svk_set_count(list, at, filling->ready);
-    return true;
-}
-
-bool svk_pad_array(svk_pass *pass, const svk_node *list, char *at, size_t count) {
-    for (size_t i = count; list->storage == SVK_FIXED && i < list->capacity; i++) {
-        if (!svk_put_default(pass, list->element, at + i * list->stride + list->shift)) {
-            return svk_in_index(pass->result, i);
-        }
-    }
-    return true;
+    /* An object that is constructed must be used, since a list cannot end just some of them. */
+    size_t wanted = list->held.plain_elements ? RUN_BYTES / stride + 1 : 1;
+    return grow_list(pass, list, at, capacity, svk_min(wanted, filling->capacity - filling->count),
+                     &filling->run);
 }
 
 bool svk_end_filling(svk_pass *pass, const svk_node *list, char *at, const svk_filling *filling) {
+    enum { WORTH_RETURNING = 64 };
+    const svk_holding *held = &list->held;
     size_t count = filling->count;
-    svk_set_count(list, at, count);
-    if (count < svk_fixed_length(list)) {
-        return svk_admit_count(pass, list, count) && svk_pad_array(pass, list, at, count);
+    if (count < list->length) {
+        return svk_admit_count(pass, list, count);
     }
-    bool wasteful = filling->capacity > count && (filling->capacity - count) * list->stride >= 64 &&
-                    !(list->element->holds & SVK_HOLDS_PINNED);
-    return !wasteful || resize_block(pass, list, at, count, count);
+    if (svk_is_array(list)) {
+        svk_array_set_count(held, at, count);
+        if ((filling->capacity - count) * held->stride < WORTH_RETURNING) {
+            return true;
+        }
+    }
+    return !held->plain_elements || !held->sequence->resize || !count ||
+           held->sequence->resize(&pass->heap, held, at, count, count);
 }
 
-static const char *key_of_entry(const svk_node *map, const char *at, size_t index) {
-    return svk_first_element(map, at) + index * map->stride + map->shift +
-           map->element->fields[0].offset;
+static const char *key_of_entry(const svk_node *map, const char *entry) {
+    return entry + map->element->fields[0].offset;
 }
 
-bool svk_check_map(svk_pass *pass, const svk_node *map, const char *at, size_t count,
-                   savekit_status status) {
+/* Adds an entry's key to those of the entries before it. */
+static bool index_entry(svk_pass *pass, const svk_node *map, const char *at, const char *entry,
+                        svk_index *index, savekit_status status) {
     const svk_node *key = map->element->fields[0].node;
+    svk_text mine;
+    if (!svk_key_bytes(pass, key, key_of_entry(map, entry), &mine)) {
+        return svk_in_index(pass->result, index->count);
+    }
+    svk_probe probe = svk_index_probe(index, svk_hash(pass->env, mine.data, mine.length));
+    for (size_t other = 0; svk_index_next(index, &probe, &other);) {
+        if (svk_key_equals(key, key_of_entry(map, svk_element_at(map, at, other)), mine)) {
+            svk_excerpt excerpt;
+            const char *spelled = svk_spell_key(pass->env, &excerpt, key, key_of_entry(map, entry));
+            return svk_repeated_key(pass->result, status, svk_text_of(spelled));
+        }
+    }
+    svk_index_add(index, &probe, index->count);
+    return true;
+}
+
+bool svk_check_map(svk_pass *pass, const svk_node *list, const char *at, size_t count,
+                   savekit_status status) {
     svk_index index = {0};
-    if (count < 2 || pass->relaxed) {
+    if (!list->is_map || count < 2 || pass->mode.relaxed) {
         return true;
     }
-    bool good = svk_index_reserve(pass->env, &index, count) || svk_no_memory(pass->result);
-    for (size_t i = 0; good && i < count; i++) {
-        svk_text mine;
-        if (!svk_id_bytes(pass, key, key_of_entry(map, at, i), &mine)) {
-            good = svk_in_index(pass->result, i);
-            break;
-        }
-        svk_probe probe = svk_index_probe(&index, svk_hash(pass->env, mine.data, mine.length));
-        for (size_t other = 0; good && svk_index_next(&index, &probe, &other);) {
-            if (svk_has_id(key, key_of_entry(map, at, other), mine)) {
-                svk_set_failure(pass->result, status, "the key is there twice");
-                good = svk_in_element(pass, map, at, i);
-            }
-        }
-        if (good) {
-            svk_index_add(&index, &probe, i);
+    if (!svk_index_reserve(pass->env, &index, count)) {
+        return svk_no_memory(pass->result);
+    }
+    bool distinct = true;
+    for (svk_element_run run = {0}; distinct && svk_next_run(list, at, count, &run);) {
+        for (size_t i = 0; distinct && i < run.count; i++) {
+            distinct = index_entry(pass, list, at, svk_in_run(list, run, i), &index, status);
         }
     }
     svk_index_free(pass->env, &index);
-    return good;
+    return distinct;
 }
 
 void svk_prepend_element(svk_pass *pass, const svk_node *list, const char *at, size_t index) {
     const svk_node *key = list->is_map ? list->element->fields[0].node : NULL;
+    const char *key_at = key ? key_of_entry(list, svk_element_at(list, at, index)) : NULL;
     svk_excerpt excerpt;
-    if (key && !svk_is_blank_id(key, key_of_entry(list, at, index))) {
-        const char *spelled = svk_spell_id(pass->env, &excerpt, key, key_of_entry(list, at, index));
+    if (key && !svk_is_null_key(key, key_at)) {
+        const char *spelled = svk_spell_key(pass->env, &excerpt, key, key_at);
         svk_prepend_key(pass->result, spelled, strlen(spelled));
     } else {
         svk_prepend_index(pass->result, index);

@@ -1,54 +1,44 @@
-/* Sequences and blobs, however they are stored: counting, walking and filling them. */
+/* Sequences and blobs, however they are held: counting, walking and filling them, with the checks
+ * and limits that both formats share. Lists come and go in runs of elements that lie side by side:
+ * an array is one run, and a linked list has one for each node. */
 #ifndef SVK_LISTS_H
 #define SVK_LISTS_H
 
-#include "state/values.h"
+#include "holders/arrays.h"
+#include "state/access.h"
 
-/* The first element's storage; add `shift` for its value. */
-SVK_INLINE char *svk_first_element(const svk_node *list, const char *at) {
-    return list->storage <= SVK_BOUNDED ? svk_unconst(at) : svk_load_pointer(at);
+/* Whether it is a C array, for which a caller may take the shortcuts of holders/arrays.h... */
+SVK_INLINE bool svk_is_array(const svk_node *list) {
+    return list->held.shortcut;
 }
 
-SVK_INLINE char *svk_next_element(const svk_node *list, const char *element) {
-    return list->storage == SVK_LINKED ? svk_load_pointer(element + list->next_at)
-                                       : (char *)svk_unconst(element) + list->stride;
+/* ...and one whose elements are just zeroed bytes, so that it may also be filled by them. */
+SVK_INLINE bool svk_is_plain_array(const svk_node *list) {
+    return list->held.shortcut && list->held.plain_elements;
 }
 
 /* The most elements that the list can have. */
 SVK_INLINE uint64_t svk_most_elements(const svk_env *env, const svk_node *list) {
+    const svk_holding *held = &list->held;
     uint64_t most = list->kind == SVK_BLOB ? UINT64_MAX : env->limits.count;
-    most = list->count.width && list->count.max < most ? list->count.max : most;
-    most = list->room.width && list->room.max < most ? list->room.max : most;
-    return list->capacity && list->capacity < most ? list->capacity : most;
+    most = held->count.width && held->count.max < most ? held->count.max : most;
+    most = held->room.width && held->room.max < most ? held->room.max : most;
+    return held->capacity && held->capacity < most ? held->capacity : most;
 }
 
-/* How many elements there are, without checks. Not for a linked list. */
-SVK_INLINE uint64_t svk_stated_count(const svk_node *list, const char *at) {
-    return list->count.width ? svk_load_bits(at + list->count.at, list->count.width)
-                             : list->capacity;
-}
+/* Fails for a list that has this many elements. */
+SVK_COLD void svk_refuse_count(svk_pass *pass, const svk_node *list, uint64_t count);
 
-bool svk_count_carefully(svk_pass *pass, const svk_node *list, const char *at, size_t *count);
-
-/* The same, checked, with no charge for their memory. */
-SVK_INLINE bool svk_peek_count(svk_pass *pass, const svk_node *list, const char *at,
-                               size_t *count) {
-    uint64_t stated = svk_stated_count(list, at);
-    *count = (size_t)stated;
-    if (SVK_LIKELY(list->storage != SVK_LINKED && stated <= svk_most_elements(pass->env, list) &&
-                   *count == stated && ((svk_first_element(list, at) != NULL) | !stated))) {
-        return true;
-    }
-    return svk_count_carefully(pass, list, at, count);
-}
+/* ---- Memory ---- */
 
 /* Counts the memory of `count` elements, among lists of which `filled` are not empty. If that is
  * past the limit, it counts nothing. */
 SVK_INLINE bool svk_try_charge_lists(svk_pass *pass, const svk_node *list, uint64_t count,
                                      size_t filled) {
     uint64_t before = pass->memory;
-    uint64_t blocks = list->storage == SVK_LINKED ? count : filled;
-    if (SVK_LIKELY(svk_try_charge(pass, count, list->stride) &&
+    uint64_t blocks = list->held.placement == SVK_BLOCK_EACH ? count : filled;
+    if (list->held.placement == SVK_IN_PLACE ||
+        SVK_LIKELY(svk_try_charge(pass, count, list->held.stride) &&
                    svk_try_charge(pass, blocks, SVK_BLOCK_OVERHEAD))) {
         return true;
     }
@@ -59,49 +49,93 @@ SVK_INLINE bool svk_try_charge_lists(svk_pass *pass, const svk_node *list, uint6
 /* Counts the memory of `count` elements of one list, which are its first if `first`. */
 SVK_INLINE bool svk_charge_elements(svk_pass *pass, const svk_node *list, uint64_t count,
                                     bool first) {
-    if (list->storage <= SVK_BOUNDED || svk_try_charge_lists(pass, list, count, first && count)) {
-        return true;
+    if (!svk_try_charge_lists(pass, list, count, first && count)) {
+        return svk_over_memory(pass->env, pass->result);
     }
-    svk_over_memory(pass);
-    return false;
+    return true;
+}
+
+/* ---- Reading ---- */
+
+bool svk_count_by_holder(svk_pass *pass, const svk_node *list, const char *at, size_t *count);
+
+/* How many elements there are, checked. */
+SVK_INLINE bool svk_peek_count(svk_pass *pass, const svk_node *list, const char *at,
+                               size_t *count) {
+    if (SVK_LIKELY(svk_is_array(list))) {
+        uint64_t stated = svk_array_count(&list->held, at);
+        *count = (size_t)stated;
+        if (SVK_LIKELY(stated <= svk_most_elements(pass->env, list) && *count == stated &&
+                       ((svk_array_first(&list->held, at) != NULL) | !stated))) {
+            return true;
+        }
+    }
+    return svk_count_by_holder(pass, list, at, count);
 }
 
 SVK_INLINE bool svk_get_count(svk_pass *pass, const svk_node *list, const char *at, size_t *count) {
     return svk_peek_count(pass, list, at, count) && svk_charge_elements(pass, list, *count, true);
 }
 
-/* Fails for a save that has this many elements. */
-SVK_COLD void svk_refuse_count(svk_pass *pass, const svk_node *list, uint64_t count);
+/* Moves on to the next run that lies before the element `end`, if there is one:
+ *
+ *     for (svk_element_run run = {0}; svk_next_run(list, at, count, &run);) */
+SVK_INLINE bool svk_next_run(const svk_node *list, const char *at, size_t end,
+                             svk_element_run *run) {
+    size_t index = run->index + run->count;
+    if (index == end) {
+        return false;
+    }
+    if (SVK_LIKELY(svk_is_array(list))) {
+        char *first = svk_array_first(&list->held, at) + index * list->held.stride;
+        *run = (svk_element_run){first, end - index, index};
+    } else {
+        list->held.sequence->next(&list->held, at, run, end - index);
+    }
+    return true;
+}
 
-/* Checks and charges for the number of elements that a save says the list has. */
+/* The address of the value of one of a run's elements. */
+SVK_INLINE char *svk_in_run(const svk_node *list, svk_element_run run, size_t position) {
+    SVK_ASSERT(position < run.count);
+    return run.first + position * list->held.stride + list->held.shift;
+}
+
+/* The same by its index in the list, which takes a walk unless that is an array. */
+char *svk_element_at(const svk_node *list, const char *at, size_t index);
+
+bool svk_get_blob(svk_pass *pass, const svk_node *blob, const char *at, svk_text *bytes);
+
+/* Whether a field that omits empty values would omit this one, of any kind. */
+bool svk_is_empty(const svk_node *node, const char *at);
+
+/* ---- Filling a list whose length is known ---- */
+
+/* Checks and charges for the number of elements that a save says the list has. Only an older save
+ * may have too few for an array. */
 SVK_INLINE bool svk_admit_count(svk_pass *pass, const svk_node *list, uint64_t count) {
-    if (SVK_UNLIKELY(
-            count > svk_most_elements(pass->env, list) ||
-            (count < svk_fixed_length(list) && (!pass->upgrading || pass->plan->foreign)))) {
+    if (SVK_UNLIKELY(count > svk_most_elements(pass->env, list) ||
+                     (count < list->length && (!pass->mode.upgrading || pass->plan->foreign)))) {
         svk_refuse_count(pass, list, count);
         return false;
     }
     return svk_charge_elements(pass, list, count, true);
 }
 
-/* Says how many elements are in place, and so how many a release will visit. */
-SVK_INLINE void svk_set_count(const svk_node *list, char *at, size_t count) {
-    if (list->count.width) {
-        svk_store_bits(at + list->count.at, list->count.width, count);
-    }
-    if (list->room.width) {
-        svk_store_bits(at + list->room.at, list->room.width, count);
-    }
-}
+/* Adds the next run, of empty elements before the element `end`, to a list that is to have an
+ * admitted `count` in all. */
+bool svk_add_run(svk_pass *pass, const svk_node *list, char *at, size_t count, size_t end,
+                 svk_element_run *run);
 
-/* Gives a list that is not linked room for an admitted count above zero, which it does not zero.
- * Returns the first element, or NULL. */
-SVK_INLINE char *svk_make_elements(svk_pass *pass, const svk_node *list, char *at, size_t count) {
-    if (list->storage <= SVK_BOUNDED) {
+/* The shortcut for a plain array: room for a count above zero, not zeroed; or NULL. The caller sets
+ * the count as it fills the elements. */
+SVK_INLINE char *svk_make_array(svk_pass *pass, const svk_node *list, char *at, size_t count) {
+    SVK_ASSERT(svk_is_plain_array(list) && count > 0);
+    if (list->held.placement == SVK_IN_PLACE) {
         return at;
     }
     const savekit_allocator *allocator = &pass->env->allocator;
-    char *block = allocator->allocate(count * list->stride, allocator->user);
+    char *block = allocator->allocate(count * list->held.stride, allocator->user);
     if (SVK_UNLIKELY(!block)) {
         (void)svk_no_memory(pass->result);
     }
@@ -109,47 +143,43 @@ SVK_INLINE char *svk_make_elements(svk_pass *pass, const svk_node *list, char *a
     return block;
 }
 
-/* Adds a zeroed node after `last`, or as the first if that is NULL. Returns it, or NULL. */
-char *svk_link_element(svk_pass *pass, const svk_node *list, char *at, char *last);
-
 /* Room for a blob's bytes, or NULL. */
 char *svk_put_blob(svk_pass *pass, const svk_node *blob, char *at, uint64_t size);
 
-/* For a list whose length is not known until its end. Start with all zeros. */
+/* ---- Filling a list whose length is not known until its end ---- */
+
+/* Start with all zeros. */
 typedef struct svk_filling {
-    size_t count;    /* Elements handed out... */
-    size_t ready;    /* ...zeroed and in the list... */
-    size_t capacity; /* ...and that its block has room for. */
-    char *last;
+    size_t count;        /* Elements handed out. */
+    size_t capacity;     /* Elements that the list has room for. */
+    svk_element_run run; /* The last that was added, which may not all be handed out yet. */
 } svk_filling;
 
-/* Makes more elements ready, and points `last` to the first of them. */
-bool svk_extend_filling(svk_pass *pass, const svk_node *list, char *at, svk_filling *filling);
-
-/* Adds a zeroed element, and returns its storage; or NULL. Earlier elements may move. The caller
- * keeps the count within svk_most_elements. */
-SVK_INLINE char *svk_append_element(svk_pass *pass, const svk_node *list, char *at,
-                                    svk_filling *filling) {
-    if (!svk_charge_elements(pass, list, 1, filling->count == 0)) {
-        return NULL;
-    }
-    if (filling->count < filling->ready) {
-        filling->last += list->stride;
-    } else if (!svk_extend_filling(pass, list, at, filling)) {
-        return NULL;
-    }
-    filling->count++;
-    return filling->last;
+SVK_INLINE size_t svk_spare_elements(const svk_filling *filling) {
+    return filling->run.index + filling->run.count - filling->count;
 }
 
-/* Checks the final count, and gives back spare room. */
+bool svk_extend_filling(svk_pass *pass, const svk_node *list, char *at, svk_filling *filling);
+
+/* Adds an empty element, and returns the address of its value; or NULL. Earlier elements may move.
+ * The caller keeps the count within svk_most_elements. */
+SVK_INLINE char *svk_append_element(svk_pass *pass, const svk_node *list, char *at,
+                                    svk_filling *filling) {
+    if (!svk_charge_elements(pass, list, 1, filling->count == 0) ||
+        (!svk_spare_elements(filling) && !svk_extend_filling(pass, list, at, filling))) {
+        return NULL;
+    }
+    return svk_in_run(list, filling->run, filling->count++ - filling->run.index);
+}
+
+/* Gives back spare room, and checks the count of an array, whose last elements may need defaults.
+ */
 bool svk_end_filling(svk_pass *pass, const svk_node *list, char *at, const svk_filling *filling);
 
-/* Gives defaults to the elements that an older save's array lacks. */
-bool svk_pad_array(svk_pass *pass, const svk_node *list, char *at, size_t count);
+/* ---- Maps ---- */
 
-/* Refuses a map with a repeated key, with this status. */
-bool svk_check_map(svk_pass *pass, const svk_node *map, const char *at, size_t count,
+/* Refuses a map with a repeated key, with this status. Does nothing for any other list. */
+bool svk_check_map(svk_pass *pass, const svk_node *list, const char *at, size_t count,
                    savekit_status status);
 
 /* Puts an element's index, or its key if it has one, in front of the path. */

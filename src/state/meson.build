@@ -1,2 +1,3 @@
-library_sources += files('area_set.c', 'defaults.c', 'ids.c', 'lifetime.c', 'lists.c', 'pass.c', 'tables.c',
-  'unnamed.c', 'values.c')
+library_sources += files('access.c', 'area_set.c', 'defaults.c', 'extras.c', 'game_tables.c',
+  'get.c', 'ids.c', 'lists.c', 'members.c', 'new_game.c', 'objects.c', 'pass.c', 'proxies.c',
+  'put.c', 'put_leaves.c', 'refusals.c', 'release.c', 'scalars.c', 'unnamed.c')

@@ -1,6 +1,7 @@
 #include "state/unnamed.h"
 
-#include "state/values.h"
+#include "base/number.h"
+#include "state/refusals.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -46,7 +47,7 @@ static svk_unnamed *unnamed_of_table(const svk_pass *pass, const svk_names *name
 static size_t keep_made_up_name(svk_pass *pass, const svk_names *names, svk_text name) {
     svk_unnamed *table = unnamed_of_table(pass, names);
     if (!table) {
-        table = svk_arena_take(pass->env, &pass->pending, 1, sizeof *table);
+        table = svk_arena_take(pass->env, &pass->lasting, 1, sizeof *table);
         if (!table) {
             (void)svk_no_memory(pass->result);
             return SVK_NONE;
@@ -59,7 +60,7 @@ static size_t keep_made_up_name(svk_pass *pass, const svk_names *names, svk_text
         return names->count + word;
     }
     bool added = false;
-    name.data = svk_arena_text(pass->env, &pass->pending, name.data, name.length);
+    name.data = svk_arena_text(pass->env, &pass->lasting, name.data, name.length);
     word = name.data ? svk_words_add(pass->env, &table->words, name, &added) : SVK_NONE;
     if (word == SVK_NONE) {
         (void)svk_no_memory(pass->result);
@@ -70,14 +71,14 @@ static size_t keep_made_up_name(svk_pass *pass, const svk_names *names, svk_text
 
 size_t svk_unnamed_add(svk_pass *pass, const svk_node *node, uint64_t bits) {
     bool is_flag = node->kind == SVK_FLAGS;
-    if (pass->relaxed && pass->plan->foreign) {
+    if (pass->mode.relaxed && pass->plan->foreign) {
         /* svk_unnamed_load has added it, and made the value its position. */
         return is_flag ? svk_trailing_zeros(bits) : (size_t)bits;
     }
     made_up_name room;
     svk_text name = make_up_name(&room, node, bits);
     /* If the game has that very name, it would load as another value. */
-    if (pass->relaxed && svk_name_by_text(pass->env, node->names, name) == SVK_NONE) {
+    if (pass->mode.relaxed && svk_match_name(pass->env, node->names, name) == SVK_NONE) {
         return keep_made_up_name(pass, node->names, name);
     }
     if (is_flag) {
@@ -110,7 +111,7 @@ bool svk_unnamed_parse(const svk_pass *pass, const svk_node *node, svk_text name
     size_t prefix = strlen(UNNAMED_PREFIX);
     made_up_name padded = {""};
     /* No file may choose an address. */
-    if (!pass->relaxed || node->names->are_pointers || name.length > sizeof padded.text / 4) {
+    if (!pass->mode.relaxed || node->names->are_pointers || name.length > sizeof padded.text / 4) {
         return false;
     }
     memcpy(padded.text, name.data, name.length);
@@ -127,7 +128,7 @@ bool svk_unnamed_parse(const svk_pass *pass, const svk_node *node, svk_text name
     if (whole.magnitude > (whole.negative ? mask / 2 + 1 : mask)) {
         return false;
     }
-    *bits = (whole.negative ? 0 - whole.magnitude : whole.magnitude) & mask;
+    *bits = svk_whole_bits(whole) & mask;
     return true;
 }
 

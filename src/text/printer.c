@@ -91,44 +91,6 @@ static char *print_escape(char *out, const char *in, size_t size) {
     return out;
 }
 
-#ifdef SVK_SSE2
-/* Up to 16 bytes, then zeros, without reading past them. */
-SVK_INLINE __m128i load_up_to_16(const char *in, size_t length) {
-    if (length >= 16) {
-        return _mm_loadu_si128((const __m128i *)(const void *)in);
-    }
-    uint64_t low = 0;
-    uint64_t high = 0;
-    if (length >= 8) {
-        low = svk_get64(in);
-        high = svk_get64(in + length - 8) >> 8 >> (8 * (15 - length));
-    } else if (length >= 4) {
-        low = svk_get32(in) | (uint64_t)svk_get32(in + length - 4) << (8 * (length - 4));
-    } else {
-        for (size_t i = 0; i < length; i++) {
-            low |= (uint64_t)(unsigned char)in[i] << (8 * i);
-        }
-    }
-    return _mm_set_epi64x((long long)high, (long long)low);
-}
-#endif
-
-/* Copies plain bytes from the start of `in`, at most `length` and at most 16, and counts them. */
-SVK_INLINE size_t copy_plain(char *out, const char *in, size_t length) {
-#ifdef SVK_SSE2
-    __m128i bytes = load_up_to_16(in, length);
-    unsigned deletes = (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(0x7F)));
-    _mm_storeu_si128((__m128i *)(void *)out, bytes);
-    return svk_trailing_zeros(svk_json_special(bytes) | deletes | 0x10000);
-#else
-    size_t size = 0;
-    for (; size < length && size < 16 && svk_json_is_plain(in[size]) && in[size] != 0x7F; size++) {
-        out[size] = in[size];
-    }
-    return size;
-#endif
-}
-
 void svk_print_string(svk_printer *printer, svk_text text) {
     const char *in = text.data;
     const char *end = in + text.length;
@@ -141,7 +103,7 @@ void svk_print_string(svk_printer *printer, svk_text text) {
             (void)svk_printer_flush(printer);
             out = printer->at;
         }
-        size_t size = copy_plain(out, in, (size_t)(end - in));
+        size_t size = svk_copy_plain(out, in, (size_t)(end - in));
         in += size;
         out += size;
         if (size == 16 || in == end) {
@@ -170,7 +132,7 @@ void svk_print_base64(svk_printer *printer, const void *data, size_t size) {
         size_t piece = svk_min(size - done, PIECE);
         svk_print_room(printer);
         svk_base64_encode(printer->at, in + done, piece);
-        printer->at += (piece + 2) / 3 * 4;
+        printer->at += svk_base64_length(piece);
     }
     svk_print_raw(printer, "\"", 1);
 }
@@ -226,4 +188,32 @@ bool svk_json_copy(svk_scanner *scanner, svk_printer *printer) {
     }
     svk_print_close(printer, close);
     return !printer->failed;
+}
+
+bool svk_print_json(svk_printer *printer, svk_text text) {
+    svk_source source = svk_memory_source(text.data, text.length);
+    svk_scanner scanner;
+    bool copied = svk_scanner_open(&scanner, printer->env, &source, printer->result) &&
+                  svk_json_copy(&scanner, printer);
+    svk_scanner_close(&scanner);
+    return copied;
+}
+
+bool svk_print_members_of(svk_printer *printer, const svk_source *source, const char *version_key) {
+    svk_scanner scanner;
+    svk_token token;
+    bool opened = svk_scanner_open(&scanner, printer->env, source, printer->result) &&
+                  svk_scan_token(&scanner, &token);
+    int more = opened ? svk_scan_next(&scanner, '}', true) : -1;
+    scanner.depth_limit = svk_json_deepest(printer->env);
+    while (more > 0 && svk_scan_key(&scanner, &token)) {
+        bool reserved = version_key && svk_json_is_reserved(token.text, version_key);
+        if (!reserved) {
+            svk_print_key(printer, token.text);
+        }
+        bool passed = reserved ? svk_scan_skip(&scanner) : svk_json_copy(&scanner, printer);
+        more = passed ? svk_scan_next(&scanner, '}', false) : -1;
+    }
+    svk_scanner_close(&scanner);
+    return more == 0;
 }

@@ -15,6 +15,7 @@ typedef struct svk_printer {
     size_t tight;    /* 1 to leave out the spaces within a line, or 0. */
     bool fresh;      /* The innermost bracket has no item yet. */
     bool failed;
+    bool guarded; /* JSON from a file is printed anew if it has control characters. */
     const svk_env *env;
     svk_sink *sink; /* NULL keeps all the text in the buffer. */
     savekit_result *result;
@@ -97,5 +98,12 @@ SVK_INLINE void svk_print_close(svk_printer *printer, char bracket) {
 
 /* Streams one value as strict JSON. */
 bool svk_json_copy(svk_scanner *scanner, svk_printer *printer);
+
+/* Copies the members of the object that a source holds into the object that is open. Given a
+ * version's key, it leaves out a save's own keys. */
+bool svk_print_members_of(svk_printer *printer, const svk_source *source, const char *version_key);
+
+/* Copies the value that this text holds. */
+bool svk_print_json(svk_printer *printer, svk_text text);
 
 #endif

@@ -366,8 +366,7 @@ SVK_INLINE bool scan_token(svk_scanner *s, svk_token *token) {
     }
     if (first == '{' || first == '[') {
         if (++s->depth > s->depth_limit) {
-            svk_set_failure(s->result, SAVEKIT_TOO_BIG, "nested more than %lu deep (limits.depth)",
-                            (unsigned long)s->env->limits.depth);
+            svk_set_too_deep(s->env, s->result);
             return svk_scan_at(s, token->offset);
         }
         token->kind = first == '{' ? SVK_TOKEN_OBJECT : SVK_TOKEN_ARRAY;

@@ -16,7 +16,9 @@ typedef struct svk_scanner {
     uint64_t offset;      /* ...and where that is in the source. */
     uint64_t hold;        /* Bytes from here on stay in the window; UINT64_MAX for none. */
     size_t depth, depth_limit;
-    bool lenient; /* It has passed something that is not strict JSON. */
+    bool lenient;  /* It has passed something that is not strict JSON. */
+    bool may_skim; /* Its reader may use svk_scan_skim_rest... */
+    bool skimmed;  /* ...and has. */
     const svk_env *env;
     const svk_source *source; /* NULL if the window is all there is; failures then have no line. */
     savekit_result *result;
@@ -97,24 +99,6 @@ SVK_INLINE uint64_t svk_scan_hold(svk_scanner *scanner) {
     uint64_t here = svk_scan_offset(scanner);
     scanner->hold = here < earlier ? here : earlier;
     return earlier;
-}
-
-/* The first byte from `at` that is a quote, a backslash, a control character or not ASCII. It may
- * look 15 bytes further. */
-SVK_INLINE const char *svk_scan_plain(const char *at) {
-#ifdef SVK_SSE2
-    for (;; at += 16) {
-        unsigned mask = svk_json_special(_mm_loadu_si128((const __m128i *)(const void *)at));
-        if (mask) {
-            return at + svk_trailing_zeros(mask);
-        }
-    }
-#else
-    while (svk_json_is_plain(*at)) {
-        at++;
-    }
-    return at;
-#endif
 }
 
 #endif

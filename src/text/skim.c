@@ -1,30 +1,6 @@
 /* Finding the end of an object, 64 bytes at a time. */
 #include "text/scanner.h"
 
-/* A bit for each of 64 bytes that is `byte`. */
-SVK_INLINE uint64_t mark_bytes(const char *at, char byte) {
-    uint64_t marks = 0;
-#ifdef SVK_SSE2
-    for (int i = 0; i < 64; i += 16) {
-        __m128i bytes = _mm_loadu_si128((const __m128i *)(const void *)(at + i));
-        marks |= (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(byte))) << i;
-    }
-#else
-    for (int i = 0; i < 64; i++) {
-        marks |= (uint64_t)(at[i] == byte) << i;
-    }
-#endif
-    return marks;
-}
-
-SVK_INLINE size_t count_marks(uint64_t marks) {
-    marks -= marks >> 1 & UINT64_C(0x5555555555555555);
-    marks = (marks & UINT64_C(0x3333333333333333)) + (marks >> 2 & UINT64_C(0x3333333333333333));
-    return (size_t)(((marks + (marks >> 4)) & UINT64_C(0x0F0F0F0F0F0F0F0F)) *
-                        UINT64_C(0x0101010101010101) >>
-                    56);
-}
-
 typedef struct skimmer {
     uint64_t quoted;  /* All ones if the last stretch ended inside a string. */
     uint64_t escaped; /* One if it ended with a backslash that escapes. */
@@ -35,13 +11,13 @@ typedef struct skimmer {
 SVK_INLINE uint64_t mark_unquoted(skimmer *skim, const char *at) {
     uint64_t escaped = skim->escaped;
     skim->escaped = 0;
-    for (uint64_t slashes = mark_bytes(at, '\\') & ~escaped; slashes;
+    for (uint64_t slashes = svk_mark_bytes(at, '\\') & ~escaped; slashes;
          slashes &= (slashes - 1) & ~escaped) {
         uint64_t slash = slashes & (0 - slashes);
         escaped |= slash << 1;
         skim->escaped = slash >> 63;
     }
-    uint64_t quoted = mark_bytes(at, '"') & ~escaped;
+    uint64_t quoted = svk_mark_bytes(at, '"') & ~escaped;
     for (int shift = 1; shift < 64; shift *= 2) {
         quoted ^= quoted << shift;
     }
@@ -52,11 +28,11 @@ SVK_INLINE uint64_t mark_unquoted(skimmer *skim, const char *at) {
 
 /* Where in these 64 bytes the object ends, from 1; or 0. */
 SVK_INLINE size_t find_end(skimmer *skim, const char *at, uint64_t unquoted) {
-    uint64_t opens = mark_bytes(at, '{') & unquoted;
-    uint64_t closes = mark_bytes(at, '}') & unquoted;
-    size_t closed = count_marks(closes);
+    uint64_t opens = svk_mark_bytes(at, '{') & unquoted;
+    uint64_t closes = svk_mark_bytes(at, '}') & unquoted;
+    size_t closed = svk_count_bits(closes);
     if (closed < skim->depth) {
-        skim->depth += count_marks(opens) - closed;
+        skim->depth += svk_count_bits(opens) - closed;
         return 0;
     }
     for (uint64_t braces = opens | closes; braces; braces &= braces - 1) {
@@ -71,11 +47,12 @@ SVK_INLINE size_t find_end(skimmer *skim, const char *at, uint64_t unquoted) {
 
 bool svk_scan_skim_rest(svk_scanner *scanner, const svk_token *token) {
     skimmer skim = {0, 0, 1};
+    scanner->skimmed = true;
     for (int more = 1; more > 0;) {
         const char *at = scanner->at;
         for (; scanner->end - at >= 64; at += 64) {
             uint64_t unquoted = mark_unquoted(&skim, at);
-            if (mark_bytes(at, '/') & unquoted) {
+            if (svk_mark_bytes(at, '/') & unquoted) {
                 more = 0;
                 break;
             }

@@ -2,11 +2,12 @@
 #ifndef SVK_SYNTAX_H
 #define SVK_SYNTAX_H
 
-#include "base/index.h"
 #include "base/number.h"
+#include "base/vector.h"
 
 #define SVK_HEADER_KEY "$savekit"
 #define SVK_CHECKSUM_KEY "$checksum"
+#define SVK_PLACES_KEY "integers" /* Within the header. */
 
 /* An area sits this many levels down in the save that it goes into. */
 enum { SVK_AREA_INDENT = 3 };
@@ -40,25 +41,14 @@ SVK_INLINE bool svk_json_quotes_whole(svk_whole whole) {
     return whole.fit == SVK_WHOLE_EXACT && whole.magnitude > SVK_JSON_LARGEST_BARE;
 }
 
-/* Whether a byte stands for itself in a string, with no further check. */
-SVK_INLINE bool svk_json_is_plain(char byte) {
-    return (unsigned char)byte >= 0x20 && (unsigned char)byte < 0x80 && byte != '"' && byte != '\\';
-}
-
-#ifdef SVK_SSE2
-/* A bit for each of 16 bytes that is not plain. */
-SVK_INLINE unsigned svk_json_special(__m128i bytes) {
-    __m128i marks = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')),
-                                 _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')));
-    return (unsigned)_mm_movemask_epi8(
-        _mm_or_si128(marks, _mm_cmplt_epi8(bytes, _mm_set1_epi8(' '))));
-}
-#endif
-
 /* Whether `text` is "NaN", "Infinity" or "-Infinity"; if so, gives that real's bits. */
 bool svk_nonfinite_value(svk_text text, uint64_t *bits, size_t size);
 
-/* Writes (size + 2) / 3 * 4 characters. */
+SVK_INLINE size_t svk_base64_length(size_t size) {
+    return (size + 2) / 3 * 4;
+}
+
+/* Writes that many characters. */
 void svk_base64_encode(char *out, const void *data, size_t size);
 /* The number of bytes that the text stands for, or SVK_NONE if its length is impossible. */
 size_t svk_base64_size(svk_text text);

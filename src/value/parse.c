@@ -31,14 +31,11 @@ svk_value svk_token_value(const svk_token *token) {
     case SVK_TOKEN_TRUE:
     case SVK_TOKEN_FALSE:
         return (svk_value){.kind = SVK_VALUE_BOOL, .bits = token->kind == SVK_TOKEN_TRUE};
-    case SVK_TOKEN_NONFINITE:
-        value = (svk_value){.kind = SVK_VALUE_REAL, .count = sizeof(double)};
-        (void)svk_nonfinite_value(token->text, &value.bits, sizeof(double));
-        break;
     case SVK_TOKEN_NUMBER:
         value.kind = SVK_VALUE_NUMERAL;
         break;
     case SVK_TOKEN_STRING:
+    case SVK_TOKEN_NONFINITE:
         break;
     }
     return value;

@@ -60,7 +60,7 @@ static json_t *real_node(const svk_value *value) {
 
 /* A list or an object is still empty. NULL without memory. */
 static json_t *start_node(tree_maker *maker, const svk_value *value) {
-    size_t encoded = (value->count + 2) / 3 * 4;
+    size_t encoded = svk_base64_length(value->count);
     switch (value->kind) {
     case SVK_VALUE_NULL:
         return json_null();

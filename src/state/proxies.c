@@ -1,0 +1,55 @@
+#include "state/proxies.h"
+
+#include "state/objects.h"
+#include "state/release.h"
+
+bool svk_begin_stand_ins(svk_pass *pass, const svk_node *proxy, size_t count, svk_stand_ins *made) {
+    const svk_holding *held = &proxy->held;
+    svk_element_heap room;
+    const svk_heap *heap = svk_heap_for(pass, proxy, &room);
+    *made = (svk_stand_ins){proxy, NULL, count, pass->scratch};
+    made->first =
+        svk_arena_take_aligned(pass->env, &pass->scratch, count, held->stride, held->alignment);
+    if (!made->first) {
+        return svk_no_memory(pass->result);
+    }
+    return !heap->lifetime || heap->lifetime->construct(heap, made->first, count);
+}
+
+void svk_end_stand_ins(svk_pass *pass, const svk_stand_ins *stand_ins, bool loaded) {
+    svk_element_heap room;
+    const svk_heap *heap = svk_heap_for(pass, stand_ins->proxy, &room);
+    for (size_t i = 0; loaded && i < stand_ins->count; i++) {
+        svk_discard(pass, stand_ins->proxy->element, svk_stand_in(stand_ins, i));
+    }
+    if (heap->lifetime && !loaded) {
+        svk_disown_elements(heap, stand_ins->first, stand_ins->count);
+    }
+    if (heap->lifetime) {
+        heap->lifetime->destroy(heap, stand_ins->first, stand_ins->count);
+    }
+    svk_arena_rewind(pass->env, &pass->scratch, stand_ins->mark);
+}
+
+static bool judge_proxy(svk_pass *pass, bool accepted) {
+    if (!accepted || pass->result->status) {
+        svk_blame(pass->result, "a proxy");
+        return false;
+    }
+    return true;
+}
+
+bool svk_proxy_save(svk_pass *pass, const svk_stand_ins *stand_ins, size_t index, const char *at) {
+    char *stand_in = stand_ins->first + index * stand_ins->proxy->held.stride;
+    return judge_proxy(pass, stand_ins->proxy->proxy->save(at, stand_in, &pass->context));
+}
+
+bool svk_proxy_load(svk_pass *pass, const svk_stand_ins *stand_ins, size_t index, char *at) {
+    const svk_node *proxy = stand_ins->proxy;
+    const char *stand_in = stand_ins->first + index * proxy->held.stride;
+    /* A type that memcpy can move may lie in a union, so it is not constructed until now. */
+    if (!(proxy->holds & SVK_HOLDS_OBJECTS) && !svk_construct_proxied(pass, proxy, at)) {
+        return false;
+    }
+    return judge_proxy(pass, proxy->proxy->load(at, stand_in, &pass->context));
+}
