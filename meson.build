@@ -38,7 +38,7 @@ foreach part : [
     'base', 'platform',
     'text', 'value', 'schema', 'state', 'migrate', 'json', 'binary', 'document',
 
-    'slot',
+    'storage', 'slot', 'kit', 'area',
 
     'contract']
   subdir('src' / part)

@@ -1,5 +1,6 @@
 /* savekit list DIR, and savekit restore DIR SLOT [FILE] */
 #include "cli/input.h"
+#include "kit/kit.h"
 #include "slot/names.h"
 
 #include <inttypes.h>
@@ -49,7 +50,7 @@ static savekit *open_folder(const char *folder) {
         complain(&result, folder);
         return NULL;
     }
-    savekit *kit = svk_gameless_open(folder, &result);
+    savekit *kit = svk_schemaless_open(folder, &result);
     if (!kit) {
         complain_finished(&result);
     }
@@ -79,7 +80,7 @@ outcome run_list(const invocation *call) {
     }
     savekit_free(kit, slots.entries);
     savekit_free(kit, backups.entries);
-    svk_gameless_close(kit);
+    (void)savekit_close(kit);
     return done ? OUTCOME_FINE : complain_finished(&result);
 }
 
@@ -91,11 +92,11 @@ outcome run_restore(const invocation *call) {
     savekit_result result;
     const char *file = call->count > 2 ? call->operands[2] : NULL;
     savekit_status status = savekit_restore(kit, call->operands[1], file, &result);
-    svk_gameless_close(kit);
+    (void)savekit_close(kit);
     svk_filename slot;
     svk_file_place place;
     if (status == SAVEKIT_OK && file && svk_name_parse_file(file, &slot, &place) &&
-        place.part == SVK_PART_RESCUE) {
+        place.role == SVK_ROLE_RESCUE) {
         (void)fputs("savekit: the game refused to save that state, and will load it only once it "
                     "accepts it\n",
                     stderr);

@@ -5,7 +5,7 @@
 #include "cli/cli.h"
 #include "document/convert.h"
 #include "document/document.h"
-#include "slot/gameless.h"
+#include "slot/paths.h"
 
 /* All zeros is closed. It must stay where it is while open. */
 typedef struct input {

@@ -6,7 +6,7 @@
 
 #include "base/real.h"
 #include "base/result.h"
-#include "slot/kit.h"
+#include "kit/kit.h"
 
 #define SVK_DESCRIPTION_KEY "x-savekit"
 #define SVK_DESCRIPTION_FORMAT 1

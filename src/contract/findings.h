@@ -3,7 +3,7 @@
 #define SVK_FINDINGS_H
 
 #include "base/result.h"
-#include "slot/kit.h"
+#include "kit/kit.h"
 
 /* Refuses NULL, and a kit that a failed registration has left unable to load. */
 bool svk_can_check(const savekit *kit, const char *path, savekit_result *result);

@@ -1,7 +1,7 @@
 /* Loading every save in a folder, with every area, into nowhere. */
 #include "contract/findings.h"
 #include "document/workspace.h"
-#include "slot/gameless.h"
+#include "slot/paths.h"
 #include "state/area_set.h"
 
 #include <stdio.h>

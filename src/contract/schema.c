@@ -1,6 +1,6 @@
 /* Exporting a kit's schema, and checking the kit against one. */
 #include "contract/changes.h"
-#include "slot/gameless.h"
+#include "slot/paths.h"
 
 static bool write_exported(void *kit, const svk_stamp *stamp, svk_sink *sink,
                            savekit_result *result) {

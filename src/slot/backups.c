@@ -1,6 +1,6 @@
 #include "slot/backups.h"
 
-#include "slot/copies.h"
+#include "slot/transfer.h"
 
 savekit_status svk_found_status(const savekit *kit, const svk_found *file) {
     savekit_result reach;
@@ -96,7 +96,7 @@ static bool try_each_backup(void *context, bool last, savekit_result *result) {
     const savekit_result clean = *result;
     for (size_t i = 0; i < svk_found_count(search->files); i++) {
         svk_found *file = svk_found_at(search->files, i);
-        if (file->place.part == SVK_PART_RESCUE || file->place.part == SVK_PART_DAMAGED) {
+        if (file->place.role == SVK_ROLE_RESCUE || file->place.role == SVK_ROLE_DAMAGED) {
             continue;
         }
         if (search->use(search->kit, file, search->context, result)) {
@@ -202,7 +202,7 @@ bool svk_backups_choose(savekit *kit, const char *slot, const char *file, svk_fo
             return false;
         }
         /* A save refused the rescue file's state, so it must prove that it loads now. */
-        if (named.place.part == SVK_PART_RESCUE) {
+        if (named.place.role == SVK_ROLE_RESCUE) {
             return choose_if_it_loads(kit, &named, chosen, result);
         }
         *chosen = named;

@@ -2,7 +2,7 @@
 #ifndef SVK_BACKUPS_H
 #define SVK_BACKUPS_H
 
-#include "slot/survey.h"
+#include "slot/find.h"
 
 /* Appends every file of the slot but its save, as svk_found, examined and newest first. One that
  * could not be read has that as its status. */

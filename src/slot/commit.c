@@ -2,10 +2,10 @@
  * over the old file or, on storage that cannot rename, a write over the older of two copies. */
 #include "slot/commit.h"
 
-#include "slot/copies.h"
-#include "slot/dates.h"
 #include "slot/order.h"
 #include "slot/replaced.h"
+#include "slot/transfer.h"
+#include "storage/dates.h"
 
 typedef struct committing {
     const svk_request *request;
@@ -59,10 +59,10 @@ static bool choose_stamp(committing *commit, savekit_result *result) {
 static bool choose_place(committing *commit, savekit_result *result) {
     const svk_request *request = commit->request;
     svk_survey *survey = &commit->old.survey;
-    commit->place = (svk_file_place){request->format, SVK_PART_MAIN, 1};
+    commit->place = (svk_file_place){request->format, SVK_ROLE_MAIN, 1};
     if (svk_two_copies(commit->slots) && survey->count &&
         svk_same_place(survey->copies[0].place, commit->place)) {
-        commit->place.part = SVK_PART_ALTERNATE;
+        commit->place.role = SVK_ROLE_ALTERNATE;
     }
     svk_name_file(&commit->name, request->slot, commit->place);
 

@@ -3,8 +3,8 @@
 #include "slot/lineage.h"
 
 /* What failed to load, was edited or was refused cannot stand in for another file. */
-static bool can_vouch(svk_part part) {
-    return part != SVK_PART_DAMAGED && part != SVK_PART_EDITED && part != SVK_PART_RESCUE;
+static bool can_vouch(svk_role part) {
+    return part != SVK_ROLE_DAMAGED && part != SVK_ROLE_EDITED && part != SVK_ROLE_RESCUE;
 }
 
 static bool is_slots_own(const svk_found *file, const char *slot) {
@@ -28,7 +28,7 @@ bool svk_neighbours_find(svk_neighbours *near, const svk_slots *slots, const cha
         svk_found *file = svk_found_at(files, i);
         savekit_result ignored;
         bool useful = i < saves ? !is_slots_own(file, slot)
-                                : can_vouch(file->place.part) &&
+                                : can_vouch(file->place.role) &&
                                       svk_examine(slots, file, SVK_STAMP, &ignored);
         if (useful) {
             memmove(svk_found_at(files, count++), file, sizeof *file);
@@ -72,7 +72,7 @@ static bool is_current_save(const svk_neighbours *near, const svk_found *file) {
     (void)svk_name_parse_file(file->name.text, &slot, &place);
     for (size_t i = 0; i < svk_found_count(&near->files); i++) {
         const svk_found *other = svk_found_at(&near->files, i);
-        if (other != file && other->place.part <= SVK_PART_ALTERNATE &&
+        if (other != file && other->place.role <= SVK_ROLE_ALTERNATE &&
             other->order >= file->order &&
             strncmp(other->name.text, slot.text, strlen(slot.text)) == 0 &&
             is_slots_own(other, slot.text)) {
@@ -84,8 +84,8 @@ static bool is_current_save(const svk_neighbours *near, const svk_found *file) {
 
 /* An ordinary backup will be rotated out, so nothing may go for its sake alone. */
 static bool will_last(const svk_neighbours *near, const svk_found *file) {
-    return file->place.part <= SVK_PART_ALTERNATE ? is_current_save(near, file)
-                                                  : !svk_part_rotates(file->place.part);
+    return file->place.role <= SVK_ROLE_ALTERNATE ? is_current_save(near, file)
+                                                  : !svk_role_rotates(file->place.role);
 }
 
 /* What the other files of its playthrough say about one. */

@@ -5,7 +5,7 @@
 #ifndef SVK_EVICTION_H
 #define SVK_EVICTION_H
 
-#include "slot/survey.h"
+#include "slot/find.h"
 
 typedef enum svk_standing { SVK_COPY, SVK_SUPERSEDED, SVK_UNIQUE } svk_standing;
 

@@ -33,7 +33,7 @@ static bool note_file(const char *name, void *context) {
         return note_word(scan, &scan->locks, slot.text);
     }
     if (svk_name_parse_file(name, &slot, &place) &&
-        (scan->every_part || place.part <= SVK_PART_ALTERNATE)) {
+        (scan->every_part || place.role <= SVK_ROLE_ALTERNATE)) {
         return note_word(scan, &scan->slots, slot.text);
     }
     return true;
@@ -134,11 +134,11 @@ static bool gather_folder(savekit *kit, bool backups, svk_buffer *files, savekit
     return done;
 }
 
-static savekit_role role_among_backups(svk_part part) {
-    if (part == SVK_PART_RESCUE) {
+static savekit_role role_among_backups(svk_role part) {
+    if (part == SVK_ROLE_RESCUE) {
         return SAVEKIT_ROLE_RESCUE;
     }
-    return part > SVK_PART_BACKUP ? SAVEKIT_ROLE_KEPT : SAVEKIT_ROLE_BACKUP;
+    return part > SVK_ROLE_BACKUP ? SAVEKIT_ROLE_KEPT : SAVEKIT_ROLE_BACKUP;
 }
 
 static bool make_entries(const savekit *kit, svk_buffer *files, bool backups, savekit_entries *list,
@@ -162,7 +162,7 @@ static bool make_entries(const savekit *kit, svk_buffer *files, bool backups, sa
         (void)svk_name_parse_file(file->name.text, &slot, &place);
         memcpy(entry->slot, slot.text, strlen(slot.text));
         memcpy(entry->file, file->name.text, strlen(file->name.text));
-        entry->role = backups ? role_among_backups(place.part) : SAVEKIT_ROLE_SLOT;
+        entry->role = backups ? role_among_backups(place.role) : SAVEKIT_ROLE_SLOT;
         entry->status = svk_found_status(kit, file);
         entry->format = file->header.format;
         entry->version = file->header.version;

@@ -1,8 +1,8 @@
 /* The public calls that change slots without the game's state. */
+#include "kit/queue.h"
 #include "slot/backups.h"
 #include "slot/commit.h"
-#include "slot/copies.h"
-#include "slot/queue.h"
+#include "slot/transfer.h"
 
 /* ---- Copy and restore ---- */
 

@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 static const char format_extensions[][6] = {".json", ".sav"};
-static const char part_suffixes[SVK_PART_COUNT][10] = {
+static const char part_suffixes[SVK_ROLE_COUNT][10] = {
     "",         ".alt",      ".rescue", ".loaded", ".bak",
     ".damaged", ".lastgood", ".old",    ".edited", ".replaced"};
 
@@ -69,7 +69,7 @@ const char *svk_name_file(svk_filename *name, const char *slot, svk_file_place p
         (void)snprintf(number, sizeof number, "%u", place.number);
     }
     (void)snprintf(name->text, sizeof name->text, "%.127s%.5s%.9s%s", slot,
-                   format_extensions[place.format], part_suffixes[place.part], number);
+                   format_extensions[place.format], part_suffixes[place.role], number);
     return name->text;
 }
 
@@ -115,18 +115,18 @@ static bool take_slot_name(const char *file, size_t length, svk_filename *slot) 
 bool svk_name_parse_file(const char *file, svk_filename *slot, svk_file_place *place) {
     size_t length = strlen(file);
     place->number = strip_number(file, &length, 1);
-    size_t part = SVK_PART_COUNT - 1;
-    while (part > SVK_PART_MAIN && !strip_suffix(file, &length, part_suffixes[part])) {
+    size_t part = SVK_ROLE_COUNT - 1;
+    while (part > SVK_ROLE_MAIN && !strip_suffix(file, &length, part_suffixes[part])) {
         part--;
     }
-    place->part = (svk_part)part;
+    place->role = (svk_role)part;
     place->format = SAVEKIT_BINARY;
     if (!strip_suffix(file, &length, format_extensions[SAVEKIT_BINARY])) {
         place->format = SAVEKIT_JSON;
         (void)strip_suffix(file, &length, format_extensions[SAVEKIT_JSON]);
     }
     svk_filename again;
-    return (place->part >= SVK_PART_LOADED || place->number == 1) &&
+    return (place->role >= SVK_ROLE_LOADED || place->number == 1) &&
            take_slot_name(file, length, slot) &&
            strcmp(svk_name_file(&again, slot->text, *place), file) == 0;
 }

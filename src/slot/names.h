@@ -5,39 +5,39 @@
 #include "base/result.h"
 
 /* What a file is to its slot. */
-typedef enum svk_part {
-    SVK_PART_MAIN,      /* slot.json */
-    SVK_PART_ALTERNATE, /* slot.json.alt, the second of two copies */
-    SVK_PART_RESCUE,    /* slot.json.rescue */
-    SVK_PART_LOADED,    /* slot.json.loaded and .loaded2: backups that the game loaded */
+typedef enum svk_role {
+    SVK_ROLE_MAIN,      /* slot.json */
+    SVK_ROLE_ALTERNATE, /* slot.json.alt, the second of two copies */
+    SVK_ROLE_RESCUE,    /* slot.json.rescue */
+    SVK_ROLE_LOADED,    /* slot.json.loaded and .loaded2: backups that the game loaded */
     /* The rest are series, newest first: slot.json.bak, slot.json.bak2 and so on. Number 0 is a
      * file on its way into the series. */
-    SVK_PART_BACKUP,
+    SVK_ROLE_BACKUP,
     /* Kept files. */
-    SVK_PART_DAMAGED,
-    SVK_PART_LAST_GOOD,
-    SVK_PART_OLD,
-    SVK_PART_EDITED,
-    SVK_PART_REPLACED,
-    SVK_PART_COUNT
-} svk_part;
+    SVK_ROLE_DAMAGED,
+    SVK_ROLE_LAST_GOOD,
+    SVK_ROLE_OLD,
+    SVK_ROLE_EDITED,
+    SVK_ROLE_REPLACED,
+    SVK_ROLE_COUNT
+} svk_role;
 
 #define SVK_BACKUPS_MAX 999
 #define SVK_KEPT_FILES_MAX 3
 
 /* Whether ordinary saves can push such a file out. */
-static inline bool svk_part_rotates(svk_part part) {
-    return part == SVK_PART_BACKUP || part == SVK_PART_LOADED;
+static inline bool svk_role_rotates(svk_role part) {
+    return part == SVK_ROLE_BACKUP || part == SVK_ROLE_LOADED;
 }
 
 typedef struct svk_file_place {
     savekit_format format;
-    svk_part part;
+    svk_role role;
     unsigned number; /* 1 outside a series. */
 } svk_file_place;
 
 static inline bool svk_same_place(svk_file_place a, svk_file_place b) {
-    return a.format == b.format && a.part == b.part && a.number == b.number;
+    return a.format == b.format && a.role == b.role && a.number == b.number;
 }
 
 typedef struct svk_filename {

@@ -1,6 +1,6 @@
 #include "slot/order.h"
 
-#include "slot/survey.h"
+#include "slot/find.h"
 
 /* Saves in quick succession each get a millisecond of their own, and so can get a little ahead of
  * the clock. A time further ahead than this is from a clock that was wrong. */

@@ -148,17 +148,17 @@ static bool has_diverged(const svk_replacement *old, const svk_found *file) {
            !was_written_here(old, file) && !is_ancestor(old, file);
 }
 
-/* Why a file must be kept aside, whatever its playthrough; or SVK_PART_BACKUP if nothing is amiss.
+/* Why a file must be kept aside, whatever its playthrough; or SVK_ROLE_BACKUP if nothing is amiss.
  */
-static svk_part flaw_of(const svk_replacement *old, const svk_found *file) {
+static svk_role flaw_of(const svk_replacement *old, const svk_found *file) {
     savekit_status verdict = verdict_on(old, file);
     if (verdict != SAVEKIT_OK && verdict != SAVEKIT_TOO_OLD) {
-        return SVK_PART_DAMAGED;
+        return SVK_ROLE_DAMAGED;
     }
     if (file->header.version < old->keeping.claim->slots->version) {
-        return SVK_PART_OLD;
+        return SVK_ROLE_OLD;
     }
-    return file->header.intact ? SVK_PART_BACKUP : SVK_PART_EDITED;
+    return file->header.intact ? SVK_ROLE_BACKUP : SVK_ROLE_EDITED;
 }
 
 /* ---- The slot's own files ---- */
@@ -166,14 +166,14 @@ static svk_part flaw_of(const svk_replacement *old, const svk_found *file) {
 /* Keeps a file aside if it needs that. `*kept` is "" if it does not, or if there is no room. */
 static bool set_aside(svk_replacement *old, const svk_found *file, svk_filename *kept,
                       savekit_result *result) {
-    svk_part series = flaw_of(old, file);
+    svk_role series = flaw_of(old, file);
     svk_admission admission = SVK_ALWAYS;
     kept->text[0] = '\0';
-    if (series == SVK_PART_BACKUP) {
+    if (series == SVK_ROLE_BACKUP) {
         if (is_earlier_save(old, file)) {
             return true;
         }
-        series = SVK_PART_REPLACED;
+        series = SVK_ROLE_REPLACED;
         /* The command does not know how many backups the game has, so it makes none. */
         bool must = has_diverged(old, file) || old->request->purpose == SVK_CONVERTING;
         admission = must ? SVK_ALWAYS : SVK_IF_NEEDED;
@@ -212,7 +212,7 @@ static bool keep_slot_file(svk_replacement *old, size_t rank, savekit_result *re
 /* Whether the slot's save, which is being kept, has all that this backup has. */
 static bool is_carried_on(const svk_replacement *old, const svk_found *backup) {
     const svk_found *save = &old->survey.copies[0];
-    if (!old->survey.count || flaw_of(old, save) == SVK_PART_DAMAGED) {
+    if (!old->survey.count || flaw_of(old, save) == SVK_ROLE_DAMAGED) {
         return false;
     }
     /* Release 1.0 made backups only of the saves that it went on from. */
@@ -226,7 +226,7 @@ static bool is_carried_on(const svk_replacement *old, const svk_found *backup) {
 /* Later saves will rotate a backup out. That is a loss if the save which followed it is damaged,
  * has vanished, or was overwritten by cloud sync. */
 static bool needs_keeping(const svk_replacement *old, const svk_found *backup) {
-    if (old->survey.count && flaw_of(old, &old->survey.copies[0]) == SVK_PART_DAMAGED) {
+    if (old->survey.count && flaw_of(old, &old->survey.copies[0]) == SVK_ROLE_DAMAGED) {
         return true;
     }
     return !is_earlier_save(old, backup) && !is_carried_on(old, backup);
@@ -243,7 +243,7 @@ static bool keep_as_last_good(svk_replacement *old, const svk_found *backup,
         return done;
     }
     svk_filename kept;
-    if (!svk_keep_aside(&old->keeping, backup, SVK_PART_LAST_GOOD, SVK_ALWAYS, &kept, result)) {
+    if (!svk_keep_aside(&old->keeping, backup, SVK_ROLE_LAST_GOOD, SVK_ALWAYS, &kept, result)) {
         return false;
     }
     if (!old->survey.count) {
@@ -265,7 +265,7 @@ static bool keep_newest_of(svk_replacement *old, svk_buffer *backups, savekit_re
         if (!svk_examine(slots, backup, SVK_VERIFY, &reading)) {
             /* One bad sector must not stop all saving, so it is kept unseen, if it can be. */
             svk_filename kept;
-            (void)svk_keep_aside(&old->keeping, backup, SVK_PART_LAST_GOOD, SVK_ALWAYS, &kept,
+            (void)svk_keep_aside(&old->keeping, backup, SVK_ROLE_LAST_GOOD, SVK_ALWAYS, &kept,
                                  &reading);
             return reading.status != SAVEKIT_NO_MEMORY || svk_no_memory(result);
         }
@@ -279,13 +279,13 @@ static bool keep_newest_of(svk_replacement *old, svk_buffer *backups, savekit_re
 static bool keep_last_good_backup(svk_replacement *old, savekit_result *result) {
     const svk_slots *slots = old->keeping.claim->slots;
     const svk_found *save = &old->survey.copies[0];
-    bool sound = old->survey.count && flaw_of(old, save) != SVK_PART_DAMAGED;
+    bool sound = old->survey.count && flaw_of(old, save) != SVK_ROLE_DAMAGED;
     /* The commit that wrote the save has already looked behind it. */
     if (sound && (was_written_here(old, save) || !slots->backups)) {
         return true;
     }
     svk_buffer backups = {0};
-    bool done = svk_survey_series(slots, old->request->slot, SVK_PART_BACKUP, &backups, result);
+    bool done = svk_survey_series(slots, old->request->slot, SVK_ROLE_BACKUP, &backups, result);
     for (size_t i = 0; done && i < svk_found_count(&backups); i++) {
         svk_found *backup = svk_found_at(&backups, i);
         savekit_result ignored;
@@ -309,13 +309,13 @@ static bool keep_older_copy(svk_replacement *old, const svk_found *older, saveki
         svk_same_save(old->request->memo->seen.before, svk_lineage_of(&older->header.stamp));
     if (as_left) {
         /* The commit that wrote the save has already kept this one, if it needed that. */
-        return flaw_of(old, older) != SVK_PART_BACKUP ||
+        return flaw_of(old, older) != SVK_ROLE_BACKUP ||
                svk_keep_as_backup(&old->keeping, older, result);
     }
     svk_filename kept;
     bool is_news = has_diverged(old, older) &&
-                   !svk_is_kept(old->keeping.claim, older, SVK_PART_REPLACED, &kept);
-    if (flaw_of(old, older) != SVK_PART_BACKUP || is_news) {
+                   !svk_is_kept(old->keeping.claim, older, SVK_ROLE_REPLACED, &kept);
+    if (flaw_of(old, older) != SVK_ROLE_BACKUP || is_news) {
         return keep_slot_file(old, (size_t)(older - save), result);
     }
     if (needs_keeping(old, older) && !keep_as_last_good(old, older, result)) {
@@ -329,7 +329,7 @@ bool svk_replacement_keep(svk_replacement *old, savekit_result *result) {
     const svk_survey *survey = &old->survey;
     bool older_copy_is_last_good = svk_two_copies(slots) && survey->count > 1 &&
                                    svk_found_is_whole(&survey->copies[1]) &&
-                                   flaw_of(old, &survey->copies[0]) == SVK_PART_DAMAGED;
+                                   flaw_of(old, &survey->copies[0]) == SVK_ROLE_DAMAGED;
     bool converting = old->request->purpose == SVK_CONVERTING;
     if (!older_copy_is_last_good && !converting && !keep_last_good_backup(old, result)) {
         return false;
@@ -347,7 +347,7 @@ bool svk_replacement_keep(svk_replacement *old, savekit_result *result) {
         svk_filename slot;
         svk_file_place place;
         (void)svk_name_parse_file(old->kept.text, &slot, &place);
-        old->diverged = svk_is_kept(old->keeping.claim, old->reported, place.part, &old->kept);
+        old->diverged = svk_is_kept(old->keeping.claim, old->reported, place.role, &old->kept);
     }
     /* What is kept aside may be the only copy anywhere, so its new name goes to the disk first. */
     return !old->keeping.aside || svk_folder_sync(&slots->folder, 0, result);

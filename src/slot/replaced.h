@@ -7,7 +7,7 @@
 #define SVK_REPLACED_H
 
 #include "slot/commit.h"
-#include "slot/keep.h"
+#include "slot/series.h"
 
 typedef struct svk_replacement {
     const svk_request *request;

@@ -1,7 +1,7 @@
 /* Writing the rescue file: state that a save refused, kept so that the game can repair it. */
 #include "slot/commit.h"
-#include "slot/dates.h"
-#include "slot/survey.h"
+#include "slot/find.h"
+#include "storage/dates.h"
 
 /* The failure's path and reason, as much of them as fits. It is never empty, since a refusal is
  * what marks a rescue file. */
@@ -37,7 +37,7 @@ void svk_rescue(savekit *kit, const svk_request *refused, savekit_source state,
     svk_stamp stamp = refused->stamp;
     stamp.generation = 1;
     svk_file_info like = rescue_likeness(slots, slot, stamp.saved_at);
-    svk_file_place place = {kit->model.format, SVK_PART_RESCUE, 1};
+    svk_file_place place = {kit->model.format, SVK_ROLE_RESCUE, 1};
     svk_filename name;
     svk_filename temporary;
     svk_claim claim;

@@ -1,7 +1,7 @@
 #include "slot/slots.h"
 
 #include "base/checksum.h"
-#include "slot/queue.h"
+#include "kit/queue.h"
 
 #include <stdio.h>
 

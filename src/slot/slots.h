@@ -2,10 +2,10 @@
 #ifndef SVK_SLOTS_H
 #define SVK_SLOTS_H
 
-#include "slot/folder.h"
-#include "slot/kit.h"
-#include "slot/memos.h"
-#include "slot/playthroughs.h"
+#include "kit/kit.h"
+#include "kit/playthroughs.h"
+#include "slot/history.h"
+#include "storage/folder.h"
 
 struct svk_slots {
     /* Fixed once open. Tests replace `folder.files` and `now` before their first call. */

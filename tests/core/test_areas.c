@@ -1,7 +1,7 @@
 /* Areas: the set, the bound area, and areas that are older than their game. */
 #include "core/harness.h"
 #include "core/suites.h"
-#include "slot/kit.h"
+#include "kit/kit.h"
 
 typedef struct Map {
     int *keys;

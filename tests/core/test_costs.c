@@ -1,7 +1,7 @@
 /* A small file cannot cost much time or memory, and real saves that compress well still load.
  * The allocators are capped here, and the time by the test's timeout. */
 #include "core/harness.h"
-#include "slot/kit.h"
+#include "kit/kit.h"
 #include "state/pass.h"
 #include "support/forge.h"
 #include "support/repetition.h"

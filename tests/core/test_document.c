@@ -3,7 +3,7 @@
 #include "core/suites.h"
 #include "document/convert.h"
 #include "fixtures/world.h"
-#include "slot/kit.h"
+#include "kit/kit.h"
 
 static const svk_stamp stamp = {.generation = 41, .saved_at = 1700000000123};
 static savekit *kit;

@@ -1,7 +1,7 @@
 /* The limits hold alike on save and on load, and hostile files cost little. */
 #include "core/harness.h"
 #include "core/suites.h"
-#include "slot/kit.h"
+#include "kit/kit.h"
 #include "support/system.h"
 
 typedef struct Link {

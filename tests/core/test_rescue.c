@@ -2,7 +2,7 @@
 #include "core/harness.h"
 #include "core/suites.h"
 #include "document/convert.h"
-#include "slot/kit.h"
+#include "kit/kit.h"
 
 typedef int Hue;
 typedef uint8_t Size;

@@ -2,7 +2,7 @@
  * are damaged and moved. */
 #include "core/harness.h"
 #include "core/suites.h"
-#include "slot/kit.h"
+#include "kit/kit.h"
 #include "support/forge.h"
 
 enum { ENTRY_COUNT = 3000, IMAGE_SIZE = 200000 };

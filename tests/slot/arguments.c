@@ -1,5 +1,6 @@
 /* Wrong arguments, and the contract of the storage in memory. */
-#include "slot/gameless.h"
+#include "kit/kit.h"
+#include "slot/paths.h"
 #include "slot/scene.h"
 
 static void calls_on_slots_need_a_kit(void **state) {
@@ -63,7 +64,7 @@ static void a_storage_needs_each_of_its_functions(void **state) {
 static void a_path_that_is_too_long_is_refused(void **state) {
     scene *s = *state;
     char *path = must_format("%0*d/a", SVK_FOLDER_MAX + 1, 0);
-    assert_null(svk_gameless_open(path, &s->result));
+    assert_null(svk_schemaless_open(path, &s->result));
     assert_contains(s->result.message, "config.folder");
     assert_false(svk_write_path(path, NULL, (svk_content){0}, &s->result));
     assert_contains(s->result.message, "too long");

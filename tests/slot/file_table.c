@@ -1,5 +1,6 @@
 /* The calls that the slot layer makes, and what it does with their answers. */
-#include "slot/gameless.h"
+#include "kit/kit.h"
+#include "slot/paths.h"
 #include "slot/scene.h"
 
 static struct {
@@ -335,14 +336,14 @@ static void a_folder_in_the_way_is_an_error(void **state) {
 static void a_kit_without_a_game_judges_no_version(void **state) {
     scene *s = *state;
     save_scores(s, "a", 1, 2);
-    savekit *kit = svk_gameless_open(s->folder, &s->result);
+    savekit *kit = svk_schemaless_open(s->folder, &s->result);
     savekit_entries list;
     assert_ok(savekit_list(kit, &list, &s->result), &s->result);
     assert_int_equal(list.entries[0].status, SAVEKIT_OK);
     assert_int_equal(list.entries[0].version, 2);
     savekit_free(kit, list.entries);
     assert_ok(savekit_restore(kit, "a", NULL, &s->result), &s->result);
-    svk_gameless_close(kit);
+    (void)savekit_close(kit);
     assert_int_equal(load_score(s, "a"), 1);
 }
 

@@ -1,6 +1,6 @@
-#include "slot/queue.h"
+#include "kit/queue.h"
 
-#include "slot/outcomes.h"
+#include "kit/outcomes.h"
 
 typedef struct save_job {
     svk_outcome outcome; /* First, so that a finished job can become one. It names the slot. */

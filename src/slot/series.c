@@ -1,6 +1,6 @@
-#include "slot/keep.h"
+#include "slot/series.h"
 
-#include "slot/copies.h"
+#include "slot/transfer.h"
 
 static const char *series_name(svk_filename *name, const svk_claim *claim, svk_file_place series,
                                unsigned number) {
@@ -11,7 +11,7 @@ static const char *series_name(svk_filename *name, const svk_claim *claim, svk_f
 /* The first number from 1 that has no file, or 0 if the series is full. */
 static bool find_gap(const svk_claim *claim, svk_file_place series, unsigned *gap,
                      savekit_result *result) {
-    unsigned bound = svk_series_bound(claim->slots, series.part);
+    unsigned bound = svk_series_bound(claim->slots, series.role);
     for (*gap = 1; *gap <= bound; ++*gap) {
         svk_filename name;
         svk_file_info info;
@@ -55,7 +55,7 @@ static bool spare_if_loaded(svk_keeping *keeping, svk_found oldest, savekit_resu
     if (!pin) {
         return true;
     }
-    svk_file_place place = {oldest.place.format, SVK_PART_LOADED,
+    svk_file_place place = {oldest.place.format, SVK_ROLE_LOADED,
                             1 + (unsigned)(pin - keeping->memo->pins)};
     svk_filename name;
     svk_name_file(&name, claim->slot, place);
@@ -114,7 +114,7 @@ static bool choose_evicted(const svk_keeping *keeping, const svk_found *incoming
     }
     svk_neighbours near = {0};
     bool found = svk_keep_neighbours(keeping, true, &near, result);
-    if (found && series.part != SVK_PART_DAMAGED) {
+    if (found && series.role != SVK_ROLE_DAMAGED) {
         svk_found arriving = *incoming;
         arriving.place = series;
         found = svk_neighbours_add(&near, slots, &arriving, result);
@@ -139,7 +139,7 @@ static bool move_series_down(svk_keeping *keeping, svk_staged_file move, unsigne
         return false;
     }
     if (!gap) {
-        gap = svk_series_bound(claim->slots, series.part);
+        gap = svk_series_bound(claim->slots, series.role);
         svk_found oldest = {.place = series};
         series_name(&oldest.name, claim, series, gap);
         if (!spare_if_loaded(keeping, oldest, result)) {
@@ -163,7 +163,7 @@ static bool plan_move(const svk_keeping *keeping, const svk_found *incoming,
                       savekit_result *result) {
     unsigned gap = 0;
     *enters = true;
-    if (move->series.part == SVK_PART_BACKUP) {
+    if (move->series.role == SVK_ROLE_BACKUP) {
         return true;
     }
     if (!find_gap(keeping->claim, move->series, &gap, result)) {
@@ -209,7 +209,7 @@ static bool clear_stage(svk_keeping *keeping, const svk_found *file, svk_file_pl
     return svk_remove(&slots->folder, left.name.text, result);
 }
 
-static bool enter_series(svk_keeping *keeping, const svk_found *file, svk_part part,
+static bool enter_series(svk_keeping *keeping, const svk_found *file, svk_role part,
                          svk_admission admission, bool *enters, savekit_result *result) {
     const svk_claim *claim = keeping->claim;
     bool two_copies = svk_two_copies(claim->slots);
@@ -239,7 +239,7 @@ static bool enter_series(svk_keeping *keeping, const svk_found *file, svk_part p
 }
 
 /* Whether one of a series' first members has the file's bytes; if so, `*name` is that one. */
-static bool find_in_series(const svk_claim *claim, const svk_found *file, svk_part part,
+static bool find_in_series(const svk_claim *claim, const svk_found *file, svk_role part,
                            unsigned members, svk_filename *name, bool *found,
                            savekit_result *result) {
     svk_file_place series = {file->place.format, part, 0};
@@ -255,7 +255,7 @@ static bool find_in_series(const svk_claim *claim, const svk_found *file, svk_pa
 
 bool svk_keep_as_backup(svk_keeping *keeping, const svk_found *file, savekit_result *result) {
     const svk_slots *slots = keeping->claim->slots;
-    if (svk_series_bound(slots, SVK_PART_BACKUP) == 0) {
+    if (svk_series_bound(slots, SVK_ROLE_BACKUP) == 0) {
         /* The older of two copies may be the only backup. */
         return !slots->backups || spare_if_loaded(keeping, *file, result);
     }
@@ -263,13 +263,13 @@ bool svk_keep_as_backup(svk_keeping *keeping, const svk_found *file, savekit_res
     svk_filename name;
     bool there = false;
     if (svk_two_copies(slots) &&
-        !find_in_series(keeping->claim, file, SVK_PART_BACKUP, 1, &name, &there, result)) {
+        !find_in_series(keeping->claim, file, SVK_ROLE_BACKUP, 1, &name, &there, result)) {
         return false;
     }
-    return there || enter_series(keeping, file, SVK_PART_BACKUP, SVK_ALWAYS, &there, result);
+    return there || enter_series(keeping, file, SVK_ROLE_BACKUP, SVK_ALWAYS, &there, result);
 }
 
-bool svk_is_kept(const svk_claim *claim, const svk_found *file, svk_part series,
+bool svk_is_kept(const svk_claim *claim, const svk_found *file, svk_role series,
                  svk_filename *name) {
     savekit_result ignored;
     bool there = false;
@@ -280,7 +280,7 @@ bool svk_is_kept(const svk_claim *claim, const svk_found *file, svk_part series,
     return *name->text;
 }
 
-bool svk_keep_aside(svk_keeping *keeping, const svk_found *file, svk_part series,
+bool svk_keep_aside(svk_keeping *keeping, const svk_found *file, svk_role series,
                     svk_admission admission, svk_filename *name, savekit_result *result) {
     /* A file that is kept already must not push another out. */
     if (!svk_is_kept(keeping->claim, file, series, name)) {

@@ -1,5 +1,5 @@
 /* The public calls on a set of areas. */
-#include "slot/queue.h"
+#include "kit/queue.h"
 #include "state/area_set.h"
 #include "json/head.h"
 

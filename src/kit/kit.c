@@ -1,5 +1,5 @@
 /* The public calls that need no slot. */
-#include "slot/kit.h"
+#include "kit/kit.h"
 
 #include "base/result.h"
 #include "migrate/integers.h"

@@ -1,4 +1,4 @@
-#include "slot/playthroughs.h"
+#include "kit/playthroughs.h"
 
 #include "base/checksum.h"
 #include "base/result.h"

@@ -1,4 +1,4 @@
-#include "slot/copies.h"
+#include "slot/transfer.h"
 
 #include "base/checksum.h"
 

@@ -1,6 +1,6 @@
-#include "slot/folder.h"
+#include "storage/folder.h"
 
-#include "slot/dates.h"
+#include "storage/dates.h"
 
 /* Virus scanners and cloud clients let go within this long. */
 #define HELD_PATIENCE_MICROSECONDS 2000000

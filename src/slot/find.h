@@ -64,7 +64,7 @@ bool svk_survey_extras(const svk_slots *slots, const char *slot, svk_buffer *ext
                        savekit_result *result);
 
 /* The same for one part, in both formats. */
-bool svk_survey_series(const svk_slots *slots, const char *slot, svk_part part, svk_buffer *files,
+bool svk_survey_series(const svk_slots *slots, const char *slot, svk_role part, svk_buffer *files,
                        savekit_result *result);
 
 /* A server's folder must not make a kit slow, and no player has more slots than this. */
@@ -75,7 +75,7 @@ bool svk_survey_series(const svk_slots *slots, const char *slot, svk_part part, 
 bool svk_survey_folder(const svk_slots *slots, svk_buffer *saves);
 
 /* How many files a series holds. */
-unsigned svk_series_bound(const svk_slots *slots, svk_part part);
+unsigned svk_series_bound(const svk_slots *slots, svk_role part);
 
 /* Sorts the examined files of an array, newest first. */
 void svk_found_sort(svk_buffer *files);

@@ -1,8 +1,8 @@
-#include "slot/gameless.h"
+#include "slot/paths.h"
 
 #include "slot/commit.h"
 
-savekit *svk_gameless_open(const char *folder, savekit_result *result) {
+savekit *svk_schemaless_open(const char *folder, savekit_result *result) {
     savekit_result spare;
     result = svk_result_begin(result, &spare);
     savekit_config config = savekit_config_(NULL, 0, folder);
@@ -16,18 +16,10 @@ savekit *svk_gameless_open(const char *folder, savekit_result *result) {
         if (svk_slots_open(kit, &config, result)) {
             return kit;
         }
-        svk_gameless_close(kit);
+        (void)savekit_close(kit);
     }
     (void)svk_result_end(result, NULL);
     return NULL;
-}
-
-void svk_gameless_close(savekit *kit) {
-    if (kit) {
-        svk_env env = kit->env;
-        (void)svk_slots_close(kit);
-        svk_free(&env, kit);
-    }
 }
 
 bool svk_path_open(svk_path_reader *file, const char *path, savekit_result *result) {
@@ -95,7 +87,7 @@ static bool write_claimed(const path_write *job, const svk_claim *claim, savekit
 static bool write_to_slot(const path_write *job, const char *slot, savekit_format format,
                           bool had_lock, savekit_result *result) {
     const char *folder = job->file.folder.path;
-    savekit *kit = svk_gameless_open(*folder ? folder : ".", result);
+    savekit *kit = svk_schemaless_open(*folder ? folder : ".", result);
     if (!kit) {
         return false;
     }
@@ -103,7 +95,7 @@ static bool write_to_slot(const path_write *job, const char *slot, savekit_forma
     bool done = svk_claim_take(&claim, kit->slots, slot, SVK_CLAIM_EXISTING, result) &&
                 write_claimed(job, &claim, format, result);
     svk_claim_drop(&claim, !had_lock);
-    svk_gameless_close(kit);
+    (void)savekit_close(kit);
     return done;
 }
 
@@ -119,7 +111,7 @@ bool svk_write_path(const char *path, const svk_header *source, svk_content cont
     svk_filename slot;
     svk_file_place place;
     if (source && svk_name_parse_file(job.file.name, &slot, &place) &&
-        place.part == SVK_PART_MAIN) {
+        place.role == SVK_ROLE_MAIN) {
         svk_filename name;
         svk_file_info lock;
         bool had_lock =

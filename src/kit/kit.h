@@ -22,6 +22,8 @@ bool svk_slots_open(savekit *kit, const savekit_config *config, savekit_result *
  * that nobody collected. */
 savekit_status svk_slots_close(savekit *kit);
 
+savekit *svk_schemaless_open(const char *folder, savekit_result *result);
+
 /* Fails with MISUSE for NULL. */
 bool svk_check_kit(const savekit *kit, savekit_result *result);
 

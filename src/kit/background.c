@@ -1,6 +1,6 @@
 /* The public calls for background saves. */
-#include "slot/outcomes.h"
-#include "slot/queue.h"
+#include "kit/outcomes.h"
+#include "kit/queue.h"
 
 savekit_status savekit_save_background(savekit *kit, const char *slot, savekit_source state,
                                        savekit_result *result) {

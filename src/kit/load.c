@@ -160,7 +160,7 @@ savekit_status savekit_load_rescue(savekit *kit, const char *slot, savekit_targe
     if (svk_backups_gather(kit, call.slot, SVK_PEEK, &files, call.result)) {
         size_t at = 0;
         while (at < svk_found_count(&files) &&
-               svk_found_at(&files, at)->place.part != SVK_PART_RESCUE) {
+               svk_found_at(&files, at)->place.role != SVK_ROLE_RESCUE) {
             at++;
         }
         if (at < svk_found_count(&files)) {

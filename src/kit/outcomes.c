@@ -1,4 +1,4 @@
-#include "slot/outcomes.h"
+#include "kit/outcomes.h"
 
 bool svk_is_failure(savekit_status status) {
     return status != SAVEKIT_OK && status != SAVEKIT_SUPERSEDED;

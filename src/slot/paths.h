@@ -3,12 +3,7 @@
 #define SVK_GAMELESS_H
 
 #include "savekit.h"
-#include "slot/folder.h"
-
-/* A kit for the public calls that take no state. It judges no game's version, and its listings
- * sweep nothing. NULL on failure, with a complete message. */
-savekit *svk_gameless_open(const char *folder, savekit_result *result);
-void svk_gameless_close(savekit *kit);
+#include "storage/folder.h"
 
 /* It must stay where it is while open, and so must its path. */
 typedef struct svk_path_reader {

@@ -34,12 +34,12 @@ typedef enum svk_admission {
 
 /* Keeps an examined file in a series other than the backups. `*name` becomes what it will be called
  * once settled, or "" if it stays out. */
-bool svk_keep_aside(svk_keeping *keeping, const svk_found *file, svk_part series,
+bool svk_keep_aside(svk_keeping *keeping, const svk_found *file, svk_role series,
                     svk_admission admission, svk_filename *name, savekit_result *result);
 
 /* Whether a series of kept files has one with this file's bytes. `*name` is that one, or "". A
  * member that cannot be read is taken to differ. */
-bool svk_is_kept(const svk_claim *claim, const svk_found *file, svk_part series,
+bool svk_is_kept(const svk_claim *claim, const svk_found *file, svk_role series,
                  svk_filename *name);
 
 /* The slot's other files, without those that this commit will push out. They must be freed. */

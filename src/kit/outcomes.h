@@ -2,7 +2,7 @@
 #ifndef SVK_OUTCOMES_H
 #define SVK_OUTCOMES_H
 
-#include "slot/folder.h"
+#include "storage/folder.h"
 
 /* Past this many, the oldest success is dropped, or two like failures are stored as one. */
 #define SVK_OUTCOMES_MAX 64

@@ -2,7 +2,7 @@
 #ifndef SVK_COPIES_H
 #define SVK_COPIES_H
 
-#include "slot/survey.h"
+#include "slot/find.h"
 
 /* `*same` is false if there is no `other`. */
 bool svk_has_same_bytes(const svk_slots *slots, const svk_found *file, const char *other,

@@ -1,7 +1,7 @@
 /* Rotating autosaves: choosing the oldest of several slots. */
+#include "kit/queue.h"
 #include "slot/backups.h"
 #include "slot/order.h"
-#include "slot/queue.h"
 
 #include <stdio.h>
 

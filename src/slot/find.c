@@ -1,4 +1,4 @@
-#include "slot/survey.h"
+#include "slot/find.h"
 
 #include <stdlib.h>
 
@@ -53,7 +53,7 @@ bool svk_survey_find(const svk_slots *slots, const char *slot, svk_survey *surve
     survey->count = 0;
     for (unsigned i = 0; i < (svk_two_copies(slots) ? 4U : 2U); i++) {
         svk_file_place place = {i % 2 ? SAVEKIT_BINARY : SAVEKIT_JSON,
-                                i / 2 ? SVK_PART_ALTERNATE : SVK_PART_MAIN, 1};
+                                i / 2 ? SVK_ROLE_ALTERNATE : SVK_ROLE_MAIN, 1};
         bool exists = false;
         svk_found *found = &survey->copies[survey->count];
         if (!look_for(slots, slot, place, found, &exists, result)) {
@@ -180,8 +180,8 @@ void svk_survey_peek(savekit *kit, const char *slot, svk_found *save) {
     svk_reader_close(&reader);
 }
 
-unsigned svk_series_bound(const svk_slots *slots, svk_part part) {
-    if (part != SVK_PART_BACKUP) {
+unsigned svk_series_bound(const svk_slots *slots, svk_role part) {
+    if (part != SVK_ROLE_BACKUP) {
         return SVK_KEPT_FILES_MAX;
     }
     /* The older of two copies is the first backup. */
@@ -191,10 +191,10 @@ unsigned svk_series_bound(const svk_slots *slots, svk_part part) {
 static bool find_series(const svk_slots *slots, const char *slot, svk_file_place place,
                         svk_buffer *extras, savekit_result *result) {
     /* The game may once have kept more, and a crash during a rotation leaves one gap. */
-    bool series = place.part >= SVK_PART_BACKUP;
-    unsigned last = place.part == SVK_PART_LOADED ? 2 : 1;
+    bool series = place.role >= SVK_ROLE_BACKUP;
+    unsigned last = place.role == SVK_ROLE_LOADED ? 2 : 1;
     if (series) {
-        last = (unsigned)svk_max(svk_series_bound(slots, place.part), 2);
+        last = (unsigned)svk_max(svk_series_bound(slots, place.role), 2);
     }
     for (place.number = series ? 0 : 1; place.number <= last; place.number++) {
         svk_found found;
@@ -205,14 +205,14 @@ static bool find_series(const svk_slots *slots, const char *slot, svk_file_place
         if (exists && !svk_buffer_append(slots->env, extras, &found, sizeof found)) {
             return svk_no_memory(result);
         }
-        if (exists && place.part == SVK_PART_BACKUP) {
+        if (exists && place.role == SVK_ROLE_BACKUP) {
             last = (unsigned)svk_max(last, place.number + 2);
         }
     }
     return true;
 }
 
-bool svk_survey_series(const svk_slots *slots, const char *slot, svk_part part, svk_buffer *files,
+bool svk_survey_series(const svk_slots *slots, const char *slot, svk_role part, svk_buffer *files,
                        savekit_result *result) {
     return find_series(slots, slot, (svk_file_place){SAVEKIT_JSON, part, 1}, files, result) &&
            find_series(slots, slot, (svk_file_place){SAVEKIT_BINARY, part, 1}, files, result);
@@ -221,14 +221,14 @@ bool svk_survey_series(const svk_slots *slots, const char *slot, svk_part part, 
 bool svk_survey_extras(const svk_slots *slots, const char *slot, svk_buffer *extras,
                        savekit_result *result) {
     /* Backups come first, since a save in another process moves files from there to the rest. */
-    if (!svk_survey_series(slots, slot, SVK_PART_BACKUP, extras, result)) {
+    if (!svk_survey_series(slots, slot, SVK_ROLE_BACKUP, extras, result)) {
         return false;
     }
     /* A second copy that came here from storage which cannot rename is just a backup. */
-    size_t first = svk_two_copies(slots) ? SVK_PART_RESCUE : SVK_PART_ALTERNATE;
-    for (size_t part = first; part < SVK_PART_COUNT; part++) {
-        if (part != SVK_PART_BACKUP &&
-            !svk_survey_series(slots, slot, (svk_part)part, extras, result)) {
+    size_t first = svk_two_copies(slots) ? SVK_ROLE_RESCUE : SVK_ROLE_ALTERNATE;
+    for (size_t part = first; part < SVK_ROLE_COUNT; part++) {
+        if (part != SVK_ROLE_BACKUP &&
+            !svk_survey_series(slots, slot, (svk_role)part, extras, result)) {
             return false;
         }
     }
@@ -246,7 +246,7 @@ static bool note_save(const char *name, void *context) {
     folder_survey *survey = context;
     svk_filename slot;
     svk_found found = {0};
-    if (!svk_name_parse_file(name, &slot, &found.place) || found.place.part > SVK_PART_ALTERNATE) {
+    if (!svk_name_parse_file(name, &slot, &found.place) || found.place.role > SVK_ROLE_ALTERNATE) {
         return true;
     }
     svk_name_file(&found.name, slot.text, found.place);
@@ -294,7 +294,7 @@ void svk_found_sort(svk_buffer *files) {
 
 /* A rescue file is not one of the slot's generations. */
 static bool counts_generations(const svk_found *file) {
-    return file->header.stamp.generation && file->place.part != SVK_PART_RESCUE;
+    return file->header.stamp.generation && file->place.role != SVK_ROLE_RESCUE;
 }
 
 void svk_found_sort_slot(svk_buffer *files, size_t first) {

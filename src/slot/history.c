@@ -1,4 +1,4 @@
-#include "slot/memos.h"
+#include "slot/history.h"
 
 static svk_memo *memo_at(const svk_memos *all, size_t number) {
     return ((svk_memo **)(void *)all->memos.data)[number];

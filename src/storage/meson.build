@@ -1,0 +1,1 @@
+library_sources += files('custom.c', 'folder.c', 'in_memory.c')
