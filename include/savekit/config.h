@@ -45,8 +45,11 @@ typedef bool savekit_validator(const void *state, void *user, savekit_result *re
 /* For savekit_config.kind. */
 #define SAVEKIT_KIND_MAX 31
 
+/* Later releases add members only at its end, and none to the structs inside it. So a game works
+ * with a newer library than its header, and with an older one unless it sets a member that that one
+ * lacks, which is MISUSE. The same holds for savekit_storage. */
 typedef struct savekit_config {
-    size_t size; /* Set by SAVEKIT_CONFIG, so that later releases can add members. */
+    size_t size; /* Set by SAVEKIT_CONFIG. */
     const savekit_type *type;
     int version;        /* The version that this build writes, from 1. */
     const char *folder; /* Where the slots are. NULL for a kit that works in memory only. */

@@ -34,6 +34,8 @@ typedef struct savekit_entry {
     /* The same in all the saves that go back to one new game; 0 if the file does not say. */
     uint64_t playthrough;
     uint32_t length; /* How many saves that playthrough had had by then. */
+
+    uint64_t reserved_[8];
 } savekit_entry;
 
 /* Free `entries` with savekit_free. On failure the list is empty. */

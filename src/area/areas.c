@@ -1,13 +1,16 @@
-/* The public calls on a set of areas. */
+/* The public calls on a set of areas. An area stays encoded in memory until the game asks for it.
+ */
+#include "kit/kit.h"
 #include "kit/queue.h"
 #include "state/area_set.h"
 #include "json/head.h"
 
 static bool check_area_call(const savekit *kit, const savekit_areas *areas, const char *name,
                             savekit_result *result) {
-    return svk_check_kit(kit, result) &&
-           ((areas && name) ||
-            svk_fail(result, SAVEKIT_MISUSE, "the set of areas or the name is NULL"));
+    if (kit && (!areas || !name)) {
+        return svk_fail(result, SAVEKIT_MISUSE, "the set of areas or the name is NULL");
+    }
+    return svk_check_kit(kit, result);
 }
 
 /* The model of an area type, or NULL. */
@@ -21,12 +24,17 @@ static svk_model *area_model(savekit *kit, const savekit_type *type, savekit_res
     return NULL;
 }
 
-static bool no_such_area(savekit_result *result) {
-    return svk_fail(result, SAVEKIT_EMPTY, "there is no such area");
+/* NULL, with EMPTY, if there is none. */
+static svk_area *existing_area(svk_area_set *set, const char *name, savekit_result *result) {
+    svk_area *area = svk_area_find(set, name);
+    if (!area) {
+        svk_set_failure(result, SAVEKIT_EMPTY, "there is no such area");
+    }
+    return area;
 }
 
-static bool load_area(svk_model *model, svk_area *area, savekit_target target,
-                      savekit_result *result) {
+static bool decode_area(svk_model *model, svk_area *area, savekit_target target,
+                        savekit_result *result) {
     svk_source source = svk_memory_source(area->bytes, area->size);
     svk_header header;
     svk_excerpt excerpt;
@@ -40,25 +48,18 @@ static bool load_area(svk_model *model, svk_area *area, savekit_target target,
     return loaded;
 }
 
-/* The slot that a set came from has an area that will not load, so the next save keeps its file. */
-static void spoil_origin(savekit *kit, svk_area_set *set, const savekit_result *failure) {
-    svk_memo *memo = NULL;
-    if (set->origin && kit->slots && svk_is_verdict(failure->status)) {
-        memo = svk_memo_of_branch(&kit->slots->memos, set->origin);
-    }
-    if (memo) {
-        svk_queue_finish(kit->slots, memo->slot);
-        memo->area_failed = true;
-        set->origin = 0;
-    }
-}
-
-static bool load_area_of(savekit *kit, svk_model *model, svk_area_set *set, svk_area *area,
-                         savekit_target target, savekit_result *result) {
-    if (load_area(model, area, target, result)) {
+/* After a failure, the next save to the slot that the set came from keeps the file it replaces. */
+static bool load_area(savekit *kit, svk_model *model, svk_area_set *set, svk_area *area,
+                      savekit_target target, savekit_result *result) {
+    if (decode_area(model, area, target, result)) {
         return true;
     }
-    spoil_origin(kit, set, result);
+    svk_history *origin = set->origin ? svk_history_of_branch(&kit->histories, set->origin) : NULL;
+    if (origin && svk_is_verdict(result->status)) {
+        svk_queue_finish(kit->queue, origin->slot);
+        origin->area_failed = true;
+        set->origin = 0;
+    }
     return false;
 }
 
@@ -78,22 +79,26 @@ static bool enter_area(savekit *kit, savekit_areas *areas, const char *name, sav
         return false;
     }
     svk_area *area = svk_area_find(areas->set_, name);
-    bool visited = area != NULL;
-    area = visited ? area : add_area(kit, areas, name, result);
-    if (!area) {
-        return false;
-    }
-    if (visited ? !load_area_of(kit, model, areas->set_, area, target, result)
-                : !svk_document_init(model, target, result)) {
-        if (!visited) {
-            svk_area_remove(areas->set_, area);
+    if (area) {
+        if (!load_area(kit, model, areas->set_, area, target, result)) {
+            return false;
         }
-        return false;
+    } else {
+        area = add_area(kit, areas, name, result);
+        if (!area) {
+            return false;
+        }
+        if (!svk_document_init(model, target, result)) {
+            svk_area_remove(areas->set_, area);
+            return false;
+        }
+        /* Not a failure: the area is entered all the same. */
+        svk_set_failure(result, SAVEKIT_EMPTY, "this is the first visit");
     }
     areas->set_->bound = area->name;
     areas->set_->model = model;
     areas->set_->live = (savekit_source){target.type, target.data};
-    return visited || svk_fail(result, SAVEKIT_EMPTY, "this is the first visit");
+    return true;
 }
 
 savekit_status savekit_area_enter(savekit *kit, savekit_areas *areas, const char *name,
@@ -102,7 +107,9 @@ savekit_status savekit_area_enter(savekit *kit, savekit_areas *areas, const char
     svk_excerpt subject; /* The name may lie in the area that the call frees. */
     (void)svk_quote(&subject, name, name ? strlen(name) : 0);
     result = svk_result_begin(result, &spare);
-    (void)(check_area_call(kit, areas, name, result) && enter_area(kit, areas, name, area, result));
+    if (check_area_call(kit, areas, name, result)) {
+        (void)enter_area(kit, areas, name, area, result);
+    }
     return svk_result_end(result, subject.text);
 }
 
@@ -155,57 +162,60 @@ static bool check_replaceable(savekit *kit, const svk_area *area, savekit_result
 static bool put_area(savekit *kit, savekit_areas *areas, const char *name, savekit_source source,
                      savekit_result *result) {
     svk_model *model = area_model(kit, source.type, result);
-    svk_area *area = svk_area_find(areas->set_, name);
-    bool fresh = !area;
     if (!model) {
         return false;
     }
+    svk_area *area = svk_area_find(areas->set_, name);
     if (area && area->name == areas->set_->bound) {
         return svk_fail(result, SAVEKIT_MISUSE, "the player is in this area; leave it first");
     }
-    if (area && !check_replaceable(kit, area, result)) {
+    if (area) {
+        return check_replaceable(kit, area, result) &&
+               svk_document_store_area(model, source, area, result);
+    }
+    area = add_area(kit, areas, name, result);
+    if (area && !svk_document_store_area(model, source, area, result)) {
+        svk_area_remove(areas->set_, area);
         return false;
     }
-    area = fresh ? add_area(kit, areas, name, result) : area;
-    if (!area || svk_document_store_area(model, source, area, result)) {
-        return area != NULL;
-    }
-    if (fresh) {
-        svk_area_remove(areas->set_, area);
-    }
-    return false;
+    return area != NULL;
 }
 
 savekit_status savekit_area_put(savekit *kit, savekit_areas *areas, const char *name,
                                 savekit_source area, savekit_result *result) {
     savekit_result spare;
     result = svk_result_begin(result, &spare);
-    (void)(check_area_call(kit, areas, name, result) && put_area(kit, areas, name, area, result));
+    if (check_area_call(kit, areas, name, result)) {
+        (void)put_area(kit, areas, name, area, result);
+    }
     return svk_result_end(result, name);
 }
 
 static bool get_area(savekit *kit, svk_area_set *set, const char *name, savekit_target target,
                      savekit_result *result) {
     svk_model *model = area_model(kit, target.type, result);
-    svk_area *area = svk_area_find(set, name);
-    if (!model || !area) {
-        return model && no_such_area(result);
+    svk_area *area = model ? existing_area(set, name, result) : NULL;
+    if (!area) {
+        return false;
     }
     if (set->bound && target.data == set->live.data) {
         return svk_fail(
             result, SAVEKIT_MISUSE,
             "that struct is bound to another visit; use savekit_area_enter, or leave first");
     }
-    return (area->name != set->bound || svk_document_store_bound(set, result)) &&
-           load_area_of(kit, model, set, area, target, result);
+    if (area->name == set->bound && !svk_document_store_bound(set, result)) {
+        return false;
+    }
+    return load_area(kit, model, set, area, target, result);
 }
 
 savekit_status savekit_area_get(savekit *kit, const savekit_areas *areas, const char *name,
                                 savekit_target area, savekit_result *result) {
     savekit_result spare;
     result = svk_result_begin(result, &spare);
-    (void)(check_area_call(kit, areas, name, result) &&
-           get_area(kit, areas->set_, name, area, result));
+    if (check_area_call(kit, areas, name, result)) {
+        (void)get_area(kit, areas->set_, name, area, result);
+    }
     return svk_result_end(result, name);
 }
 
@@ -217,8 +227,7 @@ savekit_status savekit_area_remove(savekit *kit, savekit_areas *areas, const cha
                                    savekit_result *result) {
     savekit_result spare;
     result = svk_result_begin(result, &spare);
-    if (check_area_call(kit, areas, name, result) &&
-        (savekit_area_exists(areas, name) || no_such_area(result))) {
+    if (check_area_call(kit, areas, name, result) && existing_area(areas->set_, name, result)) {
         svk_area_remove(areas->set_, svk_area_find(areas->set_, name));
     }
     return svk_result_end(result, name);
@@ -228,12 +237,15 @@ savekit_status savekit_area_rename(savekit *kit, savekit_areas *areas, const cha
                                    const char *to, savekit_result *result) {
     savekit_result spare;
     result = svk_result_begin(result, &spare);
-    (void)(check_area_call(kit, areas, from, result) && check_area_call(kit, areas, to, result) &&
-           (savekit_area_exists(areas, from) || no_such_area(result)) &&
-           (!savekit_area_exists(areas, to) ||
-            svk_fail(result, SAVEKIT_MISUSE, "the new name is taken")) &&
-           (svk_area_rename(areas->set_, svk_area_find(areas->set_, from), to) ||
-            svk_no_memory(result)));
+    if (!check_area_call(kit, areas, from, result) || !check_area_call(kit, areas, to, result) ||
+        !existing_area(areas->set_, from, result)) {
+        return svk_result_end(result, from);
+    }
+    if (svk_area_find(areas->set_, to)) {
+        svk_set_failure(result, SAVEKIT_MISUSE, "the new name is taken");
+    } else if (!svk_area_rename(areas->set_, svk_area_find(areas->set_, from), to)) {
+        (void)svk_no_memory(result);
+    }
     return svk_result_end(result, from);
 }
 

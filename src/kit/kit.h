@@ -1,27 +1,28 @@
-/* The kit: a model of the game's state, its area types and its slots. */
+/* The kit: what a game opens, and what every public call starts from. It joins a model of the
+ * game's state to the place where its slots are kept. An area type is a kit too, with only a model.
+ */
 #ifndef SVK_KIT_H
 #define SVK_KIT_H
 
-#include "document/document.h"
+#include "kit/playthroughs.h"
 #include "savekit.h"
-
-typedef struct svk_slots svk_slots;
+#include "slot/slots.h"
 
 struct savekit {
     svk_env env;
     svk_model model;
-    svk_slots *slots;   /* NULL for an area type. */
     savekit *parent;    /* For an area type, the kit that owns it. */
     savekit *next_area; /* The first area type; for an area type, the next. */
+
+    /* NULL for an area type or a kit that works in memory only, which do not use the rest. */
+    svk_slots *slots;
+    struct svk_queue *queue;
+    svk_dictionary histories; /* svk_history, by slot */
+    svk_playthroughs playthroughs;
 };
 
-/* Sets `kit->slots` from the config's folder, storage, backups and executor. Touches no file. */
-bool svk_slots_open(savekit *kit, const savekit_config *config, savekit_result *result);
-
-/* Finishes background saves and frees `kit->slots`, which may be NULL. Returns the first failure
- * that nobody collected. */
-savekit_status svk_slots_close(savekit *kit);
-
+/* A kit with no game's tables, for the command. It serves the public calls that take no state,
+ * judges no version, and sweeps nothing when it lists. NULL on failure, with a complete message. */
 savekit *svk_schemaless_open(const char *folder, savekit_result *result);
 
 /* Fails with MISUSE for NULL. */

@@ -1,177 +1,105 @@
-/* The public calls that move a game's state to and from a slot. */
-#include "slot/backups.h"
-#include "slot/commit.h"
+/* The public calls that load a game's state from a slot. */
+#include "kit/call.h"
 #include "slot/order.h"
 
-savekit_status savekit_save(savekit *kit, const char *slot, savekit_source state,
-                            savekit_result *result) {
+/* One load of a whole state. */
+typedef struct state_load {
     svk_call call;
-    svk_request request;
-    if (!svk_call_begin(&call, kit, slot, result)) {
-        return svk_call_end(&call);
-    }
-    svk_run *run = svk_request_save(&request, kit, call.slot, state, call.result);
-    if (!run) {
-        return svk_call_end(&call);
-    }
-    svk_state_content content = {&kit->model, state, SVK_STRICT};
-    request.content = svk_content_of_state(&content);
-    if (svk_commit(call.slots, &request, call.result) ||
-        call.result->status == SAVEKIT_UNCONFIRMED) {
-        svk_run_advance(run);
-    } else if (call.result->status == SAVEKIT_INVALID) {
-        svk_rescue(kit, &request, state, call.result);
-    }
-    call.result->version = call.slots->version;
-    return svk_call_end_change(&call);
-}
+    svk_load load;
+    svk_tracked_state *tracked;
+} state_load;
 
-/* One load of a whole state from one of a slot's files. */
-typedef struct slot_load {
-    savekit_target state;
-    svk_mode mode;
-    svk_memo *memo;
-    svk_state_record *played;
-    svk_header header; /* As far as it was read. */
-} slot_load;
-
-/* Takes what the load will need, because nothing may fail once the state has changed. */
-static bool prepare_load(slot_load *load, const svk_call *call, savekit_target state,
-                         svk_mode mode) {
-    *load = (slot_load){.state = state, .mode = mode};
-    load->memo = svk_memo_take(&call->slots->memos, call->slot, call->result);
-    if (!load->memo) {
+/* Begins the call, and allocates all that adopt_save needs: nothing may fail once the state has
+ * changed. */
+static bool begin_load(state_load *job, savekit *kit, const char *slot, savekit_target state,
+                       svk_mode mode, savekit_result *result) {
+    svk_call *call = &job->call;
+    if (!svk_call_begin(call, kit, slot, result)) {
         return false;
     }
-    load->played = svk_playthroughs_expect(&call->slots->playthroughs, state.data, call->result);
-    if (!load->played) {
+    job->load = (svk_load){call->slot, state, mode,
+                           svk_history_of(&kit->histories, call->slot, call->result)};
+    if (!job->load.history) {
         return false;
     }
-    load->played->takes_loads = true;
+    job->tracked = svk_playthroughs_track(&kit->playthroughs, state.data, call->result);
+    if (!job->tracked) {
+        return false;
+    }
+    job->tracked->is_load_target = true;
     return true;
 }
 
-/* The state goes on with the file's playthrough. */
-static bool load_and_adopt(savekit *kit, slot_load *load, const svk_reader *reader,
-                           savekit_result *result) {
-    const svk_stamp *stamp = &load->header.stamp;
-    if (!svk_document_load(&kit->model, &reader->source, load->state, load->mode, &load->header,
-                           result)) {
-        return false;
-    }
-    svk_playthroughs_fill(&kit->slots->playthroughs, load->played, stamp);
-    svk_lineage lineage = load->played->run->ancestry.lineage;
+/* The loaded state goes on with the save's playthrough, on a new branch. */
+static void adopt_save(state_load *job) {
+    savekit *kit = job->call.kit;
+    const svk_stamp *stamp = &job->load.header.stamp;
+    svk_playthroughs_fill(&kit->playthroughs, job->tracked, stamp);
+    svk_lineage lineage = job->tracked->game->ancestry.lineage;
     svk_order_note(kit->slots, svk_order_of(stamp));
-    svk_memo_pin(load->memo, stamp, lineage.branch);
-    svk_document_mark_areas(&kit->model, load->state.data, lineage.branch);
-    result->playthrough = lineage.playthrough;
-    return true;
+    svk_history_note_load(job->load.history, stamp, lineage.branch);
+    svk_document_mark_areas(&kit->model, job->load.state.data, lineage.branch);
+    job->call.result->playthrough = lineage.playthrough;
 }
 
-static void load_slot_file(savekit *kit, const svk_call *call, slot_load *load) {
-    svk_survey survey;
-    svk_reader reader;
-    svk_last_seen *seen = &load->memo->seen;
-    if (!svk_survey_open(kit, call->slot, &survey, &reader, call->result)) {
-        seen->known = false;
-        return;
-    }
-    if (load_and_adopt(kit, load, &reader, call->result)) {
-        load->memo->backup_chosen = false;
-    }
-    const svk_stamp *stamp = &load->header.stamp;
-    *seen = (svk_last_seen){
-        .known = svk_is_verdict(call->result->status),
-        .written = seen->written && seen->header.stamp.order == stamp->order &&
-                   svk_same_save(seen->header.stamp.lineage, stamp->lineage),
-        .verdict = call->result->status,
-        .place = survey.copies[0].place,
-        .info = reader.info,
-        .header = load->header,
-        .before = seen->before,
-    };
-    svk_reader_close(&reader);
+/* Whether a failure says nothing against the save, so that no older one should take its place. */
+static bool is_no_fault_of_save(savekit_status status) {
+    return status == SAVEKIT_BUSY || status == SAVEKIT_NO_MEMORY || status == SAVEKIT_MISUSE;
 }
 
 savekit_status savekit_load(savekit *kit, const char *slot, savekit_target state,
                             savekit_result *result) {
-    svk_call call;
-    slot_load load;
-    if (!svk_call_begin(&call, kit, slot, result) ||
-        !prepare_load(&load, &call, state, SVK_STRICT)) {
-        return svk_call_end(&call);
+    state_load job;
+    if (!begin_load(&job, kit, slot, state, SVK_STRICT, result)) {
+        return svk_call_end(&job.call);
     }
-    load_slot_file(kit, &call, &load);
-    savekit_status status = call.result->status;
-    load.memo->load_failed = status != SAVEKIT_OK;
-    if (status != SAVEKIT_OK && status != SAVEKIT_MISUSE && status != SAVEKIT_BUSY &&
-        status != SAVEKIT_NO_MEMORY) {
-        call.result->has_backup = svk_backups_offer(kit, call.slot, state);
+    result = job.call.result;
+    /* This finds the save, and has svk_document_load read, migrate and check it. */
+    bool loaded = svk_slots_load(kit->slots, &job.load, result);
+    job.load.history->load_failed = !loaded;
+    if (loaded) {
+        adopt_save(&job);
+        job.load.history->backup_chosen = false;
+    } else if (!is_no_fault_of_save(result->status)) {
+        result->has_backup = svk_slots_has_backup(kit->slots, &job.load);
     }
-    return svk_call_end(&call);
+    return svk_call_end(&job.call);
+}
+
+savekit_status savekit_load_backup(savekit *kit, const char *slot, const char *file,
+                                   savekit_target state, savekit_result *result) {
+    state_load job;
+    if (begin_load(&job, kit, slot, state, SVK_STRICT, result) &&
+        svk_slots_load_backup(kit->slots, &job.load, file, job.call.result)) {
+        adopt_save(&job);
+        job.load.history->backup_chosen = true;
+    }
+    return svk_call_end(&job.call);
+}
+
+savekit_status savekit_load_rescue(savekit *kit, const char *slot, savekit_target state,
+                                   savekit_result *result) {
+    state_load job;
+    if (begin_load(&job, kit, slot, state, SVK_RELAXED, result) &&
+        svk_slots_load_rescue(kit->slots, &job.load, job.call.result)) {
+        adopt_save(&job);
+    }
+    return svk_call_end(&job.call);
 }
 
 savekit_status savekit_load_summary(savekit *kit, const char *slot, savekit_target state,
                                     savekit_result *result) {
     svk_call call;
-    svk_survey survey;
-    svk_reader reader;
-    if (svk_call_begin(&call, kit, slot, result) &&
-        svk_survey_open(kit, call.slot, &survey, &reader, call.result)) {
-        svk_header header;
-        if (svk_document_load(&kit->model, &reader.source, state, SVK_SUMMARY, &header,
-                              call.result)) {
-            call.result->playthrough = svk_lineage_of(&header.stamp).playthrough;
+    if (svk_call_begin(&call, kit, slot, result)) {
+        svk_load load = {call.slot, state, SVK_SUMMARY};
+        if (svk_slots_load(kit->slots, &load, call.result)) {
+            call.result->playthrough = svk_lineage_of(&load.header.stamp).playthrough;
         }
-        svk_reader_close(&reader);
     }
     return svk_call_end(&call);
 }
 
-/* An svk_backup_use, for a slot_load. */
-static bool load_found_file(savekit *kit, svk_found *file, void *load, savekit_result *result) {
-    svk_reader reader;
-    bool loaded = svk_reader_open(&reader, &kit->slots->folder, file->name.text, result) &&
-                  load_and_adopt(kit, load, &reader, result);
-    svk_reader_close(&reader);
-    return loaded;
-}
-
-savekit_status savekit_load_backup(savekit *kit, const char *slot, const char *file,
-                                   savekit_target state, savekit_result *result) {
-    svk_call call;
-    slot_load load;
-    if (svk_call_begin(&call, kit, slot, result) && prepare_load(&load, &call, state, SVK_STRICT) &&
-        svk_backups_try(kit, call.slot, file, load_found_file, &load, call.result)) {
-        load.memo->backup_chosen = true;
-    }
-    return svk_call_end(&call);
-}
-
-savekit_status savekit_load_rescue(savekit *kit, const char *slot, savekit_target state,
-                                   savekit_result *result) {
-    svk_call call;
-    slot_load load;
-    if (!svk_call_begin(&call, kit, slot, result) ||
-        !prepare_load(&load, &call, state, SVK_RELAXED)) {
-        return svk_call_end(&call);
-    }
-    svk_buffer files = {0};
-    if (svk_backups_gather(kit, call.slot, SVK_PEEK, &files, call.result)) {
-        size_t at = 0;
-        while (at < svk_found_count(&files) &&
-               svk_found_at(&files, at)->place.role != SVK_ROLE_RESCUE) {
-            at++;
-        }
-        if (at < svk_found_count(&files)) {
-            (void)load_found_file(kit, svk_found_at(&files, at), &load, call.result);
-        } else {
-            svk_set_failure(call.result, SAVEKIT_EMPTY, "there is no rescue file");
-        }
-    }
-    svk_buffer_free(&kit->env, &files);
-    return svk_call_end(&call);
-}
+/* ---- The latest save ---- */
 
 /* Whether an entry that will not load says too little for its place in the list to be trusted. */
 static bool is_undated(const savekit_entry *entry) {
@@ -212,10 +140,7 @@ savekit_status savekit_load_latest(savekit *kit, savekit_target state, savekit_r
     for (size_t i = 0; i < list.count; i++) {
         savekit_result attempt;
         savekit_status status = savekit_load(kit, list.entries[i].slot, state, &attempt);
-        /* These say nothing against the save, so an older one must not take its place. */
-        bool stops =
-            status == SAVEKIT_BUSY || status == SAVEKIT_NO_MEMORY || status == SAVEKIT_MISUSE;
-        if (status == SAVEKIT_OK || stops) {
+        if (status == SAVEKIT_OK || is_no_fault_of_save(status)) {
             *result = attempt;
             result->fell_back |= status == SAVEKIT_OK && passed_over;
             break;

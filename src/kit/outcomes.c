@@ -12,17 +12,13 @@ static void drop_outcome(svk_outcomes *outcomes, svk_outcome **link) {
 
 /* Fetches the platform's answers, and returns how many outcomes there are. */
 static size_t refresh_outcomes(svk_outcomes *outcomes) {
-    const svk_files *files = &outcomes->folder->files;
     size_t count = 0;
     for (svk_outcome **link = &outcomes->first; *link;) {
         svk_outcome *outcome = *link;
-        if (outcome->awaiting) {
-            savekit_result *result = &outcome->result;
-            svk_error error = files->persisted(files, outcome->ticket);
-            outcome->awaiting = error.kind == SVK_ERROR_HELD;
-            if (!outcome->awaiting && !svk_file_check(error, "store", "the change", result)) {
-                (void)svk_result_end(result, result->slot);
-            }
+        savekit_result *result = &outcome->result;
+        if (outcome->awaiting && svk_slots_persisted(outcomes->slots, outcome->ticket, result)) {
+            outcome->awaiting = false;
+            (void)svk_result_end(result, result->slot);
         }
         if (outcome->silent && !outcome->awaiting) {
             drop_outcome(outcomes, link);
@@ -34,6 +30,7 @@ static size_t refresh_outcomes(svk_outcomes *outcomes) {
     return count;
 }
 
+/* Drops the oldest plain success, or else merges two like failures. False if it can do neither. */
 static bool shed_outcome(svk_outcomes *outcomes) {
     for (svk_outcome **link = &outcomes->first; *link && (*link)->next; link = &(*link)->next) {
         if (!(*link)->awaiting && !svk_is_failure((*link)->result.status) &&
@@ -58,10 +55,9 @@ static bool shed_outcome(svk_outcomes *outcomes) {
 }
 
 void svk_outcomes_add(svk_outcomes *outcomes, svk_outcome *outcome) {
-    const svk_files *files = &outcomes->folder->files;
-    if (outcome->result.status == SAVEKIT_OK && files->persist) {
+    if (outcome->result.status == SAVEKIT_OK && svk_slots_persist_later(outcomes->slots)) {
         outcome->awaiting = true;
-        outcome->ticket = files->persist(files, outcomes->folder->path);
+        outcome->ticket = svk_slots_persist(outcomes->slots);
     }
     svk_outcome **end = &outcomes->first;
     while (*end) {

@@ -2,7 +2,7 @@
 #ifndef SVK_OUTCOMES_H
 #define SVK_OUTCOMES_H
 
-#include "storage/folder.h"
+#include "slot/slots.h"
 
 /* Past this many, the oldest success is dropped, or two like failures are stored as one. */
 #define SVK_OUTCOMES_MAX 64
@@ -19,7 +19,7 @@ typedef struct svk_outcome {
 
 typedef struct svk_outcomes {
     const svk_env *env;
-    const svk_folder *folder;
+    const svk_slots *slots;
     svk_outcome *first;
 } svk_outcomes;
 

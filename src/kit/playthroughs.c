@@ -2,26 +2,12 @@
 
 #include "base/checksum.h"
 #include "base/result.h"
-#include "platform/platform.h"
 
-/* ---- Runs ---- */
-
-static uint64_t draw_random(svk_playthroughs *all) {
-    svk_moment moment = svk_this_moment();
-    return XXH3_64bits_withSeed(&moment, sizeof moment, ++all->turns);
-}
-
-svk_lineage svk_branch_off(svk_playthroughs *all, svk_lineage lineage) {
-    if (!lineage.playthrough) {
-        lineage.playthrough = 1 + draw_random(all) % SVK_MAX_48_BITS;
-    }
-    lineage.branch = 1 + (uint32_t)(draw_random(all) % UINT32_MAX);
-    return lineage;
-}
+/* ---- Games ---- */
 
 /* A new playthrough that counts as this long already. */
 static svk_ancestry begin_playthrough(svk_playthroughs *all, uint32_t length) {
-    svk_lineage lineage = svk_branch_off(all, (svk_lineage){.length = length});
+    svk_lineage lineage = svk_branch_off(&all->ticks, (svk_lineage){.length = length});
     return (svk_ancestry){.lineage = lineage, .parent = lineage};
 }
 
@@ -30,85 +16,85 @@ static svk_ancestry go_on_from(svk_playthroughs *all, const svk_stamp *stamp) {
     if (!parent.playthrough) {
         return begin_playthrough(all, 0);
     }
-    return (svk_ancestry){svk_branch_off(all, parent), parent, svk_order_of(stamp)};
+    return (svk_ancestry){svk_branch_off(&all->ticks, parent), parent, svk_order_of(stamp)};
 }
 
-svk_lineage svk_run_next(const svk_run *run) {
-    svk_lineage next = run->ancestry.lineage;
+svk_lineage svk_next_lineage(const svk_live_game *game) {
+    svk_lineage next = game->ancestry.lineage;
     next.length += next.length < UINT32_MAX;
     return next;
 }
 
-void svk_run_advance(svk_run *run) {
-    run->ancestry.lineage = svk_run_next(run);
+void svk_count_save(svk_live_game *game) {
+    game->ancestry.lineage = svk_next_lineage(game);
 }
 
-static uint64_t playthrough_of(const svk_run *run) {
-    return run->ancestry.lineage.playthrough;
+static uint64_t playthrough_of(const svk_live_game *game) {
+    return game->ancestry.lineage.playthrough;
 }
 
-/* svk_playthroughs_expect has seen to a spare one. */
-static svk_run *start_run(svk_playthroughs *all, svk_ancestry ancestry) {
-    svk_run *run = all->spare_runs;
-    all->spare_runs = run->next_spare;
-    *run = (svk_run){.ancestry = ancestry, .turn = ++all->turns};
-    return run;
+static svk_live_game *start_game(svk_playthroughs *all, svk_ancestry ancestry) {
+    svk_live_game *game = all->spare_games;
+    SVK_ASSERT(game); /* svk_playthroughs_track has made a spare one. */
+    all->spare_games = game->next_spare;
+    *game = (svk_live_game){.ancestry = ancestry, .tick = ++all->ticks};
+    return game;
 }
 
-/* Points `*user` to a run or to none. A run that nothing uses any more becomes a spare. */
-static void use_run(svk_playthroughs *all, svk_run **user, svk_run *run) {
-    svk_run *former = *user;
-    *user = run;
-    if (run) {
-        run->users++;
+/* Points `*user` to a game or to none. A game that nothing uses any more becomes a spare. */
+static void refer_to_game(svk_playthroughs *all, svk_live_game **user, svk_live_game *game) {
+    svk_live_game *former = *user;
+    *user = game;
+    if (game) {
+        game->users++;
     }
     if (former && --former->users == 0) {
-        former->next_spare = all->spare_runs;
-        all->spare_runs = former;
+        former->next_spare = all->spare_games;
+        all->spare_games = former;
     }
 }
 
 void svk_playthroughs_open(svk_playthroughs *all, const svk_env *env) {
-    *all = (svk_playthroughs){.env = env};
+    *all = (svk_playthroughs){.states = {env, sizeof(svk_tracked_state)}};
     all->opening.ancestry = begin_playthrough(all, 0);
-    use_run(all, &all->latest, &all->opening);
+    refer_to_game(all, &all->latest, &all->opening);
 }
 
 void svk_playthroughs_close(svk_playthroughs *all) {
-    svk_buffer_free(all->env, &all->records);
-    svk_words_free(all->env, &all->addresses);
-    svk_arena_free(all->env, &all->arena);
+    svk_dictionary_free(&all->states);
+    svk_arena_free(all->states.env, &all->arena);
 }
 
 /* ---- Arrivals ---- */
 
-static void forget_arrival(svk_playthroughs *all, const svk_run *run) {
+static void forget_arrival(svk_playthroughs *all, const svk_live_game *game) {
     for (size_t i = 0; i < all->arrival_count; i++) {
-        if (all->arrivals[i] == run) {
-            use_run(all, &all->arrivals[i], NULL);
+        if (all->arrivals[i] == game) {
+            refer_to_game(all, &all->arrivals[i], NULL);
             all->arrival_count--;
             memmove((void *)&all->arrivals[i], (const void *)&all->arrivals[i + 1],
-                    (all->arrival_count - i) * sizeof(svk_run *));
+                    (all->arrival_count - i) * sizeof(svk_live_game *));
             all->arrivals[all->arrival_count] = NULL;
             return;
         }
     }
 }
 
-static void note_arrival(svk_playthroughs *all, svk_run *run) {
+static void note_arrival(svk_playthroughs *all, svk_live_game *game) {
     if (all->arrival_count == SVK_ARRIVALS_MAX) {
         forget_arrival(all, all->arrivals[0]);
     }
-    use_run(all, &all->arrivals[all->arrival_count++], run);
+    refer_to_game(all, &all->arrivals[all->arrival_count++], game);
 }
 
-/* The latest that arrived after a turn, leaving out those of one playthrough. NULL if none. */
-static svk_run *arrival_since(const svk_playthroughs *all, uint64_t turn, uint64_t except,
-                              bool released_too) {
+/* The latest that arrived after a tick, leaving out those of one playthrough. NULL if none. */
+static svk_live_game *arrival_since(const svk_playthroughs *all, uint64_t tick, uint64_t except,
+                                    bool released_too) {
     for (size_t i = all->arrival_count; i-- > 0 && !all->serves_many;) {
-        svk_run *run = all->arrivals[i];
-        if (run->turn > turn && playthrough_of(run) != except && (released_too || !run->released)) {
-            return run;
+        svk_live_game *game = all->arrivals[i];
+        if (game->tick > tick && playthrough_of(game) != except &&
+            (released_too || !game->released)) {
+            return game;
         }
     }
     return NULL;
@@ -116,171 +102,158 @@ static svk_run *arrival_since(const svk_playthroughs *all, uint64_t turn, uint64
 
 /* ---- Addresses ---- */
 
-static svk_text address_as_word(const void *const *address) {
-    return (svk_text){(const char *)address, sizeof *address};
+static svk_tracked_state *find_state(const svk_playthroughs *all, const void *address) {
+    return svk_dictionary_find(&all->states, (svk_text){(const char *)&address, sizeof address});
 }
 
-static svk_state_record *find_record_at(const svk_playthroughs *all, const void *address) {
-    size_t number = svk_words_find(all->env, &all->addresses, address_as_word(&address));
-    return number == SVK_NONE ? NULL : ((svk_state_record **)(void *)all->records.data)[number];
-}
-
-/* NULL without memory. */
-static svk_state_record *take_record_at(svk_playthroughs *all, const void *address) {
-    svk_state_record *state = find_record_at(all, address);
-    if (state) {
-        return state;
+/* The entry for an address, old or new. NULL without memory. */
+static svk_tracked_state *add_state(svk_playthroughs *all, const void *address) {
+    size_t count = svk_dictionary_count(&all->states);
+    svk_tracked_state *state =
+        svk_dictionary_add(&all->states, (svk_text){(const char *)&address, sizeof address});
+    if (state && svk_dictionary_count(&all->states) > count) {
+        state->tick = all->last_save_tick;
     }
-    state = svk_arena_take(all->env, &all->arena, 1, sizeof *state);
-    if (!state || !svk_buffer_reserve(all->env, &all->records, sizeof(svk_state_record *))) {
-        return NULL;
-    }
-    *state = (svk_state_record){.address = address, .turn = all->last_save_turn};
-    bool added = false;
-    if (svk_words_add(all->env, &all->addresses, address_as_word(&state->address), &added) ==
-        SVK_NONE) {
-        return NULL;
-    }
-    (void)svk_buffer_append(all->env, &all->records, (const void *)&state,
-                            sizeof(svk_state_record *));
     return state;
 }
 
-svk_state_record *svk_playthroughs_expect(svk_playthroughs *all, const void *address,
+svk_tracked_state *svk_playthroughs_track(svk_playthroughs *all, const void *address,
                                           savekit_result *result) {
-    if (!all->spare_runs) {
-        all->spare_runs = svk_arena_take(all->env, &all->arena, 1, sizeof(svk_run));
+    if (!all->spare_games) {
+        all->spare_games = svk_arena_take(all->states.env, &all->arena, 1, sizeof(svk_live_game));
     }
-    svk_state_record *state = all->spare_runs ? take_record_at(all, address) : NULL;
+    svk_tracked_state *state = all->spare_games ? add_state(all, address) : NULL;
     if (!state) {
         (void)svk_no_memory(result);
     }
     return state;
 }
 
-static void give_run(svk_playthroughs *all, svk_state_record *state, svk_run *run) {
-    use_run(all, &state->run, run);
+static void assign_game(svk_playthroughs *all, svk_tracked_state *state, svk_live_game *game) {
+    refer_to_game(all, &state->game, game);
     state->filled = state->saved = false;
-    state->turn = ++all->turns;
+    state->tick = ++all->ticks;
 }
 
-void svk_playthroughs_fill(svk_playthroughs *all, svk_state_record *state, const svk_stamp *stamp) {
-    svk_run *run = start_run(all, stamp ? go_on_from(all, stamp) : begin_playthrough(all, 0));
-    run->at_player = state->takes_loads;
-    give_run(all, state, run);
+void svk_playthroughs_fill(svk_playthroughs *all, svk_tracked_state *state,
+                           const svk_stamp *stamp) {
+    svk_live_game *game =
+        start_game(all, stamp ? go_on_from(all, stamp) : begin_playthrough(all, 0));
+    game->in_load_target = state->is_load_target;
+    assign_game(all, state, game);
     state->filled = true;
-    note_arrival(all, run);
-    use_run(all, &all->latest, run);
+    note_arrival(all, game);
+    refer_to_game(all, &all->latest, game);
 }
 
 void svk_playthroughs_release(svk_playthroughs *all, const void *address) {
-    svk_state_record *state =
-        all->serves_many ? find_record_at(all, address) : take_record_at(all, address);
+    svk_tracked_state *state =
+        all->serves_many ? find_state(all, address) : add_state(all, address);
     if (!state) {
-        return; /* An address with no record counts as released. */
+        return; /* An address with no entry counts as released. */
     }
     if (state->filled && !state->saved) {
         /* Filled, and now released unsaved: most likely the game only looked at it. But it
          * may have copied or swapped it first, so it still casts doubt. */
-        state->run->released = true;
-        if (all->latest == state->run && all->last_saver && all->last_saver->saved) {
-            use_run(all, &all->latest, all->last_saver->run);
+        state->game->released = true;
+        if (all->latest == state->game && all->last_saver && all->last_saver->saved) {
+            refer_to_game(all, &all->latest, all->last_saver->game);
         }
     }
     /* A game releases its state just before it copies a loaded one over it. */
-    give_run(all, state, arrival_since(all, state->turn, 0, false));
-    state->takes_loads = false;
+    assign_game(all, state, arrival_since(all, state->tick, 0, false));
+    state->is_load_target = false;
 }
 
 /* ---- Saving ---- */
 
 /* For an address that is new or was released. */
-static svk_run *run_for_copy(svk_playthroughs *all, const svk_state_record *state) {
+static svk_live_game *game_for_copy(svk_playthroughs *all, const svk_tracked_state *state) {
     if (all->serves_many) {
-        return start_run(all, begin_playthrough(all, 0));
+        return start_game(all, begin_playthrough(all, 0));
     }
-    svk_run *arrived = arrival_since(all, state->turn, 0, false);
+    svk_live_game *arrived = arrival_since(all, state->tick, 0, false);
     if (!arrived) {
         return all->latest;
     }
-    if (!arrival_since(all, state->turn, playthrough_of(arrived), false)) {
+    if (!arrival_since(all, state->tick, playthrough_of(arrived), false)) {
         return arrived;
     }
-    return start_run(all, begin_playthrough(all, arrived->ancestry.lineage.length));
+    return start_game(all, begin_playthrough(all, arrived->ancestry.lineage.length));
 }
 
 /* `other` may have been copied over the state, or may be a preview or another player's. The length
  * only weighs the files when room runs out, so it is that of the likelier. */
-static uint32_t length_in_doubt(const svk_state_record *state, const svk_run *other) {
-    uint32_t own = state->run->ancestry.lineage.length;
+static uint32_t length_in_doubt(const svk_tracked_state *state, const svk_live_game *other) {
+    uint32_t own = state->game->ancestry.lineage.length;
     uint32_t theirs = other->ancestry.lineage.length;
-    if (state->takes_loads && other->at_player) {
+    if (state->is_load_target && other->in_load_target) {
         return own;
     }
     return theirs && own > theirs ? own : theirs;
 }
 
-svk_run *svk_playthroughs_claim(svk_playthroughs *all, const void *address,
-                                savekit_result *result) {
-    svk_state_record *state = svk_playthroughs_expect(all, address, result);
+svk_live_game *svk_playthroughs_identify(svk_playthroughs *all, const void *address,
+                                         savekit_result *result) {
+    svk_tracked_state *state = svk_playthroughs_track(all, address, result);
     if (!state) {
         return NULL;
     }
-    uint64_t last_used = state->turn;
-    if (!state->run) {
-        give_run(all, state, run_for_copy(all, state));
+    uint64_t last_used = state->tick;
+    if (!state->game) {
+        assign_game(all, state, game_for_copy(all, state));
     }
-    const svk_state_record *before = all->last_saver;
+    const svk_tracked_state *before = all->last_saver;
     if (before && before != state && before->filled && before->saved && state->filled) {
         all->serves_many = true;
     }
-    svk_run *run = state->run;
-    const svk_run *other = arrival_since(all, last_used, playthrough_of(run), true);
+    svk_live_game *game = state->game;
+    const svk_live_game *other = arrival_since(all, last_used, playthrough_of(game), true);
     /* Between two new games there is nothing to mistake. */
-    if (other && (run->ancestry.lineage.length || other->ancestry.lineage.length)) {
-        run->ancestry = begin_playthrough(all, length_in_doubt(state, other));
+    if (other && (game->ancestry.lineage.length || other->ancestry.lineage.length)) {
+        game->ancestry = begin_playthrough(all, length_in_doubt(state, other));
     }
     state->saved = true;
     all->last_saver = state;
-    state->turn = all->last_save_turn = ++all->turns;
-    use_run(all, &all->latest, run);
-    forget_arrival(all, run);
-    return run;
+    state->tick = all->last_save_tick = ++all->ticks;
+    refer_to_game(all, &all->latest, game);
+    forget_arrival(all, game);
+    return game;
 }
 
 /* ---- Bytes in memory ---- */
 
 /* Both formats end with a checksum of all that comes before. */
-static uint64_t mark_of(svk_text bytes) {
+static uint64_t fingerprint_of(svk_text bytes) {
     size_t tail = svk_min(bytes.length, 64);
     return XXH3_64bits_withSeed(bytes.data + bytes.length - tail, tail, bytes.length);
 }
 
-static svk_run *run_at(const svk_playthroughs *all, const svk_state_record *state) {
-    return state && state->run ? state->run : all->latest;
+static svk_live_game *game_at(const svk_playthroughs *all, const svk_tracked_state *state) {
+    return state && state->game ? state->game : all->latest;
 }
 
 void svk_playthroughs_encoded(svk_playthroughs *all, const void *address, svk_text bytes) {
     if (!all->encodings) {
         all->encodings =
-            svk_arena_take(all->env, &all->arena, SVK_ENCODINGS_MAX, sizeof(svk_encoding));
+            svk_arena_take(all->states.env, &all->arena, SVK_ENCODINGS_MAX, sizeof(svk_encoding));
     }
     /* Without memory, decoding them will begin a playthrough, which loses nothing. */
     if (all->encodings) {
         all->encodings[all->encoding_count++ % SVK_ENCODINGS_MAX] = (svk_encoding){
-            mark_of(bytes), playthrough_of(run_at(all, find_record_at(all, address)))};
+            fingerprint_of(bytes), playthrough_of(game_at(all, find_state(all, address)))};
     }
 }
 
-void svk_playthroughs_decoded(svk_playthroughs *all, svk_state_record *state, svk_text bytes,
+void svk_playthroughs_decoded(svk_playthroughs *all, svk_tracked_state *state, svk_text bytes,
                               const svk_stamp *stamp) {
-    svk_run *run = run_at(all, state);
-    uint64_t mark = mark_of(bytes);
+    svk_live_game *game = game_at(all, state);
+    uint64_t fingerprint = fingerprint_of(bytes);
     for (size_t i = 0; i < svk_min(all->encoding_count, SVK_ENCODINGS_MAX); i++) {
-        if (all->encodings[i].mark == mark &&
-            all->encodings[i].playthrough == playthrough_of(run)) {
-            if (state->run != run) {
-                give_run(all, state, run);
+        if (all->encodings[i].fingerprint == fingerprint &&
+            all->encodings[i].playthrough == playthrough_of(game)) {
+            if (state->game != game) {
+                assign_game(all, state, game);
             }
             return;
         }

@@ -14,50 +14,48 @@
 #ifndef SVK_PLAYTHROUGHS_H
 #define SVK_PLAYTHROUGHS_H
 
-#include "base/index.h"
+#include "base/dictionary.h"
 #include "slot/lineage.h"
 
 /* A game in progress. The copies of a state share one. */
-typedef struct svk_run {
+typedef struct svk_live_game {
     svk_ancestry ancestry;
-    size_t users;   /* Addresses, and the kit's own references. */
-    uint64_t turn;  /* When it arrived, counted in calls. */
-    bool at_player; /* It arrived in a struct that the game loads into. */
-    bool released;  /* Its struct was released before any save. */
-    struct svk_run *next_spare;
-} svk_run;
+    size_t users;        /* Addresses, and the kit's own references. */
+    uint64_t tick;       /* When it arrived, counted in `ticks`. */
+    bool in_load_target; /* It arrived in a struct that the game loads into. */
+    bool released;       /* Its struct was released before any save. */
+    struct svk_live_game *next_spare;
+} svk_live_game;
 
 /* What is at one address. */
-typedef struct svk_state_record {
-    const void *address;
-    svk_run *run;     /* NULL once released. */
-    uint64_t turn;    /* When it was last filled, saved or released. */
-    bool takes_loads; /* The game has tried to load straight into it. */
-    bool filled;      /* It got this run from a load or a new game, and not as a copy. */
-    bool saved;       /* Since it got this run. */
-} svk_state_record;
+typedef struct svk_tracked_state {
+    svk_live_game *game; /* NULL once released. */
+    uint64_t tick;       /* When it was last filled, saved or released. */
+    bool is_load_target; /* The game has tried to load straight into it. */
+    bool filled;         /* It got this game from a load or a new game, and not as a copy. */
+    bool saved;          /* Since it got this game. */
+} svk_tracked_state;
 
 /* Bytes that savekit_encode made, which do not say where they belong. */
 typedef struct svk_encoding {
-    uint64_t mark, playthrough;
+    uint64_t fingerprint, playthrough;
 } svk_encoding;
 
 enum { SVK_ARRIVALS_MAX = 8, SVK_ENCODINGS_MAX = 256 };
 
 typedef struct svk_playthroughs {
-    const svk_env *env;
-    svk_arena arena;
-    svk_words addresses;
-    svk_buffer records; /* svk_state_record *, one for each address */
-    svk_run *spare_runs;
+    svk_dictionary states; /* svk_tracked_state, by the bytes of its address */
+    svk_arena arena;       /* Holds the games and the encodings. */
+    svk_live_game *spare_games;
 
-    svk_run opening;                     /* The one that opening the kit began. */
-    svk_run *latest;                     /* Filled or saved last. */
-    svk_run *arrivals[SVK_ARRIVALS_MAX]; /* The latest few, oldest first. */
+    svk_live_game opening;                     /* The one that opening the kit began. */
+    svk_live_game *latest;                     /* Filled or saved last. */
+    svk_live_game *arrivals[SVK_ARRIVALS_MAX]; /* The latest few, oldest first. */
     size_t arrival_count;
-    uint64_t turns, last_save_turn;
-    const svk_state_record *last_saver; /* Or NULL. */
-    bool serves_many;
+    uint64_t ticks; /* Goes up with each event, and so puts them in order. */
+    uint64_t last_save_tick;
+    const svk_tracked_state *last_saver; /* Or NULL. */
+    bool serves_many;                    /* Two states have been saved side by side. */
 
     svk_encoding *encodings; /* The latest, in a ring; NULL before the first. */
     size_t encoding_count;
@@ -67,27 +65,25 @@ typedef struct svk_playthroughs {
 void svk_playthroughs_open(svk_playthroughs *all, const svk_env *env);
 void svk_playthroughs_close(svk_playthroughs *all);
 
-/* The record for a state that is about to be filled, or NULL without memory. It is taken first,
+/* The entry for a state that is about to be filled, or NULL without memory. It is made first,
  * because nothing may fail once the state has changed. */
-svk_state_record *svk_playthroughs_expect(svk_playthroughs *all, const void *address,
+svk_tracked_state *svk_playthroughs_track(svk_playthroughs *all, const void *address,
                                           savekit_result *result);
 /* The state now comes from the save with this stamp or, with NULL, is a new game. */
-void svk_playthroughs_fill(svk_playthroughs *all, svk_state_record *state, const svk_stamp *stamp);
+void svk_playthroughs_fill(svk_playthroughs *all, svk_tracked_state *state, const svk_stamp *stamp);
 void svk_playthroughs_release(svk_playthroughs *all, const void *address);
 
 /* A game may encode its state and decode it again, as for undo, and is then in the same
  * playthrough. The second of these is svk_playthroughs_fill for bytes in memory. */
 void svk_playthroughs_encoded(svk_playthroughs *all, const void *address, svk_text bytes);
-void svk_playthroughs_decoded(svk_playthroughs *all, svk_state_record *state, svk_text bytes,
+void svk_playthroughs_decoded(svk_playthroughs *all, svk_tracked_state *state, svk_text bytes,
                               const svk_stamp *stamp);
 
-/* The run of a state that is about to be saved, or NULL without memory. */
-svk_run *svk_playthroughs_claim(svk_playthroughs *all, const void *address, savekit_result *result);
-/* The lineage for its next save, which svk_run_advance then counts. */
-svk_lineage svk_run_next(const svk_run *run);
-void svk_run_advance(svk_run *run);
-
-/* The same lineage on a new branch; or, if it has no playthrough, a new one. */
-svk_lineage svk_branch_off(svk_playthroughs *all, svk_lineage lineage);
+/* The game of a state that is about to be saved, or NULL without memory. */
+svk_live_game *svk_playthroughs_identify(svk_playthroughs *all, const void *address,
+                                         savekit_result *result);
+/* The lineage for its next save, which svk_count_save then counts. */
+svk_lineage svk_next_lineage(const svk_live_game *game);
+void svk_count_save(svk_live_game *game);
 
 #endif

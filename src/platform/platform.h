@@ -1,7 +1,7 @@
 /* All that savekit asks of an operating system. Paths are UTF-8, with '/' allowed everywhere.
  *
  * Each file function is one attempt at one operation. Retries, the order of operations and the
- * wording of errors belong to the slot layer, so that tests can put faults under all of them. */
+ * wording of errors belong to the layers above, so that tests can put faults under all of them. */
 #ifndef SVK_PLATFORM_H
 #define SVK_PLATFORM_H
 
@@ -120,13 +120,13 @@ struct svk_files {
 
     /* ---- Optional, for a platform whose files are a cache of an asynchronous store ---- */
 
-    /* Called when a kit opens and before each of its calls. Starts fetching the folder if need be,
-     * and fails with HELD until it is there. */
-    svk_error (*ready)(const svk_files *files, const char *folder);
+    /* Called when a kit opens and before each of its calls. Starts fetching the files if need be,
+     * and fails with HELD until they are there. */
+    svk_error (*ready)(const svk_files *files);
     /* As a pair. `persist` starts storing every change made so far. `persisted` gives HELD until
      * that is over, and then its outcome; a ticket is not used again after that. A failure has
      * undone the changes. */
-    uint32_t (*persist)(const svk_files *files, const char *folder);
+    uint32_t (*persist)(const svk_files *files);
     svk_error (*persisted)(const svk_files *files, uint32_t ticket);
 };
 

@@ -1,4 +1,4 @@
-/* What the web shares with the POSIX systems, besides svk_now. */
+/* The POSIX file functions, which both posix.c and web.c build their tables from. */
 #ifndef SVK_POSIX_H
 #define SVK_POSIX_H
 

@@ -1,4 +1,4 @@
-/* Files and locks on Linux, macOS and the other POSIX systems. */
+/* Files, locks and clocks on Linux, macOS and the other POSIX systems. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
@@ -48,7 +48,7 @@ static svk_error posix_outcome(bool succeeded) {
     return succeeded ? (svk_error){0} : posix_error(errno);
 }
 
-static bool posix_lacks(int code) {
+static bool posix_is_unsupported(int code) {
     /* One number on Linux, two on macOS. */
     const int synonyms[] = {ENOTSUP, EOPNOTSUPP};
     return code == synonyms[0] || code == synonyms[1] || code == ENOSYS || code == EINVAL;
@@ -78,7 +78,10 @@ static svk_error posix_describe(const struct stat *status, svk_file_info *info) 
 
 static svk_error posix_describe_open(int descriptor, svk_file_info *info) {
     struct stat status;
-    return fstat(descriptor, &status) == 0 ? posix_describe(&status, info) : posix_error(errno);
+    if (fstat(descriptor, &status) != 0) {
+        return posix_error(errno);
+    }
+    return posix_describe(&status, info);
 }
 
 /* What lies behind a link may be on a drive that is not there, so it is not MISSING. */
@@ -200,7 +203,7 @@ static svk_error posix_flush(int descriptor) {
     if (fcntl(descriptor, F_FULLFSYNC) == 0) {
         return (svk_error){0};
     }
-    if (!posix_lacks(errno) && errno != ENOTTY) {
+    if (!posix_is_unsupported(errno) && errno != ENOTTY) {
         return posix_error(errno);
     }
 #endif
@@ -240,7 +243,7 @@ static svk_error posix_link(const svk_files *files, const char *from, const char
     (void)files;
     /* Where the slot is a symbolic link, it is the save behind it that needs a second name. */
     svk_error error = posix_outcome(linkat(AT_FDCWD, from, AT_FDCWD, to, AT_SYMLINK_FOLLOW) == 0);
-    if (posix_lacks(error.code) || error.code == EPERM || error.code == EACCES ||
+    if (posix_is_unsupported(error.code) || error.code == EPERM || error.code == EACCES ||
         error.code == EMLINK || error.code == EXDEV) {
         error.kind = SVK_ERROR_UNSUPPORTED;
     }
@@ -268,7 +271,7 @@ static svk_error posix_sync_folder(const svk_files *files, const char *path) {
     }
     svk_error error = posix_flush(folder);
     (void)close(folder);
-    if (posix_lacks(error.code)) {
+    if (posix_is_unsupported(error.code)) {
         error.kind = SVK_ERROR_UNSUPPORTED;
     }
     return error;
@@ -297,8 +300,9 @@ static svk_error posix_list(const svk_files *files, const char *path, svk_name_v
 #else
 static svk_error posix_take_lock(int descriptor) {
     if (flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
-        return posix_lacks(errno) || errno == ENOLCK ? (svk_error){SVK_ERROR_UNSUPPORTED, errno}
-                                                     : posix_error(errno);
+        return posix_is_unsupported(errno) || errno == ENOLCK
+                   ? (svk_error){SVK_ERROR_UNSUPPORTED, errno}
+                   : posix_error(errno);
     }
     struct stat status;
     if (fstat(descriptor, &status) != 0) {

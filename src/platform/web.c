@@ -93,15 +93,13 @@ static svk_error web_remove(const svk_files *files, const char *path) {
     return web_note_change(svk_posix_files().remove(files, path), path);
 }
 
-static svk_error web_ready(const svk_files *files, const char *folder) {
+static svk_error web_ready(const svk_files *files) {
     (void)files;
-    (void)folder;
     return web_error(svk_web_state(WEB_NOT_LINKED));
 }
 
-static uint32_t web_persist(const svk_files *files, const char *folder) {
+static uint32_t web_persist(const svk_files *files) {
     (void)files;
-    (void)folder;
     return svk_web_ticket();
 }
 

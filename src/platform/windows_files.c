@@ -48,7 +48,7 @@ static svk_error windows_outcome(bool succeeded) {
 
 /* For a call on a file that exists. "Access is denied" is also how Windows says that a scanner has
  * the file open, so it counts as HELD unless the file has one of the `lasting` attributes. */
-static svk_error windows_contested(bool succeeded, const windows_path *path, DWORD lasting) {
+static svk_error windows_outcome_or_held(bool succeeded, const windows_path *path, DWORD lasting) {
     svk_error error = windows_outcome(succeeded);
     if (error.code == ERROR_ACCESS_DENIED) {
         DWORD attributes = GetFileAttributesW(path->text);
@@ -122,7 +122,7 @@ static svk_error windows_open_existing(const char *path, DWORD access, svk_handl
         return windows_error(GetLastError());
     }
     if (!windows_open_handle(&wide, access, WINDOWS_SHARE_ALL, OPEN_EXISTING, 0, file)) {
-        return windows_contested(false, &wide, 0);
+        return windows_outcome_or_held(false, &wide, 0);
     }
     svk_error error = windows_describe(file->pointer, info);
     if (error.kind) {
@@ -253,8 +253,10 @@ static svk_error windows_sync(const svk_files *files, svk_handle file, int64_t d
         GetSystemTimePreciseAsFileTime(&time);
     }
     (void)SetFileTime(file.pointer, NULL, NULL, &time);
-    return FlushFileBuffers(file.pointer) ? windows_describe(file.pointer, info)
-                                          : windows_error(GetLastError());
+    if (!FlushFileBuffers(file.pointer)) {
+        return windows_error(GetLastError());
+    }
+    return windows_describe(file.pointer, info);
 }
 
 static svk_error windows_close(const svk_files *files, svk_handle file) {
@@ -270,7 +272,7 @@ static svk_error windows_rename(const svk_files *files, const char *from, const 
     if (!windows_widen(&source, from) || !windows_widen(&target, to)) {
         return windows_error(GetLastError());
     }
-    return windows_contested(
+    return windows_outcome_or_held(
         MoveFileExW(source.text, target.text, MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH),
         &target, FILE_ATTRIBUTE_READONLY);
 }
@@ -298,9 +300,10 @@ static svk_error windows_link(const svk_files *files, const char *from, const ch
 static svk_error windows_remove(const svk_files *files, const char *path) {
     (void)files;
     windows_path wide;
-    return windows_widen(&wide, path)
-               ? windows_contested(DeleteFileW(wide.text), &wide, FILE_ATTRIBUTE_READONLY)
-               : windows_error(GetLastError());
+    if (!windows_widen(&wide, path)) {
+        return windows_error(GetLastError());
+    }
+    return windows_outcome_or_held(DeleteFileW(wide.text), &wide, FILE_ATTRIBUTE_READONLY);
 }
 
 static svk_error windows_make_folder(const svk_files *files, const char *path) {
@@ -373,7 +376,7 @@ static svk_error windows_lock(const svk_files *files, const char *path, svk_hand
         if (windows_open_handle(&wide, GENERIC_READ, 0, OPEN_ALWAYS, 0, lock)) {
             return (svk_error){0};
         }
-        svk_error error = windows_contested(false, &wide, 0);
+        svk_error error = windows_outcome_or_held(false, &wide, 0);
         if (error.code != ERROR_ACCESS_DENIED ||
             GetFileAttributesW(wide.text) != INVALID_FILE_ATTRIBUTES ||
             GetLastError() != ERROR_FILE_NOT_FOUND) {

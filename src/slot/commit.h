@@ -1,52 +1,86 @@
-/* Making new content a slot's save. From any thread. */
+/* The commit: making new content a slot's save, so that the slot has a whole one at every moment.
+ *
+ * commit.c has the stages that every commit goes through. How the new file gets into place depends
+ * on the storage, and is a protocol:
+ *
+ * - commit_by_rename.c writes a temporary file and renames it over the save.
+ * - commit_two_copies.c, for storage that cannot rename, overwrites the older of two copies.
+ *
+ * Either one first has the old files kept. replaced.h says which series each belongs in, series.h
+ * makes room there, and eviction.h chooses what a full series loses. */
 #ifndef SVK_COMMIT_H
 #define SVK_COMMIT_H
 
-#include "slot/slots.h"
+#include "slot/find.h"
 
-typedef enum svk_purpose {
-    SVK_SAVING,    /* The content is the game's state. */
-    SVK_COPYING,   /* It is another file's, so whatever it replaces is kept aside. */
-    SVK_RESTORING, /* The same, at the player's wish: the slot is taken to be spoiled. */
-    SVK_CONVERTING /* As a copy, but a file of the other format stays where it is. */
-} svk_purpose;
+typedef enum svk_admission {
+    SVK_ALWAYS,   /* In a full series, the least needed of the others goes. */
+    SVK_IF_NEEDED /* The file stays out if it is itself the least needed. */
+} svk_admission;
 
-typedef struct svk_request {
-    const char *slot;
-    svk_purpose purpose;
-    savekit_format format;
-    svk_content content;
-    svk_stamp stamp;       /* The commit sets its generation, and may move it later. */
-    svk_ancestry ancestry; /* When saving. */
-    svk_memo *memo;
-    bool edited; /* The content's checksum may not hold. */
-} svk_request;
+/* A file's way into a series of backups or kept files. */
+typedef struct svk_series_entry {
+    svk_file_place series; /* Its number is not used. */
+    svk_admission admission;
+    /* Set by svk_plan_entry: */
+    unsigned evicted; /* The member that it pushes out; 0 if there is room, or for a backup. */
+    bool stays_out;
+} svk_series_entry;
 
-/* Starts a request to save a state, on the game's thread: everything but the content. Returns the
- * state's run, for svk_run_advance, or NULL on failure. */
-svk_run *svk_request_save(svk_request *request, savekit *kit, const char *slot,
-                          savekit_source state, savekit_result *result);
+typedef struct svk_commit svk_commit;
 
-/* The same for content that comes from a file with this header. */
-bool svk_request_duplicate(svk_request *request, svk_slots *slots, const char *slot,
-                           svk_purpose purpose, const svk_header *source, savekit_result *result);
+typedef struct svk_protocol {
+    /* The new file's role when the save already has the name that SVK_ROLE_MAIN gives. */
+    svk_role role_after_main;
+    /* Writes the new file, keeps the old ones, and makes the new one the save. */
+    bool (*install)(svk_commit *commit, savekit_result *result);
+    /* Once that is on the disk: removes old candidates that it did not overwrite. */
+    bool (*clean_up)(svk_commit *commit, savekit_result *result);
 
-/* Fills in the result's format, time and playthrough, and what was kept. */
-bool svk_commit(svk_slots *slots, const svk_request *request, savekit_result *result);
-/* The same for a caller that has claimed the slot. */
-bool svk_commit_claimed(const svk_claim *claim, const svk_request *request, savekit_result *result);
+    /* The two ways of keeping a file that `install` needs from its protocol. The first gives a
+     * file's bytes a name in a series. The second saves a backup that is about to be overwritten.
+     */
+    bool (*enter_series)(svk_commit *commit, const svk_slot_file *file, svk_series_entry *entry,
+                         savekit_result *result);
+    bool (*spare_backup)(const svk_slot_lock *lock, const char *from, const char *to,
+                         savekit_result *result);
+} svk_protocol;
 
-/* After a save was refused as INVALID: tries to put the state in the slot's rescue file, and sets
- * `result->rescued` if it is there. On the game's thread. */
-void svk_rescue(savekit *kit, const svk_request *refused, savekit_source state,
-                savekit_result *result);
+svk_protocol svk_rename_protocol(void);
+svk_protocol svk_two_copy_protocol(void);
 
-/* The game's state as content. */
-typedef struct svk_state_content {
-    svk_model *model;
-    savekit_source state;
-    svk_mode mode;
-} svk_state_content;
-svk_content svk_content_of_state(svk_state_content *state);
+struct svk_commit {
+    svk_slots *slots;
+    const svk_slot_lock *lock; /* Names the slot. */
+    const svk_request *request;
+    svk_history *history;
+    svk_protocol protocol;
+    svk_candidates old; /* Verified and ranked. */
+
+    /* The new file. */
+    svk_stamp stamp;
+    svk_file_place place;
+    svk_filename name;
+    svk_location location;
+    svk_file_info info; /* The wanted permissions and date; once written, the real ones. */
+
+    /* Entries that the rename protocol has begun: one for each format, and the last good backup. */
+    svk_series_entry staged[3];
+    size_t staged_count;
+    bool kept_aside; /* Something has been kept outside the backups. */
+
+    /* For the result: an old file, the name that it is kept under, and whether it had diverged. */
+    const svk_slot_file *reported;
+    svk_filename kept;
+    bool diverged;
+};
+
+/* As svk_slots_commit, for a caller that holds the slot's lock. */
+bool svk_commit_locked(const svk_slot_lock *lock, const svk_request *request,
+                       savekit_result *result);
+
+/* A request for content that comes from a save with this header. For the game's thread. */
+svk_request svk_request_copy(svk_slots *slots, svk_history *to, svk_purpose purpose,
+                             const svk_header *source, svk_content content);
 
 #endif

@@ -5,29 +5,15 @@
 #ifndef SVK_EVICTION_H
 #define SVK_EVICTION_H
 
-#include "slot/find.h"
+#include "slot/commit.h"
 
-typedef enum svk_standing { SVK_COPY, SVK_SUPERSEDED, SVK_UNIQUE } svk_standing;
+/* For a full series: sets the entry's `evicted`, or `stays_out`. */
+bool svk_choose_evicted(const svk_commit *commit, const svk_slot_file *incoming,
+                        svk_series_entry *entry, savekit_result *result);
 
-/* The files beside which a kept one is judged. All zeros is empty. */
-typedef struct svk_neighbours {
-    svk_buffer files; /* svk_found */
-} svk_neighbours;
-
-/* Finds the slot's backups and kept files and, with `whole_folder`, the other slots' saves. One
- * that cannot be read is left out, which can only make the others count for more. */
-bool svk_neighbours_find(svk_neighbours *near, const svk_slots *slots, const char *slot,
-                         bool whole_folder, savekit_result *result);
-/* Adds a file that is about to be kept, or drops one that is about to go. */
-bool svk_neighbours_add(svk_neighbours *near, const svk_slots *slots, const svk_found *file,
-                        savekit_result *result);
-void svk_neighbours_drop(svk_neighbours *near, const char *name);
-void svk_neighbours_free(svk_neighbours *near, const svk_slots *slots);
-
-svk_standing svk_standing_of(const svk_slots *slots, svk_neighbours *near, const svk_found *file);
-
-/* The position of the one to go, among examined files that are in order from the newest. */
-size_t svk_least_needed(const svk_slots *slots, svk_neighbours *near, const svk_found *files,
-                        size_t count);
+/* Sets `*unique` unless one of the slot's other side files is a copy of this one, or supersedes it.
+ */
+bool svk_check_unique(const svk_commit *commit, const svk_slot_file *file, bool *unique,
+                      savekit_result *result);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/checksum.h"
 #include "base/compiler.h"
+#include "platform/platform.h"
 
 svk_lineage svk_lineage_of(const svk_stamp *stamp) {
     if (stamp->lineage.playthrough || !stamp->generation) {
@@ -33,9 +34,17 @@ bool svk_same_save(svk_lineage a, svk_lineage b) {
     return svk_same_playthrough(a, b) && a.branch == b.branch && a.length == b.length;
 }
 
-bool svk_supersedes(const svk_stamp *later, const svk_stamp *earlier) {
-    svk_lineage a = svk_lineage_of(later);
-    svk_lineage b = svk_lineage_of(earlier);
-    return svk_same_playthrough(a, b) && a.length > b.length &&
-           svk_order_of(later) > svk_order_of(earlier);
+uint64_t svk_random(uint64_t *draws) {
+    /* The count and its address tell apart calls within one tick of a coarse clock. */
+    svk_moment now = svk_this_moment();
+    const uint64_t facts[] = {now.wall, now.steady, now.process, (uintptr_t)draws, ++*draws};
+    return XXH3_64bits(facts, sizeof facts);
+}
+
+svk_lineage svk_branch_off(uint64_t *draws, svk_lineage lineage) {
+    if (!lineage.playthrough) {
+        lineage.playthrough = 1 + svk_random(draws) % SVK_MAX_48_BITS;
+    }
+    lineage.branch = 1 + (uint32_t)(svk_random(draws) % UINT32_MAX);
+    return lineage;
 }

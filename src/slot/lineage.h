@@ -15,8 +15,11 @@ bool svk_same_playthrough(svk_lineage a, svk_lineage b);
 /* Whether the two are one saved state, or copies of it. */
 bool svk_same_save(svk_lineage a, svk_lineage b);
 
-/* Whether `later` is of the same playthrough as `earlier`, and both longer and newer. */
-bool svk_supersedes(const svk_stamp *later, const svk_stamp *earlier);
+/* A number that no other process or call is likely to get. `*draws` counts the caller's calls. */
+uint64_t svk_random(uint64_t *draws);
+
+/* The same lineage on a new branch; or, if it has no playthrough, a new one. */
+svk_lineage svk_branch_off(uint64_t *draws, svk_lineage lineage);
 
 /* What a running state descends from. */
 typedef struct svk_ancestry {

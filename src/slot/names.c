@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 static const char format_extensions[][6] = {".json", ".sav"};
-static const char part_suffixes[SVK_ROLE_COUNT][10] = {
+static const char role_suffixes[SVK_ROLE_COUNT][10] = {
     "",         ".alt",      ".rescue", ".loaded", ".bak",
     ".damaged", ".lastgood", ".old",    ".edited", ".replaced"};
 
@@ -60,7 +60,10 @@ static const char *name_flaw(const char *name) {
 
 bool svk_name_check(const char *name, const char *what, savekit_result *result) {
     const char *flaw = name ? name_flaw(name) : "cannot be NULL";
-    return !flaw || svk_fail(result, SAVEKIT_MISUSE, "a %s's name %s", what, flaw);
+    if (flaw) {
+        return svk_fail(result, SAVEKIT_MISUSE, "a %s's name %s", what, flaw);
+    }
+    return true;
 }
 
 const char *svk_name_file(svk_filename *name, const char *slot, svk_file_place place) {
@@ -69,7 +72,7 @@ const char *svk_name_file(svk_filename *name, const char *slot, svk_file_place p
         (void)snprintf(number, sizeof number, "%u", place.number);
     }
     (void)snprintf(name->text, sizeof name->text, "%.127s%.5s%.9s%s", slot,
-                   format_extensions[place.format], part_suffixes[place.role], number);
+                   format_extensions[place.format], role_suffixes[place.role], number);
     return name->text;
 }
 
@@ -115,11 +118,11 @@ static bool take_slot_name(const char *file, size_t length, svk_filename *slot) 
 bool svk_name_parse_file(const char *file, svk_filename *slot, svk_file_place *place) {
     size_t length = strlen(file);
     place->number = strip_number(file, &length, 1);
-    size_t part = SVK_ROLE_COUNT - 1;
-    while (part > SVK_ROLE_MAIN && !strip_suffix(file, &length, part_suffixes[part])) {
-        part--;
+    size_t role = SVK_ROLE_COUNT - 1;
+    while (role > SVK_ROLE_MAIN && !strip_suffix(file, &length, role_suffixes[role])) {
+        role--;
     }
-    place->role = (svk_role)part;
+    place->role = (svk_role)role;
     place->format = SAVEKIT_BINARY;
     if (!strip_suffix(file, &length, format_extensions[SAVEKIT_BINARY])) {
         place->format = SAVEKIT_JSON;
@@ -129,6 +132,11 @@ bool svk_name_parse_file(const char *file, svk_filename *slot, svk_file_place *p
     return (place->role >= SVK_ROLE_LOADED || place->number == 1) &&
            take_slot_name(file, length, slot) &&
            strcmp(svk_name_file(&again, slot->text, *place), file) == 0;
+}
+
+bool svk_name_is_of_slot(const char *file, const char *slot, svk_file_place *place) {
+    svk_filename owner;
+    return svk_name_parse_file(file, &owner, place) && strcmp(owner.text, slot) == 0;
 }
 
 bool svk_name_parse_lock(const char *file, svk_filename *slot) {

@@ -13,7 +13,7 @@ typedef enum svk_role {
     /* The rest are series, newest first: slot.json.bak, slot.json.bak2 and so on. Number 0 is a
      * file on its way into the series. */
     SVK_ROLE_BACKUP,
-    /* Kept files. */
+    /* Kept files, which ordinary saves never push out. replaced.h says what goes where. */
     SVK_ROLE_DAMAGED,
     SVK_ROLE_LAST_GOOD,
     SVK_ROLE_OLD,
@@ -25,9 +25,14 @@ typedef enum svk_role {
 #define SVK_BACKUPS_MAX 999
 #define SVK_KEPT_FILES_MAX 3
 
+/* Whether a file with this role could be the slot's save. */
+static inline bool svk_role_is_save(svk_role role) {
+    return role == SVK_ROLE_MAIN || role == SVK_ROLE_ALTERNATE;
+}
+
 /* Whether ordinary saves can push such a file out. */
-static inline bool svk_role_rotates(svk_role part) {
-    return part == SVK_ROLE_BACKUP || part == SVK_ROLE_LOADED;
+static inline bool svk_role_rotates(svk_role role) {
+    return role == SVK_ROLE_BACKUP || role == SVK_ROLE_LOADED;
 }
 
 typedef struct svk_file_place {
@@ -56,5 +61,8 @@ const char *svk_name_temporary(svk_filename *name, const char *slot, uint32_t nu
 bool svk_name_parse_file(const char *file, svk_filename *slot, svk_file_place *place);
 bool svk_name_parse_lock(const char *file, svk_filename *slot);
 bool svk_name_parse_temporary(const char *file, svk_filename *slot);
+
+/* As svk_name_parse_file, for a file that must be of this slot. */
+bool svk_name_is_of_slot(const char *file, const char *slot, svk_file_place *place);
 
 #endif

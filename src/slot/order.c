@@ -56,20 +56,20 @@ void svk_order_follow_file(svk_slots *slots, svk_stamp *stamp, const svk_stamp *
 
 void svk_order_follow_folder(svk_slots *slots, svk_stamp *stamp) {
     svk_monitor_enter(slots->monitor);
-    bool seen = slots->folder_seen;
+    bool seen = slots->folder_listed;
     uint64_t highest = slots->highest_in_folder;
     svk_monitor_leave(slots->monitor);
     if (!seen) {
         /* A folder that cannot be read is no reason to refuse a save. The next one looks again. */
         svk_buffer saves = {0};
-        seen = svk_survey_folder(slots, &saves);
-        for (size_t i = 0; i < svk_found_count(&saves); i++) {
-            uint64_t order = svk_found_at(&saves, i)->order;
+        seen = svk_find_all_saves(slots, &saves);
+        for (size_t i = 0; i < svk_file_count(&saves); i++) {
+            uint64_t order = svk_file_at(&saves, i)->order;
             highest = order > highest && order <= HIGHEST_BELIEVED_ORDER ? order : highest;
         }
         svk_buffer_free(slots->env, &saves);
         svk_monitor_enter(slots->monitor);
-        slots->folder_seen = seen;
+        slots->folder_listed = seen;
         slots->highest_in_folder = highest;
         svk_monitor_leave(slots->monitor);
     }

@@ -14,8 +14,8 @@ void svk_order_stamp(svk_slots *slots, svk_stamp *stamp);
 /* Later saves will come after a file with this order. */
 void svk_order_note(svk_slots *slots, uint64_t order);
 
-/* These two move a stamp, if need be: after every save in the folder, and after one file of its
- * own slot, whose generation it then follows too. */
+/* For the commit. These raise a stamp, if need be: above every save in the folder, and above one
+ * file of its own slot, whose generation it then follows too. */
 void svk_order_follow_folder(svk_slots *slots, svk_stamp *stamp);
 void svk_order_follow_file(svk_slots *slots, svk_stamp *stamp, const svk_stamp *earlier);
 

@@ -1,6 +1,6 @@
-/* Slots and single files without a game's tables, for the command. */
-#ifndef SVK_GAMELESS_H
-#define SVK_GAMELESS_H
+/* Reading and replacing one file by its path, with no kit: for the command and exported schemas. */
+#ifndef SVK_PATHS_H
+#define SVK_PATHS_H
 
 #include "savekit.h"
 #include "storage/folder.h"

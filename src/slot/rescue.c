@@ -1,5 +1,4 @@
 /* Writing the rescue file: state that a save refused, kept so that the game can repair it. */
-#include "slot/commit.h"
 #include "slot/find.h"
 #include "storage/dates.h"
 
@@ -18,40 +17,38 @@ static void record_refusal(svk_stamp *stamp, const savekit_result *failure) {
 }
 
 /* The rescue file is as private as the slot's save. */
-static svk_file_info rescue_likeness(const svk_slots *slots, const char *slot, int64_t saved_at) {
-    svk_survey survey;
+static svk_file_info rescue_file_info(const svk_slots *slots, const char *slot, int64_t saved_at) {
+    svk_candidates found;
     savekit_result ignored;
     svk_file_info like = {0};
-    if (svk_survey_find(slots, slot, &survey, &ignored) && survey.count) {
-        like = survey.copies[0].info;
+    if (svk_find_candidates(slots, slot, &found, &ignored) && found.count) {
+        like = found.files[0].info;
     }
     like.modified = svk_date_of_time(saved_at);
     return like;
 }
 
-void svk_rescue(savekit *kit, const svk_request *refused, savekit_source state,
-                savekit_result *result) {
-    const char *slot = refused->slot;
-    svk_slots *slots = kit->slots;
-    svk_state_content content = {&kit->model, state, SVK_RELAXED};
-    svk_stamp stamp = refused->stamp;
+bool svk_slots_rescue(svk_slots *slots, const svk_request *request, const savekit_result *refusal) {
+    const char *slot = request->history->slot;
+    svk_stamp stamp = request->stamp;
     stamp.generation = 1;
-    svk_file_info like = rescue_likeness(slots, slot, stamp.saved_at);
-    svk_file_place place = {kit->model.format, SVK_ROLE_RESCUE, 1};
+    record_refusal(&stamp, refusal);
+    svk_file_info info = rescue_file_info(slots, slot, stamp.saved_at);
+    svk_file_place place = {request->format, SVK_ROLE_RESCUE, 1};
     svk_filename name;
     svk_filename temporary;
-    svk_claim claim;
-    savekit_result attempt = {0};
-    record_refusal(&stamp, result);
-    result->rescued = svk_claim_take(&claim, slots, slot, SVK_CLAIM_CREATE, &attempt) &&
-                      svk_slots_root(slots, &attempt) &&
-                      svk_file_put(&slots->folder, svk_name_file(&name, slot, place),
-                                   svk_name_temporary(&temporary, slot, claim.temporary), &like,
-                                   svk_content_of_state(&content), &stamp, &attempt) &&
-                      svk_folder_sync(&slots->folder, 0, &attempt);
-    if (result->rescued) {
+    svk_slot_lock lock;
+    savekit_result ignored = {0};
+    bool rescued = svk_lock_slot(&lock, slots, slot, SVK_LOCK_CREATE, &ignored) &&
+                   svk_sync_folder_name(slots, &ignored) &&
+                   svk_file_put(&slots->folder, svk_name_file(&name, slot, place),
+                                svk_name_temporary(&temporary, slot, lock.temporary), &info,
+                                request->content, &stamp, &ignored) &&
+                   svk_folder_sync(&slots->folder, 0, &ignored);
+    if (rescued) {
         place.format = place.format == SAVEKIT_JSON ? SAVEKIT_BINARY : SAVEKIT_JSON;
         (void)svk_file_remove(&slots->folder, svk_name_file(&name, slot, place));
     }
-    svk_claim_drop(&claim, false);
+    svk_unlock_slot(&lock, false);
+    return rescued;
 }

@@ -1,54 +1,30 @@
-/* Putting a file that is about to be replaced into a series of backups or kept files.
- *
- * It first becomes number 0 of the series, which displaces nothing. Only once the new save is in
- * place does the series move down, so a save that fails rotates nothing. A number 0 left by a crash
- * is listed like any other member, and moves down when the series is next used.
- *
- * Storage that cannot rename has no number 0: there the series moves down at once. */
-#ifndef SVK_KEEP_H
-#define SVK_KEEP_H
+/* Making room in a series of backups or kept files, whose members are numbered from the newest. */
+#ifndef SVK_SERIES_H
+#define SVK_SERIES_H
 
-#include "slot/eviction.h"
+#include "slot/commit.h"
 
-/* A file that waits as number 0. */
-typedef struct svk_staged_file {
-    svk_file_place series;
-    unsigned evicted; /* The member that it pushes out; 0 if there is room, or for a backup. */
-} svk_staged_file;
-
-typedef struct svk_keeping {
-    const svk_claim *claim;
-    svk_memo *memo;
-    svk_staged_file staged[3]; /* One for each format, and the last good backup. */
-    size_t count;
-    bool aside; /* Something has been kept outside the backups. */
-} svk_keeping;
-
-/* Makes a file the newest backup. The oldest goes, unless the game loaded it in this run. */
-bool svk_keep_as_backup(svk_keeping *keeping, const svk_found *file, savekit_result *result);
-
-typedef enum svk_admission {
-    SVK_ALWAYS,   /* In a full series, the least needed of the others goes. */
-    SVK_IF_NEEDED /* The file stays out if it is itself the least needed. */
-} svk_admission;
-
-/* Keeps an examined file in a series other than the backups. `*name` becomes what it will be called
- * once settled, or "" if it stays out. */
-bool svk_keep_aside(svk_keeping *keeping, const svk_found *file, svk_role series,
-                    svk_admission admission, svk_filename *name, savekit_result *result);
+/* Returns `name->text`. */
+const char *svk_member_name(svk_filename *name, const svk_commit *commit, svk_file_place series,
+                            unsigned number);
 
 /* Whether a series of kept files has one with this file's bytes. `*name` is that one, or "". A
  * member that cannot be read is taken to differ. */
-bool svk_is_kept(const svk_claim *claim, const svk_found *file, svk_role series,
+bool svk_is_kept(const svk_commit *commit, const svk_slot_file *file, svk_role role,
                  svk_filename *name);
 
-/* The slot's other files, without those that this commit will push out. They must be freed. */
-bool svk_keep_neighbours(const svk_keeping *keeping, bool whole_folder, svk_neighbours *near,
-                         savekit_result *result);
+/* Decides what an examined file will push out of its series, or that it stays out. */
+bool svk_plan_entry(const svk_commit *commit, const svk_slot_file *file, svk_series_entry *entry,
+                    savekit_result *result);
 
-/* One of these must follow. Their failures lose nothing, so they are not reported; but if `name` is
- * that of a file which has to stay as number 0, settling corrects it. */
-void svk_keep_settle(svk_keeping *keeping, svk_filename *name);
-void svk_keep_cancel(svk_keeping *keeping);
+/* Frees the number `first`. Files move down only as far as the first gap, so finishing a rotation
+ * that was cut short costs no second file. With no gap, the evicted member or oldest backup goes.
+ */
+bool svk_move_series_down(svk_commit *commit, const svk_series_entry *entry, unsigned first,
+                          savekit_result *result);
+
+/* The oldest backup is about to go. If the game loaded it, it stays under another name, because the
+ * game may since have started anew without saying so. */
+bool svk_spare_if_loaded(svk_commit *commit, svk_slot_file oldest, savekit_result *result);
 
 #endif

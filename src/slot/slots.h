@@ -1,110 +1,100 @@
-/* What a kit keeps for its slots, and what every call on them shares. */
+/* Where a kit's slots are kept. This is all that the public calls see of that: whole slots by name,
+ * and no files, locks or protocols.
+ *
+ * A change that succeeds survives a power cut, and one that fails or is cut short leaves the slot's
+ * save whole, old or new. Slots' names have been checked. Calls come from the game's thread, while
+ * the slot has no background save, unless they say otherwise. */
 #ifndef SVK_SLOTS_H
 #define SVK_SLOTS_H
 
-#include "kit/kit.h"
-#include "kit/playthroughs.h"
+#include "document/document.h"
+#include "savekit/slots.h"
 #include "slot/history.h"
-#include "storage/folder.h"
+#include "slot/lineage.h"
+#include "storage/content.h"
 
-struct svk_slots {
-    /* Fixed once open. Tests replace `folder.files` and `now` before their first call. */
-    const svk_env *env;
-    svk_folder folder; /* The path is NULL for a kit that works in memory only. */
-    savekit_storage storage;
-    int64_t (*now)(void);
-    const char *version_key;
-    int version; /* The game's, or 0 where there is no game. */
-    unsigned backups;
+typedef struct svk_slots svk_slots;
 
-    /* For the game's thread. */
-    svk_arena arena;
-    svk_memos memos;
-    svk_playthroughs playthroughs;
+/* Touches no file. `*opened` stays NULL if the config names neither a folder nor a storage. Close
+ * it in any case, on failure too. `model` is all zeros where there is no game. */
+bool svk_slots_open(svk_slots **opened, const svk_env *env, svk_model *model,
+                    const savekit_config *config, savekit_result *result);
+void svk_slots_close(svk_slots *slots);
 
-    /* Under the monitor. */
-    svk_monitor *monitor;
-    struct svk_queue *queue;
-    int64_t last_saved_at;      /* See order.h for these four. */
-    uint64_t highest_order;     /* Of all that this kit has seen or given. */
-    uint64_t highest_in_folder; /* When it looked... */
-    bool folder_seen;           /* ...if it has. */
-    bool rooted;                /* The folder's own name is known to be on the disk. */
-};
+/* The platform's usual folder for the saves of the game with this name. */
+bool svk_slots_user_folder(const char *game, char *path, size_t capacity, savekit_result *result);
 
-static inline bool svk_two_copies(const svk_slots *slots) {
-    return !slots->folder.files.rename;
-}
+/* For the start of each public call: BUSY while the platform is still fetching the saves. */
+bool svk_slots_ready(const svk_slots *slots, savekit_result *result);
+/* Turns an EMPTY result into a failure if the saves are on a drive that is missing. */
+void svk_slots_verify_empty(const svk_slots *slots, savekit_result *result);
+/* Whether a call on one slot must wait for background saves to the others too. */
+bool svk_slots_one_call_at_a_time(const svk_slots *slots);
 
-/* Takes back a failure that turned out not to matter. */
-static inline void svk_forgive(savekit_result *result) {
-    result->status = SAVEKIT_OK;
-    result->message[0] = '\0';
-}
+/* On the web, a change is stored some time after its call. `persist` starts that and gives a
+ * ticket. `persisted` is false until it is over, and then leaves any failure in `result`. */
+bool svk_slots_persist_later(const svk_slots *slots);
+uint32_t svk_slots_persist(const svk_slots *slots);
+bool svk_slots_persisted(const svk_slots *slots, uint32_t ticket, savekit_result *result);
 
-/* ---- A public call ---- */
+/* ---- Saving ---- */
 
-typedef struct svk_call {
-    svk_slots *slots;
-    savekit_result *result;
-    const char *slot; /* A copy, since the game may pass its result's own `slot`. Or NULL. */
-    svk_filename name;
-    savekit_result spare;
-} svk_call;
+typedef enum svk_purpose {
+    SVK_SAVING,    /* The content is the game's state. */
+    SVK_COPYING,   /* It is another save's, so whatever it replaces is kept aside. */
+    SVK_RESTORING, /* The same, at the player's wish: the slot's save is taken to be bad. */
+    SVK_CONVERTING /* As a copy, but a save in the other format stays where it is. */
+} svk_purpose;
 
-/* Copies enough of `text` to check it as a name. Returns the copy, or NULL for NULL. */
-const char *svk_name_copy(svk_filename *name, const char *text);
+typedef struct svk_request {
+    svk_history *history; /* Names the slot. */
+    svk_purpose purpose;
+    savekit_format format;
+    svk_content content;
+    svk_stamp stamp;       /* The commit sets its generation, and may raise its time and order. */
+    svk_ancestry ancestry; /* When saving. */
+    bool edited;           /* The content's checksum may not hold. */
+} svk_request;
 
-/* Each of these three must be matched by an end, on failure too. The first checks the kit and the
- * slot's name; the second also waits for the slot's background saves; the third, for all. */
-bool svk_call_enter(svk_call *call, savekit *kit, const char *slot, savekit_result *result);
-bool svk_call_begin(svk_call *call, savekit *kit, const char *slot, savekit_result *result);
-bool svk_call_begin_folder(svk_call *call, savekit *kit, savekit_result *result);
+/* Makes the content the slot's save, and fills in the result's format, time and playthrough, and
+ * what was kept. From any thread. */
+bool svk_slots_commit(svk_slots *slots, const svk_request *request, savekit_result *result);
 
-/* Makes sure that EMPTY is not for want of the folder's drive. */
-savekit_status svk_call_end(svk_call *call);
-/* For a call that changes files: PENDING on a platform that confirms them later. */
-savekit_status svk_call_end_change(svk_call *call);
+/* Keeps the content as the slot's rescue file, and says whether that worked. */
+bool svk_slots_rescue(svk_slots *slots, const svk_request *request, const savekit_result *refusal);
 
-/* ---- The right to change a slot's files ---- */
+/* ---- Loading ---- */
 
-typedef struct svk_claim {
-    svk_slots *slots;
+typedef struct svk_load {
     const char *slot;
-    bool locked;
-    svk_handle lock;
-    /* The number of the first of two temporary files. It is fixed under a lock, so that each save
-     * sweeps what a crash left; where locks do not work, it is unique instead. */
-    uint32_t temporary;
-} svk_claim;
+    savekit_target state;
+    svk_mode mode;
+    svk_history *history; /* NULL for a summary. */
+    svk_header header;    /* Filled in as far as it was read. */
+} svk_load;
 
-typedef enum svk_claim_mode {
-    SVK_CLAIM_CREATE,   /* Makes the folder if need be. */
-    SVK_CLAIM_EXISTING, /* EMPTY without a folder. */
-    SVK_CLAIM_IF_FREE   /* The same, but does not wait for another holder. */
-} svk_claim_mode;
+/* Each does as the public call of that name, but leaves playthroughs to the caller. */
+bool svk_slots_load(svk_slots *slots, svk_load *load, savekit_result *result);
+bool svk_slots_load_backup(svk_slots *slots, svk_load *load, const char *name,
+                           savekit_result *result);
+bool svk_slots_load_rescue(svk_slots *slots, svk_load *load, savekit_result *result);
 
-bool svk_claim_take(svk_claim *claim, svk_slots *slots, const char *slot, svk_claim_mode mode,
+/* Whether svk_slots_load_backup would find something to load. */
+bool svk_slots_has_backup(svk_slots *slots, svk_load *load);
+
+/* The status that a listing would give the slot's save, or EMPTY; and its stamp. */
+savekit_status svk_slots_peek(svk_slots *slots, const char *slot, svk_stamp *stamp);
+
+/* ---- The load menu. Each does as the public call of that name. ---- */
+
+/* With `backups`, it lists those of `slot` or, with NULL, of every slot. */
+bool svk_slots_list(svk_slots *slots, const char *slot, bool backups, savekit_entries *list,
                     savekit_result *result);
-/* Harmless after a failed take. `discard` removes the lock's file too. */
-void svk_claim_drop(svk_claim *claim, bool discard);
-
-/* Reads a slot's files without its claim, which suits since a rename is atomic. But another process
- * that moves files can hide them from an unlucky search, so after EMPTY it looks again with the
- * claim. `last` tells a look that there will be no other. */
-typedef bool svk_look(void *context, bool last, savekit_result *result);
-bool svk_look_twice(svk_slots *slots, const char *slot, svk_look *look, void *context,
-                    savekit_result *result);
-
-/* Puts the folder's own name on the disk, which must come before the first file in it. */
-bool svk_slots_root(svk_slots *slots, savekit_result *result);
-/* Syncs the folder after a change that is already visible, so a failure is UNCONFIRMED. */
-bool svk_folder_confirm(const svk_folder *folder, savekit_result *result);
-
-/* A number that no other process or call is likely to pick. */
-uint32_t svk_unique_number(void);
-
-/* The table for `slots->storage`. */
-svk_files svk_storage_files(svk_slots *slots);
+bool svk_slots_exists(svk_slots *slots, const char *slot, savekit_result *result);
+bool svk_slots_delete(svk_slots *slots, const char *slot, savekit_result *result);
+bool svk_slots_rename(svk_slots *slots, const char *from, const char *to, savekit_result *result);
+/* Once `from` has proved good, `result->slot` becomes the other slot. */
+bool svk_slots_copy(svk_slots *slots, const char *from, svk_history *to, savekit_result *result);
+bool svk_slots_restore(svk_slots *slots, svk_history *to, const char *name, savekit_result *result);
 
 #endif

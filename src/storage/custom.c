@@ -1,37 +1,31 @@
-/* A game's own storage as a table of file functions. A file that is being written is held in
- * memory, and reaches the storage whole when it is synced. */
-#include "slot/slots.h"
+#include "storage/custom.h"
 
 typedef struct stored_file {
-    svk_filename name;
+    char name[SAVEKIT_FILE_MAX + 1];
     svk_buffer bytes;
 } stored_file;
 
 static const savekit_storage *storage_of(const svk_files *files) {
-    return &((const svk_slots *)files->context)->storage;
+    return &((const svk_custom_storage *)files->context)->functions;
 }
 
 static const svk_env *storage_env(const svk_files *files) {
-    return ((const svk_slots *)files->context)->env;
+    return ((const svk_custom_storage *)files->context)->env;
 }
 
 static svk_error storage_error(savekit_status status) {
-    switch (status) {
-    case SAVEKIT_OK:
-        return (svk_error){0};
-    case SAVEKIT_EMPTY:
-        return (svk_error){SVK_ERROR_MISSING, 0};
-    case SAVEKIT_BUSY:
-        return (svk_error){SVK_ERROR_HELD, 0};
-    case SAVEKIT_NO_SPACE:
-        return (svk_error){SVK_ERROR_FULL, 0};
-    case SAVEKIT_TOO_BIG:
-        return (svk_error){SVK_ERROR_TOO_BIG, 0};
-    case SAVEKIT_NO_MEMORY:
-        return (svk_error){SVK_ERROR_NO_MEMORY, 0};
-    default:
-        return (svk_error){SVK_ERROR_OTHER, 0};
+    static const struct {
+        savekit_status status;
+        svk_error_kind kind;
+    } meanings[] = {{SAVEKIT_OK, SVK_ERROR_NONE},         {SAVEKIT_EMPTY, SVK_ERROR_MISSING},
+                    {SAVEKIT_BUSY, SVK_ERROR_HELD},       {SAVEKIT_NO_SPACE, SVK_ERROR_FULL},
+                    {SAVEKIT_TOO_BIG, SVK_ERROR_TOO_BIG}, {SAVEKIT_NO_MEMORY, SVK_ERROR_NO_MEMORY}};
+    for (size_t i = 0; i < SVK_COUNT(meanings); i++) {
+        if (meanings[i].status == status) {
+            return (svk_error){meanings[i].kind, 0};
+        }
     }
+    return (svk_error){SVK_ERROR_OTHER, 0};
 }
 
 static svk_error storage_inspect(const svk_files *files, const char *path, svk_file_info *info) {
@@ -47,7 +41,7 @@ static svk_error storage_create(const svk_files *files, const char *path, const 
     if (!stored) {
         return storage_error(SAVEKIT_NO_MEMORY);
     }
-    memcpy(stored->name.text, path, svk_min(strlen(path), sizeof stored->name.text - 1));
+    memcpy(stored->name, path, svk_min(strlen(path), sizeof stored->name - 1));
     file->pointer = stored;
     return (svk_error){0};
 }
@@ -63,7 +57,7 @@ static svk_error storage_read(const svk_files *files, svk_handle file, uint64_t 
     const savekit_storage *storage = storage_of(files);
     const stored_file *stored = file.pointer;
     *done = size;
-    return storage_error(storage->read(stored->name.text, offset, data, size, storage->user));
+    return storage_error(storage->read(stored->name, offset, data, size, storage->user));
 }
 
 static svk_error storage_write(const svk_files *files, svk_handle file, const void *data,
@@ -81,8 +75,8 @@ static svk_error storage_sync(const svk_files *files, svk_handle file, int64_t d
     const stored_file *stored = file.pointer;
     const svk_buffer *bytes = &stored->bytes;
     *info = (svk_file_info){.size = bytes->size};
-    return storage_error(storage->write(stored->name.text, bytes->data ? bytes->data : "",
-                                        bytes->size, storage->user));
+    return storage_error(
+        storage->write(stored->name, bytes->data ? bytes->data : "", bytes->size, storage->user));
 }
 
 static svk_error storage_close(const svk_files *files, svk_handle file) {
@@ -110,9 +104,9 @@ static svk_error storage_list(const svk_files *files, const char *path, svk_name
     return status == SAVEKIT_MISUSE ? (svk_error){SVK_ERROR_UNSUPPORTED, 0} : storage_error(status);
 }
 
-svk_files svk_storage_files(svk_slots *slots) {
+svk_files svk_custom_files(svk_custom_storage *storage) {
     return (svk_files){
-        .context = slots,
+        .context = storage,
         .inspect = storage_inspect,
         .open = storage_open,
         .read = storage_read,
@@ -120,7 +114,7 @@ svk_files svk_storage_files(svk_slots *slots) {
         .write = storage_write,
         .sync = storage_sync,
         .close = storage_close,
-        .rename = slots->storage.rename ? storage_rename : NULL,
+        .rename = storage->functions.rename ? storage_rename : NULL,
         .remove = storage_remove,
         .list = storage_list,
     };

@@ -16,6 +16,7 @@ static const char *path_of(folder_path *path, const svk_folder *folder, const ch
     if (length == 0) {
         return name;
     }
+    SVK_ASSERT(length + 1 + strlen(name) < sizeof path->text);
     memcpy(path->text, folder->path, length);
     if (!strchr(SVK_SEPARATORS, folder->path[length - 1])) {
         path->text[length++] = '/';
@@ -47,13 +48,13 @@ static bool try_again(const svk_files *files, svk_error error, attempts *made) {
     return true;
 }
 
-/* Sets `error` from `call`, which is repeated while that may help. */
-#define PERSEVERE(files, error, call)             \
-    do {                                          \
-        attempts made = {0};                      \
-        do {                                      \
-            (error) = (call);                     \
-        } while (try_again(files, error, &made)); \
+/* Sets `error` by calling a function of the folder's table, and repeats it while that may help. */
+#define CALL_WITH_RETRIES(error, folder, function, ...)                        \
+    do {                                                                       \
+        attempts made = {0};                                                   \
+        do {                                                                   \
+            (error) = (folder)->files.function(&(folder)->files, __VA_ARGS__); \
+        } while (try_again(&(folder)->files, error, &made));                   \
     } while (0)
 
 bool svk_file_check(svk_error error, const char *verb, const char *name, savekit_result *result) {
@@ -85,7 +86,10 @@ bool svk_file_check(svk_error error, const char *verb, const char *name, savekit
     case SVK_ERROR_BROKEN_LINK:
         why = "it is a link to something that is not there; is a drive missing?";
         break;
-    default:
+    case SVK_ERROR_EXISTS:
+    case SVK_ERROR_INTERRUPTED:
+    case SVK_ERROR_UNSUPPORTED:
+    case SVK_ERROR_OTHER:
         break;
     }
     char words[160];
@@ -102,60 +106,61 @@ bool svk_file_check(svk_error error, const char *verb, const char *name, savekit
                     why);
 }
 
-static svk_error excusing(svk_error_kind kind, svk_error error) {
+static svk_error ignoring(svk_error_kind kind, svk_error error) {
     return error.kind == kind ? (svk_error){0} : error;
 }
 
 svk_error svk_file_inspect(const svk_folder *folder, const char *name, svk_file_info *info) {
-    const svk_files *files = &folder->files;
     folder_path path;
     svk_error error;
-    PERSEVERE(files, error, files->inspect(files, path_of(&path, folder, name), info));
+    CALL_WITH_RETRIES(error, folder, inspect, path_of(&path, folder, name), info);
     return error;
 }
 
-typedef svk_error two_name_call(const svk_files *files, const char *from, const char *to);
-
-static svk_error with_two_names(const svk_folder *folder, two_name_call *call, const char *from,
-                                const char *to) {
-    if (!call) {
-        return (svk_error){SVK_ERROR_UNSUPPORTED, 0};
-    }
-    const svk_files *files = &folder->files;
-    folder_path source;
-    folder_path target;
-    svk_error error;
-    PERSEVERE(files, error,
-              call(files, path_of(&source, folder, from), path_of(&target, folder, to)));
-    return error;
+bool svk_file_look_up(const svk_folder *folder, const char *name, svk_file_info *info, bool *exists,
+                      savekit_result *result) {
+    svk_error error = svk_file_inspect(folder, name, info);
+    *exists = !error.kind;
+    return svk_file_check(ignoring(SVK_ERROR_MISSING, error), "open", name, result);
 }
 
 svk_error svk_file_rename(const svk_folder *folder, const char *from, const char *to) {
-    return with_two_names(folder, folder->files.rename, from, to);
+    SVK_ASSERT(folder->files.rename);
+    folder_path source;
+    folder_path target;
+    svk_error error;
+    CALL_WITH_RETRIES(error, folder, rename, path_of(&source, folder, from),
+                      path_of(&target, folder, to));
+    return error;
 }
 
 svk_error svk_file_link(const svk_folder *folder, const char *from, const char *to) {
-    return with_two_names(folder, folder->files.link, from, to);
+    folder_path source;
+    folder_path target;
+    svk_error error = {SVK_ERROR_UNSUPPORTED, 0};
+    if (folder->files.link) {
+        CALL_WITH_RETRIES(error, folder, link, path_of(&source, folder, from),
+                          path_of(&target, folder, to));
+    }
+    return error;
 }
 
 svk_error svk_file_remove(const svk_folder *folder, const char *name) {
-    const svk_files *files = &folder->files;
     folder_path path;
     svk_error error;
-    PERSEVERE(files, error, files->remove(files, path_of(&path, folder, name)));
-    return excusing(SVK_ERROR_MISSING, error);
+    CALL_WITH_RETRIES(error, folder, remove, path_of(&path, folder, name));
+    return ignoring(SVK_ERROR_MISSING, error);
 }
 
 bool svk_folder_list(const svk_folder *folder, svk_name_visitor *visit, void *context,
                      savekit_result *result) {
-    const svk_files *files = &folder->files;
     svk_error error;
-    PERSEVERE(files, error, files->list(files, folder->path, visit, context));
+    CALL_WITH_RETRIES(error, folder, list, folder->path, visit, context);
     if (error.kind == SVK_ERROR_UNSUPPORTED) {
         return svk_fail(result, SAVEKIT_IO,
                         "this storage cannot list its files; ask savekit_exists about each slot");
     }
-    return svk_file_check(excusing(SVK_ERROR_MISSING, error), "list",
+    return svk_file_check(ignoring(SVK_ERROR_MISSING, error), "list",
                           *folder->path ? folder->path : "the saves", result);
 }
 
@@ -184,10 +189,11 @@ static const char *ancestor_of(folder_path *path, const svk_folder *folder, unsi
     return length ? path->text : NULL;
 }
 
-static svk_error follow_link(const svk_files *files, const char *path, char target[SVK_PATH_ROOM]) {
+static svk_error follow_link(const svk_folder *folder, const char *path,
+                             char target[SVK_PATH_ROOM]) {
     svk_error error = {SVK_ERROR_UNSUPPORTED, 0};
-    if (files->follow) {
-        PERSEVERE(files, error, files->follow(files, path, target));
+    if (folder->files.follow) {
+        CALL_WITH_RETRIES(error, folder, follow, path, target);
     }
     return error;
 }
@@ -201,9 +207,9 @@ bool svk_folder_check_links(const svk_folder *folder, savekit_result *result) {
         while (length > 1 && strchr(SVK_SEPARATORS, path.text[length - 1])) {
             path.text[--length] = '\0';
         }
-        svk_error error = follow_link(&folder->files, path.text, target);
+        svk_error error = follow_link(folder, path.text, target);
         if (error.kind != SVK_ERROR_MISSING) {
-            return svk_file_check(excusing(SVK_ERROR_UNSUPPORTED, error), "open", path.text,
+            return svk_file_check(ignoring(SVK_ERROR_UNSUPPORTED, error), "open", path.text,
                                   result);
         }
     }
@@ -226,6 +232,7 @@ bool svk_location_of_path(svk_location *location, svk_files files, const char *p
 
 bool svk_location_find(svk_location *location, const svk_folder *folder, const char *name,
                        const svk_file_info *info, savekit_result *result) {
+    location->behind_link = info->linked;
     if (!info->linked) {
         location->folder = *folder;
         location->name = name;
@@ -233,7 +240,7 @@ bool svk_location_find(svk_location *location, const svk_folder *folder, const c
     }
     folder_path path;
     char target[SVK_PATH_ROOM];
-    svk_error error = follow_link(&folder->files, path_of(&path, folder, name), target);
+    svk_error error = follow_link(folder, path_of(&path, folder, name), target);
     return svk_file_check(error, "follow", name, result) &&
            svk_location_of_path(location, folder->files, target, result);
 }
@@ -246,18 +253,16 @@ static bool stop_listing(const char *name, void *context) {
 
 /* A folder that cannot be listed for any other reason is taken to be there. */
 static bool ancestor_is_missing(const svk_folder *folder, unsigned up) {
-    const svk_files *files = &folder->files;
     folder_path path;
     svk_error error = {0};
     if (ancestor_of(&path, folder, up)) {
-        PERSEVERE(files, error, files->list(files, path.text, stop_listing, NULL));
+        CALL_WITH_RETRIES(error, folder, list, path.text, stop_listing, NULL);
     }
     return error.kind == SVK_ERROR_MISSING;
 }
 
 bool svk_folder_make(const svk_folder *folder, savekit_result *result) {
-    const svk_files *files = &folder->files;
-    if (!files->make_folder) {
+    if (!folder->files.make_folder) {
         return true;
     }
     unsigned missing = 1;
@@ -271,8 +276,8 @@ bool svk_folder_make(const svk_folder *folder, savekit_result *result) {
             !svk_folder_sync(folder, missing + 2, result)) {
             return false;
         }
-        PERSEVERE(files, error, files->make_folder(files, ancestor_of(&path, folder, missing)));
-        if (!svk_file_check(excusing(SVK_ERROR_EXISTS, error), "create the folder", folder->path,
+        CALL_WITH_RETRIES(error, folder, make_folder, ancestor_of(&path, folder, missing));
+        if (!svk_file_check(ignoring(SVK_ERROR_EXISTS, error), "create the folder", folder->path,
                             result)) {
             return false;
         }
@@ -292,7 +297,15 @@ bool svk_folder_sync(const svk_folder *folder, unsigned up, savekit_result *resu
     do {
         error = files->sync_folder(files, path);
     } while (interrupted(error, &made));
-    return svk_file_check(excusing(SVK_ERROR_UNSUPPORTED, error), "sync the folder", path, result);
+    return svk_file_check(ignoring(SVK_ERROR_UNSUPPORTED, error), "sync the folder", path, result);
+}
+
+bool svk_folder_confirm(const svk_folder *folder, savekit_result *result) {
+    if (!svk_folder_sync(folder, 0, result)) {
+        return svk_fail(result, SAVEKIT_UNCONFIRMED, "done, but a power cut may still undo it: %s",
+                        result->message);
+    }
+    return true;
 }
 
 svk_error svk_file_lock(const svk_folder *folder, const char *name, bool patient,
@@ -315,13 +328,11 @@ void svk_file_unlock(const svk_folder *folder, const char *name, svk_handle lock
 static bool read_from_file(const svk_source *source, uint64_t offset, void *data, size_t size,
                            savekit_result *result) {
     const svk_reader *reader = source->context;
-    const svk_files *files = &reader->folder->files;
     for (size_t at = 0; at < size;) {
         size_t done = 0;
         svk_error error;
-        PERSEVERE(
-            files, error,
-            files->read(files, reader->file, offset + at, (char *)data + at, size - at, &done));
+        CALL_WITH_RETRIES(error, reader->folder, read, reader->file, offset + at, (char *)data + at,
+                          size - at, &done);
         if (!svk_file_check(error, "read", reader->name, result)) {
             return false;
         }
@@ -335,12 +346,11 @@ static bool read_from_file(const svk_source *source, uint64_t offset, void *data
 
 bool svk_reader_open(svk_reader *reader, const svk_folder *folder, const char *name,
                      savekit_result *result) {
-    const svk_files *files = &folder->files;
     *reader = (svk_reader){.name = name};
     folder_path path;
     svk_error error;
-    PERSEVERE(files, error,
-              files->open(files, path_of(&path, folder, name), &reader->file, &reader->info));
+    CALL_WITH_RETRIES(error, folder, open, path_of(&path, folder, name), &reader->file,
+                      &reader->info);
     if (!svk_file_check(error, "open", name, result)) {
         if (error.kind == SVK_ERROR_MISSING) {
             result->status = SAVEKIT_EMPTY;
@@ -366,8 +376,8 @@ static bool write_to_file(svk_sink *sink, const void *data, size_t size, savekit
     for (size_t at = 0; at < size;) {
         size_t done = 0;
         svk_error error;
-        PERSEVERE(files, error,
-                  files->write(files, writer->file, (const char *)data + at, size - at, &done));
+        CALL_WITH_RETRIES(error, writer->folder, write, writer->file, (const char *)data + at,
+                          size - at, &done);
         if (!error.kind && done == 0) {
             error.kind = SVK_ERROR_FULL;
         }
@@ -387,18 +397,16 @@ static bool write_to_file(svk_sink *sink, const void *data, size_t size, savekit
 }
 
 static svk_error create_file(const svk_folder *folder, svk_writer *writer) {
-    const svk_files *files = &folder->files;
     folder_path path;
     svk_error error;
-    PERSEVERE(
-        files, error,
-        files->create(files, path_of(&path, folder, writer->name), &writer->info, &writer->file));
+    CALL_WITH_RETRIES(error, folder, create, path_of(&path, folder, writer->name), writer->info,
+                      &writer->file);
     return error;
 }
 
 bool svk_writer_open(svk_writer *writer, const svk_folder *folder, const char *name,
-                     const svk_file_info *like, savekit_result *result) {
-    *writer = (svk_writer){.sink = {write_to_file, writer}, .name = name, .info = *like};
+                     svk_file_info *info, savekit_result *result) {
+    *writer = (svk_writer){.sink = {write_to_file, writer}, .name = name, .info = info};
     svk_error error = create_file(folder, writer);
     if (error.kind == SVK_ERROR_EXISTS) {
         /* Never truncated: after a crash it could be a second name for a real save. */
@@ -416,14 +424,14 @@ bool svk_writer_finish(svk_writer *writer, savekit_result *result) {
     const svk_files *files = &folder->files;
     svk_error error;
     attempts made = {0};
-    int64_t date = writer->info.modified;
+    int64_t date = writer->info->modified;
     do {
-        error = files->sync(files, writer->file, date, &writer->info);
+        error = files->sync(files, writer->file, date, writer->info);
     } while (interrupted(error, &made));
     svk_error closing = files->close(files, writer->file);
     writer->folder = NULL;
     if (!error.kind) {
-        error = excusing(SVK_ERROR_INTERRUPTED, closing);
+        error = ignoring(SVK_ERROR_INTERRUPTED, closing);
     }
     if (error.kind) {
         (void)svk_file_remove(folder, writer->name);
@@ -442,21 +450,29 @@ void svk_writer_abandon(svk_writer *writer) {
     }
 }
 
-bool svk_file_put(const svk_folder *folder, const char *name, const char *temporary,
-                  const svk_file_info *like, svk_content content, const svk_stamp *stamp,
-                  savekit_result *result) {
-    bool direct = !folder->files.rename;
+bool svk_file_write(const svk_folder *folder, const char *name, svk_file_info *info,
+                    svk_content content, const svk_stamp *stamp, savekit_result *result) {
     svk_writer writer;
-    if (!svk_writer_open(&writer, folder, direct ? name : temporary, like, result) ||
-        !content.write(content.context, stamp, &writer.sink, result) ||
-        !svk_writer_finish(&writer, result)) {
+    if (!svk_writer_open(&writer, folder, name, info, result) ||
+        !content.write(content.context, stamp, &writer.sink, result)) {
         svk_writer_abandon(&writer);
         return false;
     }
-    if (direct ||
-        svk_file_check(svk_file_rename(folder, temporary, name), "replace", name, result)) {
-        return true;
+    return svk_writer_finish(&writer, result);
+}
+
+bool svk_file_put(const svk_folder *folder, const char *name, const char *temporary,
+                  svk_file_info *info, svk_content content, const svk_stamp *stamp,
+                  savekit_result *result) {
+    if (!folder->files.rename) {
+        return svk_file_write(folder, name, info, content, stamp, result);
     }
-    (void)svk_file_remove(folder, temporary);
-    return false;
+    if (!svk_file_write(folder, temporary, info, content, stamp, result)) {
+        return false;
+    }
+    svk_error error = svk_file_rename(folder, temporary, name);
+    if (error.kind) {
+        (void)svk_file_remove(folder, temporary);
+    }
+    return svk_file_check(error, "replace", name, result);
 }

@@ -1,10 +1,11 @@
-/* A folder of files over a table of file functions: paths, retries, whole reads and writes. */
+/* A folder of files, over a table of file functions. It joins paths, repeats calls that were
+ * interrupted or held up, and words the errors. It knows nothing of slots. */
 #ifndef SVK_FOLDER_H
 #define SVK_FOLDER_H
 
 #include "base/result.h"
-#include "base/stream.h"
 #include "platform/platform.h"
+#include "storage/content.h"
 
 #define SVK_FOLDER_MAX 3800
 
@@ -18,6 +19,10 @@ typedef struct svk_folder {
 bool svk_file_check(svk_error error, const char *verb, const char *name, savekit_result *result);
 
 svk_error svk_file_inspect(const svk_folder *folder, const char *name, svk_file_info *info);
+/* The same, but a missing file is no failure: `*exists` says whether there is one. */
+bool svk_file_look_up(const svk_folder *folder, const char *name, svk_file_info *info, bool *exists,
+                      savekit_result *result);
+/* Only for a table that can rename. */
 svk_error svk_file_rename(const svk_folder *folder, const char *from, const char *to);
 svk_error svk_file_link(const svk_folder *folder, const char *from, const char *to);
 /* Succeeds if there is no such file. */
@@ -31,6 +36,8 @@ bool svk_folder_list(const svk_folder *folder, svk_name_visitor *visit, void *co
 bool svk_folder_make(const svk_folder *folder, savekit_result *result);
 /* Syncs the folder or, with `up`, the one that many levels above it. */
 bool svk_folder_sync(const svk_folder *folder, unsigned up, savekit_result *result);
+/* Syncs the folder after a change that is already visible, so a failure is UNCONFIRMED. */
+bool svk_folder_confirm(const svk_folder *folder, savekit_result *result);
 
 /* Fails with IO if the folder is missing because a symbolic link on the way leads nowhere. */
 bool svk_folder_check_links(const svk_folder *folder, savekit_result *result);
@@ -39,6 +46,7 @@ bool svk_folder_check_links(const svk_folder *folder, savekit_result *result);
 typedef struct svk_location {
     svk_folder folder;
     const char *name;
+    bool behind_link;
     char path[SVK_PATH_ROOM];
 } svk_location;
 
@@ -74,28 +82,26 @@ typedef struct svk_writer {
     const char *name;
     svk_handle file;
     uint64_t written, sent; /* Bytes so far, and those already on their way to the disk. */
-    svk_file_info info;     /* What it is to be like; once finished, what it is. */
+    svk_file_info *info;
 } svk_writer;
 
-/* Any file of that name is lost. The new one gets the permissions and the date of `like`, in which
- * zeros mean the usual permissions and the time now. */
+/* Any file of that name is lost. The new one gets the permissions and the date in `*info`, in which
+ * zeros mean the usual permissions and the time now. Finishing describes the new file there. */
 bool svk_writer_open(svk_writer *writer, const svk_folder *folder, const char *name,
-                     const svk_file_info *like, savekit_result *result);
+                     svk_file_info *info, savekit_result *result);
 /* Syncs and closes. On failure it removes the file. */
 bool svk_writer_finish(svk_writer *writer, savekit_result *result);
 /* Drops what was written. Harmless after a failed open or any finish. */
 void svk_writer_abandon(svk_writer *writer);
 
-/* What goes into a file. */
-typedef struct svk_content {
-    bool (*write)(void *context, const svk_stamp *stamp, svk_sink *sink, savekit_result *result);
-    void *context;
-} svk_content;
+/* Opens a writer, writes the content and finishes. */
+bool svk_file_write(const svk_folder *folder, const char *name, svk_file_info *info,
+                    svk_content content, const svk_stamp *stamp, savekit_result *result);
 
 /* Gives `name` this content, synced, by way of the file `temporary`. A failure leaves `name` as it
  * was or, on storage that cannot rename, perhaps gone. It does not sync the folder. */
 bool svk_file_put(const svk_folder *folder, const char *name, const char *temporary,
-                  const svk_file_info *like, svk_content content, const svk_stamp *stamp,
+                  svk_file_info *info, svk_content content, const svk_stamp *stamp,
                   savekit_result *result);
 
 #endif

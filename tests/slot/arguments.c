@@ -61,6 +61,66 @@ static void a_storage_needs_each_of_its_functions(void **state) {
     }
 }
 
+static void a_config_from_another_release_is_accepted_unless_it_asks_for_more(void **state) {
+    scene *s = *state;
+    struct {
+        savekit_config config;
+        void *later_member;
+    } newer[] = {{s->config}, {SAVEKIT_CONFIG(Room, 1, NULL)}};
+    newer[0].config.size = newer[1].config.size = sizeof newer[0];
+    savekit *kit = must_open(&newer[0].config);
+    assert_ok(savekit_save(kit, "a", SAVEKIT_FROM(Game, &s->live), &s->result), &s->result);
+    assert_non_null(savekit_add_area_type(kit, "room", &newer[1].config, NULL));
+    savekit_close(kit);
+
+    newer[0].later_member = newer[1].later_member = s;
+    assert_null(savekit_open(&newer[0].config, &s->result));
+    assert_status(s->result.status, SAVEKIT_MISUSE, &s->result);
+    assert_contains(s->result.message, "the config sets a member that this release");
+    assert_null(savekit_add_area_type(s->kit, "room", &newer[1].config, &s->result));
+    assert_contains(s->result.message, "the config sets a member that this release");
+
+    /* The smallest ends with `storage_size`, whatever has been added since. */
+    savekit_config config = s->config;
+    size_t smallest = offsetof(savekit_config, storage_size) + sizeof config.storage_size;
+    config.size = smallest;
+    savekit_config *exact = must_copy(&config, smallest);
+    savekit_close(must_open(exact));
+    free(exact);
+    const size_t wrong_sizes[] = {0, smallest - 1, SIZE_MAX};
+    for (size_t i = 0; i < SVK_COUNT(wrong_sizes); i++) {
+        config.size = wrong_sizes[i];
+        assert_null(savekit_open(&config, &s->result));
+        assert_contains(s->result.message, "must start as SAVEKIT_CONFIG");
+    }
+}
+
+static void a_storage_from_another_release_is_accepted_unless_it_asks_for_more(void **state) {
+    scene *s = *state;
+    struct {
+        savekit_storage storage;
+        void *later_member;
+    } newer = {*s->storage};
+    /* The library's own storage must pass for the larger struct too. */
+    s->config.storage_size = sizeof newer;
+    restart(s);
+    save_scores(s, "a", 1, 1);
+    s->config.storage = &newer.storage;
+    restart(s);
+    assert_int_equal(load_score(s, "a"), 1);
+
+    newer.later_member = s;
+    assert_null(savekit_open(&s->config, &s->result));
+    assert_status(s->result.status, SAVEKIT_MISUSE, &s->result);
+    assert_contains(s->result.message, "config.storage sets a member that this release");
+    const size_t wrong_sizes[] = {0, offsetof(savekit_storage, user)};
+    for (size_t i = 0; i < SVK_COUNT(wrong_sizes); i++) {
+        s->config.storage_size = wrong_sizes[i];
+        assert_null(savekit_open(&s->config, &s->result));
+        assert_contains(s->result.message, "config.storage_size");
+    }
+}
+
 static void a_path_that_is_too_long_is_refused(void **state) {
     scene *s = *state;
     char *path = must_format("%0*d/a", SVK_FOLDER_MAX + 1, 0);
@@ -129,6 +189,8 @@ int run_argument_tests(void) {
         cmocka_unit_test(calls_on_slots_need_a_kit),
         cmocka_unit_test(an_area_type_has_no_slots),
         cmocka_unit_test(a_storage_needs_each_of_its_functions),
+        cmocka_unit_test(a_config_from_another_release_is_accepted_unless_it_asks_for_more),
+        cmocka_unit_test(a_storage_from_another_release_is_accepted_unless_it_asks_for_more),
         cmocka_unit_test(a_path_that_is_too_long_is_refused),
         cmocka_unit_test(the_storage_in_memory_keeps_its_contract),
         cmocka_unit_test(the_storage_in_memory_survives_each_failed_allocation),

@@ -3,8 +3,9 @@
 #define _POSIX_C_SOURCE 200809L
 #endif
 
+#include "kit/kit.h"
+#include "slot/internal.h"
 #include "slot/scene.h"
-#include "slot/slots.h"
 
 static bool write_bytes(void *bytes, const svk_stamp *stamp, svk_sink *sink,
                         savekit_result *result) {

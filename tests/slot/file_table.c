@@ -255,6 +255,37 @@ static void a_file_that_moves_during_a_search_is_looked_for_again(void **state) 
     assert_int_equal(backup_score(s, "a", "a#.bak2"), 1);
 }
 
+static unsigned oldest_kept_opens;
+
+static svk_error open_oldest_kept_once(const svk_files *files, const char *path, svk_handle *file,
+                                       svk_file_info *info) {
+    if (strstr(path, ".replaced3") && ++oldest_kept_opens > 1) {
+        return (svk_error){SVK_ERROR_OTHER, 0};
+    }
+    return spy.real.open(files, path, file, info);
+}
+
+/* The longest is read again only to see whether it can stand in for the shorter save beside it. */
+static void the_longest_kept_file_stays_when_it_cannot_be_verified(void **state) {
+    scene *s = *state;
+    play(s, "early", 1, 1);
+    play(s, "a", 2, 9);
+    resume(s, "early");
+    play(s, "a", 11, 11);
+    new_game(s);
+    play(s, "a", 21, 23);
+    new_game(s);
+    save_scores(s, "a", 31, 35); /* Larger, so that no kept file is compared with it. */
+    assert_int_equal(backup_score(s, "a", "a#.replaced3"), 9);
+    start_spying(s);
+    oldest_kept_opens = 0;
+    file_table(s)->open = open_oldest_kept_once;
+    new_game(s);
+    play(s, "a", 41, 41);
+    assert_int_equal(oldest_kept_opens, 2);
+    assert_true(has_score(s, "a", 9));
+}
+
 static void without_locks_no_temporary_file_is_shared(void **state) {
     scene *s = *state;
     put_text(s, "a.savekit1.tmp", "being written");
@@ -267,20 +298,19 @@ static void without_locks_no_temporary_file_is_shared(void **state) {
 
 static svk_error_kind store_answer;
 
-static svk_error ask_store(const svk_files *files, const char *folder) {
+static svk_error ask_store(const svk_files *files) {
     (void)files;
-    (void)folder;
     return (svk_error){store_answer, 0};
 }
 
-static uint32_t start_storing(const svk_files *files, const char *folder) {
-    (void)ask_store(files, folder);
+static uint32_t start_storing(const svk_files *files) {
+    (void)ask_store(files);
     return 7;
 }
 
 static svk_error ask_ticket(const svk_files *files, uint32_t ticket) {
     assert_int_equal(ticket, 7);
-    return ask_store(files, "");
+    return ask_store(files);
 }
 
 static void an_asynchronous_store_confirms_later(void **state) {
@@ -385,6 +415,7 @@ int run_file_table_tests(void) {
         cmocka_unit_test(a_slot_whose_first_save_is_under_way_is_busy_not_empty),
         cmocka_unit_test(a_slot_that_the_folders_listing_misses_is_found_by_its_lock),
         cmocka_unit_test(a_file_that_moves_during_a_search_is_looked_for_again),
+        cmocka_unit_test(the_longest_kept_file_stays_when_it_cannot_be_verified),
         cmocka_unit_test(without_locks_no_temporary_file_is_shared),
         cmocka_unit_test(an_asynchronous_store_confirms_later),
         cmocka_unit_test(a_folder_in_the_way_is_an_error),

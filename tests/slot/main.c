@@ -7,6 +7,8 @@ int main(int count, char **arguments) {
     int failures = run_saving_tests();
     failures += run_keeping_tests();
     failures += run_playthrough_tests();
+    failures += run_state_tests();
+    failures += run_recovery_tests();
     failures += run_order_tests();
     failures += run_history_tests();
     failures += run_frozen_folder_tests();

@@ -1,7 +1,7 @@
 test_programs += {
   'slots': files('arguments.c', 'attributes.c', 'file_table.c', 'frozen_folders.c', 'histories.c',
                  'keeping.c', 'main.c', 'menu.c', 'order.c', 'playthroughs.c', 'processes.c',
-                 'saving.c', 'scene.c', 'two_copies.c'),
+                 'recovery.c', 'saving.c', 'scene.c', 'states.c', 'two_copies.c'),
   'background': files('background.c', 'scene.c'),
 }
 

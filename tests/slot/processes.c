@@ -3,8 +3,9 @@
 #define _POSIX_C_SOURCE 200809L
 #endif
 
+#include "kit/kit.h"
+#include "slot/internal.h"
 #include "slot/scene.h"
-#include "slot/slots.h"
 
 #if defined(_WIN32) || defined(__EMSCRIPTEN__)
 
@@ -66,8 +67,9 @@ static void hammer_from_two_processes(scene *s, bool mixed_formats) {
     assert_in_range(landed, 1, HAMMER_BLOWS);
 
     assert_true(load_score(s, "a") >= 1000);
-    assert_int_equal(svk_memo_find(&s->kit->slots->memos, "a")->seen.header.stamp.generation,
-                     1 + landed + WEXITSTATUS(status));
+    assert_int_equal(
+        svk_history_of(&s->kit->histories, "a", &s->result)->seen.header.stamp.generation,
+        1 + landed + WEXITSTATUS(status));
 }
 
 static void two_processes_share_a_slot(void **state) {

@@ -1,6 +1,7 @@
 #include "slot/scene.h"
 
-#include "slot/slots.h"
+#include "kit/kit.h"
+#include "slot/internal.h"
 
 // clang-format off
 SAVEKIT_STRUCT(Game)
@@ -34,9 +35,10 @@ void restart(scene *s) {
     for (int from = 1; from < s->config.version; from++) {
         savekit_register_migration(s->kit, from, NULL);
     }
-    if (s->kit->slots) {
-        s->kit->slots->now = wrong_clock;
+    if (!s->kit->slots) {
+        return;
     }
+    s->kit->slots->now = wrong_clock;
     if (s->ground == GROUND_NO_LINKS) {
         file_table(s)->sync_folder = NULL;
         file_table(s)->link = NULL;
@@ -388,4 +390,29 @@ void check_backups(scene *s, const char *slot, const char *expected, const char 
     savekit_free(s->kit, list.entries);
     take_back_kit(s, own);
     _assert_string_equal(actual, expected, file, line);
+}
+
+size_t count_kept(scene *s) {
+    savekit_entries list;
+    assert_ok(savekit_list_backups(s->kit, NULL, &list, &s->result), &s->result);
+    size_t count = 0;
+    for (size_t i = 0; i < list.count; i++) {
+        count += list.entries[i].role == SAVEKIT_ROLE_KEPT;
+    }
+    savekit_free(s->kit, list.entries);
+    return count;
+}
+
+void play_on(scene *s, const char *slot) {
+    for (int launch = 0; launch < 3; launch++) {
+        play(s, slot, 1000, 1003);
+        restart(s);
+        resume(s, slot);
+    }
+}
+
+void queue_save(scene *s, const char *slot, int score) {
+    s->live.score = score;
+    assert_int_equal(savekit_save_background(s->kit, slot, SAVEKIT_FROM(Game, &s->live), NULL),
+                     SAVEKIT_PENDING);
 }

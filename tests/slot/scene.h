@@ -65,6 +65,9 @@ void save_scores(scene *s, const char *slot, int first, int last);
 void new_game(scene *s);
 void resume(scene *s, const char *slot);
 void play(scene *s, const char *slot, int first, int last);
+void queue_save(scene *s, const char *slot, int score);
+/* Plays on, here and in later launches, until no backup from before can be left. */
+void play_on(scene *s, const char *slot);
 
 /* These give the score, having checked the echoes, or -1 with the status in `s->result`. */
 int load_score(scene *s, const char *slot);
@@ -91,6 +94,8 @@ const char *save_file(scene *s, const char *slot);
 void check_slots(scene *s, const char *expected, const char *file, int line);
 /* Whether any of the slot's files loads as this score, for a kit of its own. */
 bool has_score(scene *s, const char *slot, int score);
+/* How many kept files all the slots have. */
+size_t count_kept(scene *s);
 
 /* Every file but the locks, sorted and joined by spaces. */
 #define assert_files(s, expected) check_files(s, expected, __FILE__, __LINE__)
@@ -108,6 +113,8 @@ void check_backups(scene *s, const char *slot, const char *expected, const char 
 int run_saving_tests(void);
 int run_keeping_tests(void);
 int run_playthrough_tests(void);
+int run_state_tests(void);
+int run_recovery_tests(void);
 int run_order_tests(void);
 int run_history_tests(void);
 int run_frozen_folder_tests(void);
