@@ -1,5 +1,4 @@
-/* The public calls on a set of areas. An area stays encoded in memory until the game asks for it.
- */
+/* The public calls on a set of areas. Each stays encoded in memory until it is asked for. */
 #include "kit/kit.h"
 #include "kit/queue.h"
 #include "state/area_set.h"

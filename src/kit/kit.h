@@ -1,6 +1,5 @@
 /* The kit: what a game opens, and what every public call starts from. It joins a model of the
- * game's state to the place where its slots are kept. An area type is a kit too, with only a model.
- */
+ * game's state to the place where its slots are. An area type is a kit with only a model. */
 #ifndef SVK_KIT_H
 #define SVK_KIT_H
 

@@ -35,7 +35,7 @@ static void adopt_save(state_load *job) {
     savekit *kit = job->call.kit;
     const svk_stamp *stamp = &job->load.header.stamp;
     svk_playthroughs_fill(&kit->playthroughs, job->tracked, stamp);
-    svk_lineage lineage = job->tracked->game->ancestry.lineage;
+    svk_lineage lineage = job->tracked->branch->ancestry.lineage;
     svk_order_note(kit->slots, svk_order_of(stamp));
     svk_history_note_load(job->load.history, stamp, lineage.branch);
     svk_document_mark_areas(&kit->model, job->load.state.data, lineage.branch);

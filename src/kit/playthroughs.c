@@ -3,7 +3,7 @@
 #include "base/checksum.h"
 #include "base/result.h"
 
-/* ---- Games ---- */
+/* ---- Branches ---- */
 
 /* A new playthrough that counts as this long already. */
 static svk_ancestry begin_playthrough(svk_playthroughs *all, uint32_t length) {
@@ -19,45 +19,45 @@ static svk_ancestry go_on_from(svk_playthroughs *all, const svk_stamp *stamp) {
     return (svk_ancestry){svk_branch_off(&all->ticks, parent), parent, svk_order_of(stamp)};
 }
 
-svk_lineage svk_next_lineage(const svk_live_game *game) {
-    svk_lineage next = game->ancestry.lineage;
+svk_lineage svk_next_lineage(const svk_branch *branch) {
+    svk_lineage next = branch->ancestry.lineage;
     next.length += next.length < UINT32_MAX;
     return next;
 }
 
-void svk_count_save(svk_live_game *game) {
-    game->ancestry.lineage = svk_next_lineage(game);
+void svk_count_save(svk_branch *branch) {
+    branch->ancestry.lineage = svk_next_lineage(branch);
 }
 
-static uint64_t playthrough_of(const svk_live_game *game) {
-    return game->ancestry.lineage.playthrough;
+static uint64_t playthrough_of(const svk_branch *branch) {
+    return branch->ancestry.lineage.playthrough;
 }
 
-static svk_live_game *start_game(svk_playthroughs *all, svk_ancestry ancestry) {
-    svk_live_game *game = all->spare_games;
-    SVK_ASSERT(game); /* svk_playthroughs_track has made a spare one. */
-    all->spare_games = game->next_spare;
-    *game = (svk_live_game){.ancestry = ancestry, .tick = ++all->ticks};
-    return game;
+static svk_branch *start_branch(svk_playthroughs *all, svk_ancestry ancestry) {
+    svk_branch *branch = all->spare_branches;
+    SVK_ASSERT(branch); /* svk_playthroughs_track has made a spare one. */
+    all->spare_branches = branch->next_spare;
+    *branch = (svk_branch){.ancestry = ancestry, .tick = ++all->ticks};
+    return branch;
 }
 
-/* Points `*user` to a game or to none. A game that nothing uses any more becomes a spare. */
-static void refer_to_game(svk_playthroughs *all, svk_live_game **user, svk_live_game *game) {
-    svk_live_game *former = *user;
-    *user = game;
-    if (game) {
-        game->users++;
+/* Points `*user` to a branch or to none. One that nothing uses any more becomes a spare. */
+static void refer_to_branch(svk_playthroughs *all, svk_branch **user, svk_branch *branch) {
+    svk_branch *former = *user;
+    *user = branch;
+    if (branch) {
+        branch->users++;
     }
     if (former && --former->users == 0) {
-        former->next_spare = all->spare_games;
-        all->spare_games = former;
+        former->next_spare = all->spare_branches;
+        all->spare_branches = former;
     }
 }
 
 void svk_playthroughs_open(svk_playthroughs *all, const svk_env *env) {
     *all = (svk_playthroughs){.states = {env, sizeof(svk_tracked_state)}};
     all->opening.ancestry = begin_playthrough(all, 0);
-    refer_to_game(all, &all->latest, &all->opening);
+    refer_to_branch(all, &all->latest, &all->opening);
 }
 
 void svk_playthroughs_close(svk_playthroughs *all) {
@@ -67,34 +67,34 @@ void svk_playthroughs_close(svk_playthroughs *all) {
 
 /* ---- Arrivals ---- */
 
-static void forget_arrival(svk_playthroughs *all, const svk_live_game *game) {
+static void forget_arrival(svk_playthroughs *all, const svk_branch *branch) {
     for (size_t i = 0; i < all->arrival_count; i++) {
-        if (all->arrivals[i] == game) {
-            refer_to_game(all, &all->arrivals[i], NULL);
+        if (all->arrivals[i] == branch) {
+            refer_to_branch(all, &all->arrivals[i], NULL);
             all->arrival_count--;
             memmove((void *)&all->arrivals[i], (const void *)&all->arrivals[i + 1],
-                    (all->arrival_count - i) * sizeof(svk_live_game *));
+                    (all->arrival_count - i) * sizeof(svk_branch *));
             all->arrivals[all->arrival_count] = NULL;
             return;
         }
     }
 }
 
-static void note_arrival(svk_playthroughs *all, svk_live_game *game) {
+static void note_arrival(svk_playthroughs *all, svk_branch *branch) {
     if (all->arrival_count == SVK_ARRIVALS_MAX) {
         forget_arrival(all, all->arrivals[0]);
     }
-    refer_to_game(all, &all->arrivals[all->arrival_count++], game);
+    refer_to_branch(all, &all->arrivals[all->arrival_count++], branch);
 }
 
 /* The latest that arrived after a tick, leaving out those of one playthrough. NULL if none. */
-static svk_live_game *arrival_since(const svk_playthroughs *all, uint64_t tick, uint64_t except,
-                                    bool released_too) {
+static svk_branch *arrival_since(const svk_playthroughs *all, uint64_t tick, uint64_t except,
+                                 bool released_too) {
     for (size_t i = all->arrival_count; i-- > 0 && !all->serves_many;) {
-        svk_live_game *game = all->arrivals[i];
-        if (game->tick > tick && playthrough_of(game) != except &&
-            (released_too || !game->released)) {
-            return game;
+        svk_branch *branch = all->arrivals[i];
+        if (branch->tick > tick && playthrough_of(branch) != except &&
+            (released_too || !branch->released)) {
+            return branch;
         }
     }
     return NULL;
@@ -119,31 +119,31 @@ static svk_tracked_state *add_state(svk_playthroughs *all, const void *address) 
 
 svk_tracked_state *svk_playthroughs_track(svk_playthroughs *all, const void *address,
                                           savekit_result *result) {
-    if (!all->spare_games) {
-        all->spare_games = svk_arena_take(all->states.env, &all->arena, 1, sizeof(svk_live_game));
+    if (!all->spare_branches) {
+        all->spare_branches = svk_arena_take(all->states.env, &all->arena, 1, sizeof(svk_branch));
     }
-    svk_tracked_state *state = all->spare_games ? add_state(all, address) : NULL;
+    svk_tracked_state *state = all->spare_branches ? add_state(all, address) : NULL;
     if (!state) {
         (void)svk_no_memory(result);
     }
     return state;
 }
 
-static void assign_game(svk_playthroughs *all, svk_tracked_state *state, svk_live_game *game) {
-    refer_to_game(all, &state->game, game);
+static void assign_branch(svk_playthroughs *all, svk_tracked_state *state, svk_branch *branch) {
+    refer_to_branch(all, &state->branch, branch);
     state->filled = state->saved = false;
     state->tick = ++all->ticks;
 }
 
 void svk_playthroughs_fill(svk_playthroughs *all, svk_tracked_state *state,
                            const svk_stamp *stamp) {
-    svk_live_game *game =
-        start_game(all, stamp ? go_on_from(all, stamp) : begin_playthrough(all, 0));
-    game->in_load_target = state->is_load_target;
-    assign_game(all, state, game);
+    svk_branch *branch =
+        start_branch(all, stamp ? go_on_from(all, stamp) : begin_playthrough(all, 0));
+    branch->in_load_target = state->is_load_target;
+    assign_branch(all, state, branch);
     state->filled = true;
-    note_arrival(all, game);
-    refer_to_game(all, &all->latest, game);
+    note_arrival(all, branch);
+    refer_to_branch(all, &all->latest, branch);
 }
 
 void svk_playthroughs_release(svk_playthroughs *all, const void *address) {
@@ -155,37 +155,37 @@ void svk_playthroughs_release(svk_playthroughs *all, const void *address) {
     if (state->filled && !state->saved) {
         /* Filled, and now released unsaved: most likely the game only looked at it. But it
          * may have copied or swapped it first, so it still casts doubt. */
-        state->game->released = true;
-        if (all->latest == state->game && all->last_saver && all->last_saver->saved) {
-            refer_to_game(all, &all->latest, all->last_saver->game);
+        state->branch->released = true;
+        if (all->latest == state->branch && all->last_saver && all->last_saver->saved) {
+            refer_to_branch(all, &all->latest, all->last_saver->branch);
         }
     }
     /* A game releases its state just before it copies a loaded one over it. */
-    assign_game(all, state, arrival_since(all, state->tick, 0, false));
+    assign_branch(all, state, arrival_since(all, state->tick, 0, false));
     state->is_load_target = false;
 }
 
 /* ---- Saving ---- */
 
 /* For an address that is new or was released. */
-static svk_live_game *game_for_copy(svk_playthroughs *all, const svk_tracked_state *state) {
+static svk_branch *branch_for_copy(svk_playthroughs *all, const svk_tracked_state *state) {
     if (all->serves_many) {
-        return start_game(all, begin_playthrough(all, 0));
+        return start_branch(all, begin_playthrough(all, 0));
     }
-    svk_live_game *arrived = arrival_since(all, state->tick, 0, false);
+    svk_branch *arrived = arrival_since(all, state->tick, 0, false);
     if (!arrived) {
         return all->latest;
     }
     if (!arrival_since(all, state->tick, playthrough_of(arrived), false)) {
         return arrived;
     }
-    return start_game(all, begin_playthrough(all, arrived->ancestry.lineage.length));
+    return start_branch(all, begin_playthrough(all, arrived->ancestry.lineage.length));
 }
 
 /* `other` may have been copied over the state, or may be a preview or another player's. The length
  * only weighs the files when room runs out, so it is that of the likelier. */
-static uint32_t length_in_doubt(const svk_tracked_state *state, const svk_live_game *other) {
-    uint32_t own = state->game->ancestry.lineage.length;
+static uint32_t length_in_doubt(const svk_tracked_state *state, const svk_branch *other) {
+    uint32_t own = state->branch->ancestry.lineage.length;
     uint32_t theirs = other->ancestry.lineage.length;
     if (state->is_load_target && other->in_load_target) {
         return own;
@@ -193,32 +193,32 @@ static uint32_t length_in_doubt(const svk_tracked_state *state, const svk_live_g
     return theirs && own > theirs ? own : theirs;
 }
 
-svk_live_game *svk_playthroughs_identify(svk_playthroughs *all, const void *address,
-                                         savekit_result *result) {
+svk_branch *svk_playthroughs_identify(svk_playthroughs *all, const void *address,
+                                      savekit_result *result) {
     svk_tracked_state *state = svk_playthroughs_track(all, address, result);
     if (!state) {
         return NULL;
     }
     uint64_t last_used = state->tick;
-    if (!state->game) {
-        assign_game(all, state, game_for_copy(all, state));
+    if (!state->branch) {
+        assign_branch(all, state, branch_for_copy(all, state));
     }
     const svk_tracked_state *before = all->last_saver;
     if (before && before != state && before->filled && before->saved && state->filled) {
         all->serves_many = true;
     }
-    svk_live_game *game = state->game;
-    const svk_live_game *other = arrival_since(all, last_used, playthrough_of(game), true);
+    svk_branch *branch = state->branch;
+    const svk_branch *other = arrival_since(all, last_used, playthrough_of(branch), true);
     /* Between two new games there is nothing to mistake. */
-    if (other && (game->ancestry.lineage.length || other->ancestry.lineage.length)) {
-        game->ancestry = begin_playthrough(all, length_in_doubt(state, other));
+    if (other && (branch->ancestry.lineage.length || other->ancestry.lineage.length)) {
+        branch->ancestry = begin_playthrough(all, length_in_doubt(state, other));
     }
     state->saved = true;
     all->last_saver = state;
     state->tick = all->last_save_tick = ++all->ticks;
-    refer_to_game(all, &all->latest, game);
-    forget_arrival(all, game);
-    return game;
+    refer_to_branch(all, &all->latest, branch);
+    forget_arrival(all, branch);
+    return branch;
 }
 
 /* ---- Bytes in memory ---- */
@@ -229,8 +229,8 @@ static uint64_t fingerprint_of(svk_text bytes) {
     return XXH3_64bits_withSeed(bytes.data + bytes.length - tail, tail, bytes.length);
 }
 
-static svk_live_game *game_at(const svk_playthroughs *all, const svk_tracked_state *state) {
-    return state && state->game ? state->game : all->latest;
+static svk_branch *branch_at(const svk_playthroughs *all, const svk_tracked_state *state) {
+    return state && state->branch ? state->branch : all->latest;
 }
 
 void svk_playthroughs_encoded(svk_playthroughs *all, const void *address, svk_text bytes) {
@@ -241,19 +241,19 @@ void svk_playthroughs_encoded(svk_playthroughs *all, const void *address, svk_te
     /* Without memory, decoding them will begin a playthrough, which loses nothing. */
     if (all->encodings) {
         all->encodings[all->encoding_count++ % SVK_ENCODINGS_MAX] = (svk_encoding){
-            fingerprint_of(bytes), playthrough_of(game_at(all, find_state(all, address)))};
+            fingerprint_of(bytes), playthrough_of(branch_at(all, find_state(all, address)))};
     }
 }
 
 void svk_playthroughs_decoded(svk_playthroughs *all, svk_tracked_state *state, svk_text bytes,
                               const svk_stamp *stamp) {
-    svk_live_game *game = game_at(all, state);
+    svk_branch *branch = branch_at(all, state);
     uint64_t fingerprint = fingerprint_of(bytes);
     for (size_t i = 0; i < svk_min(all->encoding_count, SVK_ENCODINGS_MAX); i++) {
         if (all->encodings[i].fingerprint == fingerprint &&
-            all->encodings[i].playthrough == playthrough_of(game)) {
-            if (state->game != game) {
-                assign_game(all, state, game);
+            all->encodings[i].playthrough == playthrough_of(branch)) {
+            if (state->branch != branch) {
+                assign_branch(all, state, branch);
             }
             return;
         }

@@ -17,23 +17,23 @@
 #include "base/dictionary.h"
 #include "slot/lineage.h"
 
-/* A game in progress. The copies of a state share one. */
-typedef struct svk_live_game {
+/* A playthrough as it goes on from one load or new game. The copies of a state share one. */
+typedef struct svk_branch {
     svk_ancestry ancestry;
     size_t users;        /* Addresses, and the kit's own references. */
     uint64_t tick;       /* When it arrived, counted in `ticks`. */
     bool in_load_target; /* It arrived in a struct that the game loads into. */
     bool released;       /* Its struct was released before any save. */
-    struct svk_live_game *next_spare;
-} svk_live_game;
+    struct svk_branch *next_spare;
+} svk_branch;
 
 /* What is at one address. */
 typedef struct svk_tracked_state {
-    svk_live_game *game; /* NULL once released. */
+    svk_branch *branch;  /* NULL once released. */
     uint64_t tick;       /* When it was last filled, saved or released. */
     bool is_load_target; /* The game has tried to load straight into it. */
-    bool filled;         /* It got this game from a load or a new game, and not as a copy. */
-    bool saved;          /* Since it got this game. */
+    bool filled;         /* It got this branch from a load or a new game, and not as a copy. */
+    bool saved;          /* Since it got this branch. */
 } svk_tracked_state;
 
 /* Bytes that savekit_encode made, which do not say where they belong. */
@@ -45,12 +45,12 @@ enum { SVK_ARRIVALS_MAX = 8, SVK_ENCODINGS_MAX = 256 };
 
 typedef struct svk_playthroughs {
     svk_dictionary states; /* svk_tracked_state, by the bytes of its address */
-    svk_arena arena;       /* Holds the games and the encodings. */
-    svk_live_game *spare_games;
+    svk_arena arena;       /* Holds the branches and the encodings. */
+    svk_branch *spare_branches;
 
-    svk_live_game opening;                     /* The one that opening the kit began. */
-    svk_live_game *latest;                     /* Filled or saved last. */
-    svk_live_game *arrivals[SVK_ARRIVALS_MAX]; /* The latest few, oldest first. */
+    svk_branch opening;                     /* The one that opening the kit began. */
+    svk_branch *latest;                     /* Filled or saved last. */
+    svk_branch *arrivals[SVK_ARRIVALS_MAX]; /* The latest few, oldest first. */
     size_t arrival_count;
     uint64_t ticks; /* Goes up with each event, and so puts them in order. */
     uint64_t last_save_tick;
@@ -79,11 +79,11 @@ void svk_playthroughs_encoded(svk_playthroughs *all, const void *address, svk_te
 void svk_playthroughs_decoded(svk_playthroughs *all, svk_tracked_state *state, svk_text bytes,
                               const svk_stamp *stamp);
 
-/* The game of a state that is about to be saved, or NULL without memory. */
-svk_live_game *svk_playthroughs_identify(svk_playthroughs *all, const void *address,
-                                         savekit_result *result);
+/* The branch of a state that is about to be saved, or NULL without memory. */
+svk_branch *svk_playthroughs_identify(svk_playthroughs *all, const void *address,
+                                      savekit_result *result);
 /* The lineage for its next save, which svk_count_save then counts. */
-svk_lineage svk_next_lineage(const svk_live_game *game);
-void svk_count_save(svk_live_game *game);
+svk_lineage svk_next_lineage(const svk_branch *branch);
+void svk_count_save(svk_branch *branch);
 
 #endif

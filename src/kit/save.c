@@ -11,7 +11,7 @@ typedef struct state_save {
     svk_model *model;
     savekit_source state;
     svk_mode mode;
-    svk_live_game *game;
+    svk_branch *branch;
     svk_request request;
 } state_save;
 
@@ -28,17 +28,17 @@ static bool prepare_save(state_save *save, const svk_call *call, savekit_source 
     if (!history) {
         return false;
     }
-    svk_live_game *game = svk_playthroughs_identify(&kit->playthroughs, state.data, call->result);
-    if (!game) {
+    svk_branch *branch = svk_playthroughs_identify(&kit->playthroughs, state.data, call->result);
+    if (!branch) {
         return false;
     }
-    *save = (state_save){&kit->model, state, SVK_STRICT, game};
+    *save = (state_save){&kit->model, state, SVK_STRICT, branch};
     save->request = (svk_request){.history = history,
                                   .purpose = SVK_SAVING,
                                   .format = kit->model.format,
                                   .content = {write_game_state, save},
-                                  .stamp = {.lineage = svk_next_lineage(game)},
-                                  .ancestry = game->ancestry};
+                                  .stamp = {.lineage = svk_next_lineage(branch)},
+                                  .ancestry = branch->ancestry};
     memcpy(save->request.stamp.kind, kit->model.kind, sizeof kit->model.kind);
     svk_order_stamp(kit->slots, &save->request.stamp);
     return true;
@@ -61,7 +61,7 @@ savekit_status savekit_save(savekit *kit, const char *slot, savekit_source state
     /* The commit checks and encodes the state, through write_game_state. */
     if (svk_slots_commit(kit->slots, &save.request, result) ||
         result->status == SAVEKIT_UNCONFIRMED) {
-        svk_count_save(save.game);
+        svk_count_save(save.branch);
     } else if (result->status == SAVEKIT_INVALID) {
         rescue_state(&save, &call);
     }
@@ -79,7 +79,7 @@ savekit_status savekit_save_background(savekit *kit, const char *slot, savekit_s
         return svk_call_end(&call);
     }
     if (svk_queue_add(kit->queue, &save.request, &kit->model, state, call.result)) {
-        svk_count_save(save.game);
+        svk_count_save(save.branch);
         svk_set_failure(call.result, SAVEKIT_PENDING, "saving in the background");
     } else if (call.result->status == SAVEKIT_INVALID) {
         /* Worth a stalled frame: the game learns at once whether the state is safe. */

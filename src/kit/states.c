@@ -31,7 +31,7 @@ static bool track_state(savekit *kit, const savekit_type *type, const void *data
 static void note_new_game(savekit *kit, svk_tracked_state *tracked, savekit_result *result) {
     if (tracked) {
         svk_playthroughs_fill(&kit->playthroughs, tracked, NULL);
-        result->playthrough = tracked->game->ancestry.lineage.playthrough;
+        result->playthrough = tracked->branch->ancestry.lineage.playthrough;
     }
 }
 
@@ -123,7 +123,7 @@ savekit_status savekit_decode(savekit *kit, const void *data, size_t size, savek
         if (tracked) {
             svk_playthroughs_decoded(&kit->playthroughs, tracked, (svk_text){data, size},
                                      &header.stamp);
-            result->playthrough = tracked->game->ancestry.lineage.playthrough;
+            result->playthrough = tracked->branch->ancestry.lineage.playthrough;
         }
     }
     return svk_result_end(result, NULL);

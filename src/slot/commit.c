@@ -38,8 +38,7 @@ static bool choose_stamp(svk_commit *commit, savekit_result *result) {
     return follow_side_files(commit, result);
 }
 
-/* The new file gets the old one's permissions. A symbolic link stays, and its target is replaced.
- */
+/* The new file gets the old one's permissions. For a symbolic link, it replaces the target. */
 static bool choose_place(svk_commit *commit, savekit_result *result) {
     const svk_request *request = commit->request;
     svk_candidates *old = &commit->old;

@@ -37,9 +37,8 @@ typedef struct svk_protocol {
     /* Once that is on the disk: removes old candidates that it did not overwrite. */
     bool (*clean_up)(svk_commit *commit, savekit_result *result);
 
-    /* The two ways of keeping a file that `install` needs from its protocol. The first gives a
-     * file's bytes a name in a series. The second saves a backup that is about to be overwritten.
-     */
+    /* Called back while `install` has the old files kept. The first gives a file's bytes a name in
+     * a series. The second renames or copies a backup that is about to be overwritten. */
     bool (*enter_series)(svk_commit *commit, const svk_slot_file *file, svk_series_entry *entry,
                          savekit_result *result);
     bool (*spare_backup)(const svk_slot_lock *lock, const char *from, const char *to,

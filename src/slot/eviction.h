@@ -11,8 +11,7 @@
 bool svk_choose_evicted(const svk_commit *commit, const svk_slot_file *incoming,
                         svk_series_entry *entry, savekit_result *result);
 
-/* Sets `*unique` unless one of the slot's other side files is a copy of this one, or supersedes it.
- */
+/* Sets `*unique` unless another of the slot's side files is a copy of it, or supersedes it. */
 bool svk_check_unique(const svk_commit *commit, const svk_slot_file *file, bool *unique,
                       savekit_result *result);
 

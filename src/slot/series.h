@@ -18,8 +18,7 @@ bool svk_plan_entry(const svk_commit *commit, const svk_slot_file *file, svk_ser
                     savekit_result *result);
 
 /* Frees the number `first`. Files move down only as far as the first gap, so finishing a rotation
- * that was cut short costs no second file. With no gap, the evicted member or oldest backup goes.
- */
+ * that was cut short costs no second file. With no gap, the evicted or oldest file goes. */
 bool svk_move_series_down(svk_commit *commit, const svk_series_entry *entry, unsigned first,
                           savekit_result *result);
 
