@@ -54,7 +54,7 @@ static savekit *allocate_kit(const svk_env *env, savekit_result *result) {
         return NULL;
     }
     kit->env = *env;
-    kit->histories = (svk_dictionary){&kit->env, sizeof(svk_history)};
+    kit->histories = (svk_dictionary){.env = &kit->env, .value_size = sizeof(svk_history)};
     svk_playthroughs_open(&kit->playthroughs, &kit->env);
     return kit;
 }

@@ -91,7 +91,7 @@ savekit_status savekit_load_summary(savekit *kit, const char *slot, savekit_targ
                                     savekit_result *result) {
     svk_call call;
     if (svk_call_begin(&call, kit, slot, result)) {
-        svk_load load = {call.slot, state, SVK_SUMMARY};
+        svk_load load = {.slot = call.slot, .state = state, .mode = SVK_SUMMARY};
         if (svk_slots_load(kit->slots, &load, call.result)) {
             call.result->playthrough = svk_lineage_of(&load.header.stamp).playthrough;
         }

@@ -55,7 +55,7 @@ static void refer_to_branch(svk_playthroughs *all, svk_branch **user, svk_branch
 }
 
 void svk_playthroughs_open(svk_playthroughs *all, const svk_env *env) {
-    *all = (svk_playthroughs){.states = {env, sizeof(svk_tracked_state)}};
+    *all = (svk_playthroughs){.states = {.env = env, .value_size = sizeof(svk_tracked_state)}};
     all->opening.ancestry = begin_playthrough(all, 0);
     refer_to_branch(all, &all->latest, &all->opening);
 }

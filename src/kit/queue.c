@@ -36,7 +36,8 @@ svk_queue *svk_queue_open(const svk_env *env, svk_slots *slots, savekit_executor
         svk_free(env, queue);
         return NULL;
     }
-    *queue = (svk_queue){env, slots, executor, .monitor = monitor, .outcomes = {env, slots}};
+    *queue = (svk_queue){.env = env, .slots = slots, .executor = executor, .monitor = monitor};
+    queue->outcomes = (svk_outcomes){env, slots, NULL};
     return queue;
 }
 

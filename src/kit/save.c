@@ -32,7 +32,8 @@ static bool prepare_save(state_save *save, const svk_call *call, savekit_source 
     if (!branch) {
         return false;
     }
-    *save = (state_save){&kit->model, state, SVK_STRICT, branch};
+    *save =
+        (state_save){.model = &kit->model, .state = state, .mode = SVK_STRICT, .branch = branch};
     save->request = (svk_request){.history = history,
                                   .purpose = SVK_SAVING,
                                   .format = kit->model.format,

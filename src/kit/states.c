@@ -84,6 +84,10 @@ static bool encode_state(savekit *kit, savekit_source state, savekit_bytes *byte
         return false;
     }
     *bytes = (savekit_bytes){memory.buffer.data, memory.buffer.size - 1};
+    if (has_playthrough(kit, state.type)) {
+        svk_playthroughs_encoded(&kit->playthroughs, state.data,
+                                 (svk_text){bytes->data, bytes->size});
+    }
     return true;
 }
 
@@ -94,10 +98,8 @@ savekit_status savekit_encode(savekit *kit, savekit_source state, savekit_bytes 
     if (bytes) {
         *bytes = (savekit_bytes){NULL, 0};
     }
-    if (svk_check_kit(kit, result) && encode_state(kit, state, bytes, result) &&
-        has_playthrough(kit, state.type)) {
-        svk_playthroughs_encoded(&kit->playthroughs, state.data,
-                                 (svk_text){bytes->data, bytes->size});
+    if (svk_check_kit(kit, result)) {
+        (void)encode_state(kit, state, bytes, result);
     }
     return svk_result_end(result, NULL);
 }

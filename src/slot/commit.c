@@ -134,7 +134,9 @@ bool svk_slots_commit(svk_slots *slots, const svk_request *request, savekit_resu
 
 svk_request svk_request_copy(svk_slots *slots, svk_history *to, svk_purpose purpose,
                              const svk_header *source, svk_content content) {
-    svk_request request = {to, purpose, source->format, content, .edited = !source->intact};
+    svk_request request = {.history = to, .purpose = purpose, .content = content};
+    request.format = source->format;
+    request.edited = !source->intact;
     /* The kind stays. So does a rescue file's refusal, since the copy holds the same values. */
     request.stamp = source->stamp;
     svk_order_stamp(slots, &request.stamp);

@@ -14,7 +14,7 @@
 #include "slot/find.h"
 
 typedef enum svk_admission {
-    SVK_ALWAYS,   /* In a full series, the least needed of the others goes. */
+    SVK_ALWAYS,   /* The default. In a full series, the least needed of the others goes. */
     SVK_IF_NEEDED /* The file stays out if it is itself the least needed. */
 } svk_admission;
 

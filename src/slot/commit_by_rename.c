@@ -26,7 +26,7 @@ static bool clear_number_zero(svk_commit *commit, const svk_slot_file *file, svk
     if (!exists || *staged) {
         return true;
     }
-    svk_series_entry entry = {series, SVK_ALWAYS};
+    svk_series_entry entry = {.series = series};
     if (!svk_examine(slots, &left, SVK_STAMP, result) ||
         !svk_plan_entry(commit, &left, &entry, result) ||
         !svk_move_series_down(commit, &entry, 0, result)) {
@@ -65,7 +65,7 @@ static bool stage_old_files(svk_commit *commit, savekit_result *result) {
     }
     for (size_t rank = commit->old.count; rank-- > 0;) {
         const svk_slot_file *file = &commit->old.files[rank];
-        svk_series_entry backup = {{file->place.format, SVK_ROLE_BACKUP, 0}, SVK_ALWAYS};
+        svk_series_entry backup = {.series = {file->place.format, SVK_ROLE_BACKUP, 0}};
         bool aside = false;
         if (!svk_set_aside_if_needed(commit, file, &aside, result)) {
             return false;

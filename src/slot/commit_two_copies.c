@@ -44,7 +44,7 @@ static bool copy_into_backups(svk_commit *commit, const svk_slot_file *older,
         return !slots->backups || svk_spare_if_loaded(commit, *older, result);
     }
     /* A save that failed may have copied it already. */
-    svk_series_entry entry = {{older->place.format, SVK_ROLE_BACKUP, 0}, SVK_ALWAYS};
+    svk_series_entry entry = {.series = {older->place.format, SVK_ROLE_BACKUP, 0}};
     svk_filename first;
     bool there = false;
     if (!svk_has_same_bytes(slots, older, svk_member_name(&first, commit, entry.series, 1), &there,

@@ -123,7 +123,8 @@ static bool gather_scanned(svk_slots *slots, folder_scan *scan, svk_buffer *file
 
 static bool gather_folder(svk_slots *slots, bool backups, svk_buffer *files,
                           savekit_result *result) {
-    folder_scan scan = {backups, false, {slots->env}, {slots->env}, {slots->env}};
+    const svk_dictionary empty = {.env = slots->env};
+    folder_scan scan = {backups, false, empty, empty, empty};
     bool done = gather_scanned(slots, &scan, files, result);
     svk_dictionary_free(&scan.slots);
     svk_dictionary_free(&scan.locks);

@@ -63,7 +63,7 @@ void svk_unlock_slot(svk_slot_lock *lock, bool discard) {
 }
 
 svk_search svk_search_begin(svk_slots *slots, const char *slot) {
-    return (svk_search){.lock = {slots, slot}, .last = !slots->folder.files.lock};
+    return (svk_search){.lock = {.slots = slots, .slot = slot}, .last = !slots->folder.files.lock};
 }
 
 bool svk_search_again(svk_search *search, bool found, savekit_result *result) {

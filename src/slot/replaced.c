@@ -171,7 +171,7 @@ static bool keep_aside(svk_commit *commit, const svk_slot_file *file, svk_role r
     SVK_ASSERT(role > SVK_ROLE_BACKUP);
     /* A file that is kept already must not push another out. */
     if (!svk_is_kept(commit, file, role, name)) {
-        svk_series_entry entry = {{file->place.format, role, 0}, admission};
+        svk_series_entry entry = {.series = {file->place.format, role, 0}, .admission = admission};
         if (!commit->protocol.enter_series(commit, file, &entry, result)) {
             return false;
         }

@@ -104,7 +104,7 @@ savekit_storage *savekit_memory_storage_open(const savekit_allocator *allocator)
         return NULL;
     }
     volume->env = env;
-    volume->files = (svk_dictionary){&volume->env, sizeof(memory_file)};
+    volume->files = (svk_dictionary){.env = &volume->env, .value_size = sizeof(memory_file)};
     volume->storage = (savekit_storage){.measure = volume_measure,
                                         .read = volume_read,
                                         .write = volume_write,
