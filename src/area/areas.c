@@ -32,8 +32,8 @@ static svk_area *existing_area(svk_area_set *set, const char *name, savekit_resu
     return area;
 }
 
-static bool decode_area(svk_model *model, svk_area *area, savekit_target target,
-                        savekit_result *result) {
+static bool load_area_bytes(svk_model *model, svk_area *area, savekit_target target,
+                            savekit_result *result) {
     svk_source source = svk_memory_source(area->bytes, area->size);
     svk_header header;
     svk_excerpt excerpt;
@@ -50,7 +50,7 @@ static bool decode_area(svk_model *model, svk_area *area, savekit_target target,
 /* After a failure, the next save to the slot that the set came from keeps the file it replaces. */
 static bool load_area(savekit *kit, svk_model *model, svk_area_set *set, svk_area *area,
                       savekit_target target, savekit_result *result) {
-    if (decode_area(model, area, target, result)) {
+    if (load_area_bytes(model, area, target, result)) {
         return true;
     }
     svk_history *origin = set->origin ? svk_history_of_branch(&kit->histories, set->origin) : NULL;

@@ -17,8 +17,8 @@ static bool begin_load(state_load *job, savekit *kit, const char *slot, savekit_
     if (!svk_call_begin(call, kit, slot, result)) {
         return false;
     }
-    job->load = (svk_load){call->slot, state, mode,
-                           svk_history_of(&kit->histories, call->slot, call->result)};
+    job->load = (svk_load){.slot = call->slot, .state = state, .mode = mode};
+    job->load.history = svk_history_of(&kit->histories, call->slot, call->result);
     if (!job->load.history) {
         return false;
     }
