@@ -29,6 +29,8 @@ int main(int count, char **arguments) {
         {"streams", run_stream_tests},
         {"wide", run_wide_tests},
         {"columns", run_column_tests},
+        {"holders", run_holder_tests},
+        {"keys", run_key_tests},
     };
     if (count > 2) {
         cmocka_set_test_filter(arguments[2]);

@@ -18,13 +18,15 @@ core = executable('core', 'main.c', 'other_games_partial.c', 'other_games_whole.
   'test_json.c', 'test_limits.c', 'test_memory.c', 'test_migration.c', 'test_open.c',
   'test_other_games.c', 'test_property.c', 'test_proxies.c', 'test_references.c', 'test_state.c',
   'float_mode.c', 'test_floats.c',
-  'test_rescue.c', 'test_values.c',
+  'test_holders.c', 'test_keys.c', 'test_rescue.c', 'test_values.c',
   dependencies: core_deps, include_directories: test_includes)
 test('core', core, env: core_env, timeout: 600)
 test('costs', executable('costs', 'test_costs.c', dependencies: core_deps,
   include_directories: test_includes), timeout: 120)
 
 if with_cpp
+  test('objects', executable('objects', 'test_objects.cpp', 'namesakes.cpp',
+    dependencies: core_deps, include_directories: test_includes))
   test('core_cpp', executable('core_cpp', 'test_cpp.cpp', dependencies: core_deps,
     include_directories: test_includes))
 endif

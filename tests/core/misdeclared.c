@@ -2,6 +2,18 @@
  * misdeclared.py finds here, it must not. */
 #include <savekit.h>
 
+/* Classes with an operator[], which have a pointer's size and are no pointers. */
+#ifdef __cplusplus
+#include <array>
+#include <memory>
+typedef std::array<int, 2> Pair;
+typedef std::unique_ptr<uint8_t[]> Bytes;
+#else
+typedef struct Pair {
+    int both[2];
+} Pair, Bytes;
+#endif
+
 typedef enum Mood { GLAD, SAD } Mood;
 typedef enum Slope { DOWN = -1, UP = 1 } Slope;
 
@@ -25,6 +37,8 @@ typedef struct Game {
     unsigned bits : 3;
     void *anything;
     size_t count;
+    Pair pair;
+    Bytes bytes;
     Mood mood, moods[2];
     Slope slope;
     Part part, parts[2], *list;
@@ -127,6 +141,12 @@ SAVEKIT_STRUCT(Game)
     SAVEKIT_LIST(pointer, count, SAVEKIT_CAPACITY(real)),
 #elif defined(WRONG_PRESENCE_THAT_IS_NOT_BOOL)
     SAVEKIT_OPTIONAL(real, number),
+#elif defined(WRONG_LIST_THAT_IS_A_CLASS)
+    SAVEKIT_LIST(pair, count),
+#elif defined(WRONG_BLOB_THAT_IS_A_CLASS)
+    SAVEKIT_BLOB(bytes, count),
+#elif defined(WRONG_BACK_LINK_TO_ANOTHER_TYPE)
+    SAVEKIT_DOUBLY_LINKED_OF(list, Part, next, owner),
 #elif defined(WRONG_BLOB_OF_INTS)
     SAVEKIT_BLOB(pointer, count),
 #elif defined(WRONG_REFERENCE_TO_ANOTHER_TYPE)

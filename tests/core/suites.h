@@ -24,5 +24,7 @@ int run_document_tests(void);
 int run_stream_tests(void);
 int run_wide_tests(void);
 int run_column_tests(void);
+int run_holder_tests(void);
+int run_key_tests(void);
 
 #endif

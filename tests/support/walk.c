@@ -127,6 +127,7 @@ row_cursor row_begin(const savekit_field *row, const char *record) {
         cursor.element = load_pointer(cursor.element);
         break;
     case SAVEKIT_SHAPE_LINKED:
+    case SAVEKIT_SHAPE_DOUBLY_LINKED:
         cursor.element = load_pointer(cursor.element);
         cursor.left = SIZE_MAX;
         break;
@@ -147,7 +148,7 @@ void row_advance(row_cursor *cursor) {
     const savekit_field *row = cursor->row;
     if (--cursor->left == 0) {
         cursor->element = NULL;
-    } else if (row->shape == SAVEKIT_SHAPE_LINKED) {
+    } else if (row->shape == SAVEKIT_SHAPE_LINKED || row->shape == SAVEKIT_SHAPE_DOUBLY_LINKED) {
         cursor->element = load_pointer(cursor->element + row->companion.offset);
     } else {
         cursor->element += row->element_size;

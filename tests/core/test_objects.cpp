@@ -1,0 +1,312 @@
+// The lifetime of C++ objects. Every one is tracked by its address, so that a construction over a
+// live object, a use of a dead one or a missing destruction is seen.
+#include <set>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "core/harness.h"
+#include "core/namesakes.hpp"
+
+namespace {
+
+std::set<const void *> alive;
+int misuses = 0;
+int operations = 0, throw_at = 0; // Constructions and assignments, counted from 1.
+
+void operate() {
+    if (++operations == throw_at) {
+        throw std::runtime_error("no");
+    }
+}
+
+// With no gold, all its bytes are zero. It has no move operations, so it is always copied.
+struct Purse {
+    int gold = 500;
+
+    Purse() {
+        operate();
+        misuses += alive.insert(this).second ? 0 : 1;
+    }
+    Purse(const Purse &other) : Purse() {
+        gold = other.gold;
+    }
+    Purse &operator=(const Purse &other) { // NOLINT: assigning to itself does no harm
+        misuses += alive.count(this) && alive.count(&other) ? 0 : 1;
+        operate();
+        gold = other.gold;
+        return *this;
+    }
+    ~Purse() {
+        misuses += alive.erase(this) ? 0 : 1;
+    }
+};
+
+struct Gold {
+    int gold;
+};
+
+// Only its first three members are saved.
+struct Pawn {
+    int health = 100;
+    Purse purse;
+    char *name = nullptr;
+    float speed = 1.5F;
+    Purse unsaved;
+    std::string task = "idle"; // It points into itself.
+    Pawn *next = nullptr, *previous = nullptr;
+};
+
+// It has no default constructor, so only its saved members can be made.
+struct Chest {
+    explicit Chest(int) {
+    }
+    Purse purse;
+};
+
+struct Shop {
+    int id = 0;
+    Purse till;
+};
+
+using Pawns = std::vector<Pawn>;
+
+struct PawnList {
+    Pawn *items;
+    size_t count;
+};
+
+struct Colony {
+    Purse bank;
+    Pawn leader, guards[2];
+    size_t guard_count = 0;
+    Purse bonus;
+    bool has_bonus = false;
+    Pawn *workers = nullptr, *guest = nullptr, *queue = nullptr;
+    size_t worker_count = 0;
+    Chest *chests = nullptr;
+    size_t chest_count = 0;
+    Pawns sleepers;
+    Shop own_shops[2] = {{1, {}}, {2, {}}};
+    Shop *shops = own_shops;
+    size_t shop_count = 2;
+};
+
+bool save_purse(const Purse *purse, Gold *gold, savekit_context *) {
+    gold->gold = purse->gold;
+    return true;
+}
+
+bool load_purse(Purse *purse, const Gold *gold, savekit_context *) {
+    misuses += alive.count(purse) && purse->gold == 500 ? 0 : 1;
+    purse->gold = gold->gold;
+    return true;
+}
+
+bool save_pawns(const Pawns *pawns, PawnList *list, savekit_context *) {
+    *list = {const_cast<Pawn *>(pawns->data()), pawns->size()};
+    return true;
+}
+
+bool load_pawns(Pawns *pawns, const PawnList *list, savekit_context *) {
+    pawns->assign(list->items, list->items + list->count);
+    return true;
+}
+
+// clang-format off
+SAVEKIT_WRAPPER(Gold)
+    SAVEKIT_FIELD(gold),
+SAVEKIT_END
+SAVEKIT_PROXY(Purse, Gold, save_purse, load_purse)
+
+SAVEKIT_STRUCT(Pawn)
+    SAVEKIT_FIELD(health), SAVEKIT_FIELD_OF(purse, Purse), SAVEKIT_FIELD(name),
+SAVEKIT_END
+
+SAVEKIT_STRUCT(Chest)
+    SAVEKIT_FIELD_OF(purse, Purse),
+SAVEKIT_END
+
+SAVEKIT_STRUCT(Shop)
+    SAVEKIT_FIELD(id, SAVEKIT_ID), SAVEKIT_FIELD_OF(till, Purse),
+SAVEKIT_END
+
+SAVEKIT_WRAPPER(PawnList)
+    SAVEKIT_LIST_OF(items, count, Pawn),
+SAVEKIT_END
+SAVEKIT_PROXY(Pawns, PawnList, save_pawns, load_pawns)
+
+SAVEKIT_STRUCT(Colony)
+    SAVEKIT_FIELD_OF(bank, Purse), SAVEKIT_FIELD_OF(leader, Pawn),
+    SAVEKIT_LIST_OF(guards, guard_count, Pawn), SAVEKIT_OPTIONAL_OF(bonus, has_bonus, Purse),
+    SAVEKIT_LIST_OF(workers, worker_count, Pawn), SAVEKIT_POINTER_OF(guest, Pawn),
+    SAVEKIT_DOUBLY_LINKED_OF(queue, Pawn, next, previous), SAVEKIT_LIST_OF(chests, chest_count, Chest),
+    SAVEKIT_FIELD_OF(sleepers, Pawns), SAVEKIT_TABLE_OF(shops, shop_count, Shop),
+SAVEKIT_END
+// clang-format on
+
+// Five workers make a JSON list outgrow its first block.
+const char *const FULL =
+    "{'bank': 0, 'leader': {'health': 1, 'purse': 2, 'name': 'Ada'}, "
+    "'guards': [{'health': 3, 'purse': 0, 'name': null}], 'bonus': 4, "
+    "'workers': [{'health': 0, 'purse': 0, 'name': 'a'}, {'health': 6, 'purse': 7, 'name': 'b'}, "
+    "{'health': 0, 'purse': 0, 'name': null}, {'health': 0, 'purse': 8, 'name': null}, "
+    "{'health': 9, 'purse': 0, 'name': 'e'}], 'guest': {'health': 0, 'purse': 0, 'name': 'g'}, "
+    "'queue': [{'health': 1, 'purse': 1, 'name': null}, {'health': 2, 'purse': 2, 'name': 'q'}], "
+    "'chests': [{'purse': 0}, {'purse': 3}], 'sleepers': [{'health': 5, 'purse': 0, 'name': "
+    "null}], "
+    "'shops': [{'id': 1, 'till': 0}, {'id': 2, 'till': 12}]}";
+
+const char *const SPARSE =
+    "{'bank': 77, 'leader': {'health': 2, 'purse': 0, 'name': 'Bo'}, 'guards': [], 'bonus': null, "
+    "'workers': [{'health': 4, 'purse': 4, 'name': 'w'}], 'guest': null, 'queue': [], 'chests': "
+    "[], "
+    "'sleepers': [], 'shops': [{'id': 1, 'till': 5}, {'id': 2, 'till': 0}]}";
+
+// A kit of version 2 loads through a tree.
+savekit *open_colony(int version) {
+    Colony new_game;
+    savekit_config config = test_config(savekit_type_Colony(), version);
+    config.new_game = &new_game;
+    savekit *kit = open_config(&config);
+    if (version > 1) {
+        savekit_register_migration(kit, 1, keep_tree);
+    }
+    return kit;
+}
+
+savekit_bytes full_save() {
+    savekit *kit = open_colony(1);
+    Colony colony;
+    assert_loads(kit, json_text(FULL), SAVEKIT_REPLACE(Colony, &colony));
+    savekit_bytes save = encode(kit, SAVEKIT_FROM(Colony, &colony));
+    savekit_release(kit, SAVEKIT_INTO(Colony, &colony));
+    return save;
+}
+
+void assert_colony_is(savekit *kit, const Colony &colony, const char *expected) {
+    assert_state_is(SAVEKIT_FROM(Colony, &colony), expected);
+    encode(kit, SAVEKIT_FROM(Colony, &colony));
+}
+
+void assert_all_destroyed() {
+    assert_int_equal(alive.size(), 0);
+    assert_int_equal(misuses, 0);
+}
+
+void objects_are_constructed_once_and_destroyed_once(void **) {
+    savekit_bytes save = full_save();
+    for (int version = 1; version <= 2; version++) {
+        savekit *kit = open_colony(version);
+        Colony colony;
+        colony.leader.speed = 9;
+        for (int round = 0; round < 2; round++) {
+            assert_loads(kit, save, SAVEKIT_REPLACE(Colony, &colony));
+            assert_colony_is(kit, colony, FULL);
+        }
+        assert_true(colony.leader.speed == 9);
+        for (Pawn *pawn : {colony.workers, colony.workers + 4, colony.guest, colony.queue->next,
+                           colony.sleepers.data()}) {
+            assert_true(pawn->speed == 1.5F && pawn->unsaved.gold == 500);
+            assert_true(alive.count(&pawn->unsaved));
+            assert_string_equal((pawn->task += " no more").c_str(), "idle no more");
+        }
+        savekit_release(kit, SAVEKIT_INTO(Colony, &colony));
+    }
+    assert_all_destroyed();
+}
+
+// Has `arm` make the nth thing of some kind fail, for each n until a load succeeds.
+template <class Arm> void sweep_failures(savekit_status expected, Arm arm) {
+    savekit_bytes save = full_save();
+    for (int version = 1; version <= 2; version++) {
+        savekit *kit = open_colony(version);
+        Colony colony;
+        assert_loads(kit, json_text(SPARSE), SAVEKIT_REPLACE(Colony, &colony));
+        size_t before = alive.size();
+        int nth = 1;
+        for (;; nth++) {
+            arm(nth);
+            savekit_status status = decode(kit, save, SAVEKIT_REPLACE(Colony, &colony));
+            arm(0);
+            if (status == SAVEKIT_OK) {
+                break;
+            }
+            assert_status(status, expected, &result);
+            assert_int_equal(alive.size(), before);
+            assert_colony_is(kit, colony, SPARSE);
+        }
+        assert_true(nth > 10);
+        assert_colony_is(kit, colony, FULL);
+        savekit_release(kit, SAVEKIT_INTO(Colony, &colony));
+    }
+    assert_all_destroyed();
+}
+
+void any_constructor_or_assignment_may_throw(void **) {
+    sweep_failures(SAVEKIT_INVALID, [](int nth) { throw_at = nth ? operations + nth : 0; });
+}
+
+void any_allocation_may_fail(void **) {
+    sweep_failures(SAVEKIT_NO_MEMORY, [](int nth) {
+        kit_heap.fail_at = nth ? kit_heap.requests + static_cast<size_t>(nth) : 0;
+    });
+}
+
+// Its destructor frees what its row owns, as a class that looks after itself would.
+struct Label {
+    Label() = default;
+    Label(const Label &) = delete;
+    Label &operator=(const Label &) = delete;
+    ~Label() {
+        misuses += text ? 1 : 0;
+    }
+    char *text = nullptr;
+};
+
+struct Labels {
+    Label *all;
+    size_t count;
+};
+
+// clang-format off
+SAVEKIT_WRAPPER(Label)
+    SAVEKIT_FIELD(text),
+SAVEKIT_END
+SAVEKIT_STRUCT(Labels)
+    SAVEKIT_LIST_OF(all, count, Label),
+SAVEKIT_END
+// clang-format on
+
+void a_destructor_finds_nothing_of_savekits_to_free(void **) {
+    savekit *kit = OPEN(Labels, 1);
+    Labels labels;
+    assert_loads(kit, json_text("{'all': ['a', 'b', 'c', 'd', 'e']}"),
+                 SAVEKIT_INTO(Labels, &labels));
+    assert_string_equal(labels.all[0].text, "a");
+    savekit_release(kit, SAVEKIT_INTO(Labels, &labels));
+    assert_all_destroyed();
+}
+
+void a_table_declared_in_a_namespace_is_that_namespaces(void **) {
+    land::Unit soldier{};
+    sea::Unit ship{};
+    assert_loads(open_type(land::savekit_type_Unit(), 1), json_text("{'legs': 2}"),
+                 (savekit_target{land::savekit_type_Unit(), &soldier, false}));
+    assert_loads(open_type(sea::savekit_type_Unit(), 1), json_text("{'sails': 3}"),
+                 (savekit_target{sea::savekit_type_Unit(), &ship, false}));
+    assert_true(soldier.legs == 2 && ship.sails == 3);
+}
+
+} // namespace
+
+int main() {
+    const CMUnitTest tests[] = {
+        TEST_BOTH_FORMATS(objects_are_constructed_once_and_destroyed_once),
+        TEST_BOTH_FORMATS(any_constructor_or_assignment_may_throw),
+        TEST_BOTH_FORMATS(any_allocation_may_fail),
+        TEST(a_destructor_finds_nothing_of_savekits_to_free),
+        TEST(a_table_declared_in_a_namespace_is_that_namespaces),
+    };
+    return cmocka_run_group_tests_name("objects", tests, nullptr, nullptr) != 0;
+}
