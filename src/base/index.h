@@ -63,13 +63,21 @@ SVK_INLINE svk_text svk_text_of(const char *text) {
 }
 
 SVK_INLINE bool svk_text_equal(svk_text a, svk_text b) {
-    if (a.length == b.length && a.length >= 8 &&
-        a.length <= 16) { /* the usual id, without a call */
+    if (a.length != b.length) {
+        return false;
+    }
+    /* The usual key or id needs no call. */
+    if (a.length >= 8 && a.length <= 16) {
         size_t tail = a.length - 8;
         return !((svk_get64(a.data) ^ svk_get64(b.data)) |
                  (svk_get64(a.data + tail) ^ svk_get64(b.data + tail)));
     }
-    return a.length == b.length && memcmp(a.data, b.data, a.length) == 0;
+    if (a.length >= 4 && a.length < 8) {
+        size_t tail = a.length - 4;
+        return !((svk_get32(a.data) ^ svk_get32(b.data)) |
+                 (svk_get32(a.data + tail) ^ svk_get32(b.data + tail)));
+    }
+    return !a.length || (a.data[0] == b.data[0] && memcmp(a.data, b.data, a.length) == 0);
 }
 
 /* Distinct texts, numbered in the order of their adding. It does not copy them. */

@@ -175,12 +175,16 @@ char *svk_arena_bytes(const svk_env *env, svk_arena *arena, size_t size) {
     return (char *)chunk + ARENA_ALIGNMENT + arena->used - size;
 }
 
-void *svk_arena_take(const svk_env *env, svk_arena *arena, size_t count, size_t size) {
+void *svk_arena_unzeroed(const svk_env *env, svk_arena *arena, size_t count, size_t size) {
     if (size && count > SIZE_MAX / 2 / size) {
         return NULL;
     }
     arena->used = (arena->used + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
-    char *block = svk_arena_bytes(env, arena, count * size);
+    return svk_arena_bytes(env, arena, count * size);
+}
+
+void *svk_arena_take(const svk_env *env, svk_arena *arena, size_t count, size_t size) {
+    void *block = svk_arena_unzeroed(env, arena, count, size);
     return block ? memset(block, 0, count * size) : NULL;
 }
 

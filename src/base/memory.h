@@ -82,7 +82,9 @@ typedef struct svk_arena {
 
 /* Zeroed, and aligned for any type. */
 void *svk_arena_take(const svk_env *env, svk_arena *arena, size_t count, size_t size);
-/* The same for a type that may need more alignment than most. */
+/* The same, but not zeroed. */
+void *svk_arena_unzeroed(const svk_env *env, svk_arena *arena, size_t count, size_t size);
+/* Zeroed, for a type that may need more alignment than most. */
 char *svk_arena_take_aligned(const svk_env *env, svk_arena *arena, size_t count, size_t size,
                              size_t alignment);
 /* Neither zeroed nor aligned. */

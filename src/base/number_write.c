@@ -196,7 +196,10 @@ char *svk_write_float(char *out, float value) {
 }
 
 uint64_t svk_real_respell(uint64_t bits, size_t from_size, size_t to_size) {
-    if (from_size == to_size || !svk_real_is_finite(bits, from_size)) {
+    /* A double's decimal lies on its own side of every other double, and so of every midpoint
+     * between two floats. Only a double that may be a midpoint itself needs spelling. */
+    bool rounds_alike = from_size > to_size && (bits & ((UINT64_C(1) << 28) - 1)) != 0;
+    if (from_size == to_size || rounds_alike || !svk_real_is_finite(bits, from_size)) {
         return svk_real_resize(bits, from_size, to_size);
     }
     char text[SVK_NUMBER_ROOM + SVK_NUMBER_PADDING] = {0};

@@ -65,7 +65,7 @@ static bool check_area_syntax(svk_job *job, svk_area *area, void *context) {
 
 /* An area with bad syntax can throw the skim off, so that the load fails further on, or with no
  * position. If the file has such a fault, that is reported instead. */
-static void prefer_syntax_fault(const svk_pass *pass, const svk_source *source) {
+static SVK_NOINLINE void prefer_syntax_fault(const svk_pass *pass, const svk_source *source) {
     savekit_result *result = pass->result;
     savekit_result syntax = {0};
     svk_json_head head;

@@ -183,7 +183,7 @@ static bool stage_save(staging *s, const svk_source *source, svk_header *header)
 /* ---- Loads ---- */
 
 /* The reason comes from a file, so it is made safe to print as a failure's would be. */
-static void report_refusal(const svk_stamp *stamp, savekit_result *result) {
+static SVK_NOINLINE void report_refusal(const svk_stamp *stamp, savekit_result *result) {
     savekit_result refused = {0};
     svk_set_failure(&refused, SAVEKIT_INVALID, "%s", stamp->refusal);
     (void)svk_result_end(&refused, NULL);

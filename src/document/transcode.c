@@ -7,6 +7,7 @@
 
 bool svk_viewer_open(svk_viewer *viewer, const svk_env *env, svk_block_source *blocks,
                      savekit_result *result) {
+    viewer->decoder.file = (svk_plan){0};
     svk_pass_start(&viewer->pass, env, &viewer->decoder.file, result);
     return svk_decoder_open(&viewer->decoder, &viewer->pass, blocks);
 }

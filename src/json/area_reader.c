@@ -34,7 +34,8 @@ static bool read_area_member(svk_pass *pass, svk_scanner *s, svk_area *area) {
     if (part == SVK_AREA_JSON && token.kind == SVK_TOKEN_OBJECT) {
         return capture_area(pass, s, &token, area);
     }
-    svk_value value = svk_token_value(&token);
+    svk_value value;
+    svk_token_value(&token, &value);
     if (!svk_put_area_part(pass, area, part, &value)) {
         return svk_scan_at(s, token.offset);
     }

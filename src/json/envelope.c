@@ -93,13 +93,10 @@ void svk_hashing_source_start(svk_hashing_source *hashing, const svk_source *sou
     hashing->seen = 0;
 }
 
-bool svk_hashing_source_end(svk_hashing_source *hashing, bool *intact, savekit_result *result) {
+/* Apart, since most loads leave nothing, and need not touch so much of the stack. */
+static SVK_NOINLINE bool hash_the_rest(svk_hashing_source *hashing, savekit_result *result) {
     const svk_source *source = &hashing->source;
     char chunk[16 * 1024];
-    *intact = false;
-    if (source->size < SVK_JSON_TAIL) {
-        return true;
-    }
     while (hashing->seen < source->size) {
         uint64_t left = source->size - hashing->seen;
         if (!source->read(source, hashing->seen, chunk,
@@ -107,8 +104,20 @@ bool svk_hashing_source_end(svk_hashing_source *hashing, bool *intact, savekit_r
             return false;
         }
     }
-    spell_tail(chunk, XXH3_64bits_digest(&hashing->hash));
-    *intact = memcmp(chunk, hashing->tail, SVK_JSON_TAIL) == 0;
+    return true;
+}
+
+bool svk_hashing_source_end(svk_hashing_source *hashing, bool *intact, savekit_result *result) {
+    char expected[SVK_JSON_TAIL];
+    *intact = false;
+    if (hashing->source.size < SVK_JSON_TAIL) {
+        return true;
+    }
+    if (hashing->seen < hashing->source.size && !hash_the_rest(hashing, result)) {
+        return false;
+    }
+    spell_tail(expected, XXH3_64bits_digest(&hashing->hash));
+    *intact = memcmp(expected, hashing->tail, SVK_JSON_TAIL) == 0;
     return true;
 }
 

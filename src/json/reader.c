@@ -12,7 +12,8 @@ bool svk_json_open_as(svk_pass *pass, svk_scanner *s, svk_token_kind kind, const
     }
     *offset = token.offset;
     if (token.kind != kind) {
-        svk_value found = svk_token_value(&token);
+        svk_value found;
+        svk_token_value(&token, &found);
         svk_refuse_value(pass, &found, expected);
         return svk_scan_at(s, token.offset);
     }
@@ -248,7 +249,8 @@ static SVK_NOINLINE bool read_leaf(svk_pass *pass, svk_scanner *s, const svk_nod
     if (!svk_scan_token(s, &token)) {
         return false;
     }
-    svk_value value = svk_token_value(&token);
+    svk_value value;
+    svk_token_value(&token, &value);
     if (token.kind == SVK_TOKEN_NONFINITE && node->kind != SVK_REAL) {
         value.kind = SVK_VALUE_NUMERAL; /* Without quotes, NaN is not text. */
     }

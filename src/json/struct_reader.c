@@ -78,31 +78,16 @@ static SVK_NOINLINE bool read_any_member(svk_pass *pass, svk_scanner *s, svk_mem
     return use == SVK_MEMBER_EXTRA ? svk_json_copy(s, members->extras) : svk_scan_skip(s);
 }
 
-/* The members from the scanner's place on. `next` is the field that would come in savekit's order,
- * and `fresh` says that no member has been read yet. */
-static bool read_any_members(svk_pass *pass, svk_scanner *s, svk_members *members, size_t next,
-                             bool fresh) {
-    const svk_node *record = members->record;
+/* The members from the scanner's place on. `fresh` says that none has been read yet. */
+static bool read_any_members(svk_pass *pass, svk_scanner *s, svk_members *members, bool fresh) {
     size_t wanted = svk_in_summary(pass) ? pass->plan->summary_count : SVK_NONE;
     int more = wanted ? svk_json_next(s, '}', fresh) : 0;
     while (more > 0) {
-        /* A dropped or misplaced key need not cost the others their shortcut. */
-        size_t field = next;
-        bool expected = !members->version_key && field < record->field_count &&
-                        !record->fields[field].when_count && !svk_has_come(members, field);
-        const char *value = expected ? svk_quick_key(s->at, record->fields[field].quoted) : NULL;
-        if (value) {
-            s->at = value;
-            svk_mark_come(members, field);
-        }
-        if (value ? !read_field(pass, s, members, field)
-                  : !read_any_member(pass, s, members, &field)) {
+        size_t field = SVK_NONE;
+        if (!read_any_member(pass, s, members, &field)) {
             return false;
         }
-        if (field != SVK_NONE) {
-            next = field + 1;
-            wanted -= wanted != SVK_NONE;
-        }
+        wanted -= field != SVK_NONE && wanted != SVK_NONE;
         more = wanted ? svk_json_next(s, '}', false) : 0;
     }
     return more == 0 && svk_finish_members(pass, members);
@@ -124,7 +109,8 @@ static SVK_NOINLINE bool read_rest_of_struct(svk_pass *pass, svk_scanner *s, con
             svk_mark_come(&members, i);
         }
         members.seen[0] &= ~progress.lacking;
-        read = read_any_members(pass, s, &members, progress.next, progress.fresh);
+        members.next = progress.next;
+        read = read_any_members(pass, s, &members, progress.fresh);
     }
     svk_members_close(pass, &members);
     return read;
@@ -169,6 +155,10 @@ bool svk_json_read_struct(svk_pass *pass, svk_scanner *s, const svk_node *record
     const char *key = svk_quick_space(stop);
     uint64_t lacking = 0;
     for (; field < end; field++) {
+        /* Only a union's variants have the shortcut. */
+        if (SVK_UNLIKELY(field->when_count) && !record->held.shortcut) {
+            break;
+        }
         if (SVK_UNLIKELY(field->when_count) && !svk_exists_under(field, svk_tag_of(record, at))) {
             continue;
         }
@@ -193,8 +183,7 @@ bool svk_json_read_struct(svk_pass *pass, svk_scanner *s, const svk_node *record
                 continue;
             }
         }
-        char *place = svk_place_field(pass, record, field, at);
-        stop = place ? svk_json_read_at(pass, s, field->node, place, value) : NULL;
+        stop = svk_json_read_at(pass, s, field->node, at + field->offset, value);
         if (SVK_UNLIKELY(!stop)) {
             return svk_in_field(pass, field);
         }
@@ -229,7 +218,7 @@ bool svk_json_read_root(svk_pass *pass, svk_scanner *scanner, const char *versio
     }
     bool opened = svk_members_open(pass, &members, pass->plan->root, root, 0);
     members.version_key = version_key;
-    bool read = opened && read_any_members(pass, scanner, &members, 0, true);
+    bool read = opened && read_any_members(pass, scanner, &members, true);
     svk_members_close(pass, &members);
     svk_leave(pass);
     return read && (pass->mode.summary || svk_scan_finish(scanner));

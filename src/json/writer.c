@@ -121,8 +121,7 @@ static SVK_NOINLINE bool write_extras(svk_pass *pass, svk_printer *printer, cons
 }
 
 SVK_INLINE bool write_member(svk_pass *pass, svk_printer *printer, const svk_node *record,
-                             const svk_field *field, const char *at) {
-    const char *value = svk_field_at(record, field, at);
+                             const svk_field *field, const char *value) {
     if (SVK_UNLIKELY(field->omit_empty) && svk_is_empty(field->node, value)) {
         return true;
     }
@@ -150,7 +149,8 @@ SVK_INLINE bool write_member(svk_pass *pass, svk_printer *printer, const svk_nod
 
 bool svk_json_write_member(svk_pass *pass, svk_printer *printer, const svk_node *record,
                            size_t field, const char *at) {
-    return write_member(pass, printer, record, &record->fields[field], at);
+    return write_member(pass, printer, record, &record->fields[field],
+                        svk_field_at(record, &record->fields[field], at));
 }
 
 static bool write_members_from(svk_pass *pass, svk_printer *printer, const svk_node *record,
@@ -166,9 +166,10 @@ static bool write_members_from(svk_pass *pass, svk_printer *printer, const svk_n
             if (!write_value(pass, printer, field->node, at + field->offset)) {
                 return svk_in_field(pass, field);
             }
-        } else if (svk_exists_under(field, tag) &&
-                   !write_member(pass, printer, record, field, at)) {
-            return false;
+        } else if (SVK_LIKELY(!field->when_count) || svk_exists_under(field, tag)) {
+            if (!write_member(pass, printer, record, field, svk_field_at(record, field, at))) {
+                return false;
+            }
         }
     }
     svk_leave(pass);

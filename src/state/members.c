@@ -7,7 +7,7 @@
 bool svk_members_open(svk_pass *pass, svk_members *members, const svk_node *record, char *at,
                       size_t first) {
     size_t words = record->field_count / 64 + 1;
-    *members = (svk_members){.record = record, .first = first};
+    *members = (svk_members){.record = record, .first = first, .next = first};
     members->at = at;
     members->version_key = svk_in_root(pass) ? pass->plan->version_key : NULL;
     members->seen = words <= SVK_COUNT(members->few)
@@ -73,6 +73,7 @@ static svk_member_use take_field(svk_pass *pass, svk_members *members, svk_text 
         return SVK_MEMBER_REFUSED;
     }
     svk_mark_come(members, field);
+    members->next = field + 1;
     return SVK_MEMBER_LOAD;
 }
 
@@ -81,6 +82,11 @@ svk_member_use svk_members_take_key(svk_pass *pass, svk_members *members, svk_te
     const svk_node *record = members->record;
     if (members->version_key && svk_json_is_reserved(key, members->version_key)) {
         return take_reserved(pass, members, key);
+    }
+    *field = members->next;
+    if (*field < record->field_count && *field != record->extras && !svk_in_summary(pass) &&
+        !record->fields[*field].when_count && svk_text_equal(key, record->fields[*field].key)) {
+        return take_field(pass, members, key, *field); /* as is usual, and with no look-up */
     }
     bool has_tag = record->tag != SVK_NONE && svk_has_come(members, record->tag);
     uint64_t tag = svk_tag_of(record, members->at);

@@ -13,6 +13,7 @@ typedef struct svk_members {
     char *at;
     size_t first;            /* 1 for a map's entry, whose key is not among its members. */
     const char *version_key; /* For the root, which has the file's own keys too; else NULL. */
+    size_t next;             /* The field that would come next in the tables' own order. */
     unsigned reserved_seen;
     bool tag_ahead;      /* The tag is loaded, but its key is still to come. */
     uint64_t *seen;      /* A bit for each field... */

@@ -66,8 +66,7 @@ static bool spell_leaf(svk_pass *pass, const svk_value *value, bool padded, svk_
                        svk_value *spelled) {
     *spelled = svk_value_spelled(value, room);
     bool is_bytes = spelled->kind == SVK_VALUE_BYTES;
-    bool is_text = spelled->kind == SVK_VALUE_TEXT || spelled->kind == SVK_VALUE_NUMERAL;
-    if (!is_bytes && !(is_text && padded && spelled->data != room->text)) {
+    if (!is_bytes && !(spelled->kind == SVK_VALUE_TEXT && padded && spelled->data != room->text)) {
         return true;
     }
     size_t length = is_bytes ? svk_base64_length(spelled->count) : spelled->count;
@@ -82,8 +81,7 @@ static bool spell_leaf(svk_pass *pass, const svk_value *value, bool padded, svk_
     } else {
         memcpy(text, spelled->data, length);
     }
-    *spelled =
-        (svk_value){is_bytes ? SVK_VALUE_TEXT : spelled->kind, .count = length, .data = text};
+    *spelled = (svk_value){SVK_VALUE_TEXT, .count = length, .data = text};
     return true;
 }
 
@@ -149,13 +147,18 @@ bool svk_put_leaf(svk_pass *pass, const svk_node *node, char *at, const svk_valu
         return svk_put_whole(pass, node, at,
                              (svk_whole){value->bits, value->negative, SVK_WHOLE_EXACT});
     }
-    if (value->kind == SVK_VALUE_REAL && node->kind == SVK_REAL && value->count == node->size &&
-        svk_real_is_finite(value->bits, node->size)) {
-        svk_store_bits(at, node->size, value->bits);
-        return svk_check_number(pass, node, at);
+    if (value->kind == SVK_VALUE_REAL && node->kind == SVK_REAL) {
+        uint64_t bits = svk_real_respell(value->bits, value->count, node->size);
+        if (svk_real_is_finite(bits, node->size)) {
+            svk_store_bits(at, node->size, bits);
+            return svk_check_number(pass, node, at);
+        }
     }
     if (value->kind == SVK_VALUE_BYTES && node->kind == SVK_BLOB) {
         return put_blob(pass, node, at, value);
+    }
+    if (value->kind == SVK_VALUE_TEXT && !svk_is_number(node)) {
+        return put_spelled(pass, node, at, value);
     }
     svk_arena mark = pass->scratch;
     svk_number_room room;

@@ -27,7 +27,7 @@ static void free_record(svk_pass *pass, const svk_node *record, char *at, value_
 }
 
 /* How many elements are safe to visit, whatever the game has left in the list's count. */
-static size_t count_to_free(const svk_node *list, const char *at) {
+static SVK_NOINLINE size_t count_to_free(const svk_node *list, const char *at) {
     const svk_holding *held = &list->held;
     savekit_result ignored;
     uint64_t count = 0;

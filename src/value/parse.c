@@ -15,30 +15,8 @@ bool svk_value_make(const svk_env *env, svk_arena *arena, svk_value_kind kind, s
                     svk_value *value) {
     size_t size = sizeof(svk_value) * (kind == SVK_VALUE_OBJECT ? 2 : 1);
     *value = (svk_value){.kind = kind, .count = count};
-    value->items = svk_arena_take(env, arena, count, size);
+    value->items = svk_arena_unzeroed(env, arena, count, size);
     return value->items != NULL;
-}
-
-svk_value svk_token_value(const svk_token *token) {
-    svk_value value = svk_text_value(token->text);
-    switch (token->kind) {
-    case SVK_TOKEN_OBJECT:
-        return (svk_value){.kind = SVK_VALUE_OBJECT};
-    case SVK_TOKEN_ARRAY:
-        return (svk_value){.kind = SVK_VALUE_LIST};
-    case SVK_TOKEN_NULL:
-        return (svk_value){.kind = SVK_VALUE_NULL};
-    case SVK_TOKEN_TRUE:
-    case SVK_TOKEN_FALSE:
-        return (svk_value){.kind = SVK_VALUE_BOOL, .bits = token->kind == SVK_TOKEN_TRUE};
-    case SVK_TOKEN_NUMBER:
-        value.kind = SVK_VALUE_NUMERAL;
-        break;
-    case SVK_TOKEN_STRING:
-    case SVK_TOKEN_NONFINITE:
-        break;
-    }
-    return value;
 }
 
 typedef struct value_parser {
@@ -55,30 +33,35 @@ typedef struct open_object {
     svk_words keys;
 } open_object;
 
-static bool parse_value(value_parser *parser, svk_value *value);
+SVK_INLINE svk_value *item_at(const value_parser *parser, size_t offset) {
+    return (svk_value *)(void *)(parser->stack.data + offset);
+}
 
-static bool keep_token(value_parser *parser, const svk_token *token, svk_value *value) {
-    svk_scanner *scanner = parser->scanner;
-    *value = svk_token_value(token);
-    parser->memory += sizeof *value + token->text.length;
-    if (parser->memory > scanner->env->limits.memory) {
-        return svk_fail(scanner->result, SAVEKIT_TOO_BIG,
+/* Pushes the token's value, with a copy of its text. */
+SVK_INLINE bool push_token(value_parser *parser, const svk_token *token) {
+    const svk_env *env = parser->scanner->env;
+    parser->memory += sizeof(svk_value) + token->text.length;
+    if (parser->memory > env->limits.memory) {
+        return svk_fail(parser->scanner->result, SAVEKIT_TOO_BIG,
                         "as a tree it needs more than limits.memory");
     }
+    if (!svk_buffer_reserve(env, &parser->stack, sizeof(svk_value))) {
+        return svk_no_memory(parser->scanner->result);
+    }
+    svk_value *value = item_at(parser, parser->stack.size);
+    parser->stack.size += sizeof *value;
+    svk_token_value(token, value);
     if (value->kind != SVK_VALUE_TEXT && value->kind != SVK_VALUE_NUMERAL) {
         return true;
     }
-    value->data = svk_arena_text(scanner->env, parser->arena, value->data, value->count);
-    if (!value->data) {
-        return svk_no_memory(scanner->result);
-    }
-    return true;
-}
-
-static bool push_item(value_parser *parser, const svk_value *item) {
-    if (!svk_buffer_append(parser->scanner->env, &parser->stack, item, sizeof *item)) {
+    char *copy = svk_arena_bytes(env, parser->arena, token->text.length + SVK_NUMBER_PADDING + 1);
+    if (!copy) {
         return svk_no_memory(parser->scanner->result);
     }
+    svk_copy_bytes(copy, token->text.data, token->text.length);
+    memset(copy + token->text.length, 0, SVK_NUMBER_PADDING + 1);
+    parser->arena->used -= SVK_NUMBER_PADDING; /* After the NUL, any bytes will do. */
+    value->data = copy;
     return true;
 }
 
@@ -87,7 +70,7 @@ static bool check_new_key(value_parser *parser, open_object *object) {
     enum { FEW_KEYS = 16 };
     svk_scanner *scanner = parser->scanner;
     svk_value earlier = {.kind = SVK_VALUE_OBJECT, .count = object->count};
-    earlier.items = (svk_value *)(void *)(parser->stack.data + object->base);
+    earlier.items = item_at(parser, object->base);
     svk_text key = svk_key_at(&earlier, object->count);
     bool is_new = object->count > FEW_KEYS || !svk_member_named(&earlier, key);
     for (size_t i = object->keys.index.count; object->count > FEW_KEYS && i <= object->count; i++) {
@@ -102,10 +85,9 @@ static bool check_new_key(value_parser *parser, open_object *object) {
     return true;
 }
 
-static bool parse_key(value_parser *parser, open_object *object, svk_value *key) {
+static bool push_key(value_parser *parser, open_object *object) {
     svk_token token;
-    if (!svk_scan_key(parser->scanner, &token) || !keep_token(parser, &token, key) ||
-        !push_item(parser, key)) {
+    if (!svk_scan_key(parser->scanner, &token) || !push_token(parser, &token)) {
         return false;
     }
     if (!check_new_key(parser, object)) {
@@ -114,46 +96,46 @@ static bool parse_key(value_parser *parser, open_object *object, svk_value *key)
     return true;
 }
 
-static bool parse_items(value_parser *parser, open_object *open, bool is_object) {
+static bool push_value(value_parser *parser);
+
+static bool push_items(value_parser *parser, open_object *open, bool is_object) {
     svk_scanner *scanner = parser->scanner;
     char close = is_object ? '}' : ']';
     int more = svk_scan_next(scanner, close, true);
     for (; more > 0; more = svk_scan_next(scanner, close, false), open->count++) {
-        svk_value key = {0};
-        svk_value item;
-        if (is_object && !parse_key(parser, open, &key)) {
+        size_t key_at = parser->stack.size;
+        if (is_object && !push_key(parser, open)) {
             return false;
         }
-        if (!parse_value(parser, &item)) {
-            return is_object ? svk_in_key(scanner->result, key.data, key.count)
+        if (!push_value(parser)) {
+            svk_text key = is_object ? svk_value_text(item_at(parser, key_at)) : (svk_text){0};
+            return is_object ? svk_in_key(scanner->result, key.data, key.length)
                              : svk_in_index(scanner->result, open->count);
-        }
-        if (!push_item(parser, &item)) {
-            return false;
         }
     }
     return more == 0;
 }
 
-static bool parse_value(value_parser *parser, svk_value *value) {
+static bool push_value(value_parser *parser) {
     svk_scanner *scanner = parser->scanner;
     svk_token token;
-    if (!svk_scan_token(scanner, &token) || !keep_token(parser, &token, value)) {
+    if (!svk_scan_token(scanner, &token) || !push_token(parser, &token)) {
         return false;
     }
-    if (value->kind != SVK_VALUE_LIST && value->kind != SVK_VALUE_OBJECT) {
+    if (token.kind != SVK_TOKEN_ARRAY && token.kind != SVK_TOKEN_OBJECT) {
         return true;
     }
     open_object open = {.base = parser->stack.size};
-    bool parsed = parse_items(parser, &open, value->kind == SVK_VALUE_OBJECT);
+    bool parsed = push_items(parser, &open, token.kind == SVK_TOKEN_OBJECT);
     svk_words_free(scanner->env, &open.keys);
     if (!parsed || !open.count) {
         return parsed;
     }
+    svk_value *value = item_at(parser, open.base) - 1;
     if (!svk_value_make(scanner->env, parser->arena, value->kind, open.count, value)) {
         return svk_no_memory(scanner->result);
     }
-    memcpy(value->items, parser->stack.data + open.base, parser->stack.size - open.base);
+    memcpy(value->items, value + 1, parser->stack.size - open.base);
     parser->stack.size = open.base;
     return true;
 }
@@ -162,7 +144,8 @@ bool svk_value_read(svk_scanner *scanner, svk_arena *arena, svk_value *value) {
     /* The scanner keeps the stack's memory, since a list step reads millions of small values. */
     value_parser parser = {scanner, arena, scanner->spare, 0};
     parser.stack.size = 0;
-    bool parsed = parse_value(&parser, value);
+    bool parsed = push_value(&parser);
+    *value = parsed ? *item_at(&parser, 0) : (svk_value){0};
     scanner->spare = parser.stack;
     return parsed;
 }

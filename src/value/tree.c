@@ -3,7 +3,7 @@
 typedef struct tree_maker {
     const svk_env *env;
     savekit_result *result;
-    svk_buffer text; /* Room for a blob's base64, or a numeral with its padding. */
+    svk_buffer text; /* Room for a blob's base64. */
     uint64_t memory;
 } tree_maker;
 
@@ -71,12 +71,7 @@ static json_t *start_node(tree_maker *maker, const svk_value *value) {
     case SVK_VALUE_REAL:
         return real_node(value);
     case SVK_VALUE_NUMERAL:
-        if (!svk_buffer_reserve(maker->env, &maker->text, value->count + SVK_NUMBER_PADDING)) {
-            return NULL;
-        }
-        memset(maker->text.data + value->count, 0, SVK_NUMBER_PADDING);
-        memcpy(maker->text.data, value->data, value->count);
-        return numeral_node((svk_text){maker->text.data, value->count});
+        return numeral_node(svk_value_text(value));
     case SVK_VALUE_TEXT:
         return json_stringn_nocheck(value->data, value->count);
     case SVK_VALUE_BYTES:
@@ -153,27 +148,30 @@ json_t *svk_tree_from_value(const svk_env *env, const svk_value *value, savekit_
     return tree;
 }
 
-static svk_value leaf_value(const json_t *tree) {
+static void take_leaf(const json_t *tree, svk_value *value) {
+    *value = (svk_value){.kind = json_is_boolean(tree) ? SVK_VALUE_BOOL : SVK_VALUE_NULL,
+                         .bits = json_is_true(tree)};
     if (json_is_string(tree)) {
-        return svk_text_value(svk_tree_text(tree));
-    }
-    if (json_is_integer(tree)) {
+        value->kind = SVK_VALUE_TEXT;
+        value->count = json_string_length(tree);
+        value->data = json_string_value(tree);
+    } else if (json_is_integer(tree)) {
         svk_whole whole = svk_whole_of((uint64_t)json_integer_value(tree), true);
-        return (svk_value){SVK_VALUE_WHOLE, whole.negative, .bits = whole.magnitude};
+        value->kind = SVK_VALUE_WHOLE;
+        value->negative = whole.negative;
+        value->bits = whole.magnitude;
+    } else if (json_is_real(tree)) {
+        value->kind = SVK_VALUE_REAL;
+        value->count = sizeof(double);
+        value->bits = svk_double_bits(json_real_value(tree));
     }
-    if (json_is_real(tree)) {
-        return (svk_value){SVK_VALUE_REAL, .count = sizeof(double),
-                           .bits = svk_double_bits(json_real_value(tree))};
-    }
-    return (svk_value){json_is_null(tree) ? SVK_VALUE_NULL : SVK_VALUE_BOOL,
-                       .bits = json_is_true(tree)};
 }
 
 static bool take_tree(const svk_env *env, const json_t *tree, size_t depth, svk_arena *arena,
                       svk_value *value, savekit_result *result) {
     bool is_object = json_is_object(tree);
     if (!is_object && !json_is_array(tree)) {
-        *value = leaf_value(tree);
+        take_leaf(tree, value);
         return true;
     }
     if (depth > svk_json_deepest(env)) {

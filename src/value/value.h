@@ -15,7 +15,7 @@ typedef enum svk_value_kind {
     SVK_VALUE_BOOL,    /* `bits` is 0 or 1. */
     SVK_VALUE_WHOLE,   /* `bits` is its magnitude. */
     SVK_VALUE_REAL,    /* `bits` are those of a real of `count` bytes, as in base/real.h. */
-    SVK_VALUE_NUMERAL, /* A number as JSON text spelled it, which only its member can round. */
+    SVK_VALUE_NUMERAL, /* A number as JSON spelled it, with SVK_NUMBER_PADDING readable after. */
     SVK_VALUE_TEXT,
     SVK_VALUE_BYTES,
     SVK_VALUE_LIST,  /* `count` items. */
@@ -62,7 +62,18 @@ bool svk_value_make(const svk_env *env, svk_arena *arena, svk_value_kind kind, s
 /* ---- To and from JSON text ---- */
 
 /* A token's value, which lasts as long as the token. An opening bracket gives an empty one. */
-svk_value svk_token_value(const svk_token *token);
+SVK_INLINE void svk_token_value(const svk_token *token, svk_value *value) {
+    static const svk_value_kind kinds[] = {
+        [SVK_TOKEN_OBJECT] = SVK_VALUE_OBJECT,  [SVK_TOKEN_ARRAY] = SVK_VALUE_LIST,
+        [SVK_TOKEN_STRING] = SVK_VALUE_TEXT,    [SVK_TOKEN_NUMBER] = SVK_VALUE_NUMERAL,
+        [SVK_TOKEN_NONFINITE] = SVK_VALUE_TEXT, [SVK_TOKEN_TRUE] = SVK_VALUE_BOOL,
+        [SVK_TOKEN_FALSE] = SVK_VALUE_BOOL,     [SVK_TOKEN_NULL] = SVK_VALUE_NULL};
+    *value = (svk_value){.kind = kinds[token->kind], .bits = token->kind == SVK_TOKEN_TRUE};
+    if (value->kind == SVK_VALUE_TEXT || value->kind == SVK_VALUE_NUMERAL) {
+        value->count = token->text.length;
+        value->data = token->text.data;
+    }
+}
 
 /* Reads the scanner's next value. A repeated key is DAMAGED, and a value that takes more than
  * limits.memory is TOO_BIG. Its numbers are NUMERALs. */
