@@ -7,6 +7,10 @@
 
 #include <stdio.h>
 
+/* A buffer that holds an array of some type. */
+#define ITEMS(type, buffer) ((type *)(void *)(buffer).data)
+#define ITEM_COUNT(type, buffer) ((buffer).size / sizeof(type))
+
 typedef enum outcome {
     OUTCOME_FINE,
     OUTCOME_FOUND,  /* The command did its job, and found a difference or a fault. */
@@ -30,7 +34,8 @@ outcome run_diff(const invocation *call);
 outcome run_convert(const invocation *call);
 outcome run_check(const invocation *call);
 
-/* Writes a bare failure to standard error. `subject` may be NULL. Always TROUBLE. */
+/* Completes a failure's message with `subject`, which may be NULL, and writes it to standard error.
+ * Always TROUBLE. */
 outcome complain(savekit_result *result, const char *subject);
 /* Says on standard error where a save put the file that it replaced, if it kept one. */
 void mention_kept(const savekit_result *result);
@@ -44,7 +49,8 @@ typedef struct time_text {
 } time_text;
 time_text spell_time(int64_t milliseconds);
 
-const char *format_name(savekit_format format);
+/* Whether a file's name is "-", for standard input or output. It may be NULL. */
+bool is_standard_stream(const char *path);
 
 svk_sink stream_sink(FILE *stream);
 

@@ -1,3 +1,4 @@
+/* The standard streams on POSIX, where they need no preparing. */
 #define _POSIX_C_SOURCE 200809L
 #define _FILE_OFFSET_BITS 64
 

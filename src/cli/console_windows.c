@@ -1,3 +1,4 @@
+/* The standard streams and the arguments on Windows. */
 #include "cli/cli.h"
 
 #include <fcntl.h>

@@ -1,278 +1,467 @@
-/* savekit diff A B */
-#include "base/number.h"
+/* savekit diff A B
+ *
+ * Reads each save whole as a value, and compares the two from the root down. A binary area stays in
+ * base64 unless it differs from its counterpart. */
+#include "cli/area.h"
 #include "cli/input.h"
-#include "cli/items.h"
 #include "cli/path.h"
-#include "cli/survey.h"
+
+#include <inttypes.h>
 
 typedef struct differ {
     const svk_env *env;
     savekit_result *result;
-    svk_printer output, value;
-    svk_words id_keys; /* In the order in which to try them. */
-    bool silent;       /* Only to learn whether two values differ. */
+    svk_printer output;
+    svk_printer scratch; /* Has no sink. */
+    svk_arena arena;     /* Both saves, and above them what one comparison needs. */
+    svk_words id_keys;   /* In the order in which to try them. */
+    uint64_t work;       /* Values compared since the budget was last charged. */
+    bool areas_possible; /* The comparison is inside neither a list nor an area. */
+    bool silent;         /* It is only to learn whether two values differ. */
     bool differs;
 } differ;
 
-static bool diff_values(differ *self, const path_step *path, part before, part after);
+static bool diff_values(differ *self, const path_step *path, const svk_value *before,
+                        const svk_value *after);
 
-static void print_words(differ *self, const char *words) {
-    svk_print_raw(&self->output, words, strlen(words));
+static bool has_items(const svk_value *value) {
+    return value->kind == SVK_VALUE_LIST || value->kind == SVK_VALUE_OBJECT;
 }
 
-/* On one line. A long object or array is cut short; `show` has the rest. */
-static bool print_value(differ *self, part value) {
+static svk_value *item_at(const svk_value *value, size_t index) {
+    return value->kind == SVK_VALUE_OBJECT ? svk_member_at(value, index) : &value->items[index];
+}
+
+/* A value is compared again for each level above it, so comparing counts against the limit. */
+static bool charge_work(differ *self) {
+    uint64_t work = self->work;
+    self->work = 0;
+    return svk_budget_spend(self->env->budget, work, self->result);
+}
+
+/* ---- Output ---- */
+
+/* On one line. A long object or list is cut short; `show` has the rest. */
+static bool print_briefly(differ *self, const svk_value *value) {
     enum { LONGEST = 200 };
     svk_text text;
-    self->value.one_line = 1;
-    if (!part_print(value, &self->value) || !svk_printer_take(&self->value, &text)) {
+    self->scratch.one_line = 1;
+    if (!svk_value_print(value, &self->scratch) || !svk_printer_take(&self->scratch, &text)) {
         return false;
     }
-    size_t length = value.kind <= SVK_TOKEN_ARRAY ? svk_min(text.length, LONGEST) : text.length;
+    size_t length = has_items(value) ? svk_min(text.length, LONGEST) : text.length;
     while (length < text.length && (text.data[length] & 0xC0) == 0x80) {
         length--;
     }
     svk_print_raw(&self->output, text.data, length);
-    print_words(self, length < text.length ? "..." : "");
+    svk_print_word(&self->output, length < text.length ? "..." : "");
     return true;
 }
 
 /* Writes "path: BEFORE words AFTER", of which either value may be NULL. */
-static bool report(differ *self, const path_step *path, const part *before, const char *words,
-                   const part *after) {
+static bool report_change(differ *self, const path_step *path, const svk_value *before,
+                          const char *words, const svk_value *after) {
     self->differs = true;
     if (self->silent) {
         return true;
     }
     path_print(path, &self->output);
-    print_words(self, ": ");
-    bool done = !before || print_value(self, *before);
-    print_words(self, words);
-    done = done && (!after || print_value(self, *after));
-    print_words(self, "\n");
-    return done && !self->output.failed;
-}
-
-/* 1, 0, or -1 on failure. */
-static int same_bytes(differ *self, part a, part b) {
-    char left[4096];
-    char right[sizeof left];
-    for (uint64_t at = 0; a.size == b.size && at < a.size; at += sizeof left) {
-        size_t size = a.size - at < sizeof left ? (size_t)(a.size - at) : sizeof left;
-        if (!a.source->read(a.source, a.start + at, left, size, self->result) ||
-            !b.source->read(b.source, b.start + at, right, size, self->result)) {
-            return -1;
-        }
-        if (memcmp(left, right, size) != 0) {
-            return 0;
-        }
-    }
-    return a.size == b.size;
-}
-
-static bool same_number(const char *a, const char *b) {
-    svk_whole left;
-    svk_whole right;
-    svk_read_whole(a, &left);
-    svk_read_whole(b, &right);
-    if (left.fit == SVK_WHOLE_EXACT && right.fit == SVK_WHOLE_EXACT &&
-        left.magnitude != right.magnitude) {
+    svk_print_word(&self->output, ": ");
+    if (before && !print_briefly(self, before)) {
         return false;
     }
-    double reals[2];
-    svk_read_double(a, &reals[0]);
-    svk_read_double(b, &reals[1]);
-    return memcmp(&reals[0], &reals[1], sizeof reals[0]) == 0;
+    svk_print_word(&self->output, words);
+    if (after && !print_briefly(self, after)) {
+        return false;
+    }
+    svk_print_word(&self->output, "\n");
+    return !self->output.failed;
 }
 
-static bool is_spelled_out(svk_token_kind kind) {
-    return kind == SVK_TOKEN_STRING || kind == SVK_TOKEN_NONFINITE;
-}
+/* ---- Scalars ---- */
 
-/* A large integer is the same with quotes and, as release 1.0 wrote it, without. */
-static bool is_numeric(const svk_token *token) {
+typedef struct number {
+    bool is_numeric;
     svk_whole whole;
-    const char *end = token->text.data + token->text.length;
-    return token->kind == SVK_TOKEN_NUMBER ||
-           (token->kind == SVK_TOKEN_STRING && svk_read_whole(token->text.data, &whole) == end &&
-            svk_json_quotes_whole(whole));
-}
+    double real;
+} number;
 
-static bool diff_scalars(differ *self, const path_step *path, part before, part after) {
-    cursor a;
-    cursor b;
-    bool done = cursor_open(&a, self->env, before, self->result);
-    done = cursor_open(&b, self->env, after, self->result) && done;
-    bool same = false;
-    if (done && is_spelled_out(before.kind) && is_spelled_out(after.kind)) {
-        same = svk_text_equal(a.token.text, b.token.text);
-    } else if (done && is_numeric(&a.token) && is_numeric(&b.token)) {
-        same = same_number(a.token.text.data, b.token.text.data);
+/* A large integer is a number with quotes and, as release 1.0 wrote it, without. */
+static bool read_numeric(differ *self, const svk_value *value, number *read) {
+    *read = (number){0};
+    if (value->kind != SVK_VALUE_NUMERAL && value->kind != SVK_VALUE_TEXT) {
+        return true;
     }
-    cursor_close(&a);
-    cursor_close(&b);
-    return done && (same || report(self, path, &before, " -> ", &after));
+    svk_text padded;
+    svk_print_raw(&self->scratch, value->data, value->count);
+    if (!svk_printer_take(&self->scratch, &padded)) {
+        return false;
+    }
+    const char *end = svk_read_whole(padded.data, &read->whole);
+    (void)svk_read_double(padded.data, &read->real);
+    read->is_numeric = value->kind == SVK_VALUE_NUMERAL ||
+                       (end == padded.data + padded.length && svk_json_quotes_whole(read->whole));
+    return true;
 }
 
-/* Members by key, or elements by id. `step` is the pattern of the path's next step. */
-static bool diff_named(differ *self, path_step step, const items *before, const items *after) {
-    svk_text *name = step.kind == STEP_ID ? &step.id : &step.key;
-    bool done = true;
-    bool reordered = false;
-    for (size_t i = 0, latest = 0; done && i < before->count; i++) {
-        *name = svk_words_at(&before->names, i);
-        size_t match = svk_words_find(self->env, &after->names, *name);
-        if (match == SVK_NONE) {
-            done = report(self, &step, NULL, "removed ", &before->values[i]);
-        } else {
-            done = diff_values(self, &step, before->values[i], after->values[match]);
-            reordered = reordered || match < latest;
-            latest = match;
+static bool same_number(const number *a, const number *b) {
+    bool exact = a->whole.fit == SVK_WHOLE_EXACT && b->whole.fit == SVK_WHOLE_EXACT;
+    return a->is_numeric && b->is_numeric && svk_double_bits(a->real) == svk_double_bits(b->real) &&
+           (!exact || a->whole.magnitude == b->whole.magnitude);
+}
+
+/* Also for two values of different kinds. */
+static bool diff_scalars(differ *self, const path_step *path, const svk_value *before,
+                         const svk_value *after) {
+    svk_number_room rooms[2]; /* A bare NaN is spelled "NaN". */
+    svk_value a = svk_value_spelled(before, &rooms[0]);
+    svk_value b = svk_value_spelled(after, &rooms[1]);
+    number numbers[2];
+    if (!read_numeric(self, &a, &numbers[0]) || !read_numeric(self, &b, &numbers[1])) {
+        return false;
+    }
+    bool same = a.kind == SVK_VALUE_TEXT && b.kind == SVK_VALUE_TEXT
+                    ? svk_text_equal(svk_value_text(&a), svk_value_text(&b))
+                    : same_number(&numbers[0], &numbers[1]);
+    return same || report_change(self, path, before, " -> ", after);
+}
+
+/* ---- Items that have names: members by their keys, and elements by their ids ---- */
+
+/* 1, or 0 if the name is taken, or -1 on failure. */
+static int add_name(differ *self, svk_words *names, svk_text name) {
+    bool added = false;
+    if (svk_words_add(self->env, names, name, &added) == SVK_NONE) {
+        (void)svk_no_memory(self->result);
+        return -1;
+    }
+    return added;
+}
+
+/* A map in a rescue file may repeat a key. Each repeat gets a name of its own, so that its value is
+ * not passed over. */
+static bool name_by_key(differ *self, const svk_value *object, svk_words *names) {
+    enum { SUFFIX_ROOM = 32 };
+    uint64_t repeats = 0;
+    for (size_t i = 0; i < object->count; i++) {
+        svk_text key = svk_key_at(object, i);
+        int added = add_name(self, names, key);
+        while (added == 0) {
+            char *name = svk_arena_bytes(self->env, &self->arena, key.length + SUFFIX_ROOM);
+            if (!name) {
+                return svk_no_memory(self->result);
+            }
+            memcpy(name, key.data, key.length);
+            int suffix =
+                snprintf(name + key.length, SUFFIX_ROOM, " (repeat %" PRIu64 ")", ++repeats);
+            added = add_name(self, names, (svk_text){name, key.length + (size_t)suffix});
         }
-    }
-    for (size_t i = 0; done && i < after->count; i++) {
-        *name = svk_words_at(&after->names, i);
-        if (svk_words_find(self->env, &before->names, *name) == SVK_NONE) {
-            done = report(self, &step, NULL, "added ", &after->values[i]);
-        }
-    }
-    return done && (!reordered || step.kind != STEP_ID ||
-                    report(self, step.outer, NULL, "the order changed", NULL));
-}
-
-/* 1, 0, or -1 on failure. Large values count as the same only if they are spelled alike, since
- * those that differ are about to be compared again, at every level. */
-static int same_value(differ *self, part a, part b) {
-    enum { SMALL = 4096 };
-    if (a.size > SMALL || b.size > SMALL) {
-        return same_bytes(self, a, b);
-    }
-    bool differed = self->differs;
-    self->silent = true;
-    self->differs = false;
-    int same = diff_values(self, NULL, a, b) ? !self->differs : -1;
-    self->silent = false;
-    self->differs = differed;
-    return same;
-}
-
-/* Leaves out what both lists start and end with, so that one insertion is one line. */
-static bool trim_ends(differ *self, items *before, items *after, uint64_t *skipped) {
-    for (int at_end = 0; at_end < 2; at_end++) {
-        int same = 1;
-        while (before->count && after->count &&
-               (same = same_value(self, before->values[at_end ? before->count - 1 : 0],
-                                  after->values[at_end ? after->count - 1 : 0])) > 0) {
-            before->count--;
-            after->count--;
-            before->values += !at_end;
-            after->values += !at_end;
-            *skipped += !at_end;
-        }
-        if (same < 0) {
+        if (added < 0) {
             return false;
         }
     }
     return true;
 }
 
-static bool diff_elements(differ *self, const path_step *path, items *before, items *after) {
-    path_step step = {.kind = STEP_INDEX, .outer = path};
-    if (!self->silent && !trim_ends(self, before, after, &step.index)) {
-        return false;
+/* 1, or 0 if an element has no string or number under `key`, or the same as another; or -1. */
+static int name_by_id(differ *self, const svk_value *list, svk_text key, svk_words *names) {
+    int named = 1;
+    for (size_t i = 0; named > 0 && i < list->count; i++) {
+        const svk_value *id = svk_member_named(&list->items[i], key);
+        self->work += 1 + (has_items(&list->items[i]) ? list->items[i].count : 0);
+        if (!id || (id->kind != SVK_VALUE_TEXT && id->kind != SVK_VALUE_NUMERAL)) {
+            return 0;
+        }
+        named = add_name(self, names, svk_value_text(id));
+    }
+    return named;
+}
+
+/* `names` number the items of each side. Each name in turn completes `step`. */
+static bool diff_named(differ *self, path_step step, const svk_value *before,
+                       const svk_value *after, const svk_words names[2]) {
+    svk_text *name = step.kind == STEP_ID ? &step.id : &step.key;
+    bool reordered = false;
+    for (size_t i = 0, latest = 0; i < before->count; i++) {
+        *name = svk_words_at(&names[0], i);
+        size_t match = svk_words_find(self->env, &names[1], *name);
+        bool gone = match == SVK_NONE;
+        if (!diff_values(self, &step, item_at(before, i), gone ? NULL : item_at(after, match))) {
+            return false;
+        }
+        reordered |= match < latest;
+        latest = gone ? latest : match;
+    }
+    for (size_t i = 0; i < after->count; i++) {
+        *name = svk_words_at(&names[1], i);
+        if (svk_words_find(self->env, &names[0], *name) == SVK_NONE &&
+            !diff_values(self, &step, NULL, item_at(after, i))) {
+            return false;
+        }
+    }
+    if (reordered && step.kind == STEP_ID) {
+        return report_change(self, step.outer, NULL, "the order changed", NULL);
+    }
+    return true;
+}
+
+static bool diff_members(differ *self, const path_step *path, const svk_value *before,
+                         const svk_value *after) {
+    svk_words names[2] = {0};
+    bool done = name_by_key(self, before, &names[0]) && name_by_key(self, after, &names[1]) &&
+                diff_named(self, (path_step){STEP_KEY, .outer = path}, before, after, names);
+    svk_words_free(self->env, &names[0]);
+    svk_words_free(self->env, &names[1]);
+    return done;
+}
+
+/* 1, or 0 if `key` does not tell the elements apart, or -1. */
+static int diff_by_id(differ *self, const path_step *path, svk_text key, const svk_value *before,
+                      const svk_value *after) {
+    svk_words names[2] = {0};
+    int named = name_by_id(self, before, key, &names[0]);
+    if (named > 0) {
+        named = name_by_id(self, after, key, &names[1]);
+    }
+    path_step step = {STEP_ID, key, .outer = path};
+    if (!charge_work(self) || (named > 0 && !diff_named(self, step, before, after, names))) {
+        named = -1;
+    }
+    svk_words_free(self->env, &names[0]);
+    svk_words_free(self->env, &names[1]);
+    return named;
+}
+
+/* ---- Lists ---- */
+
+/* Leaves out what both lists start with, or end with, so that one insertion is one line. */
+static bool trim_lists(differ *self, svk_value *before, svk_value *after, bool at_end) {
+    bool differed = self->differs;
+    self->silent = true;
+    self->differs = false;
+    while (before->count && after->count) {
+        if (!diff_values(self, NULL, &before->items[at_end ? before->count - 1 : 0],
+                         &after->items[at_end ? after->count - 1 : 0])) {
+            return false;
+        }
+        if (self->differs) {
+            break;
+        }
+        before->count--;
+        after->count--;
+        before->items += !at_end;
+        after->items += !at_end;
+    }
+    self->silent = false;
+    self->differs = differed;
+    return true;
+}
+
+static bool diff_lists(differ *self, const path_step *path, svk_value before, svk_value after) {
+    path_step step = {STEP_INDEX, .outer = path};
+    if (!self->silent) {
+        size_t count = before.count;
+        if (!trim_lists(self, &before, &after, false)) {
+            return false;
+        }
+        step.index = count - before.count;
+        if (!trim_lists(self, &before, &after, true)) {
+            return false;
+        }
     }
     for (size_t i = 0; !self->silent && i < self->id_keys.index.count; i++) {
-        svk_text key = svk_words_at(&self->id_keys, i);
-        int named = items_name_by_id(before, key);
-        named = named > 0 ? items_name_by_id(after, key) : named;
-        if (named) {
-            step = (path_step){.kind = STEP_ID, .key = key, .outer = path};
-            return named > 0 && diff_named(self, step, before, after);
+        int done = diff_by_id(self, path, svk_words_at(&self->id_keys, i), &before, &after);
+        if (done) {
+            return done > 0;
         }
     }
-    bool done = true;
-    for (size_t i = 0; done && i < svk_max(before->count, after->count); i++, step.index++) {
-        if (i >= after->count) {
-            done = report(self, &step, NULL, "removed ", &before->values[i]);
-        } else if (i >= before->count) {
-            done = report(self, &step, NULL, "added ", &after->values[i]);
-        } else {
-            done = diff_values(self, &step, before->values[i], after->values[i]);
+    for (size_t i = 0; i < svk_max(before.count, after.count); i++, step.index++) {
+        if (!diff_values(self, &step, i < before.count ? &before.items[i] : NULL,
+                         i < after.count ? &after.items[i] : NULL)) {
+            return false;
         }
     }
+    return true;
+}
+
+/* ---- Saves and areas ---- */
+
+/* The header and the checksum of a save or an area are not the game's data. */
+static void drop_header(svk_value *save) {
+    size_t kept = 0;
+    for (size_t i = 0; i < save->count; i++) {
+        if (!svk_json_is_reserved(svk_key_at(save, i), SVK_HEADER_KEY)) {
+            memmove(&save->items[2 * kept++], &save->items[2 * i], 2 * sizeof *save->items);
+        }
+    }
+    save->count = kept;
+}
+
+/* If the object has the shape of an area, its content's key and then its content; or NULL. */
+static svk_value *area_content(const svk_value *object) {
+    for (size_t i = 0; object->count == 2 && i < 2; i++) {
+        if (area_is_content(svk_key_at(object, i), svk_member_at(object, i)->kind) &&
+            area_is_type(svk_key_at(object, 1 - i), svk_member_at(object, 1 - i)->kind)) {
+            return &object->items[2 * i];
+        }
+    }
+    return NULL;
+}
+
+/* Turns the member "binary" into the member "json", unless it is damaged. */
+static bool unpack_area(differ *self, svk_value member[2]) {
+    if (!member || member[1].kind != SVK_VALUE_TEXT) {
+        return true;
+    }
+    decoded_area area;
+    bool done = area_decode(&area, self->env, svk_value_text(&member[1]), self->result);
+    if (done && !area.damaged) {
+        area.scanner.keys_may_repeat = true;
+        member[0] = svk_text_value(svk_text_of(AREA_JSON_KEY));
+        done = svk_value_read(&area.scanner, &self->arena, &member[1]);
+    }
+    area_close(&area);
     return done;
 }
 
-static bool diff_values(differ *self, const path_step *path, part before, part after) {
-    int same = self->silent && self->differs ? 1 : same_bytes(self, before, after);
-    if (same) {
-        return same > 0;
+/* Either may be NULL. It changes them, since an area is compared only once. */
+static bool prepare_areas(differ *self, svk_value before[2], svk_value after[2]) {
+    if (!unpack_area(self, before) || !unpack_area(self, after)) {
+        return false;
     }
-    if (before.kind != after.kind || before.kind > SVK_TOKEN_ARRAY) {
+    if (before && after && has_items(&before[1]) && has_items(&after[1])) {
+        drop_header(&before[1]);
+        drop_header(&after[1]);
+    }
+    return true;
+}
+
+static bool diff_objects(differ *self, const path_step *path, const svk_value *before,
+                         const svk_value *after) {
+    if (path && self->areas_possible) {
+        svk_value *contents[2] = {area_content(before), area_content(after)};
+        self->areas_possible = !contents[0] && !contents[1];
+        if (!prepare_areas(self, contents[0], contents[1])) {
+            return false;
+        }
+    }
+    return diff_members(self, path, before, after);
+}
+
+/* ---- Any two values ---- */
+
+/* The quick test, which most values pass: the same keys in the same order, and the same digits. */
+static bool spelled_alike(differ *self, const svk_value *a, const svk_value *b) {
+    self->work++;
+    if (a->kind != b->kind || a->count != b->count) {
+        return false;
+    }
+    if (a->kind == SVK_VALUE_TEXT || a->kind == SVK_VALUE_NUMERAL) {
+        self->work += a->count / 64;
+        return svk_text_equal(svk_value_text(a), svk_value_text(b));
+    }
+    if (!has_items(a)) {
+        return a->bits == b->bits;
+    }
+    for (size_t i = 0; i < (a->kind == SVK_VALUE_OBJECT ? 2 * a->count : a->count); i++) {
+        if (!spelled_alike(self, &a->items[i], &b->items[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* One side is NULL if it lacks the value. */
+static bool diff_values(differ *self, const path_step *path, const svk_value *before,
+                        const svk_value *after) {
+    if (!before || !after) {
+        return report_change(self, path, NULL, after ? "added " : "removed ",
+                             after ? after : before);
+    }
+    bool settled = (self->silent && self->differs) || spelled_alike(self, before, after);
+    if (!charge_work(self)) {
+        return false;
+    }
+    if (settled) {
+        return true;
+    }
+    if (before->kind != after->kind || !has_items(before)) {
         return diff_scalars(self, path, before, after);
     }
-    items *both = svk_allocate_zeroed(self->env, 2, sizeof *both);
-    if (!both) {
-        return svk_no_memory(self->result);
-    }
-    bool done = items_read(&both[0], self->env, before, self->result);
-    done = items_read(&both[1], self->env, after, self->result) && done;
-    if (done && before.kind == SVK_TOKEN_ARRAY) {
-        done = diff_elements(self, path, &both[0], &both[1]);
-    } else if (done) {
-        done = diff_named(self, (path_step){.kind = STEP_KEY, .outer = path}, &both[0], &both[1]);
-    }
-    items_free(&both[0]);
-    items_free(&both[1]);
-    svk_free(self->env, both);
+    svk_arena mark = self->arena;
+    bool areas_possible = self->areas_possible;
+    bool is_list = before->kind == SVK_VALUE_LIST;
+    self->areas_possible &= !is_list;
+    bool done =
+        is_list ? diff_lists(self, path, *before, *after) : diff_objects(self, path, before, after);
+    self->areas_possible = areas_possible;
+    svk_arena_rewind(self->env, &self->arena, mark);
     return done;
 }
 
-static bool add_id_key(differ *self, svk_text key) {
-    bool added;
-    return svk_words_add(self->env, &self->id_keys, key, &added) != SVK_NONE ||
-           svk_no_memory(self->result);
+/* ---- The command ---- */
+
+static bool read_root(differ *self, input *in, svk_value *root) {
+    svk_scanner scanner;
+    bool opened = open_scanner(&scanner, self->env, &in->json, self->result);
+    /* The decoder has checked the keys of a binary save, and a rescue file may repeat a map's. */
+    scanner.keys_may_repeat = in->header.format == SAVEKIT_BINARY || *in->header.stamp.refusal;
+    bool read = opened && svk_value_read(&scanner, &self->arena, root) && svk_scan_finish(&scanner);
+    svk_scanner_close(&scanner);
+    return read;
 }
 
-/* A binary save says which of its keys are ids. */
-static bool open_side(differ *self, input *in, const char *path) {
-    survey found = {0};
-    bool done = input_open_save(in, self->env, path, self->result) &&
-                input_as_json(in, self->result) &&
-                (in->header.format == SAVEKIT_BINARY ||
-                 survey_take(&found, self->env, &in->json, &in->header, self->result));
-    survey_free(&found, self->env);
-    for (size_t i = 0; done && i < svk_plan_size(&in->plan); i++) {
+static bool read_side(differ *self, input *in, const char *path, svk_value *root) {
+    if (!input_open_save(in, self->env, path, self->result) || !input_as_json(in, self->result) ||
+        !read_root(self, in, root)) {
+        return false;
+    }
+    SVK_ASSERT(root->kind == SVK_VALUE_OBJECT); /* Nothing else opens as a save. */
+    drop_header(root);
+    /* A binary save says which of its keys are ids. */
+    for (size_t i = 0; i < svk_plan_size(&in->plan); i++) {
         const svk_node *node = svk_plan_node(&in->plan, i);
-        if (node->kind == SVK_RECORD && node->id != SVK_NONE) {
-            done = add_id_key(self, node->fields[node->id].key);
+        if (node->kind == SVK_RECORD && node->id != SVK_NONE &&
+            add_name(self, &self->id_keys, node->fields[node->id].key) < 0) {
+            return false;
         }
     }
-    return done;
+    return true;
+}
+
+/* `subject` names the file that a failure is about. */
+static bool diff_files(differ *self, const invocation *call, input sides[2], const char **subject) {
+    svk_value roots[2];
+    if (call->id && add_name(self, &self->id_keys, svk_text_of(call->id)) < 0) {
+        return false;
+    }
+    for (size_t i = 0; i < 2; i++) {
+        if (!read_side(self, &sides[i], call->operands[i], &roots[i])) {
+            *subject = sides[i].name;
+            return false;
+        }
+    }
+    return add_name(self, &self->id_keys, svk_text_of("id")) >= 0 &&
+           diff_values(self, NULL, &roots[0], &roots[1]) && svk_printer_drain(&self->output);
 }
 
 outcome run_diff(const invocation *call) {
+    const svk_env *env = call->env;
     savekit_result result = {0};
     svk_sink stream = stream_sink(stdout);
-    svk_budgeted_sink output = svk_budget_sink(call->env->budget, &stream);
-    differ self = {.env = call->env, .result = &result};
+    svk_budgeted_sink output = svk_budget_sink(env->budget, &stream);
+    differ self = {.env = env, .result = &result, .areas_possible = true};
     input sides[2] = {0};
     const char *subject = NULL;
-    bool done = svk_printer_open(&self.output, call->env, &output.sink, &result);
-    done = svk_printer_open(&self.value, call->env, NULL, &result) && done &&
-           (!call->id || add_id_key(&self, svk_text_of(call->id)));
-    for (size_t i = 0; done && i < 2; i++) {
-        done = open_side(&self, &sides[i], call->operands[i]);
-        subject = done ? NULL : sides[i].name;
-    }
-    done = done && add_id_key(&self, svk_text_of("id")) &&
-           diff_values(&self, NULL, part_of(&sides[0].json), part_of(&sides[1].json)) &&
-           svk_printer_flush(&self.output);
+    bool done = svk_printer_open(&self.output, env, &output.sink, &result) &&
+                svk_printer_open(&self.scratch, env, NULL, &result) &&
+                diff_files(&self, call, sides, &subject);
     input_close(&sides[0]);
     input_close(&sides[1]);
-    svk_words_free(call->env, &self.id_keys);
+    svk_words_free(env, &self.id_keys);
+    svk_arena_free(env, &self.arena);
     svk_printer_close(&self.output);
-    svk_printer_close(&self.value);
+    svk_printer_close(&self.scratch);
     if (!done) {
         return complain(&result, subject);
     }

@@ -1,100 +1,68 @@
 /* savekit info FILE */
-#include "cli/input.h"
-#include "cli/survey.h"
+#include "cli/outline.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-typedef struct share {
-    svk_text name;
-    uint64_t size;
-    size_t position;
-} share;
-
-/* What takes the space. */
-typedef struct tally {
-    const svk_env *env;
-    svk_buffer shares;
-    svk_arena names;
-    uint64_t total;
-    bool failed;
-} tally;
-
-static void add_share(void *context, svk_text name, uint64_t size) {
-    tally *self = context;
-    share added = {name, size, self->shares.size};
-    added.name.data = svk_arena_text(self->env, &self->names, name.data, name.length);
-    self->failed |=
-        !added.name.data || !svk_buffer_append(self->env, &self->shares, &added, sizeof added);
-    self->total += size;
-}
+/* What takes the space. The sizes are gathered in an outline, even for a binary save. */
+typedef struct sizes {
+    outline parts;
+    savekit_result trouble;
+} sizes;
 
 /* The binary format stores a struct's extras as a field with no key. */
-static void add_binary_share(void *context, svk_text key, uint64_t size) {
-    add_share(context, key.length ? key : svk_text_of("(extras)"), size);
+static void add_binary_field(void *context, svk_text key, uint64_t size) {
+    sizes *self = context;
+    extent field = {key.length ? key : svk_text_of("(extras)"), .offset = self->parts.members.size,
+                    .size = size};
+    (void)outline_add(&self->parts, &self->parts.members, field, &self->trouble);
+}
+
+static bool measure_binary(input *in, sizes *found, savekit_result *result) {
+    if (input_may_have_areas(in) && !outline_open(&found->parts, in, result)) {
+        return false;
+    }
+    for (size_t i = 0; i < ITEM_COUNT(extent, found->parts.areas); i++) {
+        extent *area = &ITEMS(extent, found->parts.areas)[i];
+        area->size = area->is_binary_area ? area->decoded_size : area->size;
+    }
+    found->parts.members.size = 0; /* Those are their sizes as JSON. */
+    if (!svk_convert_measure(in->env, &in->bytes, add_binary_field, found, result)) {
+        return false;
+    }
+    if (found->trouble.status != SAVEKIT_OK) {
+        return svk_no_memory(result);
+    }
+    return true;
 }
 
 static int largest_first(const void *left, const void *right) {
-    const share *a = left;
-    const share *b = right;
+    const extent *a = left;
+    const extent *b = right;
     if (a->size != b->size) {
         return a->size > b->size ? -1 : 1;
     }
-    return a->position < b->position ? -1 : 1;
+    return a->offset < b->offset ? -1 : 1;
 }
 
-static void print_tally(tally *self, const char *heading) {
-    share *shares = (share *)(void *)self->shares.data;
-    size_t count = self->shares.size / sizeof *shares;
+static void print_sizes(svk_buffer list, const char *heading) {
+    extent *parts = ITEMS(extent, list);
+    size_t count = ITEM_COUNT(extent, list);
     if (!count) {
         return;
     }
-    qsort(shares, count, sizeof *shares, largest_first);
+    uint64_t total = 0;
+    for (size_t i = 0; i < count; i++) {
+        total += parts[i].size;
+    }
+    qsort(parts, count, sizeof *parts, largest_first);
     printf("\n%12s  %6s  %s\n", "bytes", "share", heading);
     for (size_t i = 0; i < count; i++) {
-        double fraction = self->total ? (double)shares[i].size / (double)self->total : 0;
-        printf("%12" PRIu64 "  %5.1f%%  ", shares[i].size, 100 * fraction);
-        put_text(shares[i].name);
+        double fraction = total ? (double)parts[i].size / (double)total : 0;
+        printf("%12" PRIu64 "  %5.1f%%  ", parts[i].size, 100 * fraction);
+        put_text(parts[i].name);
         putchar('\n');
     }
-}
-
-static void tally_free(tally *self) {
-    svk_buffer_free(self->env, &self->shares);
-    svk_arena_free(self->env, &self->names);
-}
-
-static bool measure_fields(const input *in, tally *fields, savekit_result *result) {
-    if (in->header.format == SAVEKIT_BINARY) {
-        return svk_convert_measure(in->env, &in->bytes, add_binary_share, fields, result);
-    }
-    cursor at;
-    item member;
-    int more = cursor_open(&at, in->env, part_of(&in->bytes), result) ? 1 : -1;
-    while (more > 0 && (more = cursor_next(&at, &member)) > 0) {
-        if (!svk_json_is_reserved(member.key, "version")) {
-            add_share(fields, member.key, member.value.size);
-        }
-    }
-    cursor_close(&at);
-    return more == 0;
-}
-
-static bool measure_areas(input *in, tally *areas, savekit_result *result) {
-    survey found = {0};
-    bool done =
-        !input_may_have_areas(in) ||
-        (input_as_json(in, result) && survey_take(&found, in->env, &in->json, &in->header, result));
-    for (size_t i = 0; done && i < found.area_count; i++) {
-        part content = found.areas[i].content;
-        svk_buffer bytes = {0};
-        bool decoded = content.kind == SVK_TOKEN_STRING && in->header.format == SAVEKIT_BINARY;
-        done = !decoded || part_decode(in->env, content, &bytes, result);
-        add_share(areas, found.areas[i].name, decoded ? bytes.size : content.size);
-        svk_buffer_free(in->env, &bytes);
-    }
-    survey_free(&found, in->env);
-    return done;
 }
 
 static void print_label(const char *heading, const char *label) {
@@ -116,7 +84,7 @@ static void print_stamp(const svk_stamp *stamp) {
 
 static void print_header(const input *in) {
     const svk_header *header = &in->header;
-    printf("format:     %s\n", format_name(header->format));
+    printf("format:     %s\n", header->format == SAVEKIT_BINARY ? "binary" : "JSON");
     if (header->version) {
         printf("version:    %d\n", header->version);
     } else {
@@ -133,23 +101,27 @@ static void print_header(const input *in) {
                                                : "does not hold (edited)");
 }
 
+static bool print_info(input *in, sizes *found, savekit_result *result) {
+    if (!svk_document_verify(in->env, NULL, &in->bytes, &in->header, result)) {
+        return false;
+    }
+    bool binary = in->header.format == SAVEKIT_BINARY;
+    if (!(binary ? measure_binary(in, found, result) : outline_open(&found->parts, in, result))) {
+        return false;
+    }
+    print_header(in);
+    print_sizes(found->parts.members, binary ? "field (before compression)" : "field");
+    print_sizes(found->parts.areas, "area");
+    return true;
+}
+
 outcome run_info(const invocation *call) {
     savekit_result result = {0};
     input in;
-    tally fields = {.env = call->env};
-    tally areas = {.env = call->env};
+    sizes found = {.parts.env = call->env};
     bool done = input_open_save(&in, call->env, call->operands[0], &result) &&
-                svk_document_verify(call->env, NULL, &in.bytes, &in.header, &result) &&
-                measure_areas(&in, &areas, &result) && measure_fields(&in, &fields, &result) &&
-                (!(fields.failed || areas.failed) || svk_no_memory(&result));
-    if (done) {
-        print_header(&in);
-        print_tally(&fields,
-                    in.header.format == SAVEKIT_BINARY ? "field (before compression)" : "field");
-        print_tally(&areas, "area");
-    }
-    tally_free(&fields);
-    tally_free(&areas);
+                print_info(&in, &found, &result);
+    outline_close(&found.parts);
     input_close(&in);
     return done ? OUTCOME_FINE : complain(&result, in.name);
 }

@@ -14,46 +14,58 @@ static bool write_spool(svk_sink *sink, const void *data, size_t size, savekit_r
     if (self->size > self->limit) {
         return svk_fail(result, SAVEKIT_TOO_BIG, "as JSON it is larger than limits.file_size");
     }
-    return self->stream.write(&self->stream, data, size, result);
+    svk_sink stream = stream_sink(sink->context);
+    return stream.write(&stream, data, size, result);
 }
 
 static bool read_spool(const svk_source *source, uint64_t offset, void *data, size_t size,
                        savekit_result *result) {
     FILE *file = svk_unconst(source->context);
-    return (console_seek(file, offset) && fread(data, 1, size, file) == size) ||
-           spool_failed(result);
+    if (!console_seek(file, offset) || fread(data, 1, size, file) != size) {
+        return spool_failed(result);
+    }
+    return true;
 }
 
-bool spool_start(spool *self, const svk_env *env, FILE **file, savekit_result *result) {
-    *file = tmpfile();
-    *self = (spool){
-        .sink.write = write_spool, .stream = stream_sink(*file), .limit = env->limits.file_size};
-    return *file || spool_failed(result);
+bool spool_open(spool *self, const svk_env *env, savekit_result *result) {
+    *self = (spool){.sink = {write_spool, tmpfile()}, .limit = env->limits.file_size};
+    if (!self->sink.context) {
+        return spool_failed(result);
+    }
+    return true;
 }
 
 bool spool_finish(const spool *self, svk_source *source, savekit_result *result) {
-    *source = (svk_source){read_spool, self->stream.context, self->size};
-    return fflush(self->stream.context) == 0 || spool_failed(result);
+    if (fflush(self->sink.context) != 0) {
+        return spool_failed(result);
+    }
+    *source = (svk_source){read_spool, self->sink.context, self->size};
+    return true;
+}
+
+void spool_close(spool *self) {
+    if (self->sink.context) {
+        (void)fclose(self->sink.context);
+    }
 }
 
 static bool read_standard_input(input *in, savekit_result *result) {
-    spool copy;
-    if (!spool_start(&copy, in->env, &in->piped, result)) {
+    if (!spool_open(&in->piped, in->env, result)) {
         return false;
     }
     char chunk[16384];
     for (size_t size; (size = fread(chunk, 1, sizeof chunk, stdin)) > 0;) {
-        if (copy.size + size > in->env->limits.file_size) {
+        if (in->piped.size + size > in->env->limits.file_size) {
             return svk_fail(result, SAVEKIT_TOO_BIG, "it is larger than any save");
         }
-        if (!write_spool(&copy.sink, chunk, size, result)) {
+        if (!write_spool(&in->piped.sink, chunk, size, result)) {
             return false;
         }
     }
     if (ferror(stdin)) {
         return svk_fail(result, SAVEKIT_IO, "cannot read it: %s", strerror(errno));
     }
-    return spool_finish(&copy, &in->bytes, result);
+    return spool_finish(&in->piped, &in->bytes, result);
 }
 
 static bool open_file(input *in, const char *path, savekit_result *result) {
@@ -63,7 +75,7 @@ static bool open_file(input *in, const char *path, savekit_result *result) {
 }
 
 bool input_open(input *in, const svk_env *env, const char *path, savekit_result *result) {
-    bool piped = strcmp(path, "-") == 0;
+    bool piped = is_standard_stream(path);
     *in = (input){.env = env, .name = piped ? "standard input" : path};
     svk_plan_start(&in->plan, env);
     if (!(piped ? read_standard_input(in, result) : open_file(in, path, result))) {
@@ -87,12 +99,8 @@ void input_close(input *in) {
     if (in->file_is_open) {
         svk_path_close(&in->file);
     }
-    FILE *temporary[] = {in->piped, in->converted};
-    for (size_t i = 0; i < SVK_COUNT(temporary); i++) {
-        if (temporary[i]) {
-            (void)fclose(temporary[i]);
-        }
-    }
+    spool_close(&in->piped);
+    spool_close(&in->converted);
 }
 
 bool input_as_json(input *in, savekit_result *result) {
@@ -100,10 +108,9 @@ bool input_as_json(input *in, savekit_result *result) {
         in->json = in->bytes;
         return true;
     }
-    spool text;
-    return spool_start(&text, in->env, &in->converted, result) &&
-           svk_convert_to_json(in->env, &in->bytes, &text.sink, result) &&
-           spool_finish(&text, &in->json, result);
+    return spool_open(&in->converted, in->env, result) &&
+           svk_convert_to_json(in->env, &in->bytes, &in->converted.sink, result) &&
+           spool_finish(&in->converted, &in->json, result);
 }
 
 bool input_may_have_areas(const input *in) {
@@ -125,4 +132,21 @@ json_t *input_read_schema(const svk_env *env, const char *path) {
         complain(&result, in.name);
     }
     return description;
+}
+
+bool open_scanner(svk_scanner *scanner, const svk_env *env, const svk_source *json,
+                  savekit_result *result) {
+    bool opened = svk_scanner_open(scanner, env, json, result);
+    scanner->depth_limit = svk_json_deepest(env);
+    return opened;
+}
+
+void scanner_seek(svk_scanner *scanner, uint64_t offset) {
+    SVK_ASSERT(scanner->source && scanner->hold == UINT64_MAX);
+    if (offset < scanner->offset ||
+        offset - scanner->offset > (uint64_t)(scanner->end - scanner->start)) {
+        scanner->start = scanner->end; /* An empty window, which the next token refills. */
+        scanner->offset = offset;
+    }
+    scanner->at = svk_scan_held(scanner, offset);
 }

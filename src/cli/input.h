@@ -7,6 +7,17 @@
 #include "document/document.h"
 #include "slot/gameless.h"
 
+/* A temporary file that is written once, through `sink`, and then read at any offset. All zeros is
+ * closed. */
+typedef struct spool {
+    svk_sink sink; /* Its context is the FILE. */
+    uint64_t size, limit;
+} spool;
+
+bool spool_open(spool *self, const svk_env *env, savekit_result *result);
+bool spool_finish(const spool *self, svk_source *source, savekit_result *result);
+void spool_close(spool *self);
+
 /* All zeros is closed. It must stay where it is while open. */
 typedef struct input {
     const svk_env *env;
@@ -18,7 +29,7 @@ typedef struct input {
 
     svk_path_reader file;
     bool file_is_open;
-    FILE *piped, *converted; /* Temporary files. */
+    spool piped, converted;
 } input;
 
 /* The path "-" is standard input. On failure too, an input must be closed. */
@@ -34,15 +45,12 @@ bool input_may_have_areas(const input *in);
 /* The description in an exported schema; or NULL, after a complaint. */
 json_t *input_read_schema(const svk_env *env, const char *path);
 
-/* A temporary file that is written once, through `sink`, and then read at any offset. */
-typedef struct spool {
-    svk_sink sink;
-    svk_sink stream;
-    uint64_t size, limit;
-} spool;
+/* Opens a scanner on a whole save, which may nest as deeply as its areas make it. On failure too,
+ * the scanner must be closed. */
+bool open_scanner(svk_scanner *scanner, const svk_env *env, const svk_source *json,
+                  savekit_result *result);
 
-/* The caller closes `*file`, unless it is NULL. */
-bool spool_start(spool *self, const svk_env *env, FILE **file, savekit_result *result);
-bool spool_finish(const spool *self, svk_source *source, savekit_result *result);
+/* Moves a scanner that has a source, forwards or back. Its depth stays as it is. */
+void scanner_seek(svk_scanner *scanner, uint64_t offset);
 
 #endif

@@ -1,6 +1,6 @@
 savekit_command = executable('savekit',
-  'check.c', 'convert.c', 'diff.c', 'folder.c', 'info.c', 'input.c', 'items.c', 'main.c',
-  'output.c', 'part.c', 'path.c', 'show.c', 'survey.c', 'verify.c',
+  'area.c', 'check.c', 'convert.c', 'diff.c', 'folder.c', 'info.c', 'input.c', 'main.c',
+  'outline.c', 'output.c', 'path.c', 'show.c', 'verify.c',
   'judge.c', 'references.c',
   'salvage.c', 'salvage_areas.c', 'salvage_binary.c', 'salvage_blocks.c', 'salvage_json.c',
   'salvage_pieces.c', 'salvage_recording.c', 'salvage_report.c', 'salvage_steps.c',

@@ -1,3 +1,4 @@
+/* Writing to the standard streams. No control character from a file may reach them. */
 #include "cli/cli.h"
 
 #include "base/utf8.h"
@@ -43,14 +44,17 @@ time_text spell_time(int64_t milliseconds) {
     return spelled;
 }
 
-const char *format_name(savekit_format format) {
-    return format == SAVEKIT_BINARY ? "binary" : "JSON";
+bool is_standard_stream(const char *path) {
+    return path && strcmp(path, "-") == 0;
 }
 
 static bool write_stream(svk_sink *sink, const void *data, size_t size, savekit_result *result) {
-    return fwrite(data, 1, size, sink->context) == size ||
-           svk_fail(result, SAVEKIT_IO, "cannot write %s: %s",
-                    sink->context == stdout ? "the output" : "a temporary file", strerror(errno));
+    if (fwrite(data, 1, size, sink->context) != size) {
+        return svk_fail(result, SAVEKIT_IO, "cannot write %s: %s",
+                        sink->context == stdout ? "the output" : "a temporary file",
+                        strerror(errno));
+    }
+    return true;
 }
 
 svk_sink stream_sink(FILE *stream) {

@@ -1,7 +1,7 @@
 #include "cli/path.h"
 
-#include "base/number.h"
 #include "base/utf8.h"
+#include "value/value.h"
 
 #include <stdlib.h>
 
@@ -16,29 +16,34 @@ static bool read_quoted(const svk_env *env, const char **path, svk_text *text, s
                         savekit_result *result) {
     svk_source source = svk_memory_source(*path, strlen(*path));
     svk_scanner scanner;
-    svk_token token;
-    bool done =
-        (svk_scanner_open(&scanner, env, &source, result) && svk_scan_token(&scanner, &token)) ||
-        bad_path(result);
-    if (done) {
-        text->data = svk_arena_text(env, texts, token.text.data, token.text.length);
-        text->length = token.text.length;
-        *path += svk_scan_offset(&scanner);
-        done = text->data || svk_no_memory(result);
-    }
+    svk_value string = {0};
+    bool read = svk_scanner_open(&scanner, env, &source, result) &&
+                svk_value_read(&scanner, texts, &string);
+    *path += svk_scan_offset(&scanner);
     svk_scanner_close(&scanner);
-    return done;
+    if (!read && result->status == SAVEKIT_DAMAGED) {
+        return bad_path(result);
+    }
+    *text = svk_value_text(&string);
+    return read;
 }
 
 /* A JSON string, or else the text before any of `stops`. */
-static bool read_word(const svk_env *env, const char **path, const char *stops, svk_text *text,
+static bool read_name(const svk_env *env, const char **path, const char *stops, svk_text *text,
                       svk_arena *texts, savekit_result *result) {
     if (**path == '"') {
         return read_quoted(env, path, text, texts, result);
     }
     *text = (svk_text){*path, strcspn(*path, stops)};
+    if (!text->length) {
+        return bad_path(result);
+    }
     *path += text->length;
-    return text->length || bad_path(result);
+    return true;
+}
+
+bool path_is_empty(const char *path) {
+    return !*path || strcmp(path, ".") == 0;
 }
 
 bool path_read(const svk_env *env, const char **path, path_step *step, svk_arena *texts,
@@ -46,16 +51,16 @@ bool path_read(const svk_env *env, const char **path, path_step *step, svk_arena
     *step = (path_step){.kind = STEP_KEY};
     if (**path != '[') {
         *path += **path == '.';
-        return read_word(env, path, ".[", &step->key, texts, result);
+        return read_name(env, path, ".[", &step->key, texts, result);
     }
     const char *inside = ++*path;
-    if (!read_word(env, path, "=]", &step->key, texts, result)) {
+    if (!read_name(env, path, "=]", &step->key, texts, result)) {
         return false;
     }
     if (**path == '=') {
         step->kind = STEP_ID;
         ++*path;
-        if (!read_word(env, path, "]", &step->id, texts, result)) {
+        if (!read_name(env, path, "]", &step->id, texts, result)) {
             return false;
         }
     } else if (*inside != '"') {
@@ -82,7 +87,7 @@ static bool is_bare(svk_text text) {
     return text.length > 0;
 }
 
-static void print_word(svk_printer *printer, svk_text text) {
+static void print_name(svk_printer *printer, svk_text text) {
     if (is_bare(text)) {
         svk_print_raw(printer, text.data, text.length);
     } else {
@@ -95,19 +100,19 @@ void path_print(const path_step *last, svk_printer *printer) {
         path_print(last->outer, printer);
     }
     if (last->kind == STEP_KEY && is_bare(last->key)) {
-        svk_print_raw(printer, ".", last->outer ? 1 : 0);
-        print_word(printer, last->key);
+        svk_print_word(printer, last->outer ? "." : "");
+        print_name(printer, last->key);
         return;
     }
-    svk_print_raw(printer, "[", 1);
+    svk_print_word(printer, "[");
     if (last->kind == STEP_INDEX) {
         printer->at = svk_write_uint(printer->at, last->index);
     } else {
-        print_word(printer, last->key);
+        print_name(printer, last->key);
     }
     if (last->kind == STEP_ID) {
-        svk_print_raw(printer, "=", 1);
-        print_word(printer, last->id);
+        svk_print_word(printer, "=");
+        print_name(printer, last->id);
     }
-    svk_print_raw(printer, "]", 1);
+    svk_print_word(printer, "]");
 }

@@ -1,5 +1,5 @@
-/* Paths within a save: `hero.bag[2].name`, `actors[id=7]`, `stats["max.hp"]`. diff writes them and
- * show reads them. */
+/* Paths within a save: `hero.bag[2].name`, `actors[id=7]`, `stats["max.hp"]`. show reads them, and
+ * diff and salvage write them. No other file of the command knows their syntax. */
 #ifndef CLI_PATH_H
 #define CLI_PATH_H
 
@@ -12,6 +12,9 @@ typedef struct path_step {
     uint64_t index;
     const struct path_step *outer; /* For writing: the step before, or NULL. */
 } path_step;
+
+/* Whether a path, or what is left of one, has no step. */
+bool path_is_empty(const char *path);
 
 /* Reads the step that `*path` starts with, and moves past it. Its texts are in `texts`. */
 bool path_read(const svk_env *env, const char **path, path_step *step, svk_arena *texts,

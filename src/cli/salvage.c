@@ -20,7 +20,7 @@ typedef struct salvage_run {
     svk_budgeted_sink budgeted_report;
     svk_source body;     /* One JSON object, of the game's members. */
     svk_buffer dangling; /* stretch: the references in the body that become null. */
-    FILE *body_file, *trial_file;
+    spool body_file, trial_file;
 } salvage_run;
 
 static bool read_version_option(const char *text, int *version, savekit_result *result) {
@@ -66,9 +66,8 @@ static bool read_whole_file(salvage_run *run) {
 
 static bool recover_body(salvage_run *run) {
     salvage *job = &run->job;
-    spool text;
-    svk_budgeted_sink budgeted = svk_budget_sink(job->env->budget, &text.sink);
-    if (!spool_start(&text, job->env, &run->body_file, job->result) ||
+    svk_budgeted_sink budgeted = svk_budget_sink(job->env->budget, &run->body_file.sink);
+    if (!spool_open(&run->body_file, job->env, job->result) ||
         !svk_printer_open(&job->body, job->env, &budgeted.sink, job->result)) {
         return false;
     }
@@ -80,7 +79,7 @@ static bool recover_body(salvage_run *run) {
         return svk_fail(job->result, SAVEKIT_DAMAGED, "none of the game's data in it is intact");
     }
     svk_print_close(&job->body, '}');
-    return svk_printer_drain(&job->body) && spool_finish(&text, &run->body, job->result);
+    return svk_printer_drain(&job->body) && spool_finish(&run->body_file, &run->body, job->result);
 }
 
 static bool note_dangling(void *context, const path_step *path, uint64_t start, uint64_t end) {
@@ -164,10 +163,9 @@ static bool try_against(salvage_run *run, judge *schema) {
     salvage *job = &run->job;
     savekit_result reason = {0};
     svk_source save;
-    spool text;
-    if (!spool_start(&text, job->env, &run->trial_file, job->result) ||
-        !write_salvaged(run, NULL, &text.sink, job->result) ||
-        !spool_finish(&text, &save, job->result)) {
+    if (!spool_open(&run->trial_file, job->env, job->result) ||
+        !write_salvaged(run, NULL, &run->trial_file.sink, job->result) ||
+        !spool_finish(&run->trial_file, &save, job->result)) {
         return false;
     }
     verdict found = judge_save(schema, &save, &reason);
@@ -232,12 +230,8 @@ static void close_run(salvage_run *run) {
     svk_buffer_free(env, &run->bytes);
     svk_buffer_free(env, &run->report.buffer);
     svk_buffer_free(env, &run->dangling);
-    if (run->body_file) {
-        (void)fclose(run->body_file);
-    }
-    if (run->trial_file) {
-        (void)fclose(run->trial_file);
-    }
+    spool_close(&run->body_file);
+    spool_close(&run->trial_file);
 }
 
 outcome run_salvage(const invocation *call) {

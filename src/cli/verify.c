@@ -1,20 +1,22 @@
 /* savekit verify FILE... [--schema FILE] */
-#include "cli/input.h"
+#include "cli/area.h"
 #include "cli/judge.h"
-#include "cli/survey.h"
+#include "cli/outline.h"
 
-static bool verify_area(const svk_env *env, const area_site *area, savekit_result *result) {
-    if (area->content.kind != SVK_TOKEN_STRING) {
-        return true;
+static bool verify_areas(outline *text, savekit_result *result) {
+    for (size_t i = 0; i < ITEM_COUNT(extent, text->areas); i++) {
+        const extent *area = &ITEMS(extent, text->areas)[i];
+        if (!area->is_binary_area) {
+            continue;
+        }
+        svk_token base64;
+        scanner_seek(&text->scanner, area->offset);
+        if (!svk_scan_token(&text->scanner, &base64) ||
+            !area_verify(text->scanner.env, base64.text, result)) {
+            return svk_in_key(result, area->name.data, area->name.length);
+        }
     }
-    svk_buffer bytes = {0};
-    svk_header header;
-    bool done = part_decode(env, area->content, &bytes, result);
-    svk_source binary = svk_memory_source(bytes.data, bytes.size);
-    done = done && (bytes.size || svk_fail(result, SAVEKIT_DAMAGED, "the area is not base64")) &&
-           svk_document_verify(env, NULL, &binary, &header, result);
-    svk_buffer_free(env, &bytes);
-    return done || svk_in_key(result, area->name.data, area->name.length);
+    return true;
 }
 
 /* A checksum that holds vouches for everything. Without one, an editor may have repeated a key or
@@ -23,13 +25,13 @@ static bool verify_save(input *in, const char *version_key, savekit_result *resu
     if (!svk_document_verify(in->env, version_key, &in->bytes, &in->header, result)) {
         return false;
     }
-    survey found = {0};
-    bool done = in->header.intact || survey_take(&found, in->env, &in->bytes, &in->header, result);
-    for (size_t i = 0; done && i < found.area_count; i++) {
-        done = verify_area(in->env, &found.areas[i], result);
+    if (in->header.intact) {
+        return true;
     }
-    survey_free(&found, in->env);
-    return done;
+    outline text;
+    bool sound = outline_open(&text, in, result) && verify_areas(&text, result);
+    outline_close(&text);
+    return sound;
 }
 
 /* `schema` may be NULL. */

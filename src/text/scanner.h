@@ -16,7 +16,8 @@ typedef struct svk_scanner {
     uint64_t offset;      /* ...and where that is in the source. */
     uint64_t hold;        /* Bytes from here on stay in the window; UINT64_MAX for none. */
     size_t depth, depth_limit;
-    bool lenient; /* It has passed something that is not strict JSON. */
+    bool lenient;         /* It has passed something that is not strict JSON. */
+    bool keys_may_repeat; /* For svk_value_read, as in a rescue file's maps. */
     const svk_env *env;
     const svk_source *source; /* NULL if the window is all there is; failures then have no line. */
     savekit_result *result;

@@ -111,7 +111,7 @@ static bool parse_key(value_parser *parser, open_object *object, svk_value *key)
         !push_item(parser, key)) {
         return false;
     }
-    if (!check_new_key(parser, object)) {
+    if (!parser->scanner->keys_may_repeat && !check_new_key(parser, object)) {
         return svk_scan_at(parser->scanner, token.offset);
     }
     return true;
