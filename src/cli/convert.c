@@ -20,9 +20,13 @@ static bool write_converted(void *context, const svk_stamp *stamp, svk_sink *sin
 static bool read_pattern(conversion *job, const invocation *call, savekit_result *result) {
     input *pattern = &job->pattern;
     if (call->like) {
-        return input_open_save(pattern, call->env, call->like, result) &&
-               (pattern->header.format == SAVEKIT_BINARY ||
-                svk_fail(result, SAVEKIT_MISUSE, "--like needs a binary save, and this is JSON"));
+        if (!input_open_save(pattern, call->env, call->like, result)) {
+            return false;
+        }
+        if (pattern->header.format != SAVEKIT_BINARY) {
+            return svk_fail(result, SAVEKIT_MISUSE, "--like needs a binary save, and this is JSON");
+        }
+        return true;
     }
     if (!input_open(pattern, call->env, call->schema, result)) {
         return false;
@@ -36,18 +40,22 @@ static bool read_pattern(conversion *job, const invocation *call, savekit_result
 static bool versions_agree(conversion *job, savekit_result *result) {
     input *save = &job->save;
     int expected = job->pattern.header.version;
-    return svk_document_peek(save->env, job->pattern.plan.version_key, &save->bytes, &save->header,
-                             result) &&
-           (save->header.version == expected ||
-            svk_fail(result, SAVEKIT_INVALID, "it is of version %d, but %s is of version %d",
-                     save->header.version, job->pattern.name, expected));
+    if (!svk_document_peek(save->env, job->pattern.plan.version_key, &save->bytes, &save->header,
+                           result)) {
+        return false;
+    }
+    if (save->header.version != expected) {
+        return svk_fail(result, SAVEKIT_INVALID, "it is of version %d, but %s is of version %d",
+                        save->header.version, job->pattern.name, expected);
+    }
+    return true;
 }
 
 /* `subject` names the file that a failure is about. */
 static bool convert(conversion *job, const invocation *call, const char **subject,
                     savekit_result *result) {
     const char *out = call->operands[1];
-    bool piped = strcmp(out, "-") == 0;
+    bool piped = is_standard_stream(out);
     bool opened = input_open_save(&job->save, call->env, call->operands[0], result);
     *subject = job->save.name;
     if (!opened) {
@@ -71,10 +79,7 @@ static bool convert(conversion *job, const invocation *call, const char **subjec
         *subject = NULL;
         return svk_fail(result, SAVEKIT_MISUSE, "a binary save is not for a terminal; name a file");
     }
-    svk_sink output = stream_sink(stdout);
-    bool done =
-        piped ? write_converted(job, NULL, &output, result)
-              : svk_write_path(out, &job->save.header, (svk_content){write_converted, job}, result);
+    bool done = write_save(out, &job->save.header, (svk_content){write_converted, job}, result);
     savekit_status status = result->status;
     if (!piped && (status == SAVEKIT_IO || status == SAVEKIT_NO_SPACE ||
                    status == SAVEKIT_UNCONFIRMED || status == SAVEKIT_BUSY)) {
@@ -91,8 +96,9 @@ outcome run_convert(const invocation *call) {
     input_close(&job.save);
     input_close(&job.pattern);
     json_decref(job.description);
-    if (done) {
-        mention_kept(&result);
+    if (!done) {
+        return complain(&result, subject);
     }
-    return done ? OUTCOME_FINE : complain(&result, subject);
+    mention_kept(&result);
+    return OUTCOME_FINE;
 }

@@ -8,6 +8,9 @@
 
 #include <inttypes.h>
 
+/* Work is in the budget's units, of which comparing two values is one. */
+enum { NAME_WORK = 16, BYTES_PER_WORK = 64 };
+
 typedef struct differ {
     const svk_env *env;
     savekit_result *result;
@@ -15,7 +18,7 @@ typedef struct differ {
     svk_printer scratch; /* Has no sink. */
     svk_arena arena;     /* Both saves, and above them what one comparison needs. */
     svk_words id_keys;   /* In the order in which to try them. */
-    uint64_t work;       /* Values compared since the budget was last charged. */
+    uint64_t work;       /* Since the budget was last charged. */
     bool areas_possible; /* The comparison is inside neither a list nor an area. */
     bool silent;         /* It is only to learn whether two values differ. */
     bool differs;
@@ -131,6 +134,7 @@ static bool diff_scalars(differ *self, const path_step *path, const svk_value *b
 /* 1, or 0 if the name is taken, or -1 on failure. */
 static int add_name(differ *self, svk_words *names, svk_text name) {
     bool added = false;
+    self->work += NAME_WORK + name.length / BYTES_PER_WORK;
     if (svk_words_add(self->env, names, name, &added) == SVK_NONE) {
         (void)svk_no_memory(self->result);
         return -1;
@@ -168,7 +172,7 @@ static int name_by_id(differ *self, const svk_value *list, svk_text key, svk_wor
     int named = 1;
     for (size_t i = 0; named > 0 && i < list->count; i++) {
         const svk_value *id = svk_member_named(&list->items[i], key);
-        self->work += 1 + (has_items(&list->items[i]) ? list->items[i].count : 0);
+        self->work += list->items[i].count;
         if (!id || (id->kind != SVK_VALUE_TEXT && id->kind != SVK_VALUE_NUMERAL)) {
             return 0;
         }
@@ -357,7 +361,7 @@ static bool spelled_alike(differ *self, const svk_value *a, const svk_value *b) 
         return false;
     }
     if (a->kind == SVK_VALUE_TEXT || a->kind == SVK_VALUE_NUMERAL) {
-        self->work += a->count / 64;
+        self->work += a->count / BYTES_PER_WORK;
         return svk_text_equal(svk_value_text(a), svk_value_text(b));
     }
     if (!has_items(a)) {
@@ -402,8 +406,10 @@ static bool diff_values(differ *self, const path_step *path, const svk_value *be
 /* ---- The command ---- */
 
 static bool read_root(differ *self, input *in, svk_value *root) {
+    svk_env half = *self->env; /* The two saves share the limit. */
+    half.limits.memory /= 2;
     svk_scanner scanner;
-    bool opened = open_scanner(&scanner, self->env, &in->json, self->result);
+    bool opened = open_scanner(&scanner, &half, &in->json, self->result);
     /* The decoder has checked the keys of a binary save, and a rescue file may repeat a map's. */
     scanner.keys_may_repeat = in->header.format == SAVEKIT_BINARY || *in->header.stamp.refusal;
     bool read = opened && svk_value_read(&scanner, &self->arena, root) && svk_scan_finish(&scanner);

@@ -4,7 +4,8 @@
 
 #include <inttypes.h>
 
-static outcome complain_finished(const savekit_result *result) {
+/* For a public call's result, whose message is complete. */
+static outcome complain_as_is(const savekit_result *result) {
     (void)fprintf(stderr, "savekit: %s\n", result->message);
     return OUTCOME_TROUBLE;
 }
@@ -51,7 +52,7 @@ static savekit *open_folder(const char *folder) {
     }
     savekit *kit = svk_gameless_open(folder, &result);
     if (!kit) {
-        complain_finished(&result);
+        complain_as_is(&result);
     }
     return kit;
 }
@@ -80,7 +81,7 @@ outcome run_list(const invocation *call) {
     savekit_free(kit, slots.entries);
     savekit_free(kit, backups.entries);
     svk_gameless_close(kit);
-    return done ? OUTCOME_FINE : complain_finished(&result);
+    return done ? OUTCOME_FINE : complain_as_is(&result);
 }
 
 outcome run_restore(const invocation *call) {
@@ -100,5 +101,5 @@ outcome run_restore(const invocation *call) {
                     "accepts it\n",
                     stderr);
     }
-    return status == SAVEKIT_OK ? OUTCOME_FINE : complain_finished(&result);
+    return status == SAVEKIT_OK ? OUTCOME_FINE : complain_as_is(&result);
 }

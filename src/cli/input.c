@@ -93,9 +93,7 @@ bool input_open_save(input *in, const svk_env *env, const char *path, savekit_re
 }
 
 void input_close(input *in) {
-    if (in->env) {
-        svk_plan_free(&in->plan);
-    }
+    svk_plan_free(&in->plan);
     if (in->file_is_open) {
         svk_path_close(&in->file);
     }
@@ -132,6 +130,15 @@ json_t *input_read_schema(const svk_env *env, const char *path) {
         complain(&result, in.name);
     }
     return description;
+}
+
+bool write_save(const char *path, const svk_header *source, svk_content content,
+                savekit_result *result) {
+    if (!is_standard_stream(path)) {
+        return svk_write_path(path, source, content, result);
+    }
+    svk_sink output = stream_sink(stdout);
+    return content.write(content.context, NULL, &output, result);
 }
 
 bool open_scanner(svk_scanner *scanner, const svk_env *env, const svk_source *json,

@@ -45,6 +45,10 @@ bool input_may_have_areas(const input *in);
 /* The description in an exported schema; or NULL, after a complaint. */
 json_t *input_read_schema(const svk_env *env, const char *path);
 
+/* Writes to standard output, or else as svk_write_path does. */
+bool write_save(const char *path, const svk_header *source, svk_content content,
+                savekit_result *result);
+
 /* Opens a scanner on a whole save, which may nest as deeply as its areas make it. On failure too,
  * the scanner must be closed. */
 bool open_scanner(svk_scanner *scanner, const svk_env *env, const svk_source *json,

@@ -7,8 +7,8 @@
 
 typedef struct command {
     const char *name, *operands, *summary;
-    int least, most;
-    int inputs; /* How many of the operands are files to read. */
+    int least, most; /* Operands. */
+    int inputs;      /* How many of the operands are files to read. */
     outcome (*run)(const invocation *call);
 } command;
 
@@ -66,7 +66,7 @@ static bool is_help(const char *argument) {
 }
 
 /* Where the value of the option that `argument` starts with goes, or NULL. */
-static const char **option_place(const command *chosen, invocation *call, const char *argument) {
+static const char **option_value(const command *chosen, invocation *call, const char *argument) {
     svk_text name = {argument, strcspn(argument, "=")};
     if (svk_text_is(name, "--limit-factor")) {
         return &call->limit_factor;
@@ -85,10 +85,6 @@ static const char **option_place(const command *chosen, invocation *call, const 
     return chosen->run == run_diff && svk_text_is(name, "--id") ? &call->id : NULL;
 }
 
-static int is_standard_input(const char *path) {
-    return path && strcmp(path, "-") == 0;
-}
-
 static outcome run_checked(const command *chosen, const invocation *call) {
     if (call->count < chosen->least || call->count > chosen->most) {
         savekit_result result = {0};
@@ -99,11 +95,14 @@ static outcome run_checked(const command *chosen, const invocation *call) {
     if (call->like && call->schema) {
         return misuse("give --like or --schema, not both", "");
     }
-    int piped = is_standard_input(call->like) + is_standard_input(call->schema);
+    int piped = is_standard_stream(call->like) + is_standard_stream(call->schema);
     for (int i = 0; i < call->count && i < chosen->inputs; i++) {
-        piped += is_standard_input(call->operands[i]);
+        piped += is_standard_stream(call->operands[i]);
     }
-    return piped > 1 ? misuse("standard input can be read only once", "") : chosen->run(call);
+    if (piped > 1) {
+        return misuse("standard input can be read only once", "");
+    }
+    return chosen->run(call);
 }
 
 /* Never zero, and never past `most`. */
@@ -135,7 +134,7 @@ static outcome run_command(const command *chosen, int count, char **arguments) {
     bool options_ended = false;
     for (int i = 0; i < count; i++) {
         char *argument = arguments[i];
-        const char **place = option_place(chosen, &call, argument);
+        const char **value = option_value(chosen, &call, argument);
         const char *equals = strchr(argument, '=');
         if (options_ended || argument[0] != '-' || !argument[1]) {
             arguments[call.count++] = argument;
@@ -144,12 +143,12 @@ static outcome run_command(const command *chosen, int count, char **arguments) {
         } else if (is_help(argument)) {
             print_help(chosen);
             return OUTCOME_FINE;
-        } else if (!place) {
+        } else if (!value) {
             return misuse("unknown option ", argument);
         } else if (!equals && i + 1 == count) {
             return misuse("a value must follow ", argument);
         } else {
-            *place = equals ? equals + 1 : arguments[++i];
+            *value = equals ? equals + 1 : arguments[++i];
         }
     }
     if (call.limit_factor && !scale_limits(&env, call.limit_factor)) {

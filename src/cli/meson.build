@@ -3,7 +3,7 @@ savekit_command = executable('savekit',
   'outline.c', 'output.c', 'path.c', 'show.c', 'verify.c',
   'judge.c', 'references.c',
   'salvage.c', 'salvage_areas.c', 'salvage_binary.c', 'salvage_blocks.c', 'salvage_json.c',
-  'salvage_pieces.c', 'salvage_recording.c', 'salvage_report.c', 'salvage_steps.c',
+  'salvage_pieces.c', 'salvage_recording.c', 'salvage_report.c', 'salvage_tokens.c',
   for_windows ? 'console_windows.c' : 'console_posix.c',
   c_args: '-DRELEASE="@0@"'.format(meson.project_version()),
   dependencies: savekit_internal_dep, install: not embedded)

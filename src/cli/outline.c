@@ -2,15 +2,18 @@
 
 #include "cli/area.h"
 
-typedef struct outliner {
-    outline *found;
-    svk_scanner *scanner;
-    size_t open_lists;
-    svk_words *keys;     /* Those of each open object, by its depth. */
-    svk_arena key_texts; /* Rewound as each object ends. */
-} outliner;
+enum { FEW_KEYS = 16 };
 
-static bool scan_value(outliner *self, extent *value, svk_value_kind *kind);
+/* An object that is being scanned. Its first keys are compared one by one, and the rest hashed. */
+typedef struct open_members {
+    size_t count;
+    svk_text first_keys[FEW_KEYS];
+    svk_words later_keys;
+    bool has_type;
+    extent content; /* Has a size if a member could be an area's content. */
+} open_members;
+
+static bool scan_value(outline *self, svk_text name, svk_token *token);
 
 bool outline_add(outline *self, svk_buffer *list, extent added, savekit_result *result) {
     added.name.data = svk_arena_text(self->env, &self->names, added.name.data, added.name.length);
@@ -20,135 +23,118 @@ bool outline_add(outline *self, svk_buffer *list, extent added, savekit_result *
     return true;
 }
 
-/* A small index is kept for the next object at this depth, since there may be millions. */
-static void forget_keys(const svk_env *env, svk_words *keys) {
-    enum { SMALL_INDEX = 128 };
-    if (keys->index.mask > SMALL_INDEX) {
-        svk_words_free(env, keys);
-    } else if (keys->index.count) {
-        memset(keys->index.buckets, 0, (keys->index.mask + 1) * sizeof(svk_bucket));
-        keys->index.count = keys->texts.size = 0;
-    }
-}
-
-static bool scan_member(outliner *self, extent *member, svk_value_kind *kind) {
-    svk_scanner *scanner = self->scanner;
-    const svk_env *env = scanner->env;
-    svk_token token;
-    if (!svk_scan_key(scanner, &token)) {
-        return false;
-    }
-    svk_text key = token.text;
-    bool is_new = false;
-    key.data = svk_arena_text(env, &self->key_texts, key.data, key.length);
-    if (!key.data || svk_words_add(env, &self->keys[scanner->depth], key, &is_new) == SVK_NONE) {
+/* Makes the key's text last as long as its object is open. */
+static bool keep_key(outline *self, open_members *object, svk_token *key) {
+    svk_scanner *scanner = &self->scanner;
+    bool is_new = true;
+    key->text.data = svk_arena_text(self->env, &self->open_keys, key->text.data, key->text.length);
+    if (!key->text.data) {
         return svk_no_memory(scanner->result);
     }
+    if (object->count < FEW_KEYS) {
+        object->first_keys[object->count] = key->text;
+    } else if (svk_words_add(self->env, &object->later_keys, key->text, &is_new) == SVK_NONE) {
+        return svk_no_memory(scanner->result);
+    }
+    for (size_t i = 0; is_new && i < svk_min(object->count, FEW_KEYS); i++) {
+        is_new = !svk_text_equal(object->first_keys[i], key->text);
+    }
     if (!is_new && !scanner->keys_may_repeat) {
-        svk_set_repeated_key(scanner->result, SAVEKIT_DAMAGED, key);
-        return svk_scan_at(scanner, token.offset);
+        svk_set_repeated_key(scanner->result, SAVEKIT_DAMAGED, key->text);
+        return svk_scan_at(scanner, key->offset);
     }
-    *member = (extent){.name = key, .key_offset = token.offset};
-    if (!scan_value(self, member, kind)) {
-        return svk_in_key(scanner->result, key.data, key.length);
+    return true;
+}
+
+static bool scan_member(outline *self, open_members *object) {
+    svk_scanner *scanner = &self->scanner;
+    svk_token key;
+    svk_token value;
+    if (!svk_scan_key(scanner, &key) || !keep_key(self, object, &key)) {
+        return false;
     }
-    if (scanner->depth > 1 || svk_json_is_reserved(key, "version")) {
+    if (!scan_value(self, key.text, &value)) {
+        return svk_in_key(scanner->result, key.text.data, key.text.length);
+    }
+    if (self->open_lists) {
         return true;
     }
-    return outline_add(self->found, &self->found->members, *member, scanner->result);
+    extent member = {key.text, key.offset, value.offset, svk_scan_offset(scanner) - value.offset};
+    svk_value_kind kind = svk_token_value(&value).kind;
+    if (scanner->depth == 1) {
+        return svk_json_is_reserved(key.text, "version") ||
+               outline_add(self, &self->members, member, scanner->result);
+    }
+    object->has_type |= area_is_type(key.text, kind);
+    if (area_is_content(key.text, kind)) {
+        member.is_binary_area = kind == SVK_VALUE_TEXT;
+        member.decoded_size = member.is_binary_area ? svk_base64_size(value.text) : 0;
+        object->content = member;
+    }
+    return true;
 }
 
-static bool scan_object(outliner *self, svk_text name) {
-    svk_scanner *scanner = self->scanner;
-    size_t depth = scanner->depth;
-    svk_arena mark = self->key_texts;
-    size_t earlier_areas = self->found->areas.size;
-    extent content = {0};
-    bool has_type = false;
-    size_t count = 0;
-    int more;
-    for (; (more = svk_scan_next(scanner, '}', count == 0)) > 0; count++) {
-        extent member;
-        svk_value_kind kind;
-        if (!scan_member(self, &member, &kind)) {
-            return false;
-        }
-        has_type |= area_is_type(member.name, kind);
-        if (area_is_content(member.name, kind)) {
-            content = member;
-            content.is_binary_area = kind == SVK_VALUE_TEXT;
-        }
+static bool scan_object(outline *self, svk_text name) {
+    svk_arena mark = self->open_keys;
+    size_t earlier_areas = self->areas.size;
+    open_members object = {0};
+    int more = svk_scan_next(&self->scanner, '}', true);
+    for (; more > 0; object.count++) {
+        more = scan_member(self, &object) ? svk_scan_next(&self->scanner, '}', false) : -1;
     }
-    forget_keys(scanner->env, &self->keys[depth]);
-    svk_arena_rewind(scanner->env, &self->key_texts, mark);
-    if (more < 0 || count != 2 || !has_type || !content.size || depth == 1 || self->open_lists) {
+    svk_words_free(self->env, &object.later_keys);
+    svk_arena_rewind(self->env, &self->open_keys, mark);
+    if (more < 0 || object.count != 2 || !object.has_type || !object.content.size) {
         return more == 0;
     }
-    self->found->areas.size = earlier_areas; /* What looked like areas within it are not. */
-    content.name = name;
-    return outline_add(self->found, &self->found->areas, content, scanner->result);
+    self->areas.size = earlier_areas; /* What looked like areas within it are not. */
+    object.content.name = name;
+    return outline_add(self, &self->areas, object.content, self->scanner.result);
 }
 
-static bool scan_list(outliner *self) {
+static bool scan_list(outline *self) {
     self->open_lists++;
     int more;
-    for (uint64_t i = 0; (more = svk_scan_next(self->scanner, ']', i == 0)) > 0; i++) {
-        extent element = {0};
-        svk_value_kind kind;
-        if (!scan_value(self, &element, &kind)) {
-            return svk_in_index(self->scanner->result, i);
+    for (uint64_t i = 0; (more = svk_scan_next(&self->scanner, ']', i == 0)) > 0; i++) {
+        svk_token element;
+        if (!scan_value(self, svk_text_of(""), &element)) {
+            return svk_in_index(self->scanner.result, i);
         }
     }
     self->open_lists--;
     return more == 0;
 }
 
-/* `value` comes with its name, if it has one. */
-static bool scan_value(outliner *self, extent *value, svk_value_kind *kind) {
-    svk_token token;
-    if (!svk_scan_token(self->scanner, &token)) {
+/* `name` is the value's key, and `token` gets its first token. */
+static bool scan_value(outline *self, svk_text name, svk_token *token) {
+    if (!svk_scan_token(&self->scanner, token)) {
         return false;
     }
-    *kind = svk_token_value(&token).kind;
-    if ((*kind == SVK_VALUE_OBJECT && !scan_object(self, value->name)) ||
-        (*kind == SVK_VALUE_LIST && !scan_list(self))) {
-        return false;
+    if (token->kind == SVK_TOKEN_OBJECT) {
+        return scan_object(self, name);
     }
-    value->offset = token.offset;
-    value->size = svk_scan_offset(self->scanner) - token.offset;
-    value->decoded_size = *kind == SVK_VALUE_TEXT ? svk_base64_size(token.text) : 0;
-    return true;
+    return token->kind != SVK_TOKEN_ARRAY || scan_list(self);
 }
 
 bool outline_open(outline *self, input *save, savekit_result *result) {
-    const svk_env *env = save->env;
-    *self = (outline){.env = env};
-    if (!input_as_json(save, result) || !open_scanner(&self->scanner, env, &save->json, result)) {
+    *self = (outline){.env = save->env};
+    if (!input_as_json(save, result) ||
+        !open_scanner(&self->scanner, save->env, &save->json, result)) {
         return false;
     }
+    svk_token root;
     self->scanner.keys_may_repeat = *save->header.stamp.refusal;
-    size_t levels = self->scanner.depth_limit + 1;
-    outliner pass = {.found = self,
-                     .scanner = &self->scanner,
-                     .keys = svk_allocate_zeroed(env, levels, sizeof(svk_words))};
-    if (!pass.keys) {
-        return svk_no_memory(result);
+    if (!scan_value(self, svk_text_of(""), &root) || !svk_scan_finish(&self->scanner)) {
+        return false;
     }
-    extent root = {0};
-    svk_value_kind kind;
-    bool sound = scan_value(&pass, &root, &kind) && svk_scan_finish(&self->scanner);
     scanner_seek(&self->scanner, root.offset);
-    for (size_t i = 0; i < levels; i++) {
-        svk_words_free(env, &pass.keys[i]);
-    }
-    svk_free(env, pass.keys);
-    svk_arena_free(env, &pass.key_texts);
-    return sound;
+    return true;
 }
 
 void outline_close(outline *self) {
     svk_buffer_free(self->env, &self->members);
     svk_buffer_free(self->env, &self->areas);
     svk_arena_free(self->env, &self->names);
+    svk_arena_free(self->env, &self->open_keys);
     svk_scanner_close(&self->scanner);
 }

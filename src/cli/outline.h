@@ -19,6 +19,8 @@ typedef struct outline {
     svk_scanner scanner;       /* For the caller, back at the start of the text. */
     svk_buffer members, areas; /* extent, in the order of the text. */
     svk_arena names;
+    svk_arena open_keys; /* During the pass: the keys of the objects that are open... */
+    size_t open_lists;   /* ...and how many lists are. */
 } outline;
 
 /* Converts a binary save first. On failure too, the outline must be closed. */

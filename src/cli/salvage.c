@@ -1,4 +1,6 @@
-/* savekit salvage IN OUT [--schema FILE] [--version N] */
+/* savekit salvage IN OUT [--schema FILE] [--version N]
+ *
+ * The body goes to a temporary file and the report to memory, so that a failure writes neither. */
 #include "cli/salvage.h"
 
 #include "cli/input.h"
@@ -8,20 +10,20 @@
 #include <limits.h>
 #include <stdlib.h>
 
-typedef struct stretch {
+typedef struct byte_range {
     uint64_t start, end;
-} stretch;
+} byte_range;
 
-typedef struct salvage_run {
+typedef struct salvage_state {
     salvage job;
     input in;
     svk_buffer bytes;
     svk_memory_sink report;
     svk_budgeted_sink budgeted_report;
     svk_source body;     /* One JSON object, of the game's members. */
-    svk_buffer dangling; /* stretch: the references in the body that become null. */
+    svk_buffer dangling; /* byte_range: the references in the body that become null. */
     spool body_file, trial_file;
-} salvage_run;
+} salvage_state;
 
 static bool read_version_option(const char *text, int *version, savekit_result *result) {
     if (!text) {
@@ -40,34 +42,34 @@ static bool are_one_file(const char *in, const char *out) {
     svk_files files = svk_system_files();
     svk_file_info first;
     svk_file_info second;
-    if (strcmp(in, "-") == 0 || strcmp(out, "-") == 0 || files.inspect(&files, in, &first).kind ||
-        files.inspect(&files, out, &second).kind) {
+    if (is_standard_stream(in) || is_standard_stream(out) ||
+        files.inspect(&files, in, &first).kind || files.inspect(&files, out, &second).kind) {
         return false;
     }
     return first.id == second.id && first.size == second.size && first.modified == second.modified;
 }
 
-static bool read_whole_file(salvage_run *run) {
-    salvage *job = &run->job;
-    const svk_source *source = &run->in.bytes;
+static bool read_whole_file(salvage_state *state) {
+    salvage *job = &state->job;
+    const svk_source *source = &state->in.bytes;
     if (source->size > job->env->limits.file_size || source->size > job->env->limits.memory ||
         source->size > SIZE_MAX / 2) {
         return svk_fail(job->result, SAVEKIT_TOO_BIG,
                         "the file is larger than limits.file_size or limits.memory");
     }
     size_t size = (size_t)source->size;
-    if (!svk_buffer_reserve(job->env, &run->bytes, size + SVK_SCAN_PADDING)) {
+    if (!svk_buffer_reserve(job->env, &state->bytes, size + SVK_SCAN_PADDING)) {
         return svk_no_memory(job->result);
     }
-    memset(run->bytes.data + size, 0, SVK_SCAN_PADDING);
-    job->file = (svk_text){run->bytes.data, size};
-    return !size || source->read(source, 0, run->bytes.data, size, job->result);
+    memset(state->bytes.data + size, 0, SVK_SCAN_PADDING);
+    job->file = (svk_text){state->bytes.data, size};
+    return !size || source->read(source, 0, state->bytes.data, size, job->result);
 }
 
-static bool recover_body(salvage_run *run) {
-    salvage *job = &run->job;
-    svk_budgeted_sink budgeted = svk_budget_sink(job->env->budget, &run->body_file.sink);
-    if (!spool_open(&run->body_file, job->env, job->result) ||
+static bool recover_body(salvage_state *state) {
+    salvage *job = &state->job;
+    svk_budgeted_sink budgeted = svk_budget_sink(job->env->budget, &state->body_file.sink);
+    if (!spool_open(&state->body_file, job->env, job->result) ||
         !svk_printer_open(&job->body, job->env, &budgeted.sink, job->result)) {
         return false;
     }
@@ -79,21 +81,24 @@ static bool recover_body(salvage_run *run) {
         return svk_fail(job->result, SAVEKIT_DAMAGED, "none of the game's data in it is intact");
     }
     svk_print_close(&job->body, '}');
-    return svk_printer_drain(&job->body) && spool_finish(&run->body_file, &run->body, job->result);
+    return svk_printer_drain(&job->body) &&
+           spool_finish(&state->body_file, &state->body, job->result);
 }
 
 static bool note_dangling(void *context, const path_step *path, uint64_t start, uint64_t end) {
-    salvage_run *run = context;
-    stretch reference = {start, end};
-    report_loss(&run->job, "the target of ", path);
-    report_end(&run->job, ", which is now null");
-    return svk_buffer_append(run->job.env, &run->dangling, &reference, sizeof reference) ||
-           svk_no_memory(run->job.result);
+    salvage_state *state = context;
+    byte_range reference = {start, end};
+    report_loss(&state->job, "the target of ", path);
+    report_end(&state->job, ", which is now null");
+    if (!svk_buffer_append(state->job.env, &state->dangling, &reference, sizeof reference)) {
+        return svk_no_memory(state->job.result);
+    }
+    return true;
 }
 
 /* A load refuses a reference to a record that was lost. */
-static bool find_dangling(salvage_run *run) {
-    salvage *job = &run->job;
+static bool find_dangling(salvage_state *state) {
+    salvage *job = &state->job;
     if (!job->lost) {
         return true;
     }
@@ -102,70 +107,74 @@ static bool find_dangling(salvage_run *run) {
                          "the target of a reference; --schema finds those");
         return true;
     }
-    return references_follow(job->rules, &run->body, note_dangling, run, job->result);
+    return references_follow(job->rules, &state->body, note_dangling, state, job->result);
 }
 
-static bool copy_stretch(const svk_source *from, stretch part, svk_printer *printer) {
+static bool copy_range(const svk_source *from, byte_range range, svk_printer *printer) {
     char chunk[16 * 1024];
-    while (part.start < part.end) {
-        uint64_t left = part.end - part.start;
+    while (range.start < range.end) {
+        uint64_t left = range.end - range.start;
         size_t size = left < sizeof chunk ? (size_t)left : sizeof chunk;
-        if (!from->read(from, part.start, chunk, size, printer->result)) {
+        if (!from->read(from, range.start, chunk, size, printer->result)) {
             return false;
         }
         svk_print_raw(printer, chunk, size);
-        part.start += size;
+        range.start += size;
     }
     return !printer->failed;
 }
 
 /* The body without its "{" and its "\n}". */
-static bool copy_body_members(const salvage_run *run, svk_printer *printer) {
-    const stretch *dangling = (const stretch *)(const void *)run->dangling.data;
+static bool copy_body_members(const salvage_state *state, svk_printer *printer) {
+    const byte_range *dangling = ITEMS(byte_range, state->dangling);
     uint64_t start = 1;
-    if (run->body.size == strlen("{}")) {
+    if (state->body.size == strlen("{}")) {
         return true;
     }
     svk_print_raw(printer, ",", 1);
-    for (size_t i = 0; i < run->dangling.size / sizeof *dangling; i++) {
-        if (!copy_stretch(&run->body, (stretch){start, dangling[i].start}, printer)) {
+    for (size_t i = 0; i < ITEM_COUNT(byte_range, state->dangling); i++) {
+        if (!copy_range(&state->body, (byte_range){start, dangling[i].start}, printer)) {
             return false;
         }
         svk_print_raw(printer, "null", 4);
         start = dangling[i].end;
     }
-    return copy_stretch(&run->body, (stretch){start, run->body.size - 2}, printer);
+    return copy_range(&state->body, (byte_range){start, state->body.size - 2}, printer);
 }
 
 static bool write_salvaged(void *context, const svk_stamp *stamp, svk_sink *sink,
                            savekit_result *result) {
-    const salvage_run *run = context;
-    const salvage *job = &run->job;
+    const salvage_state *state = context;
+    const salvage *job = &state->job;
     svk_header header = {.format = SAVEKIT_JSON,
                          .version = job->header.version,
                          .stamp = stamp ? *stamp : job->header.stamp};
     svk_source head = svk_memory_source(job->head.data, job->head.size);
-    svk_places places = {.save = &head};
-    if (!job->head.size) {
-        places = (svk_places){.plan = job->rules ? &job->rules->model.plan : NULL};
+    svk_places places = {0};
+    if (job->head.size) {
+        places.save = &head;
+    } else if (job->plan.root) {
+        places.plan = &job->plan;
+    } else if (job->rules) {
+        places.plan = &job->rules->model.plan;
     }
     svk_envelope envelope;
     bool done =
         svk_envelope_start(&envelope, job->env, &header, job->version_key, places, sink, result) &&
-        copy_body_members(run, &envelope.printer) &&
+        copy_body_members(state, &envelope.printer) &&
         svk_envelope_end(&envelope, job->verified && !job->lost);
     svk_printer_close(&envelope.printer);
     return done;
 }
 
 /* Adds to the report whether OUT fits the schema. */
-static bool try_against(salvage_run *run, judge *schema) {
-    salvage *job = &run->job;
+static bool try_against(salvage_state *state, judge *schema) {
+    salvage *job = &state->job;
     savekit_result reason = {0};
     svk_source save;
-    if (!spool_open(&run->trial_file, job->env, job->result) ||
-        !write_salvaged(run, NULL, &run->trial_file.sink, job->result) ||
-        !spool_finish(&run->trial_file, &save, job->result)) {
+    if (!spool_open(&state->trial_file, job->env, job->result) ||
+        !write_salvaged(state, NULL, &state->trial_file.sink, job->result) ||
+        !spool_finish(&state->trial_file, &save, job->result)) {
         return false;
     }
     verdict found = judge_save(schema, &save, &reason);
@@ -180,16 +189,16 @@ static bool try_against(salvage_run *run, judge *schema) {
 }
 
 /* `subject` names the file that a failure is about. */
-static bool salvage_file(salvage_run *run, const invocation *call, judge *schema,
+static bool salvage_file(salvage_state *state, const invocation *call, judge *schema,
                          const char **subject) {
-    salvage *job = &run->job;
+    salvage *job = &state->job;
     const char *out = call->operands[1];
-    bool piped = strcmp(out, "-") == 0;
+    bool piped = is_standard_stream(out);
     if (!read_version_option(call->version, &job->given_version, job->result)) {
         return false;
     }
-    bool opened = input_open(&run->in, job->env, call->operands[0], job->result);
-    *subject = run->in.name;
+    bool opened = input_open(&state->in, job->env, call->operands[0], job->result);
+    *subject = state->in.name;
     if (!opened) {
         return false;
     }
@@ -197,41 +206,39 @@ static bool salvage_file(salvage_run *run, const invocation *call, judge *schema
         return svk_fail(job->result, SAVEKIT_MISUSE,
                         "OUT is the same file, and salvage never changes IN; name another");
     }
-    run->report = svk_memory_sink_make(job->env);
-    run->budgeted_report = svk_budget_sink(job->env->budget, &run->report.sink);
-    if (!svk_printer_open(&job->report, job->env, &run->budgeted_report.sink, job->result) ||
-        !read_whole_file(run) || !recover_body(run) || !find_dangling(run) ||
-        (schema && !try_against(run, schema))) {
+    state->report = svk_memory_sink_make(job->env);
+    state->budgeted_report = svk_budget_sink(job->env->budget, &state->report.sink);
+    if (!svk_printer_open(&job->report, job->env, &state->budgeted_report.sink, job->result) ||
+        !read_whole_file(state) || !recover_body(state) || !find_dangling(state) ||
+        (schema && !try_against(state, schema))) {
         return false;
     }
     report_end(job, "%s", job->lost ? "the rest was recovered" : "nothing was lost");
     if (!svk_printer_drain(&job->report)) {
         return false;
     }
-    svk_sink output = stream_sink(stdout);
     *subject = piped ? NULL : out;
-    if (!(piped ? write_salvaged(run, NULL, &output, job->result)
-                : svk_write_path(out, &job->header, (svk_content){write_salvaged, run},
-                                 job->result))) {
+    if (!write_save(out, &job->header, (svk_content){write_salvaged, state}, job->result)) {
         return false;
     }
     (void)fflush(stdout);
-    (void)fwrite(run->report.buffer.data, 1, run->report.buffer.size, piped ? stderr : stdout);
+    (void)fwrite(state->report.buffer.data, 1, state->report.buffer.size, piped ? stderr : stdout);
     mention_kept(job->result);
     return true;
 }
 
-static void close_run(salvage_run *run) {
-    const svk_env *env = run->job.env;
-    input_close(&run->in);
-    svk_printer_close(&run->job.body);
-    svk_printer_close(&run->job.report);
-    svk_buffer_free(env, &run->job.head);
-    svk_buffer_free(env, &run->bytes);
-    svk_buffer_free(env, &run->report.buffer);
-    svk_buffer_free(env, &run->dangling);
-    spool_close(&run->body_file);
-    spool_close(&run->trial_file);
+static void close_state(salvage_state *state) {
+    const svk_env *env = state->job.env;
+    input_close(&state->in);
+    svk_printer_close(&state->job.body);
+    svk_printer_close(&state->job.report);
+    svk_plan_free(&state->job.plan);
+    svk_buffer_free(env, &state->job.head);
+    svk_buffer_free(env, &state->bytes);
+    svk_buffer_free(env, &state->report.buffer);
+    svk_buffer_free(env, &state->dangling);
+    spool_close(&state->body_file);
+    spool_close(&state->trial_file);
 }
 
 outcome run_salvage(const invocation *call) {
@@ -240,19 +247,16 @@ outcome run_salvage(const invocation *call) {
         return OUTCOME_TROUBLE;
     }
     savekit_result result = {0};
-    salvage_run run = {.job = {.env = call->env,
-                               .result = &result,
-                               .rules = call->schema ? &schema.save : NULL,
-                               .body.env = call->env,
-                               .report.env = call->env}};
-    (void)snprintf(run.job.version_key, sizeof run.job.version_key, "%s",
+    salvage_state state = {
+        .job = {.env = call->env, .result = &result, .rules = call->schema ? &schema.save : NULL}};
+    (void)snprintf(state.job.version_key, sizeof state.job.version_key, "%s",
                    call->schema ? schema.save.model.plan.version_key : "version");
     const char *subject = NULL;
-    bool done = salvage_file(&run, call, call->schema ? &schema : NULL, &subject);
-    close_run(&run);
+    bool done = salvage_file(&state, call, call->schema ? &schema : NULL, &subject);
+    close_state(&state);
     judge_close(&schema);
     if (!done) {
         return complain(&result, subject);
     }
-    return run.job.lost ? OUTCOME_FOUND : OUTCOME_FINE;
+    return state.job.lost ? OUTCOME_FOUND : OUTCOME_FINE;
 }

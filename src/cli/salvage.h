@@ -17,7 +17,9 @@ typedef struct salvage {
 
     svk_header header; /* OUT's. Its version is 0 until it is known. */
     char version_key[SVK_VERSION_KEY_MAX + 1];
-    svk_buffer head;  /* JSON that starts like OUT, as far as its table of places; or empty. */
+    /* OUT's table of large integers comes from the first of these that there is, or `rules`. */
+    svk_buffer head;  /* A JSON save's text up to the end of its header. */
+    svk_plan plan;    /* A binary save's own. */
     svk_printer body; /* Inside the root's braces. */
     bool has_values;  /* Some value has been printed. */
     bool verified;    /* Checksums vouch for the whole file. */
@@ -46,6 +48,7 @@ void report_note(salvage *job, const char *text);
 /* Starts a line about a loss: "missing: ", then `words` and the path. */
 void report_loss(salvage *job, const char *words, const path_step *path);
 void report_missing(salvage *job, const path_step *path);
+void report_missing_key(salvage *job, svk_text key, const path_step *object);
 void report_missing_field(salvage *job, const svk_field *field, const path_step *record);
 
 /* A step for a key from the save. */

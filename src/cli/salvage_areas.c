@@ -4,19 +4,24 @@
  * exception. A binary one is a whole save in the raw sections, and the packed sections have a label
  * for each, in the same order: its name, its type and its size. Names are believed only if one
  * unbroken chain of labels accounts for every save in a run of good blocks, size for size. */
+#include "cli/area.h"
 #include "cli/salvage_blocks.h"
 
 enum { LONGEST_LABEL = 4096 };
 
-/* The sections of a run of good blocks, joined. */
-typedef struct block_run {
-    svk_buffer packed, raw;
-} block_run;
-
-/* A place in each section of a run, as what is left of it. */
-typedef struct run_place {
+/* What is left to read of the two sections of a run of good blocks, each joined into one text. */
+typedef struct sections {
     svk_text packed, raw;
-} run_place;
+    size_t next_save; /* The size of the whole save that `raw` starts with, or 0. */
+} sections;
+
+/* Damage is no failure here, but a want of memory is. */
+static bool was_damage(salvage *job, const savekit_result *reason) {
+    if (reason->status == SAVEKIT_NO_MEMORY) {
+        return svk_no_memory(job->result);
+    }
+    return true;
+}
 
 static bool is_one_object(const svk_env *env, svk_text text, savekit_result *reason) {
     svk_source source = svk_memory_source(text.data, text.length);
@@ -30,16 +35,15 @@ static bool is_one_object(const svk_env *env, svk_text text, savekit_result *rea
 bool salvage_area(salvage *job, const found_area *area, const path_step *set) {
     savekit_result reason = {0};
     if (!area->binary && !is_one_object(job->env, area->save, &reason)) {
-        path_step step = salvage_step(area->name, set);
-        report_missing(job, &step);
-        return reason.status != SAVEKIT_NO_MEMORY || svk_no_memory(job->result);
+        report_missing_key(job, area->name, set);
+        return was_damage(job, &reason);
     }
     svk_printer *body = &job->body;
     svk_print_key(body, area->name);
     svk_print_open(body, '{', false);
-    svk_print_key(body, svk_text_of("type"));
+    svk_print_key(body, svk_text_of(AREA_TYPE_KEY));
     svk_print_string(body, area->type);
-    svk_print_key(body, svk_text_of(area->binary ? "binary" : "json"));
+    svk_print_key(body, svk_text_of(area->binary ? AREA_BINARY_KEY : AREA_JSON_KEY));
     if (area->binary) {
         svk_print_base64(body, area->save.data, area->save.length);
     } else if (!salvage_copy(job, area->save, false)) {
@@ -120,126 +124,125 @@ static size_t save_size(svk_text raw) {
                                                                        : 0;
 }
 
+/* Whether a label agrees with the next save, which the end of the good blocks may have cut. */
 typedef enum chain_link { LINK_NONE, LINK_WHOLE, LINK_CUT } chain_link;
 
-/* Takes a label and its save, if they agree. `next_save` is save_size of the raw section. */
-static chain_link take_area(run_place *place, size_t next_save, found_area *area) {
-    run_place after = *place;
-    if (!take_label(&after.packed, area)) {
+/* Moves over a label and its save. Unless the link is whole, only `raw` is left as it was. */
+static chain_link read_link(sections *after, found_area *area) {
+    if (!take_label(&after->packed, area)) {
         return LINK_NONE;
     }
-    svk_text *section = area->binary ? &after.raw : &after.packed;
+    svk_text *section = area->binary ? &after->raw : &after->packed;
     size_t size = area->save.length;
     if (size > section->length) {
-        bool begun = area->binary ? !next_save && svk_is_binary(section->data, section->length)
-                                  : section->length && section->data[0] == '{';
+        bool begun = area->binary
+                         ? !after->next_save && svk_is_binary(section->data, section->length)
+                         : section->length && section->data[0] == '{';
         return begun ? LINK_CUT : LINK_NONE;
     }
-    if (area->binary ? size != next_save
+    if (area->binary ? size != after->next_save
                      : section->data[0] != '{' || section->data[size - 1] != '}') {
         return LINK_NONE;
     }
     area->save = take_bytes(section, size);
-    *place = after;
     return LINK_WHOLE;
 }
 
-/* Moves to the first label that agrees with its save. Its name is in doubt if a later byte would
- * serve as the length of a shorter one. */
-static bool find_first_label(run_place *place, bool *in_doubt) {
-    size_t next_save = save_size(place->raw);
+static chain_link take_area(sections *rest, found_area *area) {
+    chain_link link = read_link(rest, area);
+    if (link == LINK_WHOLE && area->binary) {
+        rest->next_save = save_size(rest->raw);
+    }
+    return link;
+}
+
+/* Moves to the first label that agrees with its save. If a later byte of that label would serve as
+ * the length of a shorter name, its name is in doubt, and the area is passed over. */
+static bool find_first_label(sections *rest) {
     found_area area;
-    run_place after = *place;
-    while (take_area(&after, next_save, &area) != LINK_WHOLE) {
-        if (!place->packed.length) {
+    sections after = *rest;
+    while (read_link(&after, &area) != LINK_WHOLE) {
+        if (!rest->packed.length) {
             return false;
         }
-        (void)take_bytes(&place->packed, 1);
-        after = *place;
+        (void)take_bytes(&rest->packed, 1);
+        after = *rest;
     }
-    const char *end = area.type.data + area.type.length;
-    for (const char *at = place->packed.data + 1; at < end; at++) {
-        run_place other = *place;
-        (void)take_bytes(&other.packed, (size_t)(at - place->packed.data));
-        if (take_area(&other, next_save, &area) == LINK_WHOLE &&
-            other.packed.data == after.packed.data) {
-            *in_doubt = true;
+    size_t names_size = (size_t)(area.type.data + area.type.length - rest->packed.data);
+    for (size_t skipped = 1; skipped < names_size; skipped++) {
+        sections other = *rest;
+        (void)take_bytes(&other.packed, skipped);
+        if (read_link(&other, &area) == LINK_WHOLE && other.packed.data == after.packed.data) {
+            return take_area(rest, &area) == LINK_WHOLE;
         }
     }
     return true;
 }
 
-/* Follows the chain of labels from `place`, printing the areas if `job` is given. `*complete` says
- * whether it has accounted for every save. */
-static bool follow_chain(salvage *job, run_place *place, const path_step *set, uint64_t *named,
-                         bool *complete) {
-    size_t next_save = save_size(place->raw);
+/* Whether the chain of labels accounts for every save that is left. */
+static bool chain_is_complete(sections rest) {
     found_area area;
     chain_link link;
-    while ((link = take_area(place, next_save, &area)) == LINK_WHOLE) {
-        if (job && !salvage_area(job, &area, set)) {
+    do {
+        link = take_area(&rest, &area);
+    } while (link == LINK_WHOLE);
+    return link == LINK_CUT ? !rest.next_save : !svk_is_binary(rest.raw.data, rest.raw.length);
+}
+
+static bool salvage_sections(salvage *job, sections rest, const path_step *set, uint64_t *named) {
+    while (rest.raw.length && !header_size(rest.raw)) {
+        (void)take_bytes(&rest.raw, 1);
+    }
+    rest.next_save = save_size(rest.raw);
+    if (!find_first_label(&rest) || !chain_is_complete(rest)) {
+        return true;
+    }
+    found_area area;
+    chain_link link;
+    while ((link = take_area(&rest, &area)) == LINK_WHOLE) {
+        ++*named;
+        if (!salvage_area(job, &area, set)) {
             return false;
         }
-        ++*named;
-        next_save = area.binary ? save_size(place->raw) : next_save;
     }
-    if (job && link == LINK_CUT) {
-        path_step step = salvage_step(area.name, set);
-        report_missing(job, &step);
+    if (link == LINK_CUT) {
         ++*named;
+        report_missing_key(job, area.name, set);
     }
-    *complete = link == LINK_CUT ? !next_save : !svk_is_binary(place->raw.data, place->raw.length);
     return true;
 }
 
-static bool salvage_run_of_blocks(salvage *job, const block_run *run, const path_step *set,
-                                  uint64_t *named) {
-    run_place place = {{run->packed.data, run->packed.size}, {run->raw.data, run->raw.size}};
-    while (place.raw.length && !header_size(place.raw)) {
-        (void)take_bytes(&place.raw, 1);
-    }
-    bool in_doubt = false;
-    if (!find_first_label(&place, &in_doubt)) {
-        return true;
-    }
-    found_area unnamed;
-    if (in_doubt) {
-        (void)take_area(&place, save_size(place.raw), &unnamed);
-    }
-    run_place trial = place;
-    uint64_t unused = 0;
-    bool complete = false;
-    (void)follow_chain(NULL, &trial, set, &unused, &complete);
-    return !complete || follow_chain(job, &place, set, named, &complete);
-}
-
-static bool gather_run(salvage *job, good_blocks *blocks, block_run *run, uint64_t *gathered) {
+/* Joins the sections of the blocks up to the next damage. */
+static bool join_blocks(salvage *job, good_blocks *blocks, svk_buffer *packed, svk_buffer *raw,
+                        uint64_t *total) {
     savekit_result reason = {0};
     svk_block block;
-    run->packed.size = run->raw.size = 0;
+    packed->size = raw->size = 0;
     while (blocks->source.get(&blocks->source, &block, &reason) > 0) {
-        *gathered += block.packed_size + block.raw_size;
-        if (*gathered > job->env->limits.memory) {
+        *total += block.packed_size + block.raw_size;
+        if (*total > job->env->limits.memory) {
             return svk_fail(job->result, SAVEKIT_TOO_BIG,
                             "its blocks unpack to more than limits.memory");
         }
-        if (!svk_buffer_append(job->env, &run->packed, block.packed, block.packed_size) ||
-            !svk_buffer_append(job->env, &run->raw, block.raw, block.raw_size)) {
+        if (!svk_buffer_append(job->env, packed, block.packed, block.packed_size) ||
+            !svk_buffer_append(job->env, raw, block.raw, block.raw_size)) {
             return svk_no_memory(job->result);
         }
     }
-    return reason.status != SAVEKIT_NO_MEMORY || svk_no_memory(job->result);
+    return was_damage(job, &reason);
 }
 
 bool salvage_later_areas(salvage *job, good_blocks *blocks, const path_step *set, uint64_t *named) {
-    block_run run = {0};
-    uint64_t gathered = 0;
+    svk_buffer packed = {0};
+    svk_buffer raw = {0};
+    uint64_t total = 0;
     bool done = true;
     while (done && good_blocks_resume(blocks)) {
-        done = gather_run(job, blocks, &run, &gathered) &&
-               (!run.packed.size || salvage_run_of_blocks(job, &run, set, named));
+        done = join_blocks(job, blocks, &packed, &raw, &total) &&
+               salvage_sections(job, (sections){{packed.data, packed.size}, {raw.data, raw.size}},
+                                set, named);
     }
-    svk_buffer_free(job->env, &run.packed);
-    svk_buffer_free(job->env, &run.raw);
+    svk_buffer_free(job->env, &packed);
+    svk_buffer_free(job->env, &raw);
     return done;
 }

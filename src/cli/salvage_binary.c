@@ -7,7 +7,6 @@
 #include "document/transcode.h"
 #include "state/lifetime.h"
 #include "state/values.h"
-#include "json/head.h"
 #include "json/writer.h"
 
 #include <inttypes.h>
@@ -16,6 +15,7 @@ typedef struct binary_salvage {
     salvage *job;
     good_blocks blocks;
     svk_viewer viewer;
+    bool has_plan;    /* The file's own. */
     bool stopped;     /* The damage has been reached. */
     bool has_one_set; /* Of areas; so those found after the damage can only belong to it. */
     svk_buffer name, type, save; /* Of the area that is being read. */
@@ -66,7 +66,8 @@ static void report_missing_elements(salvage *job, const svk_node *list, size_t f
     }
     path_step step = {.kind = STEP_INDEX, .index = first, .outer = path};
     report_loss(job, "", &step);
-    report_end(job, " to [%zu]", count - 1);
+    report_start(job, " to ", &(path_step){.kind = STEP_INDEX, .index = count - 1});
+    report_end(job, "%s", "");
 }
 
 /* `*done` is how many of the elements it printed. */
@@ -129,15 +130,15 @@ static bool read_counted(binary_salvage *self, bool raw, svk_buffer *buffer, svk
     }
     decoder->foreign_memory = decoder->pass->memory;
     do {
-        size_t piece = size < SVK_SECTION_MAX ? (size_t)size : SVK_SECTION_MAX;
-        if (!svk_buffer_reserve(self->job->env, buffer, piece)) {
+        size_t chunk = size < SVK_SECTION_MAX ? (size_t)size : SVK_SECTION_MAX;
+        if (!svk_buffer_reserve(self->job->env, buffer, chunk)) {
             return svk_no_memory(self->job->result);
         }
-        if (!svk_get_bytes(&decoder->in, buffer->data + buffer->size, piece, raw)) {
+        if (!svk_get_bytes(&decoder->in, buffer->data + buffer->size, chunk, raw)) {
             return false;
         }
-        buffer->size += piece;
-        size -= piece;
+        buffer->size += chunk;
+        size -= chunk;
     } while (size);
     *text = (svk_text){buffer->data, buffer->size};
     return true;
@@ -307,21 +308,6 @@ static bool salvage_members(binary_salvage *self, const svk_node *record, const 
 
 /* ---- The whole file ---- */
 
-/* The plan is gone by the time that OUT is written, so its places are put aside as text. */
-static bool note_places(salvage *job, const svk_plan *plan) {
-    svk_memory_sink text = svk_memory_sink_make(job->env);
-    svk_printer printer;
-    bool good = svk_printer_open(&printer, job->env, &text.sink, job->result);
-    if (good) {
-        svk_print_open(&printer, '{', true);
-        good = svk_json_print_header(&printer, NULL, "version", (svk_places){.plan = plan}) &&
-               svk_printer_drain(&printer);
-    }
-    svk_printer_close(&printer);
-    job->head = text.buffer;
-    return good;
-}
-
 /* The file's own plan or, if that is lost, the schema's, which can still place the areas. */
 static const svk_plan *open_plan(binary_salvage *self) {
     salvage *job = self->job;
@@ -331,7 +317,8 @@ static const svk_plan *open_plan(binary_salvage *self) {
         /* A rescue file's map keys may repeat, and only its header says that it is one. */
         self->viewer.pass.relaxed = *job->header.stamp.refusal || !self->blocks.has_header;
         (void)snprintf(job->version_key, sizeof job->version_key, "%s", plan->version_key);
-        return note_places(job, plan) ? plan : NULL;
+        self->has_plan = true;
+        return plan;
     }
     if (!stop_at_damage(self)) {
         return NULL;
@@ -353,8 +340,7 @@ static bool salvage_stream(binary_salvage *self) {
         return false;
     }
     if (!self->blocks.has_header) {
-        path_step header = salvage_step(svk_text_of(SVK_HEADER_KEY), NULL);
-        report_missing(job, &header);
+        report_missing_key(job, svk_text_of(SVK_HEADER_KEY), NULL);
     }
     self->has_one_set = count_area_sets(&self->viewer.decoder, plan->root) == 1;
     if (!salvage_members(self, plan->root, NULL)) {
@@ -367,7 +353,8 @@ static bool salvage_stream(binary_salvage *self) {
     return true;
 }
 
-static bool foresee_salvage(salvage *job) {
+/* Refuses at once a file whose good blocks stand for more than the limits allow. */
+static bool check_forecast(salvage *job) {
     good_blocks blocks;
     svk_pass like = {.env = job->env};
     bool affordable =
@@ -379,12 +366,17 @@ static bool foresee_salvage(salvage *job) {
 
 bool salvage_binary(salvage *job) {
     binary_salvage self = {.job = job};
-    if (!foresee_salvage(job)) {
+    if (!check_forecast(job)) {
         return false;
     }
     bool done = good_blocks_open(&self.blocks, job);
     if (done) {
-        done = svk_viewer_close(&self.viewer, salvage_stream(&self));
+        done = salvage_stream(&self);
+        if (self.has_plan) { /* It is needed until OUT is written. */
+            job->plan = self.viewer.decoder.file;
+            self.viewer.decoder.file = (svk_plan){0};
+        }
+        (void)svk_viewer_close(&self.viewer, done);
     }
     good_blocks_close(&self.blocks);
     svk_buffer_free(job->env, &self.name);

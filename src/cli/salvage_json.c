@@ -1,5 +1,9 @@
 /* Salvage of a JSON save: decides which of its pieces can be kept, prints those, and reports the
- * rest. A `node` is the schema's for a value, or NULL without one. */
+ * rest. A `node` is the schema's for a value, or NULL without one.
+ *
+ * A gap may hide the end of one container and the start of another, so what follows it is kept only
+ * with `trust_gaps`: at the root, or where the schema shows that nothing else could have started.
+ */
 #include "cli/salvage_pieces.h"
 
 #include "base/number.h"
@@ -16,7 +20,6 @@ typedef struct json_salvage {
     pieces found;
     svk_scanner scanner;
     svk_arena scratch;
-    bool has_header;
 } json_salvage;
 
 static const piece *first_child(const piece *container) {
@@ -29,7 +32,7 @@ static const piece *after(const piece *item) {
 }
 
 static bool is_gap(const piece *item) {
-    return item->kind == PIECE_GAP || item->kind == PIECE_NICK;
+    return item->kind == PIECE_GAP || item->kind == PIECE_SMALL_GAP;
 }
 
 /* The token has been read once, so this can fail only for memory, which salvage_json checks at the
@@ -71,8 +74,7 @@ static void report_unplaced(const json_salvage *self, const piece *item, const p
 
 /* ---- Arrays ---- */
 
-/* `sure` says that no gap in this container hides its end. */
-static bool print_elements(json_salvage *self, const piece *array, bool sure,
+static bool print_elements(json_salvage *self, const piece *array, bool trust_gaps,
                            const path_step *path) {
     salvage *job = self->job;
     path_step last = {.kind = STEP_INDEX, .outer = path};
@@ -84,7 +86,7 @@ static bool print_elements(json_salvage *self, const piece *array, bool sure,
             last.index = count - 1;
             report_gap(job, count ? &last : NULL, path);
         }
-        if (item->kind == PIECE_GAP && !sure) {
+        if (item->kind == PIECE_GAP && !trust_gaps) {
             report_unplaced(self, item, array, path);
             break;
         }
@@ -142,7 +144,7 @@ static bool is_absent(const json_salvage *self, const svk_node *record, const pr
 }
 
 static bool find_present_fields(json_salvage *self, const piece *object, const svk_node *record,
-                                bool sure, present_fields *seen) {
+                                bool trust_gaps, present_fields *seen) {
     *seen = (present_fields){
         .present = svk_arena_take(self->job->env, &self->scratch, record->field_count, 1)};
     if (!seen->present) {
@@ -150,7 +152,7 @@ static bool find_present_fields(json_salvage *self, const piece *object, const s
     }
     for (const piece *item = first_child(object); item < after(object); item = after(item)) {
         seen->has_gap |= is_gap(item);
-        if (item->kind == PIECE_GAP && !sure) {
+        if (item->kind == PIECE_GAP && !trust_gaps) {
             break;
         }
         size_t field = is_gap(item) ? SVK_NONE : field_of(self, record, item);
@@ -182,11 +184,11 @@ static bool may_run_into_extras(json_salvage *self, const piece *object, const s
     return next == after(object) || field_of(self, record, next) > record->extras;
 }
 
-static bool print_members(json_salvage *self, const piece *object, const svk_node *node, bool sure,
-                          const path_step *path);
+static bool print_members(json_salvage *self, const piece *object, const svk_node *node,
+                          bool trust_gaps, const path_step *path);
 
 /* Whether the game can do anything with a part of this member. */
-static bool is_of_use(json_salvage *self, const piece *item, const svk_node *node, bool sure,
+static bool is_of_use(json_salvage *self, const piece *item, const svk_node *node, bool trust_gaps,
                       bool *useful) {
     bool is_array = self->job->file.data[item->start] == '[';
     if (!node) {
@@ -205,7 +207,7 @@ static bool is_of_use(json_salvage *self, const piece *item, const svk_node *nod
     if (*useful && value != node) {
         /* A load takes the absence of an optional struct, but not that of a key that it needs. */
         present_fields seen;
-        if (!find_present_fields(self, item, value, sure, &seen)) {
+        if (!find_present_fields(self, item, value, trust_gaps, &seen)) {
             return false;
         }
         *useful = !seen.lacks_required;
@@ -213,11 +215,11 @@ static bool is_of_use(json_salvage *self, const piece *item, const svk_node *nod
     return true;
 }
 
-static bool print_broken(json_salvage *self, const piece *item, const svk_node *node, bool sure,
-                         const path_step *path) {
+static bool print_broken(json_salvage *self, const piece *item, const svk_node *node,
+                         bool trust_gaps, const path_step *path) {
     svk_printer *body = &self->job->body;
     bool useful = false;
-    if (!is_of_use(self, item, node, sure, &useful)) {
+    if (!is_of_use(self, item, node, trust_gaps, &useful)) {
         return false;
     }
     if (!useful) {
@@ -226,11 +228,11 @@ static bool print_broken(json_salvage *self, const piece *item, const svk_node *
     }
     svk_print_key(body, token_at(self, item->key).text);
     if (self->job->file.data[item->start] == '[') {
-        return print_elements(self, item, sure, path);
+        return print_elements(self, item, trust_gaps, path);
     }
     svk_print_open(body, '{', false);
-    if (!print_members(self, item, node && node->kind == SVK_OPTIONAL ? node->element : node, sure,
-                       path)) {
+    if (!print_members(self, item, node && node->kind == SVK_OPTIONAL ? node->element : node,
+                       trust_gaps, path)) {
         return false;
     }
     svk_print_close(body, '}');
@@ -239,7 +241,7 @@ static bool print_broken(json_salvage *self, const piece *item, const svk_node *
 
 /* `seen` is the struct's, if the object is known to be one. */
 static bool print_member(json_salvage *self, const piece *object, const svk_node *node,
-                         const present_fields *seen, bool sure, const piece *item,
+                         const present_fields *seen, bool trust_gaps, const piece *item,
                          const path_step *path) {
     size_t index = seen ? field_of(self, node, item) : SVK_NONE;
     const svk_field *field = index == SVK_NONE ? NULL : &node->fields[index];
@@ -255,17 +257,17 @@ static bool print_member(json_salvage *self, const piece *object, const svk_node
         report_missing(self->job, path); /* Half of an area, a map's entry or a variant. */
         return true;
     }
-    sure =
-        sure && field && !seen->lacks_multiline && !may_run_into_extras(self, object, node, item);
-    return print_broken(self, item, field ? field->node : NULL, sure, path);
+    trust_gaps = trust_gaps && field && !seen->lacks_multiline &&
+                 !may_run_into_extras(self, object, node, item);
+    return print_broken(self, item, field ? field->node : NULL, trust_gaps, path);
 }
 
-static bool print_members(json_salvage *self, const piece *object, const svk_node *node, bool sure,
-                          const path_step *path) {
+static bool print_members(json_salvage *self, const piece *object, const svk_node *node,
+                          bool trust_gaps, const path_step *path) {
     salvage *job = self->job;
     bool is_struct = node && node->kind == SVK_RECORD;
     present_fields seen = {0};
-    if (is_struct && !find_present_fields(self, object, node, sure, &seen)) {
+    if (is_struct && !find_present_fields(self, object, node, trust_gaps, &seen)) {
         return false;
     }
     char key[PATH_KEY_MAX];
@@ -275,7 +277,7 @@ static bool print_members(json_salvage *self, const piece *object, const svk_nod
         if (is_gap(item) && !in_gap && !is_struct) {
             report_gap(job, last.key.data ? &last : NULL, path);
         }
-        if (item->kind == PIECE_GAP && !sure) {
+        if (item->kind == PIECE_GAP && !trust_gaps) {
             report_unplaced(self, item, object, path);
             break;
         }
@@ -288,7 +290,7 @@ static bool print_members(json_salvage *self, const piece *object, const svk_nod
         last = salvage_step(name, path);
         last.key.data = memcpy(key, name.data, last.key.length);
         if (!reserved &&
-            !print_member(self, object, node, is_struct ? &seen : NULL, sure, item, &last)) {
+            !print_member(self, object, node, is_struct ? &seen : NULL, trust_gaps, item, &last)) {
             return false;
         }
     }
@@ -303,7 +305,7 @@ static bool print_members(json_salvage *self, const piece *object, const svk_nod
 /* ---- The header and the version ---- */
 
 static const piece *root_of(const json_salvage *self) {
-    return (const piece *)(const void *)self->found.list.data;
+    return ITEMS(piece, self->found.list);
 }
 
 static const piece *find_root_member(json_salvage *self, const char *key) {
@@ -318,28 +320,23 @@ static const piece *find_root_member(json_salvage *self, const char *key) {
 
 static bool read_header(json_salvage *self, const piece *member) {
     salvage *job = self->job;
-    svk_buffer text = {0};
-    if (!svk_buffer_append(job->env, &text, "{", 1) ||
-        !svk_buffer_append(job->env, &text, job->file.data + member->key,
+    if (!svk_buffer_append(job->env, &job->head, "{", 1) ||
+        !svk_buffer_append(job->env, &job->head, job->file.data + member->key,
                            member->end - member->key)) {
-        svk_buffer_free(job->env, &text);
         return svk_no_memory(job->result);
     }
     /* This fails for want of a version, but not before it has read a sound header. */
     savekit_result reason = {0};
-    svk_source source = svk_memory_source(text.data, text.size);
+    svk_source source = svk_memory_source(job->head.data, job->head.size);
     svk_json_head head;
     (void)svk_json_read_head(job->env, &source, NULL, false, &head, &reason);
-    if (head.header.plain) {
-        svk_buffer_free(job->env, &text);
-    }
-    job->head = text;
     if (reason.status == SAVEKIT_TOO_NEW || reason.status == SAVEKIT_NO_MEMORY) {
         *job->result = reason;
         return false;
     }
-    self->has_header = !head.header.plain;
-    if (self->has_header) {
+    if (head.header.plain) {
+        job->head.size = 0;
+    } else {
         job->header.stamp = head.header.stamp;
         memcpy(job->version_key, head.version_key, sizeof job->version_key);
     }
@@ -371,7 +368,7 @@ static bool read_head(json_salvage *self) {
         return false;
     }
     bool starts_whole = first_child(root_of(self))->kind == PIECE_WHOLE;
-    bool header_lost = !self->has_header && (header || (self->found.laid_out && !starts_whole));
+    bool header_lost = !job->head.size && (header || (self->found.laid_out && !starts_whole));
     const piece *version = find_root_member(self, job->version_key);
     bool key_is_known =
         !header_lost || job->rules || (version && follows_usual_header(self, version));
@@ -390,14 +387,13 @@ static bool read_head(json_salvage *self) {
         return false;
     }
     if (header_lost) {
-        path_step step = salvage_step(svk_text_of(SVK_HEADER_KEY), NULL);
-        report_missing(job, &step);
+        report_missing_key(job, svk_text_of(SVK_HEADER_KEY), NULL);
     }
     if (header_lost && !job->rules) {
         report_note(job, "without the header, a migration step sees an integer beyond 2^53 as "
                          "text; --schema mends that");
     }
-    bool is_plain = !self->has_header && !header_lost;
+    bool is_plain = !job->head.size && !header_lost;
     if (!key_is_known || (is_plain && !job->rules)) {
         report_note(job, "OUT has the version under \"version\"; if the game has another "
                          "version_key, give --schema");

@@ -1,22 +1,22 @@
-/* Cuts damaged JSON text into pieces.
+/* Finds where the good text in damaged JSON ends and starts again.
  *
  * Garbage can pass for JSON for a few bytes, so a fault shows a little after the damage starts.
  * Each stretch of good text is therefore read twice: a trial finds the fault, and a second reading
  * records the pieces, stopping short of it. The next stretch starts at a line whose indentation
  * fits a container that is still open. No byte is read more than a few times. */
-#include "cli/salvage_cutter.h"
+#include "cli/salvage_finder.h"
 
 #include "base/utf8.h"
 
 enum {
-    MARGIN = 3,    /* Bytes before a fault that are not trusted, unless it is a cut or zeros. */
-    ZERO_RUN = 4,  /* This many zeros are a fill, and no chance garbage. */
-    NICK_BYTES = 2 /* Too few to hide the end of one container and the start of another. */
+    MARGIN = 3,      /* Bytes before a fault that are not trusted, unless it is a cut or zeros. */
+    ZERO_RUN = 4,    /* This many zeros are a fill, and no chance garbage. */
+    SMALL_DAMAGE = 2 /* Too few to hide the end of one container and the start of another. */
 };
 
 /* Whether the token at the fault runs into the file's end or a fill of zeros. Those have an exact
  * edge, where garbage has none. */
-static bool has_exact_edge(const cutter *self, size_t fault) {
+static bool has_exact_edge(const finder *self, size_t fault) {
     static const char zeros[ZERO_RUN] = {0};
     size_t at = fault + strspn(self->text + fault, " \r\n");
     while ((unsigned char)self->text[at] >= ' ') {
@@ -26,7 +26,7 @@ static bool has_exact_edge(const cutter *self, size_t fault) {
 }
 
 /* The limit for reading a stretch that ends in this fault. */
-static size_t trusted_limit(const cutter *self, size_t fault) {
+static size_t trusted_limit(const finder *self, size_t fault) {
     if (!has_exact_edge(self, fault)) {
         return fault - svk_min(fault, MARGIN);
     }
@@ -45,11 +45,11 @@ static size_t word_size(const char *text) {
 }
 
 /* Whether the line from `at` to `end` is JSON with balanced brackets, but for a byte or two. */
-static bool is_only_nicked(const cutter *self, size_t at, size_t end) {
+static bool is_nearly_sound(const finder *self, size_t at, size_t end) {
     size_t bad = 0;
     size_t open = 0;
     bool in_string = false;
-    for (size_t size = 0; at < end && bad <= NICK_BYTES; at += size) {
+    for (size_t size = 0; at < end && bad <= SMALL_DAMAGE; at += size) {
         char byte = self->text[at];
         size = 1;
         if (byte == '"') {
@@ -68,12 +68,12 @@ static bool is_only_nicked(const cutter *self, size_t at, size_t end) {
         bad += !size;
         size += !size;
     }
-    return bad <= NICK_BYTES && !open && !in_string;
+    return bad <= SMALL_DAMAGE && !open && !in_string;
 }
 
-/* Whether all that lies between the fault and the line at `resumed` is the rest of one nicked line
- * of the same container. `floor` is where the fault's stretch started. */
-static bool gap_is_nick(const cutter *self, size_t floor, size_t fault, const place *resumed) {
+/* Whether all that lies between the fault and the line at `resumed` is the rest of one slightly
+ * damaged line of the same container. `floor` is where the fault's stretch started. */
+static bool gap_is_small(const finder *self, size_t floor, size_t fault, const position *resumed) {
     size_t start = fault;
     while (start > floor && self->text[start - 1] != '\n') {
         start--;
@@ -81,14 +81,14 @@ static bool gap_is_nick(const cutter *self, size_t floor, size_t fault, const pl
     return start > floor && count_spaces(self, start) == 2 * resumed->depth &&
            fault >= start + 2 * resumed->depth &&
            !memchr(self->text + fault, '\n', resumed->at - fault) &&
-           is_only_nicked(self, start, resumed->at);
+           is_nearly_sound(self, start, resumed->at);
 }
 
 /* Finds the next line that can go on a container that is open at `here`, and reads on trial from
  * there. Garbage can fake a line's start, so the line after it must fit too. */
-static bool find_resumption(cutter *self, const place *here, size_t fault, place *resumed,
-                            place *end) {
-    for (size_t at = fault; self->found->laid_out && at < self->size && !self->failed; at++) {
+static bool find_resumption(finder *self, const position *here, size_t fault, position *resumed,
+                            position *end) {
+    for (size_t at = fault; self->found->laid_out && at < self->size && !has_failed(self); at++) {
         if (self->text[at] != '\n') {
             continue;
         }
@@ -99,10 +99,10 @@ static bool find_resumption(cutter *self, const place *here, size_t fault, place
             (here->area_depth && depth >= here->area_depth)) {
             continue;
         }
-        *resumed = (place){.at = at,
-                           .depth = depth,
-                           .next = closes ? SEPARATOR : LATER_ITEM,
-                           .closers = here->closers};
+        *resumed = (position){.at = at,
+                              .depth = depth,
+                              .next = closes ? SEPARATOR : LATER_ITEM,
+                              .closers = here->closers};
         *end = read_on_trial(self, *resumed);
         if (end->lines > 1) {
             return true;
@@ -112,28 +112,24 @@ static bool find_resumption(cutter *self, const place *here, size_t fault, place
 }
 
 /* `here` is just inside the root, and `end` is where a trial from there ended. */
-static void cut_stretches(cutter *self, place here, place end) {
-    while (!self->failed) {
+static void record_stretches(finder *self, position here, position end) {
+    while (!has_failed(self)) {
         size_t floor = here.at;
         size_t limit = end.next == NOTHING ? self->size : trusted_limit(self, end.at);
         self->recording = true;
         read_up_to(self, &here, limit);
         self->recording = false;
-        if (here.next == NOTHING || self->failed) {
-            return;
-        }
-        if (self->finished) {
-            record_end(self);
+        if (here.next == NOTHING || self->finished || has_failed(self)) {
             return;
         }
         size_t fault = end.at;
-        place resumed;
+        position resumed;
         if (!find_resumption(self, &here, fault, &resumed, &end)) {
             record_damage(self, &here, 0, PIECE_GAP);
             return;
         }
-        bool nick = !here.area_depth && gap_is_nick(self, floor, fault, &resumed);
-        record_damage(self, &here, resumed.depth, nick ? PIECE_NICK : PIECE_GAP);
+        bool is_small = !here.area_depth && gap_is_small(self, floor, fault, &resumed);
+        record_damage(self, &here, resumed.depth, is_small ? PIECE_SMALL_GAP : PIECE_GAP);
         here = resumed;
     }
 }
@@ -144,15 +140,15 @@ static bool starts_with(const char *text, const char *start) {
 
 /* Reads the file once as any JSON. If that ends in a fault, holds it to savekit's layout, unless it
  * plainly starts in another. */
-static void cut_text(cutter *self, char *closers) {
+static void find_in_text(finder *self, char *closers) {
     size_t start = starts_with(self->text, "\xEF\xBB\xBF") ? 3 : 0;
-    place here = {.at = start, .depth = 1, .next = FIRST_ITEM, .closers = closers};
+    position here = {.at = start, .depth = 1, .next = FIRST_ITEM, .closers = closers};
     closers[0] = '}';
     size_t brace = pass_space(self, &here);
     bool opens = brace != SVK_NONE && self->text[brace] == '{';
     here.at = opens ? brace + 1 : 0;
     record_opening(self, 1, 0);
-    place end = opens ? read_on_trial(self, here) : here;
+    position end = opens ? read_on_trial(self, here) : here;
     bool parses = end.next == NOTHING;
     self->scanner.at = self->text + end.at;
     if (!parses || svk_scan_peek(&self->scanner) != SVK_SCAN_END) {
@@ -164,24 +160,26 @@ static void cut_text(cutter *self, char *closers) {
         end = opens ? read_on_trial(self, here) : here;
         self->found->damage_at = end.at;
     }
-    cut_stretches(self, here, end);
+    record_stretches(self, here, end);
 }
 
 bool pieces_find(pieces *found, salvage *job) {
     size_t deepest = svk_json_deepest(job->env);
     *found = (pieces){.damage_at = SVK_NONE};
-    cutter self = {.job = job, .found = found, .text = job->file.data, .size = job->file.length};
+    finder self = {.job = job, .found = found, .text = job->file.data, .size = job->file.length};
     svk_scanner_over(&self.scanner, job->env, job->file, &self.fault);
-    self.frames = svk_allocate_zeroed(job->env, deepest, sizeof *self.frames);
+    self.open = svk_allocate_zeroed(job->env, deepest, sizeof *self.open);
     self.trial_closers = svk_allocate_zeroed(job->env, 2, deepest);
-    if (self.frames && self.trial_closers) {
-        cut_text(&self, self.trial_closers + deepest);
+    if (self.open && self.trial_closers) {
+        find_in_text(&self, self.trial_closers + deepest);
     } else {
-        self.failed = !svk_no_memory(job->result);
+        (void)svk_no_memory(job->result);
+    }
+    if (!has_failed(&self)) { /* The root has no closing brace if the checksum's key ended it. */
+        ITEMS(piece, found->list)->size = ITEM_COUNT(piece, found->list);
     }
     svk_scanner_close(&self.scanner);
-    svk_buffer_free(job->env, &self.area);
-    svk_free(job->env, self.frames);
+    svk_free(job->env, self.open);
     svk_free(job->env, self.trial_closers);
-    return !self.failed;
+    return !has_failed(&self);
 }

@@ -5,10 +5,10 @@
 #include "cli/salvage.h"
 
 typedef enum piece_kind {
-    PIECE_WHOLE,  /* A value or, in an array, a run of them. */
-    PIECE_BROKEN, /* An object or an array with damage in it. Its own pieces follow it. */
-    PIECE_AREA,   /* What looks like an area, and has damage in it. */
-    PIECE_NICK,   /* A gap that is known not to hide the end of the container that it is in. */
+    PIECE_WHOLE,     /* A value or, in an array, a run of them. */
+    PIECE_BROKEN,    /* An object or an array with damage in it. Its own pieces follow it. */
+    PIECE_AREA,      /* What looks like an area, and has damage in it. */
+    PIECE_SMALL_GAP, /* A gap that is known not to hide the end of the container that it is in. */
     /* Any other gap. The pieces after it have the right depth for this container, but may belong
      * to another, whose start the gap hides. */
     PIECE_GAP

@@ -2,19 +2,16 @@
 #include "cli/salvage.h"
 
 #include "base/utf8.h"
+#include "cli/input.h"
 
 #include <stdarg.h>
 
-static void report_words(salvage *job, const char *words) {
-    svk_print_raw(&job->report, words, strlen(words));
-}
-
 void report_start(salvage *job, const char *words, const path_step *path) {
-    report_words(job, words);
+    svk_print_word(&job->report, words);
     if (path) {
         path_print(path, &job->report);
     } else {
-        report_words(job, "the save");
+        svk_print_word(&job->report, "the save");
     }
 }
 
@@ -24,8 +21,8 @@ void report_end(salvage *job, const char *format, ...) {
     va_start(arguments, format);
     (void)vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    report_words(job, text);
-    report_words(job, "\n");
+    svk_print_word(&job->report, text);
+    svk_print_word(&job->report, "\n");
 }
 
 void report_note(salvage *job, const char *text) {
@@ -34,23 +31,27 @@ void report_note(salvage *job, const char *text) {
 
 void report_loss(salvage *job, const char *words, const path_step *path) {
     job->lost = true;
-    report_words(job, "missing: ");
+    svk_print_word(&job->report, "missing: ");
     report_start(job, words, path);
 }
 
 void report_missing(salvage *job, const path_step *path) {
     report_loss(job, "", path);
-    report_words(job, "\n");
+    svk_print_word(&job->report, "\n");
+}
+
+void report_missing_key(salvage *job, svk_text key, const path_step *object) {
+    path_step step = salvage_step(key, object);
+    report_missing(job, &step);
 }
 
 void report_missing_field(salvage *job, const svk_field *field, const path_step *record) {
     if (field->node->kind == SVK_EXTRAS) {
         report_loss(job, "any extras of ", record);
-        report_words(job, "\n");
-        return;
+        svk_print_word(&job->report, "\n");
+    } else {
+        report_missing_key(job, field->key, record);
     }
-    path_step step = salvage_step(field->key, record);
-    report_missing(job, &step);
 }
 
 path_step salvage_step(svk_text key, const path_step *outer) {
@@ -91,9 +92,8 @@ bool salvage_copy(salvage *job, svk_text json, bool respell) {
     }
     svk_source source = svk_memory_source(json.data, json.length);
     svk_scanner scanner;
-    bool done = svk_scanner_open(&scanner, job->env, &source, job->result);
-    scanner.depth_limit = svk_json_deepest(job->env);
-    done = done && svk_json_copy(&scanner, &job->body);
+    bool done = open_scanner(&scanner, job->env, &source, job->result) &&
+                svk_json_copy(&scanner, &job->body);
     while (done && svk_scan_peek(&scanner) == ',') {
         scanner.at++;
         svk_print_item(&job->body);

@@ -178,6 +178,12 @@ class Hostile(CommandTest):
         self.write("a", self.read("a").replace(b" ", b""))
         self.assert_too_big(f"diff a b {LOW_LIMITS}")
 
+    def test_diff_holds_no_more_than_the_limit(self) -> None:
+        self.write("a", {"k": [0] * 400_000})
+        status, _, errors = self.capped(f"diff a a {LOW_LIMITS}")
+        self.assertEqual(status, 2)
+        self.assertRegex(errors, b"limits.memory.*--limit-factor")
+
     def test_the_limits_can_be_raised(self) -> None:
         self.write("large", repeating_key(1000, 8000))
         self.assert_too_big(f"convert large - {LOW_LIMITS}")

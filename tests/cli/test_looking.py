@@ -1,5 +1,6 @@
 """show, info, verify and diff."""
 
+import base64
 import json
 import os
 import resource
@@ -32,6 +33,10 @@ class Show(CommandTest):
             for path, value in paths.items():
                 self.assertEqual(self.show(world, path), value)
             self.assertEqual(self.show(world, "areas.cave")["json"]["visits"], 1)
+
+    def test_an_id_may_come_long_after_the_start_of_its_record(self) -> None:
+        rows: Any = [7, {"id": [1]}, *({"n": n, "pad": [0] * 99999, "id": n} for n in (1, 2))]
+        self.assertEqual(self.show(self.write("a", {"rows": rows}), "rows[id=2].n"), 2)
 
     def test_wrong_paths(self) -> None:
         for path in ("scroe", "grid[2]", "score.x", "score[0]", "actors[id=8]", "grid.x"):
@@ -128,10 +133,46 @@ class Diff(CommandTest):
         self.assertEqual(self.changes({"a": [{"n": "x.y", "b": 1}]}, {"a": [{"n": "x.y"}]},
                                       "--id=n"), ['a[n="x.y"].b: removed 1'])
 
+    def test_large_elements_are_the_same_however_they_are_spelled(self) -> None:
+        self.assertEqual(self.changes({"a": [[1] * 5000]}, {"a": [9, [1.0] * 5000]}),
+                         ["a[0]: added 9"])
+
     def test_other_lists_go_by_position(self) -> None:
         self.assertEqual(self.changes({"a": [1, 2, 3]}, {"a": [1, 9, 2, 3]}), ["a[1]: added 9"])
         self.assertEqual(self.changes({"a": [{"id": 1}, {"id": 1}]}, {"a": [{"id": 2}, {"id": 3}]}),
                          ["a[0].id: 1 -> 2", "a[1].id: 1 -> 3"])
+
+
+class WhatIsAnArea(CommandTest):
+    """Only an object with just a type and a content, outside lists and other areas."""
+
+    def lookalikes(self, key: str, content: Any) -> list[Any]:
+        area = {"type": "level", key: content}
+        return [{key: content}, area, {"a": {key: content}}, {"a": {**area, "more": 1}},
+                {"a": {**area, "type": 1}}, {"a": [area]},
+                {"a": {"type": "level", "json": {"inner": area}}}]
+
+    def test_a_key_named_json_does_not_hide_a_change(self) -> None:
+        befores, afters = (self.lookalikes("json", {"$checksum": n}) for n in (1, 2))
+        for before, after in zip(befores, afters):
+            files = self.write("a", before), self.write("b", after)
+            self.assertIn("json.$checksum: 1 -> 2\n", self.output("diff", *files, status=1))
+
+    def test_a_key_named_binary_keeps_its_name_and_its_text(self) -> None:
+        texts = [base64.b64encode(self.read(name)).decode()
+                 for name in (WORLDS[1], "binary/later.sav")]
+        for before, after in zip(*(self.lookalikes("binary", text) for text in texts)):
+            files = self.write("a", before), self.write("b", after)
+            path, change = self.output("diff", *files, status=1).split(": ")
+            self.assertEqual(change, f'"{texts[0]}" -> "{texts[1]}"\n')
+            self.assertEqual(self.show("a", path), texts[0])
+        self.assertIn("  binary\n", self.output("info", self.write("a", {"binary": texts[0]})))
+
+    def test_a_damaged_area_stays_in_base64(self) -> None:
+        for text in ("AAAA", "A" * 400_000, "?"):
+            save = {"areas": {"cave": {"binary": text, "type": "level"}}, "after": 1}
+            self.assertEqual(self.show(self.write("a", save)), save)
+            self.assertEqual(self.show("a", "areas.cave.binary"), text)
 
 
 class OtherGames(CommandTest):

@@ -1,31 +1,17 @@
-/* Reads JSON from any place in it, which the library's scanner cannot, and holds it to savekit's
- * layout if asked. Each step moves `here` over one token that ends by `limit`, or gives false. */
-#include "cli/salvage_cutter.h"
+/* Reads JSON from any position in it, which the library's scanner cannot, and holds it to savekit's
+ * layout if asked. Each read_ function moves `here` over one token that ends by `limit`, or gives
+ * false. */
+#include "cli/salvage_finder.h"
 
-bool scan_at(cutter *self, size_t offset, svk_token *token) {
-    self->scanner.at = self->text + offset;
-    if (svk_scan_token(&self->scanner, token)) {
-        return true;
-    }
-    if (self->fault.status == SAVEKIT_NO_MEMORY) {
-        self->failed = !svk_no_memory(self->job->result);
-    }
-    return false;
-}
-
-size_t count_spaces(const cutter *self, size_t at) {
-    size_t count = 0;
-    while (self->text[at + count] == ' ') {
-        count++;
-    }
-    return count;
+size_t count_spaces(const finder *self, size_t at) {
+    return strspn(self->text + at, " ");
 }
 
 bool is_closer(char byte) {
     return byte == ']' || byte == '}';
 }
 
-size_t pass_space(cutter *self, place *here) {
+size_t pass_space(finder *self, position *here) {
     size_t at = here->at;
     if (!self->found->laid_out) {
         self->scanner.at = self->text + at;
@@ -49,7 +35,7 @@ size_t pass_space(cutter *self, place *here) {
     return at + spaces;
 }
 
-static bool step_closer(cutter *self, place *here, size_t at) {
+static bool read_closer(finder *self, position *here, size_t at) {
     if (self->text[at] != here->closers[here->depth - 1]) {
         return false;
     }
@@ -67,10 +53,10 @@ static bool step_closer(cutter *self, place *here, size_t at) {
     return true;
 }
 
-static bool step_opener(cutter *self, place *here, size_t at) {
+static bool read_opener(finder *self, position *here, size_t at) {
     if (here->depth == svk_json_deepest(self->job->env)) {
-        self->failed =
-            !svk_fail(self->job->result, SAVEKIT_TOO_BIG, "it is nested too deeply (limits.depth)");
+        svk_set_failure(self->job->result, SAVEKIT_TOO_BIG,
+                        "it is nested too deeply (limits.depth)");
         return false;
     }
     here->closers[here->depth++] = self->text[at] == '{' ? '}' : ']';
@@ -87,7 +73,7 @@ static bool step_opener(cutter *self, place *here, size_t at) {
 }
 
 /* A key or a value. It must end before the limit, since a number could have gone on. */
-static bool step_scalar(cutter *self, place *here, size_t at, size_t limit, bool is_key) {
+static bool read_scalar(finder *self, position *here, size_t at, size_t limit, bool is_key) {
     svk_token token;
     char first = self->text[at];
     if ((unsigned char)first <= ' ' || strchr("/[{", first) || (is_key && first != '"') ||
@@ -96,19 +82,16 @@ static bool step_scalar(cutter *self, place *here, size_t at, size_t limit, bool
     }
     here->at = (size_t)svk_scan_offset(&self->scanner);
     here->next = is_key ? COLON : SEPARATOR;
-    here->key_is_json = is_key && svk_text_is(token.text, "json");
-    if (!self->recording) {
-        return true;
-    }
-    if (is_key) {
+    here->key_is_json = is_key && svk_text_is(token.text, AREA_JSON_KEY);
+    if (self->recording && is_key) {
         record_key(self, here, &token);
-    } else {
+    } else if (self->recording) {
         record_scalar(self, here, at);
     }
     return true;
 }
 
-static bool step(cutter *self, place *here, size_t limit) {
+static bool read_token(finder *self, position *here, size_t limit) {
     size_t at = pass_space(self, here);
     if (at >= limit) {
         return false;
@@ -125,22 +108,23 @@ static bool step(cutter *self, place *here, size_t limit) {
     bool may_close =
         here->next == FIRST_ITEM || (here->next == LATER_ITEM && !self->found->laid_out);
     if (here->next == SEPARATOR || (may_close && is_closer(byte))) {
-        return step_closer(self, here, at);
+        return read_closer(self, here, at);
     }
     here->at = at;
     bool is_key = here->next != VALUE && here->closers[here->depth - 1] == '}';
     if (!is_key && (byte == '{' || byte == '[')) {
-        return step_opener(self, here, at);
+        return read_opener(self, here, at);
     }
-    return step_scalar(self, here, at, limit, is_key);
+    return read_scalar(self, here, at, limit, is_key);
 }
 
-void read_up_to(cutter *self, place *here, size_t limit) {
-    while (here->next != NOTHING && !self->failed && !self->finished && step(self, here, limit)) {
+void read_up_to(finder *self, position *here, size_t limit) {
+    while (here->next != NOTHING && !has_failed(self) && !self->finished &&
+           read_token(self, here, limit)) {
     }
 }
 
-place read_on_trial(cutter *self, place from) {
+position read_on_trial(finder *self, position from) {
     from.closers = memcpy(self->trial_closers, from.closers, from.depth);
     from.lines = 0;
     read_up_to(self, &from, self->size);
