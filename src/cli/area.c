@@ -53,3 +53,30 @@ void area_close(decoded_area *area) {
     svk_buffer_free(area->json.env, &area->json.buffer);
     svk_scanner_close(&area->scanner);
 }
+
+bool area_unpack(const svk_env *env, svk_arena *arena, const svk_value *object, svk_value **content,
+                 savekit_result *result) {
+    if (object->count != 2) {
+        return true;
+    }
+    size_t index = svk_text_is(svk_key_at(object, 0), AREA_TYPE_KEY) ? 1 : 0;
+    svk_value *data = svk_member_at(object, index);
+    if (!area_is_content(svk_key_at(object, index), data->kind) ||
+        !area_is_type(svk_key_at(object, 1 - index), svk_member_at(object, 1 - index)->kind)) {
+        return true;
+    }
+    if (data->kind == SVK_VALUE_OBJECT) {
+        *content = data;
+        return true;
+    }
+    decoded_area area;
+    bool done = area_decode(&area, env, svk_value_text(data), result);
+    if (done && !area.damaged) {
+        area.scanner.keys_may_repeat = true; /* The decoder has checked them. */
+        object->items[2 * index] = svk_text_value(svk_text_of(AREA_JSON_KEY));
+        *content = data;
+        done = svk_value_read(&area.scanner, arena, data);
+    }
+    area_close(&area);
+    return done;
+}

@@ -30,4 +30,9 @@ typedef struct decoded_area {
 bool area_decode(decoded_area *area, const svk_env *env, svk_text base64, savekit_result *result);
 void area_close(decoded_area *area);
 
+/* If `object` has the shape of an area, turns its "binary" into "json", in place. `*content` is
+ * then the area's data; it stays as it was for a damaged area or any other object. */
+bool area_unpack(const svk_env *env, svk_arena *arena, const svk_value *object, svk_value **content,
+                 savekit_result *result);
+
 #endif

@@ -301,54 +301,20 @@ static void drop_header(svk_value *save) {
     save->count = kept;
 }
 
-/* If the object has the shape of an area, its content's key and then its content; or NULL. */
-static svk_value *area_content(const svk_value *object) {
-    for (size_t i = 0; object->count == 2 && i < 2; i++) {
-        if (area_is_content(svk_key_at(object, i), svk_member_at(object, i)->kind) &&
-            area_is_type(svk_key_at(object, 1 - i), svk_member_at(object, 1 - i)->kind)) {
-            return &object->items[2 * i];
-        }
-    }
-    return NULL;
-}
-
-/* Turns the member "binary" into the member "json", unless it is damaged. */
-static bool unpack_area(differ *self, svk_value member[2]) {
-    if (!member || member[1].kind != SVK_VALUE_TEXT) {
-        return true;
-    }
-    decoded_area area;
-    bool done = area_decode(&area, self->env, svk_value_text(&member[1]), self->result);
-    if (done && !area.damaged) {
-        area.scanner.keys_may_repeat = true;
-        member[0] = svk_text_value(svk_text_of(AREA_JSON_KEY));
-        done = svk_value_read(&area.scanner, &self->arena, &member[1]);
-    }
-    area_close(&area);
-    return done;
-}
-
-/* Either may be NULL. It changes them, since an area is compared only once. */
-static bool prepare_areas(differ *self, svk_value before[2], svk_value after[2]) {
-    if (!unpack_area(self, before) || !unpack_area(self, after)) {
-        return false;
-    }
-    if (before && after && has_items(&before[1]) && has_items(&after[1])) {
-        drop_header(&before[1]);
-        drop_header(&after[1]);
-    }
-    return true;
-}
-
+/* It changes areas as it unpacks them, which is safe since they are compared only once. */
 static bool diff_objects(differ *self, const path_step *path, const svk_value *before,
                          const svk_value *after) {
-    if (path && self->areas_possible) {
-        svk_value *contents[2] = {area_content(before), area_content(after)};
-        self->areas_possible = !contents[0] && !contents[1];
-        if (!prepare_areas(self, contents[0], contents[1])) {
-            return false;
-        }
+    svk_value *contents[2] = {NULL, NULL};
+    if (path && self->areas_possible &&
+        (!area_unpack(self->env, &self->arena, before, &contents[0], self->result) ||
+         !area_unpack(self->env, &self->arena, after, &contents[1], self->result))) {
+        return false;
     }
+    if (contents[0] && contents[1]) {
+        drop_header(contents[0]);
+        drop_header(contents[1]);
+    }
+    self->areas_possible &= !contents[0] && !contents[1];
     return diff_members(self, path, before, after);
 }
 
