@@ -6,6 +6,7 @@
  * unbroken chain of labels accounts for every save in a run of good blocks, size for size. */
 #include "cli/area.h"
 #include "cli/salvage_blocks.h"
+#include "state/area_set.h"
 
 enum { LONGEST_LABEL = 4096 };
 
@@ -23,18 +24,11 @@ static bool was_damage(salvage *job, const savekit_result *reason) {
     return true;
 }
 
-static bool is_one_object(const svk_env *env, svk_text text, savekit_result *reason) {
-    svk_source source = svk_memory_source(text.data, text.length);
-    svk_scanner scanner;
-    bool whole = svk_scanner_open(&scanner, env, &source, reason) && text.data[0] == '{' &&
-                 svk_scan_skip(&scanner) && svk_scan_offset(&scanner) == text.length;
-    svk_scanner_close(&scanner);
-    return whole;
-}
-
 bool salvage_area(salvage *job, const found_area *area, const path_step *set) {
     savekit_result reason = {0};
-    if (!area->binary && !is_one_object(job->env, area->save, &reason)) {
+    svk_pass check = {.env = job->env, .result = &reason};
+    svk_area json = {.bytes = svk_unconst(area->save.data), .size = area->save.length};
+    if (!area->binary && !svk_check_area_json(&check, &json, false)) {
         report_missing_key(job, area->name, set);
         return was_damage(job, &reason);
     }
@@ -60,16 +54,13 @@ static svk_text take_bytes(svk_text *from, size_t size) {
     return taken;
 }
 
+/* False for one with padding, which the writer never makes. */
 static bool take_varint(svk_text *from, uint64_t *value) {
-    *value = 0;
-    for (unsigned shift = 0; shift < 64 && from->length; shift += 7) {
-        unsigned char byte = (unsigned char)*take_bytes(from, 1).data;
-        *value |= (uint64_t)(byte & 0x7F) << shift;
-        if (byte < 0x80) {
-            return byte || !shift; /* The writer never pads one. */
-        }
+    const char *at = from->data;
+    if (!from->length || !svk_read_varint(&at, at + from->length, value)) {
+        return false;
     }
-    return false;
+    return take_bytes(from, (size_t)(at - from->data)).length == 1 || at[-1] != 0;
 }
 
 static bool take_text(svk_text *from, svk_text *text) {

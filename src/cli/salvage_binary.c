@@ -3,10 +3,9 @@
  * what is missing and to put the areas that survive in their place. */
 #include "cli/salvage_blocks.h"
 
-#include "binary/costs.h"
 #include "document/transcode.h"
-#include "state/lifetime.h"
-#include "state/values.h"
+#include "state/access.h"
+#include "state/release.h"
 #include "json/writer.h"
 
 #include <inttypes.h>
@@ -124,11 +123,9 @@ static bool read_counted(binary_salvage *self, bool raw, svk_buffer *buffer, svk
     svk_decoder *decoder = &self->viewer.decoder;
     uint64_t size = 0;
     buffer->size = 0;
-    decoder->pass->memory = decoder->foreign_memory;
-    if (!svk_get_varint(&decoder->in, &size) || !svk_charge(decoder->pass, size, 1)) {
+    if (!svk_get_varint(&decoder->in, &size) || !svk_charge_foreign(decoder, size)) {
         return false;
     }
-    decoder->foreign_memory = decoder->pass->memory;
     do {
         size_t chunk = size < SVK_SECTION_MAX ? (size_t)size : SVK_SECTION_MAX;
         if (!svk_buffer_reserve(self->job->env, buffer, chunk)) {
@@ -235,19 +232,18 @@ static bool salvage_whole(binary_salvage *self, const svk_node *record, size_t i
     svk_pass *pass = decoder->pass;
     const svk_field *field = &record->fields[index];
     svk_batch value = svk_spaced(at + field->offset, 0, 1);
-    pass->memory = decoder->foreign_memory;
-    bool good = svk_decode(decoder, field->node, field->node, &value);
-    decoder->foreign_memory = pass->memory;
-    pass->memory = 0;
-    if (good) {
-        good = svk_json_write_member(pass, &self->job->body, record, index, at);
+    bool done = true;
+    if (svk_decode_as_saved(decoder, field->node, &value)) {
+        pass->memory = 0; /* The decoder has charged for it. */
+        done = svk_json_write_member(pass, &self->job->body, record, index, at);
         self->job->has_values = true;
     } else if (stop_at_damage(self)) {
         report_missing_field(self->job, field, outer);
-        good = true;
+    } else {
+        done = false;
     }
     svk_discard(pass, field->node, value.base);
-    return good;
+    return done;
 }
 
 static bool salvage_member(binary_salvage *self, const svk_node *record, size_t index, char *at,
@@ -273,7 +269,7 @@ static bool salvage_member(binary_salvage *self, const svk_node *record, size_t 
     if (node->kind == SVK_OPTIONAL && is_struct(node->element)) {
         return salvage_optional_struct(self, field, &path);
     }
-    if (node->kind == SVK_SEQUENCE && !svk_fixed_length(node)) {
+    if (node->kind == SVK_SEQUENCE && !node->length) {
         return salvage_list(self, field, &path);
     }
     return salvage_whole(self, record, index, at, outer);
@@ -283,11 +279,9 @@ static bool salvage_members(binary_salvage *self, const svk_node *record, const 
     svk_decoder *decoder = &self->viewer.decoder;
     svk_pass *pass = decoder->pass;
     size_t depth = pass->depth;
-    pass->memory = decoder->foreign_memory;
-    if (!svk_enter(pass) || !svk_charge(pass, 1, record->size)) {
+    if (!svk_enter(pass) || !svk_charge_foreign(decoder, record->size)) {
         return false;
     }
-    decoder->foreign_memory = pass->memory;
     char *at = svk_allocate_zeroed(pass->env, 1, record->size);
     if (!at) {
         return svk_no_memory(pass->result);
@@ -313,9 +307,9 @@ static const svk_plan *open_plan(binary_salvage *self) {
     salvage *job = self->job;
     if (svk_viewer_open(&self->viewer, job->env, &self->blocks.source, job->result)) {
         const svk_plan *plan = &self->viewer.decoder.file;
-        self->viewer.pass.printable = true;
+        job->body.guarded = true;
         /* A rescue file's map keys may repeat, and only its header says that it is one. */
-        self->viewer.pass.relaxed = *job->header.stamp.refusal || !self->blocks.has_header;
+        self->viewer.pass.mode.relaxed = *job->header.stamp.refusal || !self->blocks.has_header;
         (void)snprintf(job->version_key, sizeof job->version_key, "%s", plan->version_key);
         self->has_plan = true;
         return plan;

@@ -131,16 +131,13 @@ typedef struct present_fields {
 } present_fields;
 
 static size_t field_of(json_salvage *self, const svk_node *record, const piece *item) {
-    size_t field = SVK_NONE;
-    (void)svk_find_key(self->job->env, record, token_at(self, item->key).text, &field);
-    return field;
+    return svk_field_with_key(self->job->env, record, token_at(self, item->key).text);
 }
 
 static bool is_absent(const json_salvage *self, const svk_node *record, const present_fields *seen,
                       size_t index) {
-    size_t first = index;
-    (void)svk_find_key(self->job->env, record, record->fields[index].key, &first);
-    return index == record->extras || !seen->present[first];
+    size_t first = svk_field_with_key(self->job->env, record, record->fields[index].key);
+    return index == record->extras || !seen->present[first == SVK_NONE ? index : first];
 }
 
 static bool find_present_fields(json_salvage *self, const piece *object, const svk_node *record,
@@ -199,7 +196,7 @@ static bool is_of_use(json_salvage *self, const piece *item, const svk_node *nod
     }
     const svk_node *value = node->kind == SVK_OPTIONAL ? node->element : node;
     if (value->kind != SVK_RECORD) {
-        bool is_list = value->kind == SVK_SEQUENCE && !svk_fixed_length(value);
+        bool is_list = value->kind == SVK_SEQUENCE && !value->length;
         *useful = is_list ? is_array != value->is_map : value->kind == SVK_AREAS && !is_array;
         return true;
     }
