@@ -137,7 +137,8 @@ static size_t field_of(json_salvage *self, const svk_node *record, const piece *
 static bool is_absent(const json_salvage *self, const svk_node *record, const present_fields *seen,
                       size_t index) {
     size_t first = svk_field_with_key(self->job->env, record, record->fields[index].key);
-    return index == record->extras || !seen->present[first == SVK_NONE ? index : first];
+    SVK_ASSERT(index == record->extras || first != SVK_NONE);
+    return index == record->extras || !seen->present[first];
 }
 
 static bool find_present_fields(json_salvage *self, const piece *object, const svk_node *record,
