@@ -5,7 +5,7 @@
 #include "cli/cli.h"
 #include "document/convert.h"
 #include "document/document.h"
-#include "slot/gameless.h"
+#include "slot/paths.h"
 
 /* A temporary file that is written once, through `sink`, and then read at any offset. All zeros is
  * closed. */
