@@ -113,20 +113,16 @@ static bool same_number(const number *a, const number *b) {
            (!exact || a->whole.magnitude == b->whole.magnitude);
 }
 
-/* Also for two values of different kinds. */
+/* For scalars that are not spelled alike, and for two values of different kinds. */
 static bool diff_scalars(differ *self, const path_step *path, const svk_value *before,
                          const svk_value *after) {
-    svk_number_room rooms[2]; /* A bare NaN is spelled "NaN". */
-    svk_value a = svk_value_spelled(before, &rooms[0]);
-    svk_value b = svk_value_spelled(after, &rooms[1]);
-    number numbers[2];
-    if (!read_numeric(self, &a, &numbers[0]) || !read_numeric(self, &b, &numbers[1])) {
+    number a;
+    number b;
+    if (!read_numeric(self, before, &a) || !read_numeric(self, after, &b)) {
         return false;
     }
-    bool same = a.kind == SVK_VALUE_TEXT && b.kind == SVK_VALUE_TEXT
-                    ? svk_text_equal(svk_value_text(&a), svk_value_text(&b))
-                    : same_number(&numbers[0], &numbers[1]);
-    return same || report_change(self, path, before, " -> ", after);
+    bool both_text = before->kind == SVK_VALUE_TEXT && after->kind == SVK_VALUE_TEXT;
+    return (!both_text && same_number(&a, &b)) || report_change(self, path, before, " -> ", after);
 }
 
 /* ---- Items that have names: members by their keys, and elements by their ids ---- */
