@@ -6,7 +6,6 @@
 #include "document/transcode.h"
 #include "state/access.h"
 #include "state/release.h"
-#include "json/head.h"
 #include "json/writer.h"
 
 #include <inttypes.h>
@@ -15,6 +14,7 @@ typedef struct binary_salvage {
     salvage *job;
     good_blocks blocks;
     svk_viewer viewer;
+    bool has_plan;    /* The file's own. */
     bool stopped;     /* The damage has been reached. */
     bool has_one_set; /* Of areas; so those found after the damage can only belong to it. */
     svk_buffer name, type, save; /* Of the area that is being read. */
@@ -65,7 +65,8 @@ static void report_missing_elements(salvage *job, const svk_node *list, size_t f
     }
     path_step step = {.kind = STEP_INDEX, .index = first, .outer = path};
     report_loss(job, "", &step);
-    report_end(job, " to [%zu]", count - 1);
+    report_start(job, " to ", &(path_step){.kind = STEP_INDEX, .index = count - 1});
+    report_end(job, "%s", "");
 }
 
 /* `*done` is how many of the elements it printed. */
@@ -122,21 +123,19 @@ static bool read_counted(binary_salvage *self, bool raw, svk_buffer *buffer, svk
     svk_decoder *decoder = &self->viewer.decoder;
     uint64_t size = 0;
     buffer->size = 0;
-    decoder->pass->memory = decoder->foreign_memory;
-    if (!svk_get_varint(&decoder->in, &size) || !svk_charge(decoder->pass, size, 1)) {
+    if (!svk_get_varint(&decoder->in, &size) || !svk_charge_foreign(decoder, size)) {
         return false;
     }
-    decoder->foreign_memory = decoder->pass->memory;
     do {
-        size_t piece = size < SVK_SECTION_MAX ? (size_t)size : SVK_SECTION_MAX;
-        if (!svk_buffer_reserve(self->job->env, buffer, piece)) {
+        size_t chunk = size < SVK_SECTION_MAX ? (size_t)size : SVK_SECTION_MAX;
+        if (!svk_buffer_reserve(self->job->env, buffer, chunk)) {
             return svk_no_memory(self->job->result);
         }
-        if (!svk_get_bytes(&decoder->in, buffer->data + buffer->size, piece, raw)) {
+        if (!svk_get_bytes(&decoder->in, buffer->data + buffer->size, chunk, raw)) {
             return false;
         }
-        buffer->size += piece;
-        size -= piece;
+        buffer->size += chunk;
+        size -= chunk;
     } while (size);
     *text = (svk_text){buffer->data, buffer->size};
     return true;
@@ -233,19 +232,18 @@ static bool salvage_whole(binary_salvage *self, const svk_node *record, size_t i
     svk_pass *pass = decoder->pass;
     const svk_field *field = &record->fields[index];
     svk_batch value = svk_spaced(at + field->offset, 0, 1);
-    pass->memory = decoder->foreign_memory;
-    bool good = svk_decode(decoder, field->node, field->node, &value);
-    decoder->foreign_memory = pass->memory;
-    pass->memory = 0;
-    if (good) {
-        good = svk_json_write_member(pass, &self->job->body, record, index, at);
+    bool done = true;
+    if (svk_decode_as_saved(decoder, field->node, &value)) {
+        pass->memory = 0; /* The decoder has charged for it. */
+        done = svk_json_write_member(pass, &self->job->body, record, index, at);
         self->job->has_values = true;
     } else if (stop_at_damage(self)) {
         report_missing_field(self->job, field, outer);
-        good = true;
+    } else {
+        done = false;
     }
     svk_discard(pass, field->node, value.base);
-    return good;
+    return done;
 }
 
 static bool salvage_member(binary_salvage *self, const svk_node *record, size_t index, char *at,
@@ -281,11 +279,9 @@ static bool salvage_members(binary_salvage *self, const svk_node *record, const 
     svk_decoder *decoder = &self->viewer.decoder;
     svk_pass *pass = decoder->pass;
     size_t depth = pass->depth;
-    pass->memory = decoder->foreign_memory;
-    if (!svk_enter(pass) || !svk_charge(pass, 1, record->size)) {
+    if (!svk_enter(pass) || !svk_charge_foreign(decoder, record->size)) {
         return false;
     }
-    decoder->foreign_memory = pass->memory;
     char *at = svk_allocate_zeroed(pass->env, 1, record->size);
     if (!at) {
         return svk_no_memory(pass->result);
@@ -306,21 +302,6 @@ static bool salvage_members(binary_salvage *self, const svk_node *record, const 
 
 /* ---- The whole file ---- */
 
-/* The plan is gone by the time that OUT is written, so its places are put aside as text. */
-static bool note_places(salvage *job, const svk_plan *plan) {
-    svk_memory_sink text = svk_memory_sink_make(job->env);
-    svk_printer printer;
-    bool good = svk_printer_open(&printer, job->env, &text.sink, job->result);
-    if (good) {
-        svk_print_open(&printer, '{', true);
-        good = svk_json_print_header(&printer, NULL, "version", (svk_places){.plan = plan}) &&
-               svk_printer_drain(&printer);
-    }
-    svk_printer_close(&printer);
-    job->head = text.buffer;
-    return good;
-}
-
 /* The file's own plan or, if that is lost, the schema's, which can still place the areas. */
 static const svk_plan *open_plan(binary_salvage *self) {
     salvage *job = self->job;
@@ -330,7 +311,8 @@ static const svk_plan *open_plan(binary_salvage *self) {
         /* A rescue file's map keys may repeat, and only its header says that it is one. */
         self->viewer.pass.mode.relaxed = *job->header.stamp.refusal || !self->blocks.has_header;
         (void)snprintf(job->version_key, sizeof job->version_key, "%s", plan->version_key);
-        return note_places(job, plan) ? plan : NULL;
+        self->has_plan = true;
+        return plan;
     }
     if (!stop_at_damage(self)) {
         return NULL;
@@ -352,8 +334,7 @@ static bool salvage_stream(binary_salvage *self) {
         return false;
     }
     if (!self->blocks.has_header) {
-        path_step header = salvage_step(svk_text_of(SVK_HEADER_KEY), NULL);
-        report_missing(job, &header);
+        report_missing_key(job, svk_text_of(SVK_HEADER_KEY), NULL);
     }
     self->has_one_set = count_area_sets(&self->viewer.decoder, plan->root) == 1;
     if (!salvage_members(self, plan->root, NULL)) {
@@ -366,7 +347,8 @@ static bool salvage_stream(binary_salvage *self) {
     return true;
 }
 
-static bool foresee_salvage(salvage *job) {
+/* Refuses at once a file whose good blocks stand for more than the limits allow. */
+static bool check_forecast(salvage *job) {
     good_blocks blocks;
     svk_pass like = {.env = job->env};
     bool affordable =
@@ -378,12 +360,17 @@ static bool foresee_salvage(salvage *job) {
 
 bool salvage_binary(salvage *job) {
     binary_salvage self = {.job = job};
-    if (!foresee_salvage(job)) {
+    if (!check_forecast(job)) {
         return false;
     }
     bool done = good_blocks_open(&self.blocks, job);
     if (done) {
-        done = svk_viewer_close(&self.viewer, salvage_stream(&self));
+        done = salvage_stream(&self);
+        if (self.has_plan) { /* It is needed until OUT is written. */
+            job->plan = self.viewer.decoder.file;
+            self.viewer.decoder.file = (svk_plan){0};
+        }
+        (void)svk_viewer_close(&self.viewer, done);
     }
     good_blocks_close(&self.blocks);
     svk_buffer_free(job->env, &self.name);

@@ -90,7 +90,7 @@ static bool push_key(value_parser *parser, open_object *object) {
     if (!svk_scan_key(parser->scanner, &token) || !push_token(parser, &token)) {
         return false;
     }
-    if (!check_new_key(parser, object)) {
+    if (!parser->scanner->keys_may_repeat && !check_new_key(parser, object)) {
         return svk_scan_at(parser->scanner, token.offset);
     }
     return true;
