@@ -213,7 +213,7 @@ static bool get_proxied(getter *g, const svk_node *proxy, const char *at, svk_va
 }
 
 /* Its name and its object, as the two items of a member. */
-static bool get_area(getter *g, const svk_area *area, svk_value *items) {
+static bool get_one_area(getter *g, const svk_area *area, svk_value *items) {
     svk_value *object = &items[1];
     if (!copy_text(g, SVK_VALUE_TEXT, svk_text_of(area->name), &items[0]) ||
         !make_items(g, SVK_VALUE_OBJECT, 2, object) ||
@@ -238,7 +238,7 @@ static bool get_areas(getter *g, const svk_area_set *set, svk_value *value) {
     }
     for (size_t i = 0; i < value->count; i++) {
         const svk_area *area = svk_area_at(set, i);
-        if (!get_area(g, area, &value->items[2 * i])) {
+        if (!get_one_area(g, area, &value->items[2 * i])) {
             return svk_in_key(g->pass->result, area->name, strlen(area->name));
         }
     }
