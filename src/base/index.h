@@ -80,6 +80,14 @@ SVK_INLINE bool svk_text_equal(svk_text a, svk_text b) {
     return !a.length || (a.data[0] == b.data[0] && memcmp(a.data, b.data, a.length) == 0);
 }
 
+/* A hash that is cheap enough to try first, below 128. Empty text must have a byte after it. */
+SVK_INLINE size_t svk_guess_slot(svk_text text) {
+    const unsigned char *bytes = (const unsigned char *)text.data;
+    return (bytes[0] + 5U * bytes[text.length / 2] + 19U * bytes[text.length - (text.length != 0)] +
+            31U * text.length) %
+           128;
+}
+
 /* Distinct texts, numbered in the order of their adding. It does not copy them. */
 typedef struct svk_words {
     svk_index index;

@@ -69,6 +69,11 @@ uint64_t svk_real_resize(uint64_t bits, size_t from_size, size_t to_size) {
         return bits;
     }
     uint64_t sign = bits & svk_real_sign_bit(from_size) ? svk_real_sign_bit(to_size) : 0;
+    /* Most doubles become a normal float by moving the exponent's bias and rounding. */
+    uint64_t rebiased = (bits & ~svk_real_sign_bit(from_size)) - ((uint64_t)(1023 - 127) << 52);
+    if (from_size > to_size && (rebiased >> 52) - 1 < 254) {
+        return sign | shift_to_nearest(rebiased, 52 - 23);
+    }
     if (svk_real_is_nan(bits, from_size)) {
         uint64_t payload = bits << (64 - format_of_size(from_size).fraction_bits);
         payload >>= 64 - format_of_size(to_size).fraction_bits;

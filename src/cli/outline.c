@@ -60,7 +60,9 @@ static bool scan_member(outline *self, open_members *object) {
         return true;
     }
     extent member = {key.text, key.offset, value.offset, svk_scan_offset(scanner) - value.offset};
-    svk_value_kind kind = svk_token_value(&value).kind;
+    svk_value start;
+    svk_token_value(&value, &start);
+    svk_value_kind kind = start.kind;
     if (scanner->depth == 1) {
         return svk_json_is_reserved(key.text, "version") ||
                outline_add(self, &self->members, member, scanner->result);

@@ -109,9 +109,8 @@ static int match_id(display *self, svk_scanner *scanner, const path_step *step) 
     if (found < 0 || (found && !svk_scan_token(scanner, &id))) {
         return -1;
     }
-    svk_value_kind kind = found ? svk_token_value(&id).kind : SVK_VALUE_NULL;
-    bool matches =
-        (kind == SVK_VALUE_TEXT || kind == SVK_VALUE_NUMERAL) && svk_text_equal(id.text, step->id);
+    bool matches = found && (id.kind == SVK_TOKEN_STRING || id.kind == SVK_TOKEN_NUMBER) &&
+                   svk_text_equal(id.text, step->id);
     scanner_seek(scanner, start);
     scanner->depth = depth;
     return matches;

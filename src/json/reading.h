@@ -53,19 +53,4 @@ SVK_INLINE bool svk_json_open(svk_pass *pass, svk_scanner *s, char bracket, uint
                           : svk_json_open_as(pass, s, SVK_TOKEN_ARRAY, "a list", offset);
 }
 
-/* As svk_scan_next. */
-SVK_INLINE int svk_json_next(svk_scanner *s, char close, bool first) {
-    if (*s->at == close) {
-        s->at++;
-        s->depth--;
-        return 0;
-    }
-    const char *item = first ? svk_quick_space(s->at) : svk_quick_comma(s->at);
-    if (SVK_LIKELY(item && *item > ' ' && *item != close && *item != '/')) {
-        s->at = item;
-        return 1;
-    }
-    return svk_scan_next(s, close, first);
-}
-
 #endif

@@ -8,24 +8,6 @@
 
 #include "text/scanner.h"
 
-SVK_INLINE const char *svk_quick_space(const char *text) {
-    text += *text == ' ';
-    if (*text == '\n') {
-        do {
-            text++;
-        } while (*text == ' ');
-    }
-    return text;
-}
-
-/* The start of an item that is not the first. */
-SVK_INLINE const char *svk_quick_comma(const char *text) {
-    if (SVK_UNLIKELY(*text != ',')) {
-        return NULL;
-    }
-    return SVK_LIKELY(text[1] > ' ') ? text + 1 : svk_quick_space(text + 1);
-}
-
 /* A key and its colon. */
 SVK_INLINE const char *svk_quick_key(const char *text, svk_text quoted) {
     if (SVK_UNLIKELY(!svk_starts_with(text, quoted.data, quoted.length))) {

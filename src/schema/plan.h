@@ -230,14 +230,6 @@ SVK_INLINE bool svk_is_nullable_pointer(const svk_node *node) {
     return node->held.optional == &svk_nullable_pointer;
 }
 
-/* A hash that is cheap enough to try first. Empty text must have a byte after it. */
-SVK_INLINE size_t svk_guess_slot(svk_text text) {
-    const unsigned char *bytes = (const unsigned char *)text.data;
-    return (bytes[0] + 5U * bytes[text.length / 2] + 19U * bytes[text.length - (text.length != 0)] +
-            31U * text.length) %
-           128;
-}
-
 size_t svk_name_search(const svk_env *env, const svk_names *names, uint64_t value);
 
 SVK_INLINE size_t svk_name_by_value(const svk_env *env, const svk_names *names, uint64_t value) {

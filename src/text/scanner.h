@@ -102,4 +102,39 @@ SVK_INLINE uint64_t svk_scan_hold(svk_scanner *scanner) {
     return earlier;
 }
 
+/* ---- Shortcuts for the space and the commas that savekit writes ---- */
+
+SVK_INLINE const char *svk_quick_space(const char *text) {
+    text += *text == ' ';
+    if (*text == '\n') {
+        do {
+            text++;
+        } while (*text == ' ');
+    }
+    return text;
+}
+
+/* The start of an item that is not the first. */
+SVK_INLINE const char *svk_quick_comma(const char *text) {
+    if (SVK_UNLIKELY(*text != ',')) {
+        return NULL;
+    }
+    return SVK_LIKELY(text[1] > ' ') ? text + 1 : svk_quick_space(text + 1);
+}
+
+/* As svk_scan_next, in line. */
+SVK_INLINE int svk_json_next(svk_scanner *s, char close, bool first) {
+    if (*s->at == close) {
+        s->at++;
+        s->depth--;
+        return 0;
+    }
+    const char *item = first ? svk_quick_space(s->at) : svk_quick_comma(s->at);
+    if (SVK_LIKELY(item && *item > ' ' && *item != close && *item != '/')) {
+        s->at = item;
+        return 1;
+    }
+    return svk_scan_next(s, close, first);
+}
+
 #endif

@@ -30,6 +30,7 @@ typedef struct value_parser {
 typedef struct open_object {
     size_t base; /* Where its items start on the stack. */
     size_t count;
+    uint64_t guesses; /* A bit for each key's svk_guess_slot, which spares most comparisons. */
     svk_words keys;
 } open_object;
 
@@ -72,7 +73,10 @@ static bool check_new_key(value_parser *parser, open_object *object) {
     svk_value earlier = {.kind = SVK_VALUE_OBJECT, .count = object->count};
     earlier.items = item_at(parser, object->base);
     svk_text key = svk_key_at(&earlier, object->count);
-    bool is_new = object->count > FEW_KEYS || !svk_member_named(&earlier, key);
+    uint64_t guess = UINT64_C(1) << svk_guess_slot(key) % 64;
+    bool is_new =
+        object->count > FEW_KEYS || !(object->guesses & guess) || !svk_member_named(&earlier, key);
+    object->guesses |= guess;
     for (size_t i = object->keys.index.count; object->count > FEW_KEYS && i <= object->count; i++) {
         if (svk_words_add(scanner->env, &object->keys, svk_key_at(&earlier, i), &is_new) ==
             SVK_NONE) {
@@ -101,8 +105,8 @@ static bool push_value(value_parser *parser);
 static bool push_items(value_parser *parser, open_object *open, bool is_object) {
     svk_scanner *scanner = parser->scanner;
     char close = is_object ? '}' : ']';
-    int more = svk_scan_next(scanner, close, true);
-    for (; more > 0; more = svk_scan_next(scanner, close, false), open->count++) {
+    int more = svk_json_next(scanner, close, true);
+    for (; more > 0; more = svk_json_next(scanner, close, false), open->count++) {
         size_t key_at = parser->stack.size;
         if (is_object && !push_key(parser, open)) {
             return false;

@@ -24,7 +24,11 @@ static json_t *whole_node(svk_whole whole) {
 /* `text` is padded. */
 static json_t *numeral_node(svk_text text) {
     size_t digits = text.data[0] == '-';
-    while (digits < text.length && (unsigned)(text.data[digits] - '0') < 10) {
+    /* Finds the end of up to seven digits with no branch, which is where a loop would stumble. */
+    digits += svk_trailing_zeros(svk_mark_non_digits(svk_get64(text.data + digits) ^ SVK_ZEROS) |
+                                 UINT64_C(1) << 63) /
+              8;
+    while ((unsigned)(text.data[digits] - '0') < 10) {
         digits++;
     }
     /* A long whole number spelled 9007199254740993.0 must not pass through a double either. */
