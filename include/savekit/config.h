@@ -75,9 +75,9 @@ typedef struct savekit_config {
      * SAVEKIT_KIND_MAX bytes. A kit neither lists nor loads a file that names another kind. */
     const char *kind;
 
-    /* A binary save that needs a migration step, or whose types differ from the game's, is loaded
-     * by way of JSON. This is how many bytes of that it may stand for, beyond 256 for each byte of
-     * the file. Past it a load gives TOO_BIG. Default 2 GiB. */
+    /* A binary save that needs a migration step, or whose types differ from the game's, is
+     * converted as it loads. This is how many bytes of JSON those parts may stand for, beyond 256
+     * for each byte of the file. Past it a load gives TOO_BIG. Default 2 GiB. */
     uint64_t work_limit;
 
     /* With your own `allocator`, for lists of a type that is aligned more strictly than malloc's

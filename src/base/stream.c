@@ -17,7 +17,10 @@ svk_source svk_memory_source(const void *data, size_t size) {
 
 static bool write_memory(svk_sink *sink, const void *data, size_t size, savekit_result *result) {
     svk_memory_sink *memory = (svk_memory_sink *)sink;
-    return svk_buffer_append(memory->env, &memory->buffer, data, size) || svk_no_memory(result);
+    if (!svk_buffer_append(memory->env, &memory->buffer, data, size)) {
+        return svk_no_memory(result);
+    }
+    return true;
 }
 
 svk_memory_sink svk_memory_sink_make(const svk_env *env) {

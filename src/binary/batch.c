@@ -238,7 +238,8 @@ SVK_INLINE bool advance_cursor(svk_batch_work *work, svk_cursor *cursor, bool ze
         char *at = svk_row(lists, parent);
         if (SVK_UNLIKELY(!shortcut)) {
             if (!list_by_holder(pass, cursor, at, count, index, index + run, rows + filled)) {
-                return work && svk_in_row(work, parent);
+                SVK_ASSERT(work); /* Only making elements can fail. */
+                return svk_in_row(work, parent);
             }
         } else if (!work || run) {
             char *first = work && !index ? svk_make_array(pass, list, at, count)

@@ -81,15 +81,16 @@ static bool decode_names(svk_decoder *d, const svk_node *from, const svk_node *t
     for (size_t i = 0; i < rows.count; i++) {
         uint64_t bits = 0;
         uint64_t set = from->kind == SVK_FLAGS ? svk_wide_value(d, i) : 0;
-        bool good = from->kind == SVK_FLAGS || add_name(d, from, pairing, d->low->values[i], &bits);
+        bool known =
+            from->kind == SVK_FLAGS || add_name(d, from, pairing, d->low->values[i], &bits);
         if (from->kind == SVK_FLAGS && pairing->identical && (names == 64 || !(set >> names))) {
             bits = set;
             set = 0;
         }
-        for (; good && set; set &= set - 1) {
-            good = add_name(d, from, pairing, svk_trailing_zeros(set), &bits);
+        for (; known && set; set &= set - 1) {
+            known = add_name(d, from, pairing, svk_trailing_zeros(set), &bits);
         }
-        if (!good) {
+        if (!known) {
             return svk_in_row(&d->work, i);
         }
         svk_store_bits(svk_row(rows, i), to->size, bits);

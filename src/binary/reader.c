@@ -219,7 +219,10 @@ static bool decode_fields(svk_decoder *d, const record_batch *records) {
         }
         if ((!varies || variant.count) &&
             !decode_field(d, saved, pairing->to, target, varies ? &variant : records->rows)) {
-            return varies && svk_in_listed_row(&d->work, level);
+            if (varies) {
+                return svk_in_listed_row(&d->work, level);
+            }
+            return false;
         }
         if (level && i == from->tag) {
             svk_keep_tags(d, saved->node, records->rows->count, level->tags);

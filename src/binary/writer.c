@@ -234,7 +234,10 @@ static bool encode_fields(encoder *e, const svk_node *record, const svk_batch *b
             selected = field;
         }
         if ((!varies || variant.count) && !encode_field(e, record, i, varies ? &variant : batch)) {
-            return varies && svk_in_listed_row(&e->work, level);
+            if (varies) {
+                return svk_in_listed_row(&e->work, level);
+            }
+            return false;
         }
         /* A menu reads the summary's blocks and no more. */
         if (svk_in_root(pass) && i + 1 == pass->plan->summary_count &&

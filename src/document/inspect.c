@@ -58,21 +58,21 @@ static bool inspect_source(const svk_env *env, const char *version_key, const sv
     }
     if (peeked.binary) {
         svk_block_reader reader;
-        bool good = svk_block_reader_open(&reader, env, &peeked.source, header, result) &&
-                    (whole ? svk_block_reader_verify(&reader, NULL, result)
-                           : svk_block_reader_check_end(&reader, result));
+        bool sound = svk_block_reader_open(&reader, env, &peeked.source, header, result) &&
+                     (whole ? svk_block_reader_verify(&reader, NULL, result)
+                            : svk_block_reader_check_end(&reader, result));
         svk_block_reader_close(&reader);
-        header->intact = good && whole;
-        return good;
+        header->intact = sound && whole;
+        return sound;
     }
     svk_json_head head = {0};
     bool has_tail = false;
-    bool good =
+    bool sound =
         whole ? verify_json(env, version_key, &peeked.source, &head, result)
               : svk_json_has_tail(&peeked.source, &has_tail, result) &&
                     svk_json_read_head(env, &peeked.source, version_key, !has_tail, &head, result);
     *header = head.header;
-    return good;
+    return sound;
 }
 
 bool svk_document_peek(const svk_env *env, const char *version_key, const svk_source *source,
@@ -104,16 +104,16 @@ static bool restamp_binary(const svk_env *env, const svk_source *source, const s
     svk_block_reader reader;
     svk_block_writer writer;
     svk_header header;
-    bool good = svk_block_reader_open(&reader, env, source, &header, result);
-    if (good) {
+    bool sound = svk_block_reader_open(&reader, env, source, &header, result);
+    if (sound) {
         header.stamp = *stamp;
-        good = svk_block_writer_open(&writer, env, &header, false, sink, result) &&
-               svk_block_reader_verify(&reader, &writer, result) &&
-               svk_block_writer_finish(&writer, result);
+        sound = svk_block_writer_open(&writer, env, &header, false, sink, result) &&
+                svk_block_reader_verify(&reader, &writer, result) &&
+                svk_block_writer_finish(&writer, result);
         svk_block_writer_close(&writer);
     }
     svk_block_reader_close(&reader);
-    return good;
+    return sound;
 }
 
 bool svk_document_restamp(const svk_env *env, const char *version_key, const svk_source *source,

@@ -133,8 +133,8 @@ static bool commit_staging(staging *s, savekit_target state) {
 
 /* ---- Areas that may hold what a save refuses ---- */
 
-static bool rehearse_area(svk_model *model, const svk_area *area, svk_mode mode, svk_budget *budget,
-                          savekit_result *result);
+static bool area_would_load(svk_model *model, const svk_area *area, svk_mode mode,
+                            svk_budget *budget, savekit_result *result);
 
 /* Fails for an area that only a relaxed load takes. One that neither load takes, as after a failed
  * migration, or whose type the kit lacks, is carried along as it would be in any other set.
@@ -148,8 +148,8 @@ static bool check_area(svk_job *job, svk_area *area, void *budget) {
     }
     savekit_result strict = {0};
     savekit_result relaxed = {0};
-    bool loads = rehearse_area(model, area, SVK_STRICT, budget, &strict);
-    bool refused = !loads && rehearse_area(model, area, SVK_RELAXED, budget, &relaxed);
+    bool loads = area_would_load(model, area, SVK_STRICT, budget, &strict);
+    bool refused = !loads && area_would_load(model, area, SVK_RELAXED, budget, &relaxed);
     if (budget && !svk_budget_spend(budget, 0, result)) {
         return false;
     }
@@ -244,8 +244,8 @@ static bool check_rehearsal(staging *s) {
     return check_staging(s, new_game->root ? new_game->root : s->root);
 }
 
-static bool rehearse_area(svk_model *model, const svk_area *area, svk_mode mode, svk_budget *budget,
-                          savekit_result *result) {
+static bool area_would_load(svk_model *model, const svk_area *area, svk_mode mode,
+                            svk_budget *budget, savekit_result *result) {
     svk_source source = svk_memory_source(area->bytes, area->size);
     svk_header header;
     staging s;

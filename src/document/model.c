@@ -68,7 +68,7 @@ bool svk_for_each_area(svk_job *job, const char *root, svk_area_visitor *visit, 
         svk_root_part part = svk_root_part_at(pass->new_game, i);
         const svk_area_set *set =
             part.field->node->kind == SVK_AREAS ? svk_areas_at(root + part.offset) : NULL;
-        for (size_t j = 0; j < svk_area_count(set); j++) {
+        for (size_t j = 0; set && j < svk_area_count(set); j++) {
             svk_area *area = svk_area_at(set, j);
             if (!visit(job, area, context)) {
                 svk_prepend_key(pass->result, area->name, strlen(area->name));

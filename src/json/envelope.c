@@ -165,12 +165,12 @@ bool svk_json_restamp(const svk_env *env, const svk_source *source, const svk_js
                       const svk_stamp *stamp, svk_sink *sink, savekit_result *result) {
     svk_header header = {.format = SAVEKIT_JSON, .version = head->header.version, .stamp = *stamp};
     svk_envelope envelope;
-    bool good = svk_envelope_start(&envelope, env, &header, head->version_key,
-                                   (svk_places){.save = source}, sink, result) &&
-                (head->header.intact && head->body
-                     ? copy_body(&envelope.printer, source, head->body)
-                     : svk_print_members_of(&envelope.printer, source, head->version_key)) &&
-                svk_envelope_end(&envelope, head->header.intact);
+    bool copied = svk_envelope_start(&envelope, env, &header, head->version_key,
+                                     (svk_places){.save = source}, sink, result) &&
+                  (head->header.intact && head->body
+                       ? copy_body(&envelope.printer, source, head->body)
+                       : svk_print_members_of(&envelope.printer, source, head->version_key)) &&
+                  svk_envelope_end(&envelope, head->header.intact);
     svk_printer_close(&envelope.printer);
-    return good;
+    return copied;
 }

@@ -233,9 +233,9 @@ bool svk_json_read_head(const svk_env *env, const svk_source *source, const char
     *head = (svk_json_head){.header = {.format = SAVEKIT_JSON, .version = 1, .plain = true}};
     memcpy(head->version_key, key.data, svk_min(key.length, SVK_VERSION_KEY_MAX));
     svk_scanner scanner;
-    bool good = svk_scanner_open(&scanner, env, source, result);
+    bool scanned = svk_scanner_open(&scanner, env, source, result);
     scanner.depth_limit = svk_json_deepest(env);
-    good = good && scan_head(&scanner, !version_key, whole, head);
+    scanned = scanned && scan_head(&scanner, !version_key, whole, head);
     svk_scanner_close(&scanner);
-    return good;
+    return scanned;
 }

@@ -250,13 +250,13 @@ static bool print_from_save(const svk_source *save, svk_printer *printer) {
     int found = svk_scanner_open(&scanner, printer->env, save, printer->result)
                     ? seek_places(&scanner)
                     : -1;
-    bool good = found == 0;
+    bool printed = found == 0;
     if (found > 0) {
         svk_print_key(printer, svk_text_of(SVK_PLACES_KEY));
-        good = svk_json_copy(&scanner, printer);
+        printed = svk_json_copy(&scanner, printer);
     }
     svk_scanner_close(&scanner);
-    return good;
+    return printed;
 }
 
 bool svk_places_print(svk_places places, svk_printer *printer) {

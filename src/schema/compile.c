@@ -35,13 +35,17 @@ static const savekit_type *type_of_row(svk_compiler *c, svk_site site) {
 /* How far into one of the row's elements its node's address is. Only a wrapper's is not zero. The
  * element must have been compiled. */
 static size_t shift_of(svk_compiler *c, const savekit_field *row) {
-    const savekit_type *type =
-        row->kind == SAVEKIT_KIND_TYPE ? type_of_row(c, (svk_site){row, ""}) : NULL;
-    if (!type || type->form != SAVEKIT_FORM_WRAPPER) {
-        return 0;
-    }
-    const savekit_field *inner = type->rows;
-    return inner->offset + (inner->shape == SAVEKIT_SHAPE_ONE ? shift_of(c, inner) : 0);
+    size_t shift = 0;
+    do {
+        const savekit_type *type =
+            row->kind == SAVEKIT_KIND_TYPE ? type_of_row(c, (svk_site){row, ""}) : NULL;
+        if (!type || type->form != SAVEKIT_FORM_WRAPPER) {
+            break;
+        }
+        row = type->rows;
+        shift += row->offset;
+    } while (row->shape == SAVEKIT_SHAPE_ONE);
+    return shift;
 }
 
 /* Notes what memory for such elements needs. A proxied type is constructed as its proxy's. */

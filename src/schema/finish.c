@@ -223,7 +223,8 @@ static bool finish_record(const finisher *f, svk_node *record) {
         const svk_field *tag = &record->fields[record->tag];
         record->held.variant = &svk_tagged_union;
         record->held.shortcut = true;
-        record->held.count = (svk_companion){(ptrdiff_t)tag->offset, tag->node->size};
+        record->held.count =
+            (svk_companion){.at = (ptrdiff_t)tag->offset, .width = tag->node->size};
     }
     if (!link_variants(f, record)) {
         return false;

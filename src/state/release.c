@@ -42,8 +42,8 @@ static void free_sequence(svk_pass *pass, const svk_node *list, char *at, value_
     bool games_rows = owner != STAGED && list->is_game_table;
     bool in_place = list->held.placement == SVK_IN_PLACE;
     size_t count = count_to_free(list, at);
-    size_t owning = element && (element->holds & SVK_HOLDS_MEMORY) ? count : 0;
-    for (svk_element_run run = {0}; svk_next_run(list, at, owning, &run);) {
+    bool owning = element && (element->holds & SVK_HOLDS_MEMORY);
+    for (svk_element_run run = {0}; owning && svk_next_run(list, at, count, &run);) {
         for (size_t i = 0; i < run.count; i++) {
             if (games_rows) {
                 free_record(pass, element, svk_in_run(list, run, i), owner, element->id);

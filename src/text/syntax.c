@@ -70,16 +70,16 @@ bool svk_base64_decode(void *out, svk_text text) {
     unsigned char *to = out;
     const unsigned char *in = (const unsigned char *)text.data;
     size_t length = unpadded_length(text);
-    bool good = true;
+    bool valid = true;
     for (; length >= 4; length -= 4, in += 4, to += 3) {
-        good &= decode_group(to, in, values);
+        valid &= decode_group(to, in, values);
     }
     if (length) {
         unsigned char last[4] = {'A', 'A', 'A', 'A'};
         unsigned char bytes[3];
         memcpy(last, in, length);
-        good &= decode_group(bytes, last, values);
+        valid &= decode_group(bytes, last, values);
         memcpy(to, bytes, length - 1);
     }
-    return good;
+    return valid;
 }

@@ -112,9 +112,11 @@ static bool push_items(value_parser *parser, open_object *open, bool is_object) 
             return false;
         }
         if (!push_value(parser)) {
-            svk_text key = is_object ? svk_value_text(item_at(parser, key_at)) : (svk_text){0};
-            return is_object ? svk_in_key(scanner->result, key.data, key.length)
-                             : svk_in_index(scanner->result, open->count);
+            if (!is_object) {
+                return svk_in_index(scanner->result, open->count);
+            }
+            svk_text key = svk_value_text(item_at(parser, key_at));
+            return svk_in_key(scanner->result, key.data, key.length);
         }
     }
     return more == 0;

@@ -109,9 +109,11 @@ static bool add_tree_item(tree_maker *maker, json_t *tree, const svk_value *valu
     svk_text key = is_member ? svk_key_at(value, index) : (svk_text){0};
     maker->memory += is_member ? key.length + SVK_TREE_MEMBER_COST : 0;
     json_t *item = make_tree(maker, is_member ? svk_member_at(value, index) : &value->items[index]);
+    if (!item && is_member) {
+        return svk_in_key(maker->result, key.data, key.length);
+    }
     if (!item) {
-        return is_member ? svk_in_key(maker->result, key.data, key.length)
-                         : svk_in_index(maker->result, index);
+        return svk_in_index(maker->result, index);
     }
     if (is_member ? json_object_setn_new_nocheck(tree, key.data, key.length, item)
                   : json_array_append_new(tree, item)) {
