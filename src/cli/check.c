@@ -1,4 +1,4 @@
-/* savekit check OLD NEW */
+/* savekit check OLD NEW: the schema check, between two exported schemas. */
 #include "cli/input.h"
 #include "contract/changes.h"
 
@@ -7,19 +7,22 @@ static void print_problem(const savekit_result *problem, void *user) {
     puts(problem->message);
 }
 
-outcome run_check(const invocation *call) {
+static outcome report_changes(const svk_contract *before, svk_contract *after) {
     savekit_result result = {0};
     svk_findings findings = {.report = print_problem, .result = &result};
-    json_t *before = input_read_schema(call->env, call->operands[0]);
-    json_t *after = before ? input_read_schema(call->env, call->operands[1]) : NULL;
-    outcome found = OUTCOME_TROUBLE;
-    if (after && svk_compare_descriptions(before, after, &findings)) {
-        found = findings.count ? OUTCOME_FOUND : OUTCOME_FINE;
-    } else if (after) {
-        (void)svk_no_memory(&result);
-        complain(&result, NULL);
+    if (!svk_compare_contracts(before, after, &findings)) {
+        return complain(&result, NULL);
     }
-    json_decref(before);
-    json_decref(after);
+    return findings.count ? OUTCOME_FOUND : OUTCOME_FINE;
+}
+
+outcome run_check(const invocation *call) {
+    svk_contract before = {0};
+    svk_contract after = {0};
+    bool read = input_read_schema(&before, call->env, call->operands[0]) &&
+                input_read_schema(&after, call->env, call->operands[1]);
+    outcome found = read ? report_changes(&before, &after) : OUTCOME_TROUBLE;
+    svk_contract_close(&before);
+    svk_contract_close(&after);
     return found;
 }

@@ -1,11 +1,10 @@
 /* savekit convert IN OUT [--like FILE | --schema FILE] */
+#include "binary/schema.h"
 #include "cli/input.h"
-#include "contract/description.h"
 
 typedef struct conversion {
     input save;
     input pattern; /* The binary save or the schema that lays out the output. */
-    json_t *description;
 } conversion;
 
 static bool write_converted(void *context, const svk_stamp *stamp, svk_sink *sink,
@@ -15,6 +14,21 @@ static bool write_converted(void *context, const svk_stamp *stamp, svk_sink *sin
         return svk_convert_restamped(job->save.env, &job->save.bytes, stamp, sink, result);
     }
     return svk_convert_to_binary(&job->save.bytes, &job->pattern.plan, stamp, sink, result);
+}
+
+/* Gives it the plan that the game's binary saves carry. That has no ranges or references, so a save
+ * that the game would refuse can still be converted. */
+static bool plan_from_schema(input *pattern, savekit_result *result) {
+    svk_contract schema;
+    svk_buffer bytes = {0};
+    bool made =
+        svk_contract_read(&schema, pattern->env, &pattern->bytes, result) &&
+        svk_encode_schema(&schema.model.plan, &bytes, result) &&
+        svk_decode_schema(&pattern->plan, pattern->env, (svk_text){bytes.data, bytes.size}, result);
+    pattern->header.version = schema.model.steps.version;
+    svk_buffer_free(pattern->env, &bytes);
+    svk_contract_close(&schema);
+    return made;
 }
 
 static bool read_pattern(conversion *job, const invocation *call, savekit_result *result) {
@@ -28,13 +42,8 @@ static bool read_pattern(conversion *job, const invocation *call, savekit_result
         }
         return true;
     }
-    if (!input_open(pattern, call->env, call->schema, result)) {
-        return false;
-    }
-    job->description = svk_description_read(call->env, &pattern->bytes, result);
-    const json_t *model = json_object_get(job->description, "save");
-    pattern->header.version = (int)svk_json_integer(model, "version");
-    return model && svk_description_plan(call->env, model, &pattern->plan, result);
+    return input_open(pattern, call->env, call->schema, result) &&
+           plan_from_schema(pattern, result);
 }
 
 static bool versions_agree(conversion *job, savekit_result *result) {
@@ -95,7 +104,6 @@ outcome run_convert(const invocation *call) {
     bool done = convert(&job, call, &subject, &result);
     input_close(&job.save);
     input_close(&job.pattern);
-    json_decref(job.description);
     if (!done) {
         return complain(&result, subject);
     }

@@ -1,7 +1,5 @@
 #include "cli/input.h"
 
-#include "contract/description.h"
-
 #include <errno.h>
 
 static bool spool_failed(savekit_result *result) {
@@ -120,16 +118,18 @@ bool input_may_have_areas(const input *in) {
     return in->header.format != SAVEKIT_BINARY;
 }
 
-json_t *input_read_schema(const svk_env *env, const char *path) {
+bool input_read_schema(svk_contract *schema, const svk_env *env, const char *path) {
     savekit_result result = {0};
     input in;
-    json_t *description =
-        input_open(&in, env, path, &result) ? svk_description_read(env, &in.bytes, &result) : NULL;
+    *schema = (svk_contract){0};
+    bool read =
+        input_open(&in, env, path, &result) && svk_contract_read(schema, env, &in.bytes, &result);
     input_close(&in);
-    if (!description) {
+    if (!read) {
+        svk_contract_close(schema);
         complain(&result, in.name);
     }
-    return description;
+    return read;
 }
 
 bool write_save(const char *path, const svk_header *source, svk_content content,

@@ -3,6 +3,7 @@
 #define CLI_INPUT_H
 
 #include "cli/cli.h"
+#include "contract/contract.h"
 #include "document/convert.h"
 #include "document/document.h"
 #include "slot/paths.h"
@@ -42,8 +43,8 @@ bool input_as_json(input *in, savekit_result *result);
 /* False only if it is known to have none. */
 bool input_may_have_areas(const input *in);
 
-/* The description in an exported schema; or NULL, after a complaint. */
-json_t *input_read_schema(const svk_env *env, const char *path);
+/* Opens the contract in an exported schema. On failure it has complained, and is closed. */
+bool input_read_schema(svk_contract *schema, const svk_env *env, const char *path);
 
 /* Writes to standard output, or else as svk_write_path does. */
 bool write_save(const char *path, const svk_header *source, svk_content content,

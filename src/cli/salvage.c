@@ -107,7 +107,7 @@ static bool find_dangling(salvage_state *state) {
                          "the target of a reference; --schema finds those");
         return true;
     }
-    return references_follow(job->rules, &state->body, note_dangling, state, job->result);
+    return dangling_find(&job->rules->model.plan, &state->body, note_dangling, state, job->result);
 }
 
 static bool copy_range(const svk_source *from, byte_range range, svk_printer *printer) {
@@ -168,7 +168,7 @@ static bool write_salvaged(void *context, const svk_stamp *stamp, svk_sink *sink
 }
 
 /* Adds to the report whether OUT fits the schema. */
-static bool try_against(salvage_state *state, judge *schema) {
+static bool try_against(salvage_state *state, svk_contract *schema) {
     salvage *job = &state->job;
     savekit_result reason = {0};
     svk_source save;
@@ -189,7 +189,7 @@ static bool try_against(salvage_state *state, judge *schema) {
 }
 
 /* `subject` names the file that a failure is about. */
-static bool salvage_file(salvage_state *state, const invocation *call, judge *schema,
+static bool salvage_file(salvage_state *state, const invocation *call, svk_contract *schema,
                          const char **subject) {
     salvage *job = &state->job;
     const char *out = call->operands[1];
@@ -242,19 +242,19 @@ static void close_state(salvage_state *state) {
 }
 
 outcome run_salvage(const invocation *call) {
-    judge schema = {0};
-    if (call->schema && !judge_open(&schema, call->env, call->schema)) {
+    svk_contract schema = {0};
+    if (call->schema && !input_read_schema(&schema, call->env, call->schema)) {
         return OUTCOME_TROUBLE;
     }
     savekit_result result = {0};
     salvage_state state = {
-        .job = {.env = call->env, .result = &result, .rules = call->schema ? &schema.save : NULL}};
+        .job = {.env = call->env, .result = &result, .rules = call->schema ? &schema : NULL}};
     (void)snprintf(state.job.version_key, sizeof state.job.version_key, "%s",
-                   call->schema ? schema.save.model.plan.version_key : "version");
+                   call->schema ? schema.model.plan.version_key : "version");
     const char *subject = NULL;
     bool done = salvage_file(&state, call, call->schema ? &schema : NULL, &subject);
     close_state(&state);
-    judge_close(&schema);
+    svk_contract_close(&schema);
     if (!done) {
         return complain(&result, subject);
     }

@@ -6,14 +6,14 @@
 #ifndef CLI_SALVAGE_H
 #define CLI_SALVAGE_H
 
-#include "cli/references.h"
+#include "cli/dangling.h"
 
 typedef struct salvage {
     const svk_env *env;
     savekit_result *result;
-    svk_text file;          /* SVK_SCAN_PADDING zeros follow it. */
-    const svk_rules *rules; /* From --schema, or NULL. */
-    int given_version;      /* From --version, or 0. */
+    svk_text file;             /* SVK_SCAN_PADDING zeros follow it. */
+    const svk_contract *rules; /* From --schema, or NULL. */
+    int given_version;         /* From --version, or 0. */
 
     svk_header header; /* OUT's. Its version is 0 until it is known. */
     char version_key[SVK_VERSION_KEY_MAX + 1];

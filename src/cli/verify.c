@@ -35,12 +35,12 @@ static bool verify_save(input *in, const char *version_key, savekit_result *resu
 }
 
 /* `schema` may be NULL. */
-static outcome verify_file(const svk_env *env, judge *schema, const char *path) {
+static outcome verify_file(const svk_env *env, svk_contract *schema, const char *path) {
     savekit_result result = {0};
     input in;
     *env->budget = svk_budget_for(env, 0); /* No file is refused for what another one cost. */
     bool opened = input_open(&in, env, path, &result);
-    const char *version_key = schema ? schema->save.model.plan.version_key : NULL;
+    const char *version_key = schema ? schema->model.plan.version_key : NULL;
     bool sound = opened && verify_save(&in, version_key, &result);
     verdict judged = sound && schema ? judge_save(schema, &in.bytes, &result) : VERDICT_FITS;
     input_close(&in);
@@ -57,8 +57,8 @@ static outcome verify_file(const svk_env *env, judge *schema, const char *path) 
 }
 
 outcome run_verify(const invocation *call) {
-    judge schema = {0};
-    if (call->schema && !judge_open(&schema, call->env, call->schema)) {
+    svk_contract schema = {0};
+    if (call->schema && !input_read_schema(&schema, call->env, call->schema)) {
         return OUTCOME_TROUBLE;
     }
     outcome worst = OUTCOME_FINE;
@@ -66,6 +66,6 @@ outcome run_verify(const invocation *call) {
         outcome found = verify_file(call->env, call->schema ? &schema : NULL, call->operands[i]);
         worst = found > worst ? found : worst;
     }
-    judge_close(&schema);
+    svk_contract_close(&schema);
     return worst;
 }

@@ -1,65 +1,81 @@
-/* Comparing two descriptions, and judging each change by what it does to existing saves. */
+/* The schema check: it compares the plans of two contracts, and judges each change by what it does
+ * to existing saves. Which field a key means, which name is which, and what a lacking field gets
+ * are asked of schema/match.h, as a load asks them. */
 #ifndef SVK_CHANGES_H
 #define SVK_CHANGES_H
 
-#include "contract/description.h"
+#include "contract/contract.h"
 #include "contract/findings.h"
 
-/* False without memory. */
-bool svk_compare_descriptions(const json_t *before, const json_t *after, svk_findings *findings);
+/* False without memory, which is then the findings' result. */
+bool svk_compare_contracts(const svk_contract *before, svk_contract *after, svk_findings *findings);
 
 /* ---- Between the parts of the comparison ---- */
 
-/* Where a value is, from the inside out; NULL is the root. Without keys it is any element. */
-typedef struct svk_spot {
-    const struct svk_spot *outer;
+/* The path to a value, from its last step; NULL is the root. With no keys, a step is to any
+ * element. */
+typedef struct svk_change_path {
+    const struct svk_change_path *outer;
     const char *key_before, *key_after;
-} svk_spot;
+} svk_change_path;
 
+/* What is known of a record's ids. */
+typedef struct svk_id_history {
+    const svk_node *partner; /* The first record in the other plan that it was paired with. */
+    bool linked;             /* It is an old record, and references still point at it. */
+} svk_id_history;
+
+/* The plans are walked twice. The first walk reports nothing, and only fills in the histories. */
 typedef struct svk_comparison {
-    const json_t *before, *after; /* Models. */
-    const char *area;             /* The area type, or NULL. */
-    svk_findings *findings;       /* NULL during the first walk, which only fills in the sets. */
-    bool has_history;             /* Saves older than `before` load too, and may lack any key. */
-    bool failed;
-    /* Sets and maps, by label. */
-    json_t *seen;         /* Pairs of types that have been compared. */
-    json_t *linked;       /* Old types that references still point at. */
-    json_t *became, *was; /* The other model's type, for types with ids. */
+    const svk_env *env;
+    const svk_model *before, *after;
+    svk_findings *findings;            /* NULL during the first walk. */
+    svk_id_history *old_ids, *new_ids; /* By a record's identity. */
+    bool has_older_saves; /* Saves older than `before` load too, and may lack any key. */
+    bool failed;          /* For want of memory. */
+    svk_words pairs;      /* The members of all sets: see svk_is_new_pair. */
+    size_t set_count;
+    size_t compared; /* The set of the types that this walk has compared. */
+    svk_arena arena;
 } svk_comparison;
 
-/* A change that needs only a new version. */
-void svk_harmless(svk_comparison *comparison, const svk_spot *place, const char *format, ...)
-    SAVEKIT_PRINTF_(3, 4);
-/* A change that needs a step with code, or else the `remedy`. */
-void svk_breaking(svk_comparison *comparison, const svk_spot *place, const char *remedy,
+/* A change that needs a step with code, or else the `remedy`... */
+void svk_breaking(svk_comparison *c, const svk_change_path *path, const char *remedy,
                   const char *format, ...) SAVEKIT_PRINTF_(4, 5);
+/* ...and one that needs only a new version. */
+#define svk_harmless(c, path, ...) svk_breaking(c, path, NULL, __VA_ARGS__)
 
-/* Adds a pair, either of which may be NULL, to a set. False if it was there. */
-bool svk_is_new_pair(svk_comparison *comparison, json_t *set, const void *a, const void *b);
+/* Adds a pair, either of which may be NULL, to a set. False if it was there. `++c->set_count` is an
+ * empty set. */
+bool svk_is_new_pair(svk_comparison *c, size_t set, const void *a, const void *b);
 /* Whether two types need comparing here. */
-bool svk_needs_comparing(svk_comparison *comparison, const svk_spot *place, const json_t *before,
-                         const json_t *after);
+bool svk_needs_comparing(svk_comparison *c, const svk_change_path *path, const void *before,
+                         const void *after);
 
 /* False if the two are of such different kinds that nothing more can be said about them. */
-bool svk_compare_shapes(svk_comparison *comparison, const svk_spot *place, const json_t *before,
-                        const json_t *after);
+bool svk_compare_values(svk_comparison *c, const svk_change_path *path, const svk_node *before,
+                        const svk_node *after);
 /* `first` is 1 for a map's entries, whose keys the caller compares. */
-void svk_compare_records(svk_comparison *comparison, const svk_spot *place, const json_t *before,
-                         const json_t *after, size_t first);
-/* Notes that an old type's ids are now the new type's. Takes shapes that name them. */
-void svk_pair_ids(svk_comparison *comparison, const svk_spot *place, const json_t *before,
-                  const json_t *after);
-/* Takes two fields whose shapes could be compared. */
-void svk_compare_defaults(svk_comparison *comparison, const svk_spot *place, const json_t *before,
-                          const json_t *after);
+void svk_compare_records(svk_comparison *c, const svk_change_path *path, const svk_node *before,
+                         const svk_node *after, size_t first);
+/* Notes that an old record's ids are now the new one's. */
+void svk_pair_ids(svk_comparison *c, const svk_change_path *path, const svk_node *before,
+                  const svk_node *after);
+/* For two fields whose values could be compared. */
+void svk_compare_defaults(svk_comparison *c, const svk_change_path *path, const svk_field *before,
+                          const svk_field *after);
 
-/* Why a save cannot leave out a value of this new shape, as in "is required"; or NULL. */
-const char *svk_obstacle_to_default(const svk_comparison *comparison, const json_t *shape);
+/* Why a save cannot leave out a value or a field, as in "is required"; or NULL. */
+const char *svk_obstacle_to_default(const svk_node *node);
+const char *svk_obstacle_to_absence(const svk_node *record, size_t field);
+/* Whether it is a game's table, and some field of its rows has `links_out`. */
+bool svk_rows_link_out(const svk_node *table);
 
-/* The current name for one that an enum knows or knew, or NULL. */
-const json_t *svk_current_name(const json_t *type, const json_t *name);
-/* What a scalar's shape says that it is in a save that lacks it; NULL for zero or empty. */
-const json_t *svk_stated_default(const json_t *shape);
+/* The current name that this text means to an enum or a flag set; NULL if none, or no such node. */
+const svk_name *svk_current_name(const svk_env *env, const svk_node *node, svk_text text);
+
+/* Whether a <= b, for numbers of any two nodes. A real counts as its shortest decimal. */
+bool svk_number_at_most(const svk_node *a, svk_scalar value_a, const svk_node *b,
+                        svk_scalar value_b);
 
 #endif

@@ -1,129 +1,115 @@
-/* What a save that lacks a key loads as. */
+/* The schema check of what a save that lacks a key loads as. */
 #include "contract/changes.h"
 
-const json_t *svk_stated_default(const json_t *shape) {
-    const json_t *value = json_object_get(shape, "default");
-    return value ? value : json_object_get(shape, "zero");
+static const char links_out[] = "has new-game values that point to records that old saves may lack";
+
+bool svk_rows_link_out(const svk_node *table) {
+    for (size_t i = 0; table->is_game_table && i < table->element->field_count; i++) {
+        if (table->element->fields[i].links_out) {
+            return true;
+        }
+    }
+    return false;
 }
 
-/* `room` counts the types that may still be entered: a schema from a file may hold itself. */
-static const char *find_obstacle(const svk_comparison *comparison, const json_t *shape,
-                                 size_t room) {
-    if (svk_json_flag(shape, "required")) {
+/* This ends, since it follows only what a plan has laid out in place. */
+const char *svk_obstacle_to_default(const svk_node *node) {
+    if (node->needs_value) {
         return "is required";
     }
-    const json_t *rows = svk_shape_type(comparison->after, json_object_get(shape, "of"));
-    if (svk_json_flag(shape, "links_out") ||
-        (svk_shape_is(shape, "table") && svk_marked_field(rows, "links_out"))) {
-        return "has new-game values that point to records that old saves may lack";
+    if (node->kind == SVK_SEQUENCE && node->length) {
+        return svk_obstacle_to_default(node->element);
     }
-    if (svk_shape_is(shape, "array")) {
-        return find_obstacle(comparison, json_object_get(shape, "of"), room);
-    }
-    if (!svk_shape_is(shape, "record")) {
-        return NULL;
-    }
-    const json_t *type = svk_shape_type(comparison->after, shape);
-    if (svk_marked_field(type, "id")) {
+    if (node->id != SVK_NONE) {
         return "needs an id of its own";
     }
-    const json_t *fields = json_object_get(type, "fields");
-    for (size_t i = 0; i < json_array_size(fields); i++) {
-        if (!room || find_obstacle(comparison, json_array_get(fields, i), room - 1)) {
+    for (size_t i = 0; i < node->field_count; i++) {
+        if (svk_obstacle_to_absence(node, i)) {
             return "has a field that needs a value";
         }
     }
-    return NULL;
+    return svk_rows_link_out(node) ? links_out : NULL;
 }
 
-const char *svk_obstacle_to_default(const svk_comparison *comparison, const json_t *shape) {
-    return find_obstacle(comparison, shape,
-                         json_object_size(json_object_get(comparison->after, "types")));
-}
-
-/* The shape that gives a missing field its value. */
-static const json_t *default_holder(const json_t *shape) {
-    while (svk_shape_is(shape, "array") || svk_json_flag(shape, "present")) {
-        shape = json_object_get(shape, "of");
+const char *svk_obstacle_to_absence(const svk_node *record, size_t field) {
+    if (svk_match_absence(record, field) == SVK_IS_REQUIRED) {
+        return "is required";
     }
-    return shape;
+    const svk_field *lacking = &record->fields[field];
+    return lacking->links_out ? links_out : svk_obstacle_to_default(lacking->node);
 }
 
-static bool same_flags(const json_t *type, const json_t *before, const json_t *after) {
-    for (size_t i = 0; i < json_array_size(before); i++) {
-        const json_t *name = svk_current_name(type, json_array_get(before, i));
-        if (svk_json_position(after, name) == SVK_NONE) {
+/* The node that gives a missing field its value. */
+static const svk_node *default_holder(const svk_model *model, const svk_node *node) {
+    while (node->element && (node->length || node->has_default) &&
+           !svk_holds_itself(&model->plan, node)) {
+        node = node->element;
+    }
+    return node;
+}
+
+static bool same_flags(const svk_env *env, const svk_node *before, const svk_node *after) {
+    for (size_t i = 0; i < before->names->count; i++) {
+        const svk_name *name = &before->names->rows[i];
+        const svk_name *now = svk_current_name(env, after, name->text);
+        if ((before->initial.u & name->value) && !(now && (after->initial.u & now->value))) {
             return false;
         }
     }
-    return json_array_size(before) == json_array_size(after);
+    return svk_count_bits(before->initial.u) == svk_count_bits(after->initial.u);
 }
 
-/* `exact` is for two integers, which may differ by less than a double can tell. */
-static bool same_number(const json_t *before, const json_t *after, bool exact) {
-    /* jansson compares reals in the game's floating-point mode, where a subnormal may equal 0. */
-    if (!json_is_real(before) && json_equal(before, after)) {
-        return true;
+static bool defaults_to_nan(const svk_node *node) {
+    return node->kind == SVK_REAL && svk_real_is_nan(node->initial.u, node->size);
+}
+
+static bool same_default(const svk_env *env, const svk_node *before, const svk_node *after) {
+    if (svk_is_number(before) && svk_is_number(after)) {
+        return (defaults_to_nan(before) && defaults_to_nan(after)) ||
+               (svk_number_at_most(before, before->initial, after, after->initial) &&
+                svk_number_at_most(after, after->initial, before, before->initial));
     }
-    if (exact && !(json_is_real(before) && json_is_real(after))) {
+    if (before->kind != after->kind || !before->length != !after->length) {
         return false;
     }
-    double old_real = svk_json_real_value(before);
-    double new_real = svk_json_real_value(after);
-    return svk_double_at_most(old_real, new_real) && svk_double_at_most(new_real, old_real);
+    if (after->kind == SVK_ENUM && !before->needs_value) {
+        const svk_name *now =
+            svk_current_name(env, after, before->names->rows[before->initial.u].text);
+        return now && !after->needs_value && now->value == after->initial.u;
+    }
+    if (after->kind == SVK_FLAGS) {
+        return same_flags(env, before, after);
+    }
+    if (after->kind == SVK_TEXT) {
+        return strcmp(before->has_default ? before->initial_text : "",
+                      after->has_default ? after->initial_text : "") == 0;
+    }
+    return after->kind != SVK_BOOL || before->initial.u == after->initial.u;
 }
 
-static bool same_default(const svk_comparison *comparison, const json_t *before,
-                         const json_t *after) {
-    const json_t *old_value = svk_stated_default(before);
-    const json_t *new_value = svk_stated_default(after);
-    const json_t *type = svk_shape_type(comparison->after, after);
-    if (svk_shape_is(after, "enum") && old_value) {
-        return json_equal(svk_current_name(type, old_value), new_value);
+void svk_compare_defaults(svk_comparison *c, const svk_change_path *path, const svk_field *before,
+                          const svk_field *after) {
+    if (after->required && !before->required) {
+        svk_breaking(c, path, "let it have a default", "the key is now required");
+    } else if (before->required && !after->required) {
+        svk_harmless(c, path, "the key is no longer required");
     }
-    if (svk_shape_is(before, "flags") && svk_shape_is(after, "flags")) {
-        return same_flags(type, old_value, new_value);
-    }
-    if (json_object_get(before, "bits") && json_object_get(after, "bits")) {
-        bool exact = !svk_shape_is(after, "real") && old_value && new_value;
-        return same_number(old_value, new_value, exact);
-    }
-    if (!svk_shape_is(before, svk_json_text(after, "kind")) ||
-        !json_object_get(before, "length") != !json_object_get(after, "length")) {
-        return false;
-    }
-    if (svk_shape_is(after, "text")) {
-        return strcmp(svk_json_text(before, "default"), svk_json_text(after, "default")) == 0;
-    }
-    return svk_json_flag(before, "default") == svk_json_flag(after, "default");
-}
-
-void svk_compare_defaults(svk_comparison *comparison, const svk_spot *place, const json_t *before,
-                          const json_t *after) {
-    bool was_required = svk_json_flag(before, "required");
-    if (svk_json_flag(after, "required") && !was_required) {
-        svk_breaking(comparison, place, "let it have a default", "the key is now required");
+    if (before->required || after->required) {
         return;
     }
-    if (was_required) {
-        if (!svk_json_flag(after, "required")) {
-            svk_harmless(comparison, place, "the key is no longer required");
-        }
-        return;
-    }
-    const json_t *old_holder = default_holder(before);
-    const json_t *new_holder = default_holder(after);
-    bool stated = json_object_get(old_holder, "default") || json_object_get(new_holder, "default");
-    bool omitted = svk_json_flag(before, "omit_empty");
+    const svk_node *old_holder = default_holder(c->before, before->node);
+    const svk_node *new_holder = default_holder(c->after, after->node);
     /* A default that nobody chose matters only if the game wrote saves without the key. */
-    if ((stated || omitted || comparison->has_history) &&
-        !same_default(comparison, old_holder, new_holder)) {
-        bool can_be_stated = !svk_shape_is(old_holder, "record") && !svk_shape_is(after, "list") &&
-                             !svk_shape_is(after, "blob") && !svk_shape_is(old_holder, "optional");
-        svk_breaking(comparison, place,
+    bool matters = old_holder->has_default || new_holder->has_default || before->omit_empty ||
+                   c->has_older_saves;
+    if (matters && !same_default(c->env, old_holder, new_holder)) {
+        bool is_list = after->node->kind == SVK_SEQUENCE && !after->node->length;
+        bool can_be_stated = old_holder->kind != SVK_RECORD && old_holder->kind != SVK_OPTIONAL &&
+                             !is_list && after->node->kind != SVK_BLOB;
+        svk_breaking(c, path,
                      can_be_stated ? "give it the old one with SAVEKIT_DEFAULT" : "undo that",
                      "the default changed, which alters saves that lack the key");
-    } else if (omitted != svk_json_flag(after, "omit_empty")) {
-        svk_harmless(comparison, place, "SAVEKIT_OMIT_EMPTY is %s", omitted ? "gone" : "new");
+    } else if (before->omit_empty != after->omit_empty) {
+        svk_harmless(c, path, "SAVEKIT_OMIT_EMPTY is %s", before->omit_empty ? "gone" : "new");
     }
 }

@@ -1,4 +1,5 @@
-/* What the two checks share. */
+/* What savekit_check_schema and savekit_check_saves share: each reports every problem that it
+ * finds, and leaves the gravest in its result. */
 #ifndef SVK_FINDINGS_H
 #define SVK_FINDINGS_H
 

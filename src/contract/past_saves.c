@@ -1,6 +1,5 @@
 /* Loading every save in a folder, with every area, into nowhere. */
 #include "contract/findings.h"
-#include "document/job.h"
 #include "slot/paths.h"
 #include "state/area_set.h"
 
@@ -36,15 +35,12 @@ static int order_past_saves(const void *a, const void *b) {
 }
 
 static void rehearse_area(svk_rehearsal *rehearsal, const svk_area *area) {
-    savekit *owner = rehearsal->kit->next_area;
-    while (owner && strcmp(owner->model.area_type, area->type) != 0) {
-        owner = owner->next_area;
-    }
+    svk_model *model = svk_model_of_area_type(&rehearsal->kit->model, area->type);
     savekit_result problem = {0};
     svk_source source = svk_memory_source(area->bytes, area->size);
-    if (!owner) {
+    if (!model) {
         svk_set_failure(&problem, SAVEKIT_INVALID, "the kit has no area type \"%s\"", area->type);
-    } else if (svk_document_rehearse(&owner->model, &source, NULL, NULL, &problem)) {
+    } else if (svk_document_rehearse(model, &source, NULL, NULL, &problem)) {
         return;
     }
     char subject[sizeof problem.message];

@@ -447,7 +447,7 @@ static bool forbid_null_keys(svk_compiler *c) {
     for (size_t i = 0; i < svk_plan_size(c->plan); i++) {
         const svk_node *map = svk_plan_node(c->plan, i);
         svk_node *entry = map->is_map && map->element->field_count ? map->element : NULL;
-        const svk_node *key = entry ? entry->fields[0].node : NULL;
+        svk_node *key = entry ? entry->fields[0].node : NULL;
         if (!key || !svk_is_nullable_pointer(key) || key->element->kind != SVK_TEXT) {
             continue;
         }
@@ -456,6 +456,7 @@ static bool forbid_null_keys(svk_compiler *c) {
             return false;
         }
         entry->fields[0].node = key->element;
+        key->has_default = true; /* Elsewhere a save that lacks it gets "", as in release 1.0. */
     }
     return true;
 }

@@ -1,5 +1,6 @@
 /* A memory layout for a plan that no game's structs stand behind. Short arrays are inline, and all
- * else that varies in size is on the heap, so a forged schema cannot make one struct very large. */
+ * else that varies in size is on the heap, so a forged schema cannot make one struct very large.
+ * An imported plan has every array inline, as the game does, so that they get the same defaults. */
 #include "base/result.h"
 #include "schema/plan.h"
 
@@ -32,41 +33,47 @@ static bool lay_out_scalar(svk_node *node, savekit_result *result) {
     if (size != 4 && size != 8 && (node->kind == SVK_REAL || (size != 1 && size != 2))) {
         return svk_fail(result, SAVEKIT_DAMAGED, "a number has an impossible width");
     }
-    svk_set_natural_bounds(node);
+    if (!node->ranged) {
+        svk_set_natural_bounds(node);
+    }
     return true;
 }
 
-static bool lay_out_record(const svk_plan *plan, svk_node *record, unsigned depth,
-                           savekit_result *result) {
-    if (record->size) {
+/* For a record or an inline array, whose size depends on those of its parts. */
+static bool lay_out_parts(const svk_plan *plan, svk_node *node, unsigned depth,
+                          savekit_result *result) {
+    if (node->size) {
         return true;
     }
     if (depth > plan->env->limits.depth) {
         return svk_fail(result, SAVEKIT_DAMAGED, "a struct holds itself, or is nested too deeply");
     }
-    size_t size = 0;
+    if (node->element && !lay_out_parts(plan, node->element, depth + 1, result)) {
+        return false;
+    }
+    uint64_t most = plan->imported ? INT32_MAX : MOST_RECORD_BYTES;
+    uint64_t size = node->element ? (uint64_t)node->length * node->element->size : 0;
     size_t variant_values = 0;
-    for (size_t i = 0; i < record->field_count; i++) {
-        svk_field *field = &record->fields[i];
-        if (field->node->kind == SVK_RECORD &&
-            !lay_out_record(plan, field->node, depth + 1, result)) {
+    for (size_t i = 0; i < node->field_count && size <= most; i++) {
+        svk_field *field = &node->fields[i];
+        if (!lay_out_parts(plan, field->node, depth + 1, result)) {
             return false;
         }
-        field->offset = align_up(size, svk_min(field->node->size, 8));
-        size = field->offset + field->node->size;
+        field->offset = align_up((size_t)size, svk_min(field->node->size, 8));
+        size = (uint64_t)field->offset + field->node->size;
         variant_values += field->when_count;
-        record->holds |= field->node->holds;
-        if (size > MOST_RECORD_BYTES || variant_values > MOST_VARIANT_VALUES) {
-            return svk_fail(result, SAVEKIT_DAMAGED, "a struct has too many members");
-        }
+        node->holds |= field->node->holds;
     }
-    record->size = align_up(svk_max(size, 1), 8);
+    if (size > most || variant_values > MOST_VARIANT_VALUES) {
+        return svk_fail(result, SAVEKIT_DAMAGED, "a struct has too many members");
+    }
+    node->size = align_up(svk_max((size_t)size, 1), 8);
     return true;
 }
 
 bool svk_plan_lay_out(svk_plan *plan, savekit_result *result) {
     size_t count = svk_plan_size(plan);
-    plan->foreign = true;
+    plan->foreign = !plan->imported;
     for (size_t i = 0; i < count; i++) {
         svk_node *node = svk_plan_node(plan, i);
         if (svk_is_scalar(node) && !lay_out_scalar(node, result)) {
@@ -75,10 +82,12 @@ bool svk_plan_lay_out(svk_plan *plan, savekit_result *result) {
     }
     for (size_t i = 0; i < count; i++) {
         svk_node *node = svk_plan_node(plan, i);
-        node->held.capacity = node->kind == SVK_TEXT ? node->held.capacity : node->length;
-        if (svk_is_short_array(node)) {
+        node->held.capacity = node->length ? node->length : node->held.capacity;
+        if (svk_is_short_array(node) ||
+            (plan->imported && node->kind == SVK_SEQUENCE && node->length)) {
             svk_hold_sequence(node, &svk_inline_array);
-            node->size = align_up(node->length * node->element->size, 8);
+        } else if (node->kind == SVK_REF) {
+            node->size = 8;
         } else if (node->kind == SVK_SEQUENCE || node->kind == SVK_BLOB) {
             lay_out_counted(node);
         } else if (node->kind == SVK_TEXT && node->held.capacity) {
@@ -86,7 +95,8 @@ bool svk_plan_lay_out(svk_plan *plan, savekit_result *result) {
             node->size = align_up(node->held.capacity, 8);
         } else if (!svk_is_scalar(node) && node->kind != SVK_RECORD) {
             if (node->kind == SVK_OPTIONAL) {
-                svk_hold_optional(node, &svk_owning_pointer);
+                svk_hold_optional(node, node->element->kind == SVK_REF ? &svk_nullable_pointer
+                                                                       : &svk_owning_pointer);
             } else if (node->kind != SVK_AREAS) {
                 svk_hold_text(node, &svk_owned_text);
             }
@@ -95,8 +105,7 @@ bool svk_plan_lay_out(svk_plan *plan, savekit_result *result) {
         }
     }
     for (size_t i = 0; i < count; i++) {
-        svk_node *node = svk_plan_node(plan, i);
-        if (node->kind == SVK_RECORD && !lay_out_record(plan, node, 0, result)) {
+        if (!lay_out_parts(plan, svk_plan_node(plan, i), 0, result)) {
             return false;
         }
     }

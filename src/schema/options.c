@@ -68,12 +68,7 @@ static const char *compile_range(const savekit_field *row, svk_node *leaf) {
         (high && !scalar_option(leaf, high, &leaf->high))) {
         return "a bound of the range does not fit the member's type";
     }
-    if (leaf->kind == SVK_REAL) {
-        svk_rank_bounds(leaf);
-    }
-    svk_store_bits(leaf->bounds_in_memory[0], leaf->size, leaf->low.u);
-    svk_store_bits(leaf->bounds_in_memory[1], leaf->size, leaf->high.u);
-    return at_most(leaf, leaf->low, leaf->high) ? NULL : "the range is empty";
+    return svk_finish_range(leaf) ? NULL : "the range is empty";
 }
 
 static bool allows(const svk_node *leaf, svk_scalar value) {

@@ -58,6 +58,7 @@ void svk_plan_free(svk_plan *plan) {
     }
     for (size_t i = 0; i < svk_plan_size(plan); i++) {
         svk_words_free(env, &svk_plan_node(plan, i)->keys);
+        svk_words_free(env, &svk_plan_node(plan, i)->row_ids);
     }
     for (svk_names *names = plan->names; names; names = names->next) {
         svk_words_free(env, &names->by_text);
@@ -100,7 +101,13 @@ void svk_set_natural_bounds(svk_node *node) {
     }
 }
 
-void svk_rank_bounds(svk_node *node) {
+bool svk_finish_range(svk_node *node) {
+    svk_store_bits(node->bounds_in_memory[0], node->size, node->low.u);
+    svk_store_bits(node->bounds_in_memory[1], node->size, node->high.u);
+    if (node->kind != SVK_REAL) {
+        return node->kind == SVK_INT ? node->low.i <= node->high.i : node->low.u <= node->high.u;
+    }
     node->low_rank = (uint64_t)svk_real_rank(node->low.u, node->size);
     node->rank_span = (uint64_t)svk_real_rank(node->high.u, node->size) - node->low_rank;
+    return svk_real_at_most(node->low.u, node->high.u, node->size);
 }

@@ -76,6 +76,9 @@ typedef struct svk_field {
     svk_node *node;
     size_t offset;
     bool required, summary, omit_empty;
+    /* Only in an imported plan: in a row of a game's table, the new game's value may point to
+     * records outside the tables, which a save that lacks the value may lack too. */
+    bool links_out;
     const uint64_t *when; /* The tag's values under which it exists; none for always. */
     size_t when_count;
     svk_name *former; /* Its former keys. */
@@ -135,6 +138,10 @@ struct svk_node {
     svk_words keys;               /* A record's current, former and dropped keys... */
     size_t *key_fields;           /* ...and for each its first field, or SVK_NONE if dropped. */
     svk_text *dropped_quoted;     /* As svk_field's `quoted`. */
+
+    /* Only in an imported plan: the ids, spelled as text, of the new game's rows in this table or,
+     * for a record, in all the tables that hold it. */
+    svk_words row_ids;
 };
 
 typedef struct svk_plan {
@@ -148,6 +155,9 @@ typedef struct svk_plan {
     bool has_former_names;
     /* From a file, not from a game: nothing has a range or a default. */
     bool foreign;
+    /* From an exported schema. It stands for a game, but knows only the ids of a new game's rows,
+     * and not in which version a former key or name ended. */
+    bool imported;
 } svk_plan;
 
 /* Checks a game's tables. On failure too, the plan must be freed. */
@@ -177,8 +187,8 @@ void svk_hold_optional(svk_node *node, const svk_optional_holder *holder);
 /* Sets `low` and `high` to all that a number of the node's kind and size can hold. */
 void svk_set_natural_bounds(svk_node *node);
 
-/* Sets a REAL's `low_rank` and `rank_span` from its `low` and `high`. */
-void svk_rank_bounds(svk_node *node);
+/* Works out the quick forms of a number's `low` and `high`. False if the range is empty. */
+bool svk_finish_range(svk_node *node);
 
 /* Builds the look-ups and checks the rules that every plan obeys; a fault gets `status`. */
 bool svk_plan_finish(svk_plan *plan, savekit_status status, savekit_result *result);
@@ -191,9 +201,10 @@ bool svk_plan_check_placement(svk_plan *plan, savekit_result *result);
  * `root` and `version_key`, and on each node only what a file says:
  *   INT, UINT, REAL: size.      ENUM, FLAGS: names, with their texts.
  *   SEQUENCE: element, is_map, and length if that is fixed.      OPTIONAL: element.
- *   TEXT: held.capacity, with its NUL, if it is known to have one.
  *   RECORD: is_tuple, tag, id, and fields with key, node, summary, omit_empty and when.
- * An enum's values, in `when` too, are the positions of its names. REF and PROXY do not occur. */
+ * An enum's values, in `when` too, are the positions of its names. REF and PROXY do not occur.
+ * An imported plan also has all else that is saved: ranges, defaults, former keys and names, the
+ * `held.capacity` of text (with its NUL) and of lists, and REFs, each within an OPTIONAL. */
 bool svk_plan_lay_out(svk_plan *plan, savekit_result *result);
 
 /* ---- Look-ups. Those that give a position give SVK_NONE for none. ---- */

@@ -191,6 +191,13 @@ static bool note_if_moving(const id_walk *walk, const id_lookup *lookup, const c
     return true;
 }
 
+bool svk_is_listed_row(const svk_env *env, const svk_node *record, svk_text id) {
+    const svk_node *node = record->fields[record->id].node;
+    svk_excerpt excerpt;
+    id = node->kind == SVK_TEXT ? id : svk_text_of(svk_spell_key(env, &excerpt, node, id.data));
+    return svk_words_find(env, &record->row_ids, id) != SVK_NONE;
+}
+
 static bool link_waiting(id_walk *walk, size_t count) {
     svk_pass *pass = walk->pass;
     const id_lookup *end = walk->queue + count;
@@ -209,7 +216,8 @@ static bool link_waiting(id_walk *walk, size_t count) {
     }
     for (const id_lookup *lookup = walk->queue; lookup < end; lookup++) {
         const char *target = find_record(set_of(pass, lookup->record), lookup, &probe);
-        if (!target && !pass->mode.relaxed) {
+        if (!target && !pass->mode.relaxed &&
+            !svk_is_listed_row(pass->env, lookup->record, lookup->id)) {
             return refuse_id(walk, lookup);
         }
         svk_bind(lookup->reference, lookup->at, target);

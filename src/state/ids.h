@@ -30,6 +30,10 @@ SVK_INLINE bool svk_get_optional(svk_pass *pass, const svk_node *node, const cha
            svk_charge_block(pass, node->held.stride);
 }
 
+/* Whether an imported plan lists a row of a game's table with this id, given as by svk_key_bytes.
+ * The game has such a row whatever the save has, so a reference to it cannot dangle. */
+bool svk_is_listed_row(const svk_env *env, const svk_node *record, svk_text id);
+
 /* Staged bytes, and where the commit will put them. */
 typedef struct svk_relocation {
     const char *from;

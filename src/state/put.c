@@ -23,6 +23,9 @@ bool svk_fill_field(svk_pass *pass, const svk_node *record, size_t field, char *
     /* A writer left an empty value out on purpose, whatever a new game has. */
     bool is_fresh = record->is_table_row && field != record->id &&
                     svk_match_absence(record, field) != SVK_STAYS_EMPTY;
+    if (is_fresh && pass->plan->imported) {
+        return true; /* The game has a value for it, which its schema does not give. */
+    }
     const svk_value *fresh = is_fresh ? svk_new_game_value(pass, record, field, at) : NULL;
     if (!fresh) {
         return svk_default_field(pass, record, field, at);

@@ -14,6 +14,15 @@ REALM_SCHEMA = SAVES / "realm/realm.schema"
 STRANGE: tuple[Any, ...] = (
     None, True, -1, 0, 7, 100, 70000, 2.75, "NaN", "", "junk", "cross", "lamp", "x" * 12,
     "AAAA", [], [1], [0] * 5, ["hasted"], {}, {"rank": 5, "mana": []})
+ID = {"key": "id", "kind": "int", "bits": 32, "required": True, "id": True}
+
+
+def record(name: str) -> dict[str, Any]:
+    return {"kind": "record", "type": name}
+
+
+def reference(key: str, name: str) -> dict[str, Any]:
+    return {"key": key, "kind": "optional", "of": {"kind": "reference", "type": name}}
 
 
 def places(value: Any, path: tuple[Any, ...] = ()) -> Iterator[tuple[Any, ...]]:
@@ -107,6 +116,38 @@ class VerifySchema(CommandTest):
         verify(0, about=8, mood="angry")
         self.assertIn(b'about: no Page has the id "8"', verify(1, about=8, day=1, mood="calm"))
         self.assertIn(b'about: no Page has the id "8"', verify(1, about=8))
+
+    def verify_by(self, types: Any, save: Any, status: int) -> bytes:
+        """Against a schema with these types, whose root is Game."""
+        model = {"version": 1, "version_key": "version", "types": types,
+                 "root": {"kind": "record", "type": "Game"}}
+        schema = self.write("schema", {"x-savekit": {"format": 1, "save": model}})
+        return self.call("verify", self.write("a", save), "--schema", schema, status=status).stderr
+
+    def test_a_games_table_has_its_rows_whatever_the_save_has(self) -> None:
+        types = {
+            "Game": {"fields": [
+                {"key": "doors", "kind": "table", "rows": ["1", "2"], "of": record("Door")},
+                reference("last", "Door")]},
+            "Door": {"fields": [ID, {"key": "shut", "kind": "bool", "required": True}]}}
+        self.verify_by(types, {"doors": [{"id": 1}], "last": 2}, 0)
+        self.assertIn(b'last: no Door has the id "3"', self.verify_by(types, {"last": 3}, 1))
+        self.assertIn(b'doors[1].id: in the game\'s table no Door has the id "3"',
+                      self.verify_by(types, {"doors": [{"id": 1}, {"id": 3}]}, 1))
+
+    def test_a_struct_shares_its_ids_with_its_copy_for_maps(self) -> None:
+        name = {"key": "name", "kind": "text"}
+        types: Any = {
+            "Game": {"fields": [{"key": "host", **record("Guest")},
+                                {"key": "guests", "kind": "map", "of": record("Guest_2")},
+                                reference("favourite", "Guest")]},
+            "Guest": {"fields": [{"key": "name", "kind": "optional", "of": name}, ID]},
+            "Guest_2": {"fields": [name, ID], "copy_of": record("Guest")}}
+        save = {"host": {"name": None, "id": 1}, "guests": {"Ann": {"id": 2}}, "favourite": 2}
+        self.verify_by(types, save, 0)
+        self.assertIn(b'has the id "2"', self.verify_by(types, changed(save, ("host", "id"), 2), 1))
+        types["Guest_2"]["fields"] = [name]
+        self.assertIn(b"a copy of a struct differs", self.verify_by(types, save, 2))
 
     def test_a_floats_bound_is_a_float(self) -> None:
         # The float nearest to 2.7 is above the double nearest to it.

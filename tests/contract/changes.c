@@ -1,5 +1,5 @@
 /* What the schema check says about each kind of change. */
-#include "contract.h"
+#include "schema_check.h"
 
 #include "support/random.h"
 
@@ -74,6 +74,10 @@ TABLE(Clamped, SAVEKIT_FIELD(a, SAVEKIT_RANGE(0, 100), SAVEKIT_CLAMP))
 TABLE(Five, SAVEKIT_FIELD(a, SAVEKIT_DEFAULT(5)))
 TABLE(Four, SAVEKIT_ARRAY(four, AS_A))
 TABLE(Eight, SAVEKIT_ARRAY(eight, AS_A))
+TABLE(NeedsFour, SAVEKIT_ARRAY(four, AS_A, SAVEKIT_REQUIRED))
+TABLE(NeedsEight, SAVEKIT_ARRAY(eight, AS_A, SAVEKIT_REQUIRED))
+TABLE(PositiveFour, SAVEKIT_ARRAY(four, AS_A, SAVEKIT_MIN(1)))
+TABLE(PositiveEight, SAVEKIT_ARRAY(eight, AS_A, SAVEKIT_MIN(1)))
 TABLE(UpToFour, SAVEKIT_LIST(four, count, AS_A))
 TABLE(UpToEight, SAVEKIT_LIST(eight, count, AS_A))
 TABLE(Brief, SAVEKIT_FIELD(brief, AS_A))
@@ -119,6 +123,18 @@ static SAVEKIT_STRUCT(Stage)
 SAVEKIT_END
 static SAVEKIT_STRUCT(OwnedStage)
     SAVEKIT_TABLE_OF(rows, count, OwnedRow), SAVEKIT_FIELD_OF(hero, Thing),
+SAVEKIT_END
+
+typedef struct { char *name; int32_t id; } Guest;
+typedef struct { Guest host, *guests, *favourite; size_t count; } Party;
+typedef Party SoloParty;
+static SAVEKIT_STRUCT(Guest) SAVEKIT_FIELD(name), SAVEKIT_FIELD(id, SAVEKIT_ID), SAVEKIT_END
+static SAVEKIT_STRUCT(Party)
+    SAVEKIT_FIELD_OF(host, Guest), SAVEKIT_MAP_OF(guests, count, Guest),
+    SAVEKIT_REF(favourite, Guest),
+SAVEKIT_END
+static SAVEKIT_STRUCT(SoloParty)
+    SAVEKIT_FIELD_OF(host, Guest), SAVEKIT_DROPPED("guests"), SAVEKIT_REF(favourite, Guest),
 SAVEKIT_END
 
 TABLE(WithAreas, SAVEKIT_AREAS(areas))
@@ -181,6 +197,7 @@ void each_change_gets_its_verdict(void **state) {
         {T(Coloured), T(ColoursRenumbered), NOTHING},
         {T(Nested), T(Nested), NOTHING},
         {T(Both), T(Twins), NOTHING},
+        {T(Party), T(Party), NOTHING},
         {T(A), T(AB), VERSION,
          "b: the field is new; this is harmless, and needs only version 2 with a NULL step from 1"},
         {T(A), T(BWasA), VERSION, "a: the key is now \"b\""},
@@ -190,6 +207,7 @@ void each_change_gets_its_verdict(void **state) {
         {T(Small), T(Single), VERSION, "a: the type widened from int16 to float"},
         {T(SingleTenth), T(RealTenth), VERSION, "a: the type widened from float to double"},
         {T(Four), T(Eight), VERSION, "a: the length grew from 4 to 8"},
+        {T(NeedsFour), T(NeedsEight), VERSION, "a: the length grew from 4 to 8"},
         {T(Four), T(UpToFour), VERSION, "a: the length was fixed"},
         {T(Brief), T(Lengthy), VERSION, "a: the capacity grew from 3 to 7"},
         {T(Brief), T(Text), VERSION, "a: it may now be null"},
@@ -216,6 +234,7 @@ void each_change_gets_its_verdict(void **state) {
         {T(Five), T(A), CODE, "a: the default changed"},
         {T(UpToEight), T(UpToFour), CODE, "a: the capacity was cut from 8 to 4; raise it again"},
         {T(Eight), T(Four), CODE, "a: the length was cut from 8 to 4"},
+        {T(PositiveFour), T(PositiveEight), CODE, "the length grew, but each element is required"},
         {T(UpToFour), T(Eight), CODE, "a: the length varied"},
         {T(Nested), T(SmallNested), CODE, "nest: the capacity was cut from unlimited to 255"},
         {T(Text), T(Lengthy), CODE, "a: it can no longer be null"},
@@ -227,6 +246,7 @@ void each_change_gets_its_verdict(void **state) {
         {T(Twins), T(Both), CODE, "their ids may clash"},
         {T(Linked), T(LinkedTwins), CODE, "references to it may dangle"},
         {T(Linked), T(LinkedDropped), CODE, "others: the key is dropped, but references"},
+        {T(Party), T(SoloParty), CODE, "guests: the key is dropped, but references"},
     };
     static const char *const steps[] = {"", "N", "C"};
     for (size_t i = 0; i < COUNT_OF(changes); i++) {
@@ -275,6 +295,50 @@ void older_saves_keep_their_keys(void **state) {
     expect(*state, open_kit(T(Coloured), "N"), open_kit(T(ColoursRenumbered), "NN"),
            "colour: the default changed");
     expect(*state, open_kit(T(Brief), "N"), open_kit(T(Text), "NN"), "a: the default changed");
+}
+
+/* Release 1.0 had one type for such a struct, whose string was never null. */
+void a_struct_that_is_also_in_a_map_is_no_change(void **state) {
+    static const char exported[] =
+        "{\"x-savekit\": {\"format\": 1, \"areas\": {}, \"save\": {"
+        "\"version\": 2, \"version_key\": \"version\", \"steps\": [{\"from\": 1}],"
+        "\"root\": {\"kind\": \"record\", \"type\": \"Party\"},"
+        "\"types\": {\"Party\": {\"fields\": ["
+        "{\"key\": \"host\", \"kind\": \"record\", \"type\": \"Guest\"},"
+        "{\"key\": \"guests\", \"kind\": \"map\","
+        " \"of\": {\"kind\": \"record\", \"type\": \"Guest\"}},"
+        "{\"key\": \"favourite\", \"kind\": \"optional\","
+        " \"of\": {\"kind\": \"reference\", \"type\": \"Guest\"}}]},"
+        "\"Guest\": {\"fields\": [{\"key\": \"name\", \"kind\": \"text\"},"
+        "{\"key\": \"id\", \"kind\": \"int\", \"bits\": 32, \"required\": true, \"id\": true}"
+        "]}}}}}";
+    savekit_result result;
+    savekit *kit = open_kit(T(Party), "N");
+    char *path = must_format("%s/schema.json", (char *)*state);
+    assert_true(write_file(*state, "schema.json", exported, strlen(exported)));
+    assert_ok(savekit_check_schema(kit, path, NULL, NULL, &result), &result);
+
+    static const char save[] = "{\"version\": 1, \"host\": {\"id\": 1}}";
+    Party party = {0};
+    assert_ok(savekit_decode(kit, save, strlen(save), SAVEKIT_INTO(Party, &party), &result),
+              &result);
+    assert_non_null(party.host.name);
+    assert_string_equal(party.host.name, "");
+    savekit_release(kit, SAVEKIT_INTO(Party, &party));
+    free(path);
+    savekit_close(kit);
+}
+
+void a_required_array_may_grow(void **state) {
+    (void)state;
+    static const char save[] = "{\"version\": 1, \"a\": [1, 2, 3, 4]}";
+    savekit_result result;
+    savekit *kit = open_kit(T(NeedsEight), "N");
+    NeedsEight loaded = {0};
+    assert_ok(savekit_decode(kit, save, strlen(save), SAVEKIT_INTO(NeedsEight, &loaded), &result),
+              &result);
+    assert_int_equal(loaded.eight[3], 4);
+    savekit_close(kit);
 }
 
 static savekit *with_area(const char *root_steps, table *type, const char *steps) {

@@ -1,5 +1,5 @@
 /* The exported file itself, and trouble in reading or writing it. */
-#include "contract.h"
+#include "schema_check.h"
 
 #include "fixtures/world.h"
 #include "support/random.h"
@@ -46,7 +46,7 @@ void bad_schema_files_are_refused(void **state) {
                       &result);
     }
 
-    /* Any one word of the description spoiled: the check may say anything, but must end. */
+    /* Any one word of the contract spoiled: the check may say anything, but must end. */
     free(export_to(kit, *state));
     savekit_bytes text = read_file(*state, "schema.json");
     size_t span = (size_t)(strstr(text.data, "\"properties\"") - text.data);

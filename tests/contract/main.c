@@ -1,4 +1,4 @@
-#include "contract.h"
+#include "schema_check.h"
 
 void transcribe(const savekit_result *problem, void *user) {
     transcript *so_far = user;
@@ -22,6 +22,8 @@ int main(void) {
         IN_FOLDER(a_list_step_covers_only_its_list),
         IN_FOLDER(migrations_must_stay_whole),
         IN_FOLDER(older_saves_keep_their_keys),
+        IN_FOLDER(a_required_array_may_grow),
+        IN_FOLDER(a_struct_that_is_also_in_a_map_is_no_change),
         IN_FOLDER(area_types_have_their_own_versions),
         IN_FOLDER(rows_of_a_games_table_must_stay),
         IN_FOLDER(an_export_is_stable_and_passes),

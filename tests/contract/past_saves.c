@@ -1,5 +1,5 @@
 /* Loading a folder of old saves. */
-#include "contract.h"
+#include "schema_check.h"
 
 #include "fixtures/world.h"
 

@@ -1,6 +1,6 @@
 /* Whenever the check passes a random change, random old saves load with the same values. */
-#include "contract.h"
 #include "release.h"
+#include "schema_check.h"
 
 #include "support/trees.h"
 #include "text/syntax.h"

@@ -1,8 +1,9 @@
 /* Binary -> JSON -> binary, laid out like the original and from the exported schema. */
-#include "contract.h"
 #include "release.h"
+#include "schema_check.h"
 
-#include "contract/description.h"
+#include "binary/schema.h"
+#include "contract/contract.h"
 #include "document/convert.h"
 #include "fixtures/world.h"
 #include "json/envelope.h"
@@ -22,15 +23,18 @@ static svk_buffer there_and_back(savekit *kit, savekit_bytes save, bool by_schem
     savekit_result result = {0};
     svk_source original = svk_memory_source(save.data, save.size);
     svk_plan plan;
-    json_t *description = NULL;
     if (by_schema) {
         svk_memory_sink schema = svk_memory_sink_make(env);
         assert_done(svk_schema_write(kit, &schema.sink, &result), &result);
         svk_source source = svk_memory_source(schema.buffer.data, schema.buffer.size);
-        description = svk_description_read(env, &source, &result);
-        assert_done(description && svk_description_plan(env, json_object_get(description, "save"),
-                                                        &plan, &result),
+        svk_contract contract;
+        svk_buffer bytes = {0};
+        assert_done(svk_contract_read(&contract, env, &source, &result) &&
+                        svk_encode_schema(&contract.model.plan, &bytes, &result) &&
+                        svk_decode_schema(&plan, env, (svk_text){bytes.data, bytes.size}, &result),
                     &result);
+        svk_buffer_free(env, &bytes);
+        svk_contract_close(&contract);
         svk_buffer_free(env, &schema.buffer);
     } else {
         assert_done(svk_convert_read_plan(env, &original, &plan, &result), &result);
@@ -49,7 +53,6 @@ static svk_buffer there_and_back(savekit *kit, savekit_bytes save, bool by_schem
     svk_buffer_free(env, &first);
     svk_buffer_free(env, &second);
     svk_plan_free(&plan);
-    json_decref(description);
     return again.buffer;
 }
 

@@ -1,6 +1,6 @@
 /* The tests of the schema check and of conversion. Each gets an empty folder as its state. */
-#ifndef CONTRACT_H
-#define CONTRACT_H
+#ifndef SCHEMA_CHECK_H
+#define SCHEMA_CHECK_H
 
 #include "support/checks.h"
 #include "support/files.h"
@@ -20,6 +20,8 @@ void each_change_gets_its_verdict(void **state);
 void a_list_step_covers_only_its_list(void **state);
 void migrations_must_stay_whole(void **state);
 void older_saves_keep_their_keys(void **state);
+void a_required_array_may_grow(void **state);
+void a_struct_that_is_also_in_a_map_is_no_change(void **state);
 void area_types_have_their_own_versions(void **state);
 void rows_of_a_games_table_must_stay(void **state);
 

@@ -1,0 +1,64 @@
+/* A contract: all that decides which saves a kit loads, and nothing of the layout of the game's
+ * structs. An exported schema has it as JSON, under the keyword "x-savekit", whose keys
+ * docs/schema-check.md lists. Only export.c and import.c know those keys: all else works on the
+ * models that an import gives.
+ *
+ * The library's own readers take such a model, and accept and refuse what the game's load would. It
+ * lacks only the game's code: a proxy is its stand-in, a step fails if run, and there is no
+ * validator. Failures are left as bare reasons. */
+#ifndef SVK_CONTRACT_H
+#define SVK_CONTRACT_H
+
+#include "base/result.h"
+#include "kit/kit.h"
+
+#define SVK_CONTRACT_KEY "x-savekit"
+#define SVK_CONTRACT_FORMAT 1
+
+/* All zeros is closed. */
+typedef struct svk_contract {
+    svk_model model;       /* The save's. Its `next_area` leads through `area_types`. */
+    svk_model *area_types; /* One block. */
+    json_t *json;          /* The models' texts lie in it. */
+} svk_contract;
+
+/* ---- Opening one. On failure too, it must be closed. `env` must outlive it. ---- */
+
+/* From an exported schema. */
+bool svk_contract_read(svk_contract *contract, const svk_env *env, const svk_source *source,
+                       savekit_result *result);
+/* From a kit, by way of the JSON, so that it is just as a file would give it. */
+bool svk_contract_of_kit(svk_contract *contract, savekit *kit, savekit_result *result);
+/* From the keyword's value, which may be NULL, and to which it takes a reference. */
+bool svk_contract_import(svk_contract *contract, const svk_env *env, json_t *json,
+                         savekit_result *result);
+void svk_contract_close(svk_contract *contract);
+
+/* `env` with the default limits: a game's own are for its saves, and may be too tight here. */
+svk_env svk_env_for_schemas(const svk_env *env);
+
+/* ---- Writing one ---- */
+
+/* The JSON Schema of the contract's saves, with the contract in it. NULL without memory. */
+json_t *svk_json_schema(const svk_contract *contract);
+bool svk_schema_write(savekit *kit, svk_sink *sink, savekit_result *result);
+
+/* ---- What those share ---- */
+
+/* The contract's word for a node's kind, such as "uint" or "map". */
+const char *svk_kind_word(const svk_node *node);
+
+/* Whether a container holds itself with no struct in between. A contract then has it as a type. */
+bool svk_holds_itself(const svk_plan *plan, const svk_node *node);
+
+/* A scalar as a JSON save spells it, but with quotes only beyond INT64_MAX. */
+json_t *svk_scalar_json(const svk_env *env, const svk_node *node, svk_scalar value);
+
+/* These build a tree. They take over `value` and return it or, if it or its holder is NULL, set
+ * `*failed` and return NULL; so one check at the end will do. The last adds to the array under a
+ * key, which it makes on first use. */
+json_t *svk_json_put(bool *failed, json_t *object, const char *key, json_t *value);
+json_t *svk_json_push(bool *failed, json_t *array, json_t *value);
+json_t *svk_json_add(bool *failed, json_t *object, const char *key, json_t *value);
+
+#endif
