@@ -11,6 +11,16 @@ bool area_is_content(svk_text key, svk_value_kind kind) {
            (kind == SVK_VALUE_TEXT && svk_text_is(key, AREA_BINARY_KEY));
 }
 
+svk_value *area_content(const svk_value *object) {
+    for (size_t i = 0; object->count == 2 && i < 2; i++) {
+        if (area_is_content(svk_key_at(object, i), svk_member_at(object, i)->kind) &&
+            area_is_type(svk_key_at(object, 1 - i), svk_member_at(object, 1 - i)->kind)) {
+            return svk_member_at(object, i);
+        }
+    }
+    return NULL;
+}
+
 static bool decode_base64(const svk_env *env, svk_text base64, svk_buffer *bytes, svk_source *save,
                           savekit_result *result) {
     size_t size = svk_base64_size(base64);
@@ -52,31 +62,4 @@ bool area_decode(decoded_area *area, const svk_env *env, svk_text base64, saveki
 void area_close(decoded_area *area) {
     svk_buffer_free(area->json.env, &area->json.buffer);
     svk_scanner_close(&area->scanner);
-}
-
-bool area_unpack(const svk_env *env, svk_arena *arena, const svk_value *object, svk_value **content,
-                 savekit_result *result) {
-    if (object->count != 2) {
-        return true;
-    }
-    size_t index = svk_text_is(svk_key_at(object, 0), AREA_TYPE_KEY) ? 1 : 0;
-    svk_value *data = svk_member_at(object, index);
-    if (!area_is_content(svk_key_at(object, index), data->kind) ||
-        !area_is_type(svk_key_at(object, 1 - index), svk_member_at(object, 1 - index)->kind)) {
-        return true;
-    }
-    if (data->kind == SVK_VALUE_OBJECT) {
-        *content = data;
-        return true;
-    }
-    decoded_area area;
-    bool done = area_decode(&area, env, svk_value_text(data), result);
-    if (done && !area.damaged) {
-        area.scanner.keys_may_repeat = true; /* The decoder has checked them. */
-        object->items[2 * index] = svk_text_value(svk_text_of(AREA_JSON_KEY));
-        *content = data;
-        done = svk_value_read(&area.scanner, arena, data);
-    }
-    area_close(&area);
-    return done;
 }

@@ -15,6 +15,9 @@
 bool area_is_type(svk_text key, svk_value_kind kind);
 bool area_is_content(svk_text key, svk_value_kind kind);
 
+/* The "json" or "binary" member, or NULL if the object has not the shape of an area. */
+svk_value *area_content(const svk_value *object);
+
 /* Checks a binary area's base64, and the checksums of the save within. */
 bool area_verify(const svk_env *env, svk_text base64, savekit_result *result);
 
@@ -29,10 +32,5 @@ typedef struct decoded_area {
 
 bool area_decode(decoded_area *area, const svk_env *env, svk_text base64, savekit_result *result);
 void area_close(decoded_area *area);
-
-/* If `object` has the shape of an area, turns its "binary" into "json", in place. `*content` is
- * then the area's data; it stays as it was for a damaged area or any other object. */
-bool area_unpack(const svk_env *env, svk_arena *arena, const svk_value *object, svk_value **content,
-                 savekit_result *result);
 
 #endif

@@ -1,9 +1,10 @@
 /* savekit diff A B
  *
- * Reads each save whole as a value, and compares the two from the root down. A binary area stays in
- * base64 unless it differs from its counterpart. */
+ * Checks each save's syntax, and compares the two from the root down. A value is read, and a binary
+ * area is decoded, only if its text differs from its counterpart's. */
 #include "cli/area.h"
-#include "cli/input.h"
+#include "cli/lazy.h"
+#include "cli/outline.h"
 #include "cli/path.h"
 
 #include <inttypes.h>
@@ -16,11 +17,15 @@ typedef struct differ {
     savekit_result *result;
     svk_printer output;
     svk_printer scratch; /* Has no sink. */
-    svk_arena arena;     /* Both saves, and above them what one comparison needs. */
-    svk_words id_keys;   /* In the order in which to try them. */
-    uint64_t work;       /* Since the budget was last charged. */
-    bool areas_possible; /* The comparison is inside neither a list nor an area. */
-    bool silent;         /* It is only to learn whether two values differ. */
+    svk_printer brief;   /* Hands `scratch` no more than `room` bytes. */
+    size_t room;
+    lazy_reader reader;
+    decoded_area areas[2]; /* The last that was unpacked on each side. */
+    svk_words id_keys;     /* In the order in which to try them. */
+    uint64_t work;         /* Since the budget was last charged. */
+    bool areas_possible;   /* The comparison is inside neither a list nor an area. */
+    bool has_header;       /* The next objects are two saves, or two areas' contents. */
+    bool silent;           /* It is only to learn whether two values differ. */
     bool differs;
 } differ;
 
@@ -44,12 +49,23 @@ static bool charge_work(differ *self) {
 
 /* ---- Output ---- */
 
+static bool write_brief(svk_sink *sink, const void *data, size_t size, savekit_result *result) {
+    (void)result;
+    differ *self = sink->context;
+    size_t kept = svk_min(size, self->room);
+    self->room -= kept;
+    svk_print_raw(&self->scratch, data, kept);
+    return !self->scratch.failed;
+}
+
 /* On one line. A long object or list is cut short; `show` has the rest. */
 static bool print_briefly(differ *self, const svk_value *value) {
     enum { LONGEST = 200 };
     svk_text text;
-    self->scratch.one_line = 1;
-    if (!svk_value_print(value, &self->scratch) || !svk_printer_take(&self->scratch, &text)) {
+    self->room = has_items(value) ? LONGEST + 1 : SIZE_MAX;
+    self->brief.one_line = 1;
+    if (!lazy_print(&self->reader, value, &self->brief) || !svk_printer_drain(&self->brief) ||
+        !svk_printer_take(&self->scratch, &text)) {
         return false;
     }
     size_t length = has_items(value) ? svk_min(text.length, LONGEST) : text.length;
@@ -113,7 +129,7 @@ static bool same_number(const number *a, const number *b) {
            (!exact || a->whole.magnitude == b->whole.magnitude);
 }
 
-/* For scalars that are not spelled alike, and for two values of different kinds. */
+/* For scalars that are not spelled alike. */
 static bool diff_scalars(differ *self, const path_step *path, const svk_value *before,
                          const svk_value *after) {
     number a;
@@ -147,7 +163,7 @@ static bool name_by_key(differ *self, const svk_value *object, svk_words *names)
         svk_text key = svk_key_at(object, i);
         int added = add_name(self, names, key);
         while (added == 0) {
-            char *name = svk_arena_bytes(self->env, &self->arena, key.length + SUFFIX_ROOM);
+            char *name = svk_arena_bytes(self->env, &self->reader.arena, key.length + SUFFIX_ROOM);
             if (!name) {
                 return svk_no_memory(self->result);
             }
@@ -167,12 +183,19 @@ static bool name_by_key(differ *self, const svk_value *object, svk_words *names)
 static int name_by_id(differ *self, const svk_value *list, svk_text key, svk_words *names) {
     int named = 1;
     for (size_t i = 0; named > 0 && i < list->count; i++) {
-        const svk_value *id = svk_member_named(&list->items[i], key);
-        self->work += list->items[i].count;
-        if (!id || (id->kind != SVK_VALUE_TEXT && id->kind != SVK_VALUE_NUMERAL)) {
+        const svk_value *element = &list->items[i];
+        svk_value id;
+        self->work += element->unread ? 0 : element->count;
+        if (!lazy_member(&self->reader, element, key, &id)) {
+            return -1;
+        }
+        if (id.kind != SVK_VALUE_TEXT && id.kind != SVK_VALUE_NUMERAL) {
             return 0;
         }
-        named = add_name(self, names, svk_value_text(id));
+        if (!lazy_read(&self->reader, &id, NULL)) {
+            return -1;
+        }
+        named = add_name(self, names, svk_value_text(&id));
     }
     return named;
 }
@@ -219,6 +242,7 @@ static bool diff_members(differ *self, const path_step *path, const svk_value *b
 static int diff_by_id(differ *self, const path_step *path, svk_text key, const svk_value *before,
                       const svk_value *after) {
     svk_words names[2] = {0};
+    svk_arena mark = self->reader.arena;
     int named = name_by_id(self, before, key, &names[0]);
     if (named > 0) {
         named = name_by_id(self, after, key, &names[1]);
@@ -229,6 +253,7 @@ static int diff_by_id(differ *self, const path_step *path, svk_text key, const s
     }
     svk_words_free(self->env, &names[0]);
     svk_words_free(self->env, &names[1]);
+    svk_arena_rewind(self->env, &self->reader.arena, mark);
     return named;
 }
 
@@ -240,6 +265,9 @@ static bool trim_lists(differ *self, svk_value *before, svk_value *after, bool a
     self->silent = true;
     self->differs = false;
     while (before->count && after->count) {
+        if (before->count == 1 && after->count == 1 && lazy_is_large(before->items)) {
+            break; /* The last pair is compared next in any case, and is too large to read twice. */
+        }
         if (!diff_values(self, NULL, &before->items[at_end ? before->count - 1 : 0],
                          &after->items[at_end ? after->count - 1 : 0])) {
             return false;
@@ -297,21 +325,44 @@ static void drop_header(svk_value *save) {
     save->count = kept;
 }
 
-/* It changes areas as it unpacks them, which is safe since they are compared only once. */
-static bool diff_objects(differ *self, const path_step *path, const svk_value *before,
-                         const svk_value *after) {
-    svk_value *contents[2] = {NULL, NULL};
-    if (path && self->areas_possible &&
-        (!area_unpack(self->env, &self->arena, before, &contents[0], self->result) ||
-         !area_unpack(self->env, &self->arena, after, &contents[1], self->result))) {
-        return false;
+/* Turns an area's "binary" into "json" in place, which is safe since an area is compared only once.
+ * Returns 1, or 0 for a damaged area or any other object, or -1 on failure. */
+static int unpack_area(differ *self, size_t side, const svk_value *object) {
+    svk_value *content = area_content(object);
+    if (!content || content->kind == SVK_VALUE_OBJECT) {
+        return content != NULL;
     }
-    if (contents[0] && contents[1]) {
-        drop_header(contents[0]);
-        drop_header(contents[1]);
+    decoded_area *area = &self->areas[side];
+    area_close(area);
+    if (!lazy_read(&self->reader, content, NULL) ||
+        !area_decode(area, self->env, svk_value_text(content), self->result)) {
+        return -1;
     }
-    self->areas_possible &= !contents[0] && !contents[1];
-    return diff_members(self, path, before, after);
+    if (area->damaged) {
+        return 0;
+    }
+    content[-1] = svk_text_value(svk_text_of(AREA_JSON_KEY));
+    return lazy_open(&self->reader, LAZY_AREAS + side, &area->source, content) ? 1 : -1;
+}
+
+static bool diff_objects(differ *self, const path_step *path, svk_value objects[2]) {
+    int areas = 0;
+    for (size_t i = 0; i < 2; i++) {
+        if (self->has_header) {
+            drop_header(&objects[i]);
+        } else if (self->areas_possible) {
+            int unpacked = unpack_area(self, i, &objects[i]);
+            if (unpacked < 0) {
+                return false;
+            }
+            areas += unpacked;
+        }
+    }
+    self->areas_possible &= areas == 0;
+    self->has_header = areas == 2;
+    bool done = diff_members(self, path, &objects[0], &objects[1]);
+    self->has_header = false;
+    return done;
 }
 
 /* ---- Any two values ---- */
@@ -319,7 +370,7 @@ static bool diff_objects(differ *self, const path_step *path, const svk_value *b
 /* The quick test, which most values pass: the same keys in the same order, and the same digits. */
 static bool spelled_alike(differ *self, const svk_value *a, const svk_value *b) {
     self->work++;
-    if (a->kind != b->kind || a->count != b->count) {
+    if (a->unread || b->unread || a->kind != b->kind || a->count != b->count) {
         return false;
     }
     if (a->kind == SVK_VALUE_TEXT || a->kind == SVK_VALUE_NUMERAL) {
@@ -337,6 +388,26 @@ static bool spelled_alike(differ *self, const svk_value *a, const svk_value *b) 
     return true;
 }
 
+/* For two scalars, two lists or two objects, which have been read. */
+static bool diff_pair(differ *self, const path_step *path, svk_value pair[2]) {
+    bool alike = spelled_alike(self, &pair[0], &pair[1]);
+    if (!charge_work(self)) {
+        return false;
+    }
+    if (alike) {
+        return true;
+    }
+    if (!has_items(&pair[0])) {
+        return diff_scalars(self, path, &pair[0], &pair[1]);
+    }
+    bool areas_possible = self->areas_possible;
+    bool is_list = pair[0].kind == SVK_VALUE_LIST;
+    self->areas_possible &= !is_list;
+    bool done = is_list ? diff_lists(self, path, pair[0], pair[1]) : diff_objects(self, path, pair);
+    self->areas_possible = areas_possible;
+    return done;
+}
+
 /* One side is NULL if it lacks the value. */
 static bool diff_values(differ *self, const path_step *path, const svk_value *before,
                         const svk_value *after) {
@@ -344,48 +415,44 @@ static bool diff_values(differ *self, const path_step *path, const svk_value *be
         return report_change(self, path, NULL, after ? "added " : "removed ",
                              after ? after : before);
     }
-    bool settled = (self->silent && self->differs) || spelled_alike(self, before, after);
-    if (!charge_work(self)) {
-        return false;
-    }
+    lazy_reader *reader = &self->reader;
+    int settled = self->silent && self->differs ? 1 : lazy_same_text(reader, before, after);
     if (settled) {
-        return true;
+        return settled > 0;
     }
-    if (before->kind != after->kind || !has_items(before)) {
-        return diff_scalars(self, path, before, after);
+    if (before->kind != after->kind && (has_items(before) || has_items(after))) {
+        return report_change(self, path, before, " -> ", after);
     }
-    svk_arena mark = self->arena;
-    bool areas_possible = self->areas_possible;
-    bool is_list = before->kind == SVK_VALUE_LIST;
-    self->areas_possible &= !is_list;
-    bool done =
-        is_list ? diff_lists(self, path, *before, *after) : diff_objects(self, path, before, after);
-    self->areas_possible = areas_possible;
-    svk_arena_rewind(self->env, &self->arena, mark);
+    svk_arena mark = reader->arena;
+    uint64_t listed = reader->listed;
+    svk_value pair[2] = {*before, *after};
+    svk_buffer items[2] = {0};
+    bool done = lazy_read(reader, &pair[0], &items[0]) && lazy_read(reader, &pair[1], &items[1]) &&
+                diff_pair(self, path, pair);
+    svk_buffer_free(self->env, &items[0]);
+    svk_buffer_free(self->env, &items[1]);
+    svk_arena_rewind(self->env, &reader->arena, mark);
+    reader->listed = listed;
     return done;
 }
 
 /* ---- The command ---- */
 
-static bool read_root(differ *self, input *in, svk_value *root) {
-    svk_env half = *self->env; /* The two saves share the limit. */
-    half.limits.memory /= 2;
-    svk_scanner scanner;
-    bool opened = open_scanner(&scanner, &half, &in->json, self->result);
-    /* The decoder has checked the keys of a binary save, and a rescue file may repeat a map's. */
-    scanner.keys_may_repeat = in->header.format == SAVEKIT_BINARY || *in->header.stamp.refusal;
-    bool read = opened && svk_value_read(&scanner, &self->arena, root) && svk_scan_finish(&scanner);
-    svk_scanner_close(&scanner);
-    return read;
+/* Gives the save as JSON whose syntax and keys are sound. A binary save's decoder sees to that. */
+static bool check_as_json(input *in, savekit_result *result) {
+    if (in->header.format == SAVEKIT_BINARY) {
+        return input_as_json(in, result);
+    }
+    outline checked;
+    bool sound = outline_open(&checked, in, result);
+    outline_close(&checked);
+    return sound;
 }
 
-static bool read_side(differ *self, input *in, const char *path, svk_value *root) {
-    if (!input_open_save(in, self->env, path, self->result) || !input_as_json(in, self->result) ||
-        !read_root(self, in, root)) {
+static bool open_side(differ *self, input *in, const char *path) {
+    if (!input_open_save(in, self->env, path, self->result) || !check_as_json(in, self->result)) {
         return false;
     }
-    SVK_ASSERT(root->kind == SVK_VALUE_OBJECT); /* Nothing else opens as a save. */
-    drop_header(root);
     /* A binary save says which of its keys are ids. */
     for (size_t i = 0; i < svk_plan_size(&in->plan); i++) {
         const svk_node *node = svk_plan_node(&in->plan, i);
@@ -404,7 +471,8 @@ static bool diff_files(differ *self, const invocation *call, input sides[2], con
         return false;
     }
     for (size_t i = 0; i < 2; i++) {
-        if (!read_side(self, &sides[i], call->operands[i], &roots[i])) {
+        if (!open_side(self, &sides[i], call->operands[i]) ||
+            !lazy_open(&self->reader, LAZY_SAVES + i, &sides[i].json, &roots[i])) {
             *subject = sides[i].name;
             return false;
         }
@@ -418,16 +486,22 @@ outcome run_diff(const invocation *call) {
     savekit_result result = {0};
     svk_sink stream = stream_sink(stdout);
     svk_budgeted_sink output = svk_budget_sink(env->budget, &stream);
-    differ self = {.env = env, .result = &result, .areas_possible = true};
+    differ self = {.env = env, .result = &result, .areas_possible = true, .has_header = true};
+    self.reader = (lazy_reader){.env = env, .result = &result};
+    svk_sink brief = {write_brief, &self};
     input sides[2] = {0};
     const char *subject = NULL;
     bool done = svk_printer_open(&self.output, env, &output.sink, &result) &&
                 svk_printer_open(&self.scratch, env, NULL, &result) &&
+                svk_printer_open(&self.brief, env, &brief, &result) &&
                 diff_files(&self, call, sides, &subject);
     input_close(&sides[0]);
     input_close(&sides[1]);
     svk_words_free(env, &self.id_keys);
-    svk_arena_free(env, &self.arena);
+    area_close(&self.areas[0]);
+    area_close(&self.areas[1]);
+    lazy_close(&self.reader);
+    svk_printer_close(&self.brief);
     svk_printer_close(&self.output);
     svk_printer_close(&self.scratch);
     if (!done) {

@@ -152,7 +152,10 @@ void scanner_seek(svk_scanner *scanner, uint64_t offset) {
     SVK_ASSERT(scanner->source && scanner->hold == UINT64_MAX);
     if (offset < scanner->offset ||
         offset - scanner->offset > (uint64_t)(scanner->end - scanner->start)) {
-        scanner->start = scanner->end; /* An empty window, which the next token refills. */
+        /* The next token starts a new window, which is small, so that a jump costs little. */
+        static const char no_window[SVK_SCAN_PADDING] = {0};
+        svk_buffer_free(scanner->env, &scanner->window);
+        scanner->start = scanner->end = no_window;
         scanner->offset = offset;
     }
     scanner->at = svk_scan_held(scanner, offset);

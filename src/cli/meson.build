@@ -1,6 +1,6 @@
 savekit_command = executable('savekit',
   'area.c', 'check.c', 'convert.c', 'diff.c', 'folder.c', 'info.c', 'input.c', 'main.c',
-  'outline.c', 'output.c', 'path.c', 'show.c', 'verify.c',
+  'lazy.c', 'outline.c', 'output.c', 'path.c', 'show.c', 'verify.c',
   'judge.c', 'references.c',
   'salvage.c', 'salvage_areas.c', 'salvage_binary.c', 'salvage_blocks.c', 'salvage_json.c',
   'salvage_pieces.c', 'salvage_recording.c', 'salvage_report.c', 'salvage_tokens.c',

@@ -25,9 +25,10 @@ typedef enum svk_value_kind {
 /* All zeros is null. */
 typedef struct svk_value {
     svk_value_kind kind;
-    bool negative; /* WHOLE */
-    bool quoted;   /* WHOLE: a JSON save has it as a string, since it is beyond 2^53. */
-    size_t count;  /* The bytes at `data`, unless the kind says otherwise. */
+    bool negative;  /* WHOLE */
+    bool quoted;    /* WHOLE: a JSON save has it as a string, since it is beyond 2^53. */
+    uint8_t unread; /* Zero, except in the command's diff: see cli/lazy.h. */
+    size_t count;   /* The bytes at `data`, unless the kind says otherwise. */
     union {
         uint64_t bits;
         const char *data;

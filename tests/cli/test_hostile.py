@@ -180,9 +180,29 @@ class Hostile(CommandTest):
 
     def test_diff_holds_no_more_than_the_limit(self) -> None:
         self.write("a", {"k": [0] * 400_000})
-        status, _, errors = self.capped(f"diff a a {LOW_LIMITS}")
+        self.write("b", {"k": [0] * 400_001})
+        status, _, errors = self.capped(f"diff a b {LOW_LIMITS}")
         self.assertEqual(status, 2)
         self.assertRegex(errors, b"limits.memory.*--limit-factor")
+
+    def test_diff_does_not_hold_a_large_save_whole(self) -> None:
+        rows = [{"id": i, "cells": [0] * 200} for i in range(3000)]  # 14 MB as values.
+        self.write("a", {"rows": rows})
+        self.write("b", {"rows": [{**row, "seen": True} for row in reversed(rows)]})
+        self.write("none", {"rows": None})
+        self.assertEqual(self.capped(f"diff a a {LOW_LIMITS}"), (0, b"", b""))
+        lines = [f"rows[id={i}].seen: added true" for i in range(3000)]
+        self.assertEqual(self.output("diff", "a", "b", LOW_LIMITS, status=1).splitlines(),
+                         [*lines, "rows: the order changed"])
+        self.assertRegex(self.output("diff", "a", "none", LOW_LIMITS, status=1),
+                         r'^rows: \[{"id": 0, "cells": .{180}\.\.\. -> null\n$')
+
+    def test_diff_looks_inside_large_binary_areas(self) -> None:
+        for name, rows in ("a", 3000), ("b", 3001):
+            self.write(name, holding([repeating_key(10, rows), repeating_key(20_000, rows - 3000)]))
+        first, second = self.output("diff", "a", "b", status=1).splitlines()
+        self.assertEqual(first, 'areas.a0.json.rows[3000]: added {"kkkkkkkkkk": false}')
+        self.assertEqual(second, 'areas.a1.json.rows[0]: added {"' + "k" * 198 + "...")
 
     def test_the_limits_can_be_raised(self) -> None:
         self.write("large", repeating_key(1000, 8000))
