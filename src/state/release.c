@@ -37,6 +37,19 @@ static SVK_NOINLINE size_t count_to_free(const svk_node *list, const char *at) {
     return (size_t)(held->capacity && count > held->capacity ? held->capacity : count);
 }
 
+/* A node that is saved through a proxy is emptied whole, but its list still needs the links. */
+static void free_element(svk_pass *pass, const svk_node *list, char *at, value_owner owner) {
+    const svk_holding *held = &list->held;
+    char *links[SVK_COUNT(held->links)] = {0};
+    for (size_t i = 0; i < held->link_count; i++) {
+        links[i] = svk_load_pointer(at - held->shift + held->links[i]);
+    }
+    free_value(pass, list->element, at, owner);
+    for (size_t i = 0; i < held->link_count; i++) {
+        svk_store_pointer(at - held->shift + held->links[i], links[i]);
+    }
+}
+
 static void free_sequence(svk_pass *pass, const svk_node *list, char *at, value_owner owner) {
     const svk_node *element = list->element;
     bool games_rows = owner != STAGED && list->is_game_table;
@@ -48,7 +61,7 @@ static void free_sequence(svk_pass *pass, const svk_node *list, char *at, value_
             if (games_rows) {
                 free_record(pass, element, svk_in_run(list, run, i), owner, element->id);
             } else {
-                free_value(pass, element, svk_in_run(list, run, i), in_place ? owner : STAGED);
+                free_element(pass, list, svk_in_run(list, run, i), in_place ? owner : STAGED);
             }
         }
     }

@@ -143,6 +143,55 @@ static void a_faulty_linked_list_is_refused(void **state) {
     assert_result(SAVEKIT_MISUSE, NULL, "link");
 }
 
+/* ---- Linked nodes that are saved through a proxy ---- */
+
+typedef struct Bead {
+    int colour;
+    struct Bead *next;
+} Bead;
+
+typedef int Colour;
+
+typedef struct Necklace {
+    Bead *first;
+} Necklace;
+
+static bool save_bead(const Bead *bead, Colour *colour, savekit_context *context) {
+    (void)context;
+    *colour = bead->colour;
+    return true;
+}
+
+static bool load_bead(Bead *bead, const Colour *colour, savekit_context *context) {
+    (void)context;
+    bead->colour = *colour;
+    return true;
+}
+
+/* clang-format off */
+static SAVEKIT_TYPEDEF(Colour)
+    SAVEKIT_FIELD(value),
+SAVEKIT_END
+static SAVEKIT_PROXY(Bead, Colour, save_bead, load_bead)
+
+static SAVEKIT_STRUCT(Necklace)
+    SAVEKIT_LINKED_OF(first, Bead, next),
+SAVEKIT_END
+/* clang-format on */
+
+static void every_proxied_node_is_released(void **state) {
+    (void)state;
+    savekit *kit = OPEN(Necklace, 1);
+    Bead beads[] = {{1, &beads[1]}, {2, &beads[2]}, {3, NULL}};
+    Necklace necklace = {beads};
+    Necklace loaded;
+    assert_loads(kit, encode(kit, SAVEKIT_FROM(Necklace, &necklace)),
+                 SAVEKIT_INTO(Necklace, &loaded));
+    assert_int_equal(loaded.first->next->next->colour, 3);
+    savekit_release(kit, SAVEKIT_INTO(Necklace, &loaded));
+    assert_null(loaded.first);
+}
+
 /* ---- A variant whose alternative is on the heap, as no row has it yet ---- */
 
 typedef struct Gift {
@@ -323,6 +372,7 @@ int run_holder_tests(void) {
         TEST_BOTH_FORMATS(a_doubly_linked_list_gets_both_its_links),
         TEST_BOTH_FORMATS(a_save_does_not_show_how_a_list_was_held),
         TEST_BOTH_FORMATS(a_faulty_linked_list_is_refused),
+        TEST_BOTH_FORMATS(every_proxied_node_is_released),
         TEST_BOTH_FORMATS(the_codecs_reach_a_variant_through_its_holder),
         TEST_BOTH_FORMATS(loaded_memory_has_the_alignment_of_its_type),
         TEST(a_table_may_have_rows_of_another_size),
