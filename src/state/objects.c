@@ -268,12 +268,13 @@ typedef struct old_value {
     const svk_node *proxy;
     char *place, *kept; /* The game's object, and the spare that its value is moved to... */
     bool moved;         /* ...and whether it has been. */
+    bool unmade;        /* The place was all zeros, and an object was made there instead. */
 } old_value;
 
 static bool hand_over_part(part_walk *walk, const svk_node *proxy, size_t offset) {
     svk_pass *pass = walk->pass;
     svk_buffer *log = &walk->handover->old_values;
-    old_value old = {proxy, walk->to + offset, NULL, false};
+    old_value old = {proxy, walk->to + offset, NULL, false, false};
     old.kept = svk_arena_take_aligned(pass->env, &pass->lasting, 1, proxy->size, proxy->alignment);
     if (!old.kept || !svk_buffer_reserve(pass->env, log, sizeof old)) {
         return svk_no_memory(pass->result);
@@ -283,10 +284,10 @@ static bool hand_over_part(part_walk *walk, const svk_node *proxy, size_t offset
     }
     /* SAVEKIT_INTO may be given memory that is only zeroed, as by calloc. Where that cannot be an
      * object as new, one is made; the old value was not to be freed in any case. */
-    bool unmade = !walk->handover->was_live && svk_all_zeros(old.place, proxy->size) &&
-                  !svk_all_zeros(old.kept, proxy->size);
-    old.moved = unmade ? svk_construct_proxied(pass, proxy, old.place)
-                       : move_object(pass, proxy, old.kept, old.place);
+    old.unmade = !walk->handover->was_live && svk_all_zeros(old.place, proxy->size) &&
+                 !svk_all_zeros(old.kept, proxy->size);
+    old.moved = old.unmade ? svk_construct_proxied(pass, proxy, old.place)
+                           : move_object(pass, proxy, old.kept, old.place);
     (void)svk_buffer_append(pass->env, log, &old, sizeof old);
     return old.moved && move_part(walk, proxy, offset);
 }
@@ -299,12 +300,28 @@ bool svk_hand_over_objects(svk_pass *pass, svk_handover *handover, const svk_nod
     return walk_parts(&walk, node, 0);
 }
 
+static void give_back(svk_pass *pass, const old_value *old) {
+    if (!old->unmade) {
+        if (old->moved && !move_object(pass, old->proxy, old->place, old->kept)) {
+            (void)threw(pass, "the load failed, and a value is lost: putting it back");
+        }
+        return;
+    }
+    if (old->moved) {
+        if (old->proxy->proxy->move) {
+            svk_release_proxied(pass, old->proxy, old->place);
+        }
+        destroy_object(old->proxy, old->place);
+    }
+    memset(old->place, 0, old->proxy->size);
+}
+
 void svk_end_handover(svk_pass *pass, svk_handover *handover, bool stands) {
     const old_value *olds = (const old_value *)(const void *)handover->old_values.data;
     for (size_t i = handover->old_values.size / sizeof *olds; i-- > 0;) {
         const old_value *old = &olds[i];
-        if (!stands && old->moved && !move_object(pass, old->proxy, old->place, old->kept)) {
-            (void)threw(pass, "the load failed, and a value is lost: putting it back");
+        if (!stands) {
+            give_back(pass, old);
         }
         if (handover->was_live || old->proxy->proxy->move) {
             svk_release_proxied(pass, old->proxy, old->kept);

@@ -253,6 +253,37 @@ void any_allocation_may_fail(void **) {
     });
 }
 
+struct Couple {
+    Purse hers, his;
+};
+
+// clang-format off
+SAVEKIT_STRUCT(Couple)
+    SAVEKIT_FIELD_OF(hers, Purse), SAVEKIT_FIELD_OF(his, Purse),
+SAVEKIT_END
+// clang-format on
+
+// SAVEKIT_INTO takes an object of all zeros for bare memory, so its address cannot be tracked.
+void a_failed_load_leaves_an_object_of_all_zeros_so(void **) {
+    savekit *kit = OPEN(Couple, 1);
+    savekit_bytes save = json_text("{'hers': 1, 'his': 2}");
+    for (int nth = 1;; nth++) {
+        Couple couple;
+        couple.hers.gold = 0;
+        throw_at = operations + nth;
+        savekit_status status = decode(kit, save, SAVEKIT_INTO(Couple, &couple));
+        throw_at = 0;
+        if (status == SAVEKIT_OK) {
+            assert_true(couple.hers.gold == 1 && couple.his.gold == 2);
+            break;
+        }
+        assert_int_equal(couple.hers.gold, 0);
+        assert_int_equal(couple.his.gold, 500);
+    }
+    misuses = 0;
+    assert_all_destroyed();
+}
+
 // Its destructor frees what its row owns, as a class that looks after itself would.
 struct Label {
     Label() = default;
@@ -305,6 +336,7 @@ int main() {
         TEST_BOTH_FORMATS(objects_are_constructed_once_and_destroyed_once),
         TEST_BOTH_FORMATS(any_constructor_or_assignment_may_throw),
         TEST_BOTH_FORMATS(any_allocation_may_fail),
+        TEST(a_failed_load_leaves_an_object_of_all_zeros_so),
         TEST(a_destructor_finds_nothing_of_savekits_to_free),
         TEST(a_table_declared_in_a_namespace_is_that_namespaces),
     };
