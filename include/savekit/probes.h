@@ -136,8 +136,12 @@ template <class T> bool construct(void *first, size_t count) {
 template <class T> bool move(void *to, void *from) {
     return attempt([&] { *static_cast<T *>(to) = std::move(*static_cast<T *>(from)); });
 }
+/* An assignment may keep the old memory, as std::string's does, so it is the second choice. */
 template <class T> bool reset(void *object) {
-    return attempt([&] { *static_cast<T *>(object) = T(); });
+    if constexpr (std::is_nothrow_default_constructible_v<T>) {
+        destroy<T>(object, 1);
+        return construct<T>(object, 1);
+    } else { return attempt([&] { *static_cast<T *>(object) = T(); }); }
 }
 template <class T, bool proxied> constexpr savekit_lifetime lifetime() {
     constexpr bool plain = std::is_trivially_copyable_v<T>;

@@ -131,7 +131,7 @@ typedef struct savekit_lifetime {
     bool (*construct)(void *first, size_t count); /* In zeroed memory: all of them, or none. */
     void (*destroy)(void *first, size_t count);   /* Given if memcpy cannot move an object. */
     bool (*move)(void *to, void *from);           /* Assigns one object to another. */
-    bool (*reset)(void *object);                  /* Assigns a newly constructed one. */
+    bool (*reset)(void *object);                  /* Makes it as newly constructed. */
 } savekit_lifetime;
 
 /* The sizes of this page's structs in the header that a table was compiled with. A later release

@@ -284,6 +284,39 @@ void a_failed_load_leaves_an_object_of_all_zeros_so(void **) {
     assert_all_destroyed();
 }
 
+using Motto = std::string;
+using MottoText = const char *;
+
+struct Banner {
+    Motto motto;
+};
+
+bool save_motto(const Motto *motto, MottoText *text, savekit_context *) {
+    *text = motto->c_str();
+    return true;
+}
+
+bool load_motto(Motto *motto, const MottoText *text, savekit_context *) {
+    *motto = *text;
+    return true;
+}
+
+// clang-format off
+SAVEKIT_TYPEDEF(MottoText)
+    SAVEKIT_FIELD(value),
+SAVEKIT_END
+SAVEKIT_PROXY(Motto, MottoText, save_motto, load_motto)
+SAVEKIT_STRUCT(Banner)
+    SAVEKIT_FIELD_OF(motto, Motto),
+SAVEKIT_END
+// clang-format on
+
+void a_released_object_keeps_no_memory(void **) {
+    Banner banner{Motto(1000, 'x')};
+    savekit_release(OPEN(Banner, 1), SAVEKIT_INTO(Banner, &banner));
+    assert_int_equal(banner.motto.capacity(), Motto().capacity());
+}
+
 // Its destructor frees what its row owns, as a class that looks after itself would.
 struct Label {
     Label() = default;
@@ -337,6 +370,7 @@ int main() {
         TEST_BOTH_FORMATS(any_constructor_or_assignment_may_throw),
         TEST_BOTH_FORMATS(any_allocation_may_fail),
         TEST(a_failed_load_leaves_an_object_of_all_zeros_so),
+        TEST(a_released_object_keeps_no_memory),
         TEST(a_destructor_finds_nothing_of_savekits_to_free),
         TEST(a_table_declared_in_a_namespace_is_that_namespaces),
     };
