@@ -190,6 +190,11 @@ static const char *misplaced_element(const svk_env *env, const svk_node *node) {
         return "its elements need more alignment than malloc gives; set config.allocator and "
                "config.allocate_aligned";
     }
+    /* Such a node is constructed just before its proxy loads it, by when it has been linked. */
+    if (held->link_count > 1 && element->kind == SVK_PROXY && element->proxied_class->construct &&
+        !(element->holds & SVK_HOLDS_OBJECTS)) {
+        return "the nodes' initialisers would undo their links; give them a table, not a proxy";
+    }
     for (size_t i = 0; i < element->field_count; i++) {
         extent member = {held->shift + element->fields[i].offset, element->fields[i].node->size};
         for (size_t j = 0; j < held->link_count; j++) {

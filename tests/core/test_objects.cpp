@@ -317,6 +317,35 @@ void a_released_object_keeps_no_memory(void **) {
     assert_int_equal(banner.motto.capacity(), Motto().capacity());
 }
 
+struct Coin {
+    Coin *next = nullptr, *previous = nullptr;
+};
+
+struct Roll {
+    Coin *first;
+};
+
+bool save_coin(const Coin *, Gold *, savekit_context *) {
+    return true;
+}
+
+bool load_coin(Coin *, const Gold *, savekit_context *) {
+    return true;
+}
+
+// clang-format off
+SAVEKIT_PROXY(Coin, Gold, save_coin, load_coin)
+SAVEKIT_STRUCT(Roll)
+    SAVEKIT_DOUBLY_LINKED_OF(first, Coin, next, previous),
+SAVEKIT_END
+// clang-format on
+
+void nodes_that_would_lose_their_links_are_refused(void **) {
+    savekit_config config = test_config(savekit_type_Roll(), 1);
+    assert_null(savekit_open(&config, &result));
+    assert_result(SAVEKIT_MISUSE, nullptr, "undo their links");
+}
+
 // Its destructor frees what its row owns, as a class that looks after itself would.
 struct Label {
     Label() = default;
@@ -371,6 +400,7 @@ int main() {
         TEST_BOTH_FORMATS(any_allocation_may_fail),
         TEST(a_failed_load_leaves_an_object_of_all_zeros_so),
         TEST(a_released_object_keeps_no_memory),
+        TEST(nodes_that_would_lose_their_links_are_refused),
         TEST(a_destructor_finds_nothing_of_savekits_to_free),
         TEST(a_table_declared_in_a_namespace_is_that_namespaces),
     };
