@@ -50,6 +50,16 @@
     } \
     SAVEKIT_PROXY_(T, StandIn, save, load, savekit_release_##T##_)
 
+#define SAVEKIT_TYPED_STEP_(Old, New, convert) \
+    static bool savekit_run_##convert##_(const void *savekit_old, void *savekit_now, savekit_context *savekit_call) { \
+        bool (*savekit_callback)(const Old *, New *, savekit_context *) = SAVEKIT_CALLBACK_(convert, const Old, New); \
+        SAVEKIT_RETURN_(savekit_callback((const Old *)savekit_old, (New *)savekit_now, savekit_call), savekit_call) \
+    } \
+    static savekit_typed_step savekit_typed_##convert##_(void) { \
+        savekit_typed_step savekit_made = { savekit_type_##Old(), savekit_type_##New(), savekit_run_##convert##_ }; \
+        return savekit_made; \
+    }
+
 #define SAVEKIT_OPTION_(id, kind, offset, bits, text) { SAVEKIT_OPTION_##id, kind, offset, bits, 0, text }
 #define SAVEKIT_VALUE_OPTION_(id, v) { SAVEKIT_OPTION_##id, SAVEKIT_VALUE_KIND_(v), 0, \
     SAVEKIT_VALUE_BITS_(v), SAVEKIT_VALUE_REAL_(v), SAVEKIT_VALUE_TEXT_(v) }

@@ -1,29 +1,66 @@
-/* Keeping old saves loading: one step for each version, on a jansson tree.
+/* Keeping old saves loading. Each version has one or more steps to the next, which run in the order
+ * of their registering. If registering one fails, so does every later load, with the reason.
  *
- * A step gets the same tree from either format. Values are as a JSON save spells them: enums are
- * names, blobs are base64, references are ids, and NaN, the infinities and integers above
- * INT64_MAX are strings. Keys and names are those of the step's own version. A key that the save
- * lacks is absent, and the version is not in the tree. */
+ * A step sees the keys and names of its own version, and the same values from either format. */
 #ifndef SAVEKIT_MIGRATE_H
 #define SAVEKIT_MIGRATE_H
 
-#include "rows.h"
+#include "machinery.h"
 
 #include <jansson.h>
 
 SAVEKIT_BEGIN_C_
 
+/* Says which struct or enum a step is for, by the name that it has today. */
+#define SAVEKIT_TYPE(T) savekit_type_##T()
+
+/* ---- Moves, which need no code and take no time ---- */
+
+/* In each struct of this type, version `from` had at `old_path` what the next has at `new_path`. A
+ * path is keys joined by dots; the keys that both start with may go through lists and maps. NULL
+ * for the new path drops the value. For an enum or flags, the two are names. */
+SAVEKIT_API savekit_status savekit_register_move(savekit *kit, int from, const savekit_type *type,
+                                                 const char *old_path, const char *new_path);
+
+/* ---- Typed steps ---- */
+
+/* Makes a step of a function from one struct that has a table to another:
+ *
+ *     bool convert(const Old *old, New *now, savekit_context *context);
+ *
+ * `now` starts with each member of `old` that has the same key and fits, and defaults elsewhere. It
+ * is copied afterwards and never freed: point it into `old`, at literals or at savekit_scratch. A
+ * reference can be copied, but not followed. This stands at file scope, below both tables. */
+#define SAVEKIT_TYPED_STEP(Old, New, convert) SAVEKIT_TYPED_STEP_(Old, New, convert)
+#define SAVEKIT_TYPED(convert) savekit_typed_##convert##_()
+
+/* Registers SAVEKIT_TYPED(convert) for each struct of this type, wherever it is nested. */
+SAVEKIT_API savekit_status savekit_register_typed_step(savekit *kit, int from,
+                                                       const savekit_type *type,
+                                                       savekit_typed_step step);
+
+/* ---- Steps on a jansson tree ----
+ *
+ * Values are as a JSON save spells them: enums are names, blobs are base64, references are ids, and
+ * NaN, the infinities and integers above INT64_MAX are strings. A key that the save lacks is
+ * absent. The version is not in the tree, and nor is what an area holds. */
+
 /* Changes `save` in place. Returns true, or savekit_fail(result, ...). */
 typedef bool savekit_step(json_t *save, void *user, savekit_result *result);
 
-/* Registers the step from version `from` to the next. NULL says that the tables cover the change:
- * a new field, SAVEKIT_WAS, SAVEKIT_DROPPED, a wider number. If this call fails, so does every
- * later load, with the reason. */
+/* Registers a step on the whole save, from version `from` to the next. NULL says that the tables
+ * cover the change: a new field, SAVEKIT_WAS, SAVEKIT_DROPPED, a wider number. */
 SAVEKIT_API savekit_status savekit_register_migration(savekit *kit, int from, savekit_step *step);
 
-/* The same, for a step that is called on each record of one list or map, so that the whole save
- * need never be a tree. `list` is its key in that version, or keys joined by dots. */
+/* The same for each record of one list, map or grid, or for one struct, so that the whole save need
+ * never be a tree. `list` is a path as for savekit_for_each. If it can lead nowhere, a load that
+ * needs the step gives MISUSE. */
 SAVEKIT_API savekit_status savekit_register_list_migration(savekit *kit, int from, const char *list,
+                                                           savekit_step *step);
+
+/* The same for each struct or tuple of this type, wherever it is nested. */
+SAVEKIT_API savekit_status savekit_register_type_migration(savekit *kit, int from,
+                                                           const savekit_type *type,
                                                            savekit_step *step);
 
 /* Loads a tree that the game built from a file older than savekit, as a save of `version`,
@@ -65,8 +102,9 @@ SAVEKIT_API bool savekit_get_integer(const json_t *tree, const char *path, int64
 /* As json_real, but NaN and the infinities work too. */
 SAVEKIT_API json_t *savekit_real(double value);
 
-/* Calls `step` on each element of the list or map at `path`, except nulls. Lists met along the
- * path are walked too: "rooms.enemies" is every enemy of every room. */
+/* Calls `step` on each element of the list or map at `path`, except nulls; in a grid or a list of
+ * lists of structs, on each struct. Lists and maps along the path are walked too: "rooms.enemies"
+ * is every enemy of every room. Pass on the step's own `result`. */
 SAVEKIT_API bool savekit_for_each(json_t *tree, const char *path, savekit_step *step, void *user,
                                   savekit_result *result);
 

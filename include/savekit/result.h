@@ -87,7 +87,9 @@ typedef struct savekit_result {
      * when another computer carried it further. Tell the player. */
     bool diverged;
 
-    uint64_t reserved_[8];
+    uint64_t reserved_[6];
+    const void *step_; /* While a step runs, its helpers find what they need here. */
+    uintptr_t step_check_;
 } savekit_result;
 
 /* For a validator, a step or a proxy: `return savekit_fail(result, "...", ...);` refuses the state

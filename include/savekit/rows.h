@@ -156,6 +156,12 @@ struct savekit_type {
     savekit_lifetime lifetime;
 };
 
+/* Made by SAVEKIT_TYPED. */
+typedef struct savekit_typed_step {
+    const savekit_type *old_type, *new_type;
+    bool (*run)(const void *old, void *now, savekit_context *context);
+} savekit_typed_step;
+
 /* Made by SAVEKIT_FROM. */
 typedef struct savekit_source {
     const savekit_type *type;

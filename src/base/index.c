@@ -76,3 +76,41 @@ void svk_words_free(const svk_env *env, svk_words *words) {
     svk_index_free(env, &words->index);
     svk_buffer_free(env, &words->texts);
 }
+
+static size_t probe_addresses(const svk_env *env, const svk_addresses *set, const void *address,
+                              svk_probe *probe) {
+    size_t number = 0;
+    *probe = svk_index_probe(&set->index, svk_hash(env, (const void *)&address, sizeof address));
+    while (svk_index_next(&set->index, probe, &number)) {
+        if (svk_address_at(set, number) == address) {
+            return number;
+        }
+    }
+    return SVK_NONE;
+}
+
+size_t svk_addresses_find(const svk_env *env, const svk_addresses *set, const void *address) {
+    svk_probe probe;
+    return set->index.count ? probe_addresses(env, set, address, &probe) : SVK_NONE;
+}
+
+size_t svk_addresses_add(const svk_env *env, svk_addresses *set, const void *address, bool *added) {
+    svk_probe probe;
+    *added = false;
+    if (!svk_index_reserve(env, &set->index, 1)) {
+        return SVK_NONE;
+    }
+    size_t number = probe_addresses(env, set, address, &probe);
+    if (number == SVK_NONE &&
+        svk_buffer_append(env, &set->list, (const void *)&address, sizeof address)) {
+        number = set->index.count;
+        svk_index_add(&set->index, &probe, number);
+        *added = true;
+    }
+    return number;
+}
+
+void svk_addresses_free(const svk_env *env, svk_addresses *set) {
+    svk_index_free(env, &set->index);
+    svk_buffer_free(env, &set->list);
+}

@@ -106,4 +106,19 @@ SVK_INLINE svk_text svk_words_at(const svk_words *words, size_t number) {
     return ((const svk_text *)(const void *)words->texts.data)[number];
 }
 
+/* Distinct addresses, numbered in the order of their adding. All zeros is empty. */
+typedef struct svk_addresses {
+    svk_index index;
+    svk_buffer list; /* void * */
+} svk_addresses;
+
+/* As those for words. */
+size_t svk_addresses_find(const svk_env *env, const svk_addresses *set, const void *address);
+size_t svk_addresses_add(const svk_env *env, svk_addresses *set, const void *address, bool *added);
+void svk_addresses_free(const svk_env *env, svk_addresses *set);
+
+SVK_INLINE void *svk_address_at(const svk_addresses *set, size_t number) {
+    return svk_load_pointer(set->list.data + number * sizeof(void *));
+}
+
 #endif

@@ -1,5 +1,6 @@
 #include "binary/forecast.h"
 
+#include "migrate/past.h"
 #include "state/area_set.h"
 #include "value/tree.h"
 
@@ -256,18 +257,34 @@ static bool foresee_areas(forecast *f, const svk_node *to, size_t count) {
 
 /* ---- Values that hold others ---- */
 
-static bool foresee_converted(forecast *f, const svk_node *from, size_t count) {
+static bool foresee_converted(forecast *f, const svk_node *from, size_t count, bool as_trees) {
     svk_decoder *d = f->decoder;
+    f->tree_memory = 0;
     uint64_t own_memory = d->pass->memory;
     d->pass->memory = d->foreign_memory;
     f->spelling = true;
     if (!svk_charge(d->pass, count, from->size) || !foresee(f, from, from, count)) {
         return false;
     }
+    if (as_trees && f->tree_memory / (int64_t)count > (int64_t)d->pass->env->limits.memory) {
+        return svk_fail(d->pass->result, SAVEKIT_TOO_BIG,
+                        "as a tree it needs more than limits.memory");
+    }
     f->spelling = false;
     uint64_t freed = d->pass->memory - d->foreign_memory;
     d->pass->memory = own_memory;
     return add_work(f, count * CONVERSION_COST + freed / SVK_MEMORY_BYTES_PER_UNIT);
+}
+
+/* A typed step is given its whole struct, even for a summary. */
+static bool foresee_old_structs(forecast *f, const svk_node *from, const svk_node *old,
+                                size_t count) {
+    svk_pass_mode *mode = &f->decoder->pass->mode;
+    bool summary = mode->summary;
+    mode->summary = false;
+    bool done = foresee(f, from, old, count);
+    mode->summary = summary;
+    return done;
 }
 
 static size_t count_variant(const svk_level *level, size_t count, const svk_field *field) {
@@ -307,7 +324,7 @@ static bool foresee_fields(forecast *f, const svk_node *from, const svk_pairing 
     bool summary = pairing && svk_reads_summary(d->pass, from, pairing);
     for (size_t i = 0; i < (summary ? pairing->summary_end : from->field_count); i++) {
         const svk_field *saved = &from->fields[i];
-        size_t target = pairing ? svk_target_of(d->pass, pairing, i, summary) : SVK_DROPPED;
+        size_t target = pairing ? svk_target_of(pairing, i, summary) : SVK_DROPPED;
         const svk_field *wanted = target < SVK_DROPPED ? &pairing->to->fields[target] : NULL;
         if (!add_work(f, svk_field_cost(saved, wanted, count))) {
             return false;
@@ -375,9 +392,7 @@ static bool foresee_elements(forecast *f, const svk_node *from, const svk_node *
     while (left) {
         size_t rows = left < SVK_ROWS ? (size_t)left : SVK_ROWS;
         bool done = false;
-        if (route->migrates) {
-            done = foresee_converted(f, from->element, rows);
-        } else if (to && route->pairing) {
+        if (to && route->pairing) {
             done = foresee_visit(f, from->element, to->element, rows) &&
                    foresee_records(f, from->element, route->pairing, rows);
         } else {
@@ -432,6 +447,9 @@ static bool foresee(forecast *f, const svk_node *from, const svk_node *to, size_
     if (to && to->kind == SVK_PROXY) {
         to = to->element;
     }
+    if (to && svk_is_typed_upgrade(to)) {
+        return foresee_old_structs(f, from, to->element, count);
+    }
     if (!foresee_visit(f, from, to, count)) {
         return false;
     }
@@ -442,7 +460,7 @@ static bool foresee(forecast *f, const svk_node *from, const svk_node *to, size_
         return false;
     }
     if (route.converts) {
-        return foresee_converted(f, from, count);
+        return foresee_converted(f, from, count, to->kind == SVK_UPGRADE);
     }
     if (from->kind == SVK_RECORD) {
         return foresee_records(f, from, route.pairing, count);
@@ -471,15 +489,12 @@ static void foresee_file(svk_decoder *decoder, svk_destination destination) {
     svk_pass *pass = decoder->pass;
     const svk_node *root = decoder->file.root;
     forecast f = {.decoder = decoder, .work = &decoder->budget->foreseen};
-    f.spelling = destination == SVK_FOR_JSON || destination == SVK_FOR_TREE;
+    f.spelling = destination == SVK_FOR_JSON;
     if (destination != SVK_FOR_STATE) {
         pass->plan = &decoder->file;
+        pass->old_root = NULL;
     }
-    if (foresee(&f, root, pass->plan->root, 1) && destination == SVK_FOR_TREE &&
-        f.tree_memory > (int64_t)pass->env->limits.memory) {
-        svk_set_failure(pass->result, SAVEKIT_TOO_BIG,
-                        "as a tree it needs more than limits.memory");
-    }
+    (void)foresee(&f, root, svk_root_to_load(pass), 1);
     pass->memory = decoder->foreign_memory = 0; /* None was really filled. */
 }
 
@@ -490,7 +505,7 @@ bool svk_forecast_blocks(const svk_pass *like, svk_block_source *blocks,
     svk_pass_start(&pass, like->env, like->plan, &reason);
     pass.budget = budget;
     pass.mode = like->mode;
-    pass.upgrade = like->upgrade;
+    pass.old_root = like->old_root;
     svk_decoder decoder;
     if (svk_decoder_open(&decoder, &pass, blocks)) {
         foresee_file(&decoder, destination);

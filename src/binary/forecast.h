@@ -12,8 +12,7 @@
 typedef enum svk_destination {
     SVK_FOR_STATE,  /* A load into the pass's plan. */
     SVK_FOR_CHECKS, /* Decoded as the file has it, and dropped. */
-    SVK_FOR_JSON,
-    SVK_FOR_TREE /* JSON, and from that a migration tree. */
+    SVK_FOR_JSON
 } svk_destination;
 
 /* Adds the file's work to the budget, and fails with TOO_BIG if that or its memory is past a limit.

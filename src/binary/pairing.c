@@ -1,7 +1,5 @@
 #include "binary/pairing.h"
 
-#include "migrate/upgrade.h"
-
 bool svk_is_direct(const svk_node *from, const svk_node *to) {
     if (from->kind == SVK_INT || from->kind == SVK_UINT) {
         return svk_is_number(to);
@@ -149,9 +147,13 @@ static bool pair_fields(const svk_pass *pass, const record_pair *p, svk_pairing 
         if (pairing->sources[target] != SVK_NONE || (vital && !svk_is_direct(saved, wanted))) {
             return false;
         }
+        /* JSON lacks such a value while it is empty, and a load then gives it its default. */
+        if (from->fields[i].omit_empty && !to->fields[target].omit_empty) {
+            return false;
+        }
         pairing->sources[target] = i;
         pairing->overwrites &= svk_is_number(wanted) && svk_is_direct(saved, wanted);
-        pairing->summary_end = target < pass->plan->summary_count ? i + 1 : pairing->summary_end;
+        pairing->summary_end = to->fields[target].summary ? i + 1 : pairing->summary_end;
     }
     for (size_t i = 0; from != to && i < to->field_count; i++) {
         size_t source = pairing->sources[i];
@@ -239,10 +241,8 @@ bool svk_find_route(svk_pairings *pairings, const svk_node *from, const svk_node
         route->converts = to->kind == SVK_RECORD && !route->pairing;
         return true;
     }
-    route->migrates = from != to && svk_has_list_step(pairings->pass, to);
     if (from->is_short_array) {
-        route->converts =
-            to->length != from->length || to->held.placement != SVK_IN_PLACE || route->migrates;
+        route->converts = to->length != from->length || to->held.placement != SVK_IN_PLACE;
     }
     route->converts |= (from->is_map || to->is_map) && !route->pairing;
     return true;

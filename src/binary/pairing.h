@@ -47,7 +47,6 @@ bool svk_is_direct(const svk_node *from, const svk_node *to);
 /* The way from a file's values to a `to` that is neither optional nor a proxy. */
 typedef struct svk_route {
     bool converts;              /* Each must be converted whole. */
-    bool migrates;              /* They are lists, whose records each go through steps. */
     const svk_pairing *pairing; /* Of records, or of a list's, that need no converting; or NULL. */
 } svk_route;
 
@@ -61,10 +60,10 @@ SVK_INLINE bool svk_reads_summary(const svk_pass *pass, const svk_node *from,
     return svk_in_summary(pass) && from != pairing->to;
 }
 
-SVK_INLINE size_t svk_target_of(const svk_pass *pass, const svk_pairing *pairing, size_t field,
-                                bool summary) {
+SVK_INLINE size_t svk_target_of(const svk_pairing *pairing, size_t field, bool summary) {
     size_t target = pairing->targets[field];
-    return summary && target >= pass->plan->summary_count ? SVK_DROPPED : target;
+    bool wanted = !summary || (target < SVK_DROPPED && pairing->to->fields[target].summary);
+    return wanted ? target : SVK_DROPPED;
 }
 
 #endif

@@ -2,11 +2,12 @@
 
 #include "binary/forecast.h"
 
-#include "migrate/upgrade.h"
+#include "migrate/typed.h"
 #include "state/defaults.h"
 #include "state/extras.h"
 #include "state/get.h"
 #include "state/proxies.h"
+#include "state/put.h"
 #include "state/refusals.h"
 #include "state/release.h"
 
@@ -43,9 +44,8 @@ void svk_decoder_drop(svk_decoder *d, const svk_node *from, const svk_batch *val
     svk_free(d->pass->env, values->base);
 }
 
-/* `list` is given if these are its records, and it has a step. */
 static bool convert_rows(svk_decoder *d, const svk_node *from, const svk_batch *saved,
-                         const svk_node *to, const svk_batch *batch, const svk_node *list) {
+                         const svk_node *to, const svk_batch *batch) {
     svk_pass *pass = d->pass;
     /* With a first block in it, the arena is rewound without being freed. */
     if (!svk_arena_bytes(pass->env, &d->values, 0)) {
@@ -55,10 +55,8 @@ static bool convert_rows(svk_decoder *d, const svk_node *from, const svk_batch *
     for (size_t i = 0; i < batch->count; i++) {
         svk_value value;
         char *at = svk_row(*batch, i);
-        bool put =
-            svk_get_value(pass, from, svk_row(*saved, i), &d->values, &value) &&
-            (list ? svk_put_upgraded_record(pass, list, at, &value)
-                  : svk_upgrade_value(pass, to, &value) && svk_put_value(pass, to, at, &value));
+        bool put = svk_get_value(pass, from, svk_row(*saved, i), &d->values, &value) &&
+                   svk_put_value(pass, to, at, &value);
         svk_arena_rewind(pass->env, &d->values, mark);
         if (!put) {
             return svk_in_row(&d->work, i);
@@ -68,14 +66,14 @@ static bool convert_rows(svk_decoder *d, const svk_node *from, const svk_batch *
 }
 
 static bool decode_converted(svk_decoder *d, const svk_node *from, const svk_node *to,
-                             const svk_batch *batch, const svk_node *list) {
+                             const svk_batch *batch) {
     if (!svk_look_ahead(d)) {
         return false;
     }
     svk_batch saved;
     uint64_t memory_before = d->foreign_memory;
     bool converted = svk_decode_foreign(d, from, batch->count, &saved) &&
-                     convert_rows(d, from, &saved, to, batch, list);
+                     convert_rows(d, from, &saved, to, batch);
     svk_decoder_drop(d, from, &saved);
     d->foreign_memory = memory_before; /* The forecast has counted it as work. */
     return converted;
@@ -155,8 +153,7 @@ static bool settle_extras(svk_pass *pass, svk_members *members) {
         if (svk_knows_key(pass->env, record, svk_key_at(&extras, i))) {
             svk_discard(pass, field->node, members->at + field->offset);
             pass->memory -= text.length + 1 + SVK_BLOCK_OVERHEAD;
-            return svk_upgrade_value(pass, record, &extras) &&
-                   svk_put_members(pass, members, &extras);
+            return svk_put_members(pass, members, &extras);
         }
     }
     if (!svk_check_extra_keys(pass, record, &extras)) {
@@ -206,7 +203,7 @@ static bool decode_fields(svk_decoder *d, const record_batch *records) {
     }
     for (size_t i = 0; i < (summary ? pairing->summary_end : from->field_count); i++) {
         const svk_field *saved = &from->fields[i];
-        size_t target = svk_target_of(d->pass, pairing, i, summary);
+        size_t target = svk_target_of(pairing, i, summary);
         const svk_field *wanted = target < SVK_DROPPED ? &pairing->to->fields[target] : NULL;
         uint64_t cost = svk_field_cost(saved, wanted, records->rows->count);
         bool varies = level && saved->when_count;
@@ -283,7 +280,7 @@ static bool admit_counts(svk_decoder *d, svk_cursor *cursor) {
 /* Whether a load writes every byte of the elements, which then need no zeroing. */
 static bool overwrites_elements(const svk_node *from, const svk_node *to, const svk_route *route) {
     const svk_node *element = to->element;
-    if (route->migrates || to->is_map || element->size != to->held.stride) {
+    if (to->is_map || element->size != to->held.stride) {
         return false;
     }
     return route->pairing ? route->pairing->overwrites
@@ -304,10 +301,8 @@ static bool decode_elements(svk_decoder *d, const svk_node *from, svk_cursor *cu
         if (!svk_watch_costs(d, 0) || !svk_cursor_make(&d->work, cursor, zero, &elements)) {
             return false;
         }
-        bool decoded =
-            route->migrates  ? decode_converted(d, from->element, to->element, &elements, to)
-            : route->pairing ? decode_records(d, from->element, route->pairing, &elements)
-                             : svk_decode(d, from->element, to->element, &elements);
+        bool decoded = route->pairing ? decode_records(d, from->element, route->pairing, &elements)
+                                      : svk_decode(d, from->element, to->element, &elements);
         if (!decoded) {
             return svk_in_cursor(&d->work, cursor);
         }
@@ -401,17 +396,43 @@ static bool decode_proxied(svk_decoder *d, const svk_node *from, const svk_node 
     return decoded;
 }
 
+static bool run_typed_steps(svk_decoder *d, svk_typed_batch *typed, const svk_node *upgraded,
+                            const svk_batch *batch) {
+    for (size_t i = 0; i < batch->count; i++) {
+        if (!svk_run_typed(d->pass, typed, i, upgraded, svk_row(*batch, i))) {
+            return svk_in_row(&d->work, i);
+        }
+    }
+    return true;
+}
+
+static bool decode_old_structs(svk_decoder *d, const svk_node *from, const svk_node *upgrade,
+                               const svk_batch *batch) {
+    svk_typed_batch typed;
+    if (!svk_begin_typed(d->pass, svk_as_old(upgrade)->step, batch->count, &typed)) {
+        return false;
+    }
+    svk_batch olds = svk_spaced(typed.olds.first, upgrade->element->size, batch->count);
+    bool decoded = svk_decode(d, from, upgrade->element, &olds) &&
+                   run_typed_steps(d, &typed, upgrade->upgraded, batch);
+    svk_end_typed(d->pass, &typed);
+    return decoded;
+}
+
 bool svk_decode(svk_decoder *d, const svk_node *from, const svk_node *to, const svk_batch *batch) {
     svk_route route = {0};
     SVK_ASSERT(batch->count > 0 && batch->count <= SVK_ROWS);
     if (to->kind == SVK_PROXY) {
         return decode_proxied(d, from, to, batch);
     }
+    if (svk_is_typed_upgrade(to)) {
+        return decode_old_structs(d, from, to, batch);
+    }
     if (to->kind != SVK_OPTIONAL && !svk_find_route(&d->pairings, from, to, &route)) {
         return false;
     }
     if (route.converts) {
-        return decode_converted(d, from, to, batch, NULL);
+        return decode_converted(d, from, to, batch);
     }
     if (to->kind == SVK_RECORD) {
         return decode_records(d, from, route.pairing, batch);
@@ -437,7 +458,7 @@ bool svk_decode_root(svk_decoder *d, const svk_source *file, char *root) {
     svk_batch batch = svk_spaced(root, 0, 1);
     d->unforeseen = file;
     d->trusted_cost = SMALL_COST + file->size * USUAL_GROWTH;
-    if (svk_decode(d, d->file.root, pass->plan->root, &batch)) {
+    if (svk_decode(d, d->file.root, svk_root_to_load(pass), &batch)) {
         return pass->mode.summary || svk_inflow_finish(&d->in);
     }
     if (d->refused_path) {

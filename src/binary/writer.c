@@ -434,8 +434,9 @@ static bool encode_batch(encoder *e, const svk_node *node, const svk_batch *batc
     case SVK_UINT:
     case SVK_REAL:
         return encode_numbers(e, node, batch);
-    case SVK_EXTRAS:
-        break; /* encode_field has seen to them. */
+    case SVK_EXTRAS: /* encode_field has seen to them. */
+    case SVK_UPGRADE:
+        break;
     }
     SVK_UNREACHABLE();
     return false;

@@ -42,9 +42,9 @@ static svk_cover step_cover(const svk_comparison *c, const svk_change_path *path
     const svk_step *steps = (const svk_step *)(const void *)buffer->data;
     svk_cover cover = SVK_UNCOVERED;
     for (size_t i = 0; cover != SVK_COVERED && i < buffer->size / sizeof *steps; i++) {
-        bool inside = !steps[i].list;
+        bool inside = !steps[i].path;
         if (steps[i].run && steps[i].from >= c->before->steps.version &&
-            (inside || list_beyond(steps[i].list, path, &inside))) {
+            (inside || list_beyond(steps[i].path, path, &inside))) {
             cover = inside ? SVK_COVERED : SVK_ABOVE_COVER;
         }
     }

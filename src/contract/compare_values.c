@@ -284,6 +284,7 @@ bool svk_compare_values(svk_comparison *c, const svk_change_path *path, const sv
         return compare_elements(c, path, before->element, after->element);
     case SVK_BOOL:
     case SVK_AREAS:
+    case SVK_UPGRADE:
     case SVK_EXTRAS:
         break;
     }

@@ -357,6 +357,7 @@ static void export_shape(exporter *e, const svk_node *node, json_t *shape) {
         export_shape(e, node->element, shape);
         break;
     case SVK_AREAS:
+    case SVK_UPGRADE:
     case SVK_EXTRAS:
         break;
     }
@@ -371,8 +372,8 @@ static void export_steps(exporter *e, json_t *list) {
     for (size_t i = 0; i < buffer->size / sizeof *steps; i++) {
         json_t *step = json_pack("{si}", "from", steps[i].from);
         export_mark(e, step, "code", steps[i].run != NULL);
-        if (steps[i].list) {
-            export_key(e, step, "list", json_string_nocheck(steps[i].list));
+        if (steps[i].path) {
+            export_key(e, step, "list", json_string_nocheck(steps[i].path));
         }
         size_t older = 0;
         for (size_t j = 0; j < i; j++) {

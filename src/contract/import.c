@@ -321,6 +321,7 @@ static bool import_shape(importer *im, const json_t *shape, svk_node **out) {
         return add_imported_node(im, kind, out);
     case SVK_REF:
     case SVK_PROXY:
+    case SVK_UPGRADE:
         break;
     }
     return refuse_contract(im->result, "a kind is unknown");
@@ -441,9 +442,12 @@ static bool step_of_the_game(json_t *save, void *user, savekit_result *result) {
 static bool import_steps(svk_model *model, const json_t *steps, savekit_result *result) {
     for (size_t i = 0; i < json_array_size(steps); i++) {
         const json_t *step = json_array_get(steps, i);
-        if (!svk_steps_add(model->env, &model->steps, (int)integer_under(step, "from"),
-                           json_string_value(json_object_get(step, "list")),
-                           is_marked(step, "code") ? step_of_the_game : NULL, result)) {
+        bool has_code = is_marked(step, "code");
+        svk_step made = {.kind = has_code ? SVK_STEP_TREE : SVK_STEP_NONE,
+                         .from = (int)integer_under(step, "from"),
+                         .path = json_string_value(json_object_get(step, "list")),
+                         .run = has_code ? step_of_the_game : NULL};
+        if (!svk_steps_add(model->env, &model->steps, made, result)) {
             return false;
         }
     }

@@ -260,6 +260,7 @@ static json_t *value_rules(rule_writer *w, const svk_node *node) {
         rules = type_rules("object");
         add_rule(w, rules, "additionalProperties", area_rules(w));
         break;
+    case SVK_UPGRADE:
     case SVK_EXTRAS:
         SVK_UNREACHABLE(); /* They are only ever a part of their struct. */
     }

@@ -49,7 +49,7 @@ static bool write_schema_json(const svk_env *env, const json_t *schema, svk_sink
     svk_value value;
     svk_printer printer;
     bool written = svk_printer_open(&printer, env, sink, result) &&
-                   svk_tree_to_value(env, schema, &arena, &value, result);
+                   svk_tree_to_value(env, schema, NULL, &arena, &value, result);
     if (written) {
         print_schema(&value, &printer);
         svk_print_raw(&printer, "\n", 1);

@@ -2,52 +2,25 @@
 
 #include "binary/schema.h"
 #include "binary/writer.h"
-#include "state/get.h"
 #include "state/release.h"
 #include "json/envelope.h"
 #include "json/reader.h"
 
-static bool view_as_value(svk_viewer *viewer, svk_arena *arena, svk_value *value) {
-    svk_decoder *decoder = &viewer->decoder;
-    const svk_node *root = decoder->file.root;
-    svk_batch saved;
-    bool viewed = svk_decode_foreign(decoder, root, 1, &saved) && svk_inflow_finish(&decoder->in) &&
-                  svk_get_value(&viewer->pass, root, saved.base, arena, value);
-    svk_decoder_drop(decoder, root, &saved);
-    return viewed;
-}
-
-/* Gives the file's plan and, unless `value` is NULL, its data. */
-static bool view_binary(const svk_env *env, const svk_source *binary, svk_plan *plan,
-                        svk_arena *arena, svk_value *value, savekit_result *result) {
-    svk_block_reader reader;
-    svk_header header;
-    bool viewed = svk_block_reader_open(&reader, env, binary, &header, result);
-    if (viewed) {
-        svk_viewer viewer;
-        viewed = svk_viewer_open(&viewer, env, &reader.blocks, result);
-        viewer.pass.mode.relaxed = *header.stamp.refusal != '\0';
-        viewed = viewed && (!value || view_as_value(&viewer, arena, value));
-        *plan = viewer.decoder.file;
-        viewer.decoder.file = (svk_plan){0};
-        (void)svk_viewer_close(&viewer, viewed);
-    }
-    svk_block_reader_close(&reader);
-    return viewed;
-}
-
 bool svk_convert_read_plan(const svk_env *env, const svk_source *binary, svk_plan *plan,
                            savekit_result *result) {
+    svk_block_reader reader;
+    svk_header header;
     svk_plan_start(plan, env);
-    return view_binary(env, binary, plan, NULL, NULL, result);
-}
-
-bool svk_convert_to_value(const svk_env *env, const svk_source *binary, svk_destination destination,
-                          svk_plan *plan, svk_arena *arena, svk_value *value,
-                          savekit_result *result) {
-    svk_plan_start(plan, env);
-    return svk_foresee_transcode(env, binary, destination, result) &&
-           view_binary(env, binary, plan, arena, value, result);
+    bool read = svk_block_reader_open(&reader, env, binary, &header, result);
+    if (read) {
+        svk_viewer viewer;
+        read = svk_viewer_open(&viewer, env, &reader.blocks, result);
+        *plan = viewer.decoder.file;
+        viewer.decoder.file = (svk_plan){0};
+        (void)svk_viewer_close(&viewer, read);
+    }
+    svk_block_reader_close(&reader);
+    return read;
 }
 
 bool svk_convert_to_json(const svk_env *env, const svk_source *binary, svk_sink *sink,

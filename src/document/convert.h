@@ -9,13 +9,6 @@
 bool svk_convert_read_plan(const svk_env *env, const svk_source *binary, svk_plan *plan,
                            savekit_result *result);
 
-/* A whole binary save as a value, without the file's own keys. `destination` is what that is for,
- * which decides its limit. The value lies in `plan` and `arena`; on failure too, they must be
- * freed. */
-bool svk_convert_to_value(const svk_env *env, const svk_source *binary, svk_destination destination,
-                          svk_plan *plan, svk_arena *arena, svk_value *value,
-                          savekit_result *result);
-
 /* Streams a binary save out as the JSON save that the game would have written, with the same
  * version and stamp. With a NULL sink it only decodes every value. */
 bool svk_convert_to_json(const svk_env *env, const svk_source *binary, svk_sink *sink,

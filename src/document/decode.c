@@ -1,6 +1,6 @@
 #include "document/decode.h"
 
-#include "document/convert.h"
+#include "binary/reader.h"
 #include "state/new_game.h"
 #include "value/tree.h"
 #include "json/envelope.h"
@@ -15,30 +15,17 @@ static bool accept_header(svk_job *job, const svk_header *header) {
                            "the file is of the kind \"%s\", which is not this kit's (config.kind)",
                            svk_quote(&excerpt, kind, strlen(kind)));
     }
-    return svk_upgrade_open(&job->pass, &job->upgrade, &job->model->steps, header->version);
+    return svk_upgrade_open(&job->pass, &job->upgrade, &job->model->past, &job->model->steps,
+                            header->version);
 }
 
 /* ---- JSON ---- */
 
 /* Steps that run as a JSON save is read must know beforehand where its integers are. */
-static bool find_places(svk_pass *pass, const svk_source *source) {
+static bool find_places(svk_pass *pass, const svk_source *source, const char *version_key) {
     json_t *table = NULL;
-    if (pass->upgrade && !svk_places_read(pass->env, source, &table, pass->result)) {
-        return false;
-    }
-    return !table || svk_upgrade_use_places(pass, table);
-}
-
-static bool stage_text_as_tree(svk_job *job, svk_scanner *scanner, const char *version_key,
-                               char *staged) {
-    svk_arena arena = {0};
-    svk_value save;
-    scanner->depth_limit = svk_json_deepest(job->pass.env);
-    bool loaded =
-        svk_value_read(scanner, &arena, &save) && svk_scan_finish(scanner) &&
-        svk_put_upgraded_save(&job->pass, &job->upgrade, &save, &arena, version_key, staged);
-    svk_arena_free(job->pass.env, &arena);
-    return loaded;
+    return !pass->upgrade || (svk_places_read(pass->env, source, &table, pass->result) &&
+                              svk_upgrade_json(pass, version_key, table));
 }
 
 /* Given `skimmed`, it may leave the syntax of areas unchecked, and says whether it did. */
@@ -47,10 +34,8 @@ static bool stage_text(svk_job *job, const svk_source *source, const char *versi
     svk_pass *pass = &job->pass;
     svk_scanner scanner;
     bool opened = svk_scanner_open(&scanner, pass->env, source, pass->result);
-    scanner.may_skim = skimmed != NULL;
-    bool loaded = opened && (job->upgrade.needs_tree
-                                 ? stage_text_as_tree(job, &scanner, version_key, staged)
-                                 : svk_json_read_root(pass, &scanner, version_key, staged));
+    scanner.may_skim = skimmed != NULL || pass->mode.summary;
+    bool loaded = opened && svk_json_read_root(pass, &scanner, version_key, staged);
     if (skimmed) {
         *skimmed = scanner.skimmed;
     }
@@ -116,7 +101,7 @@ static SVK_NOINLINE bool stage_json(svk_job *job, const svk_source *source, char
     bool has_head =
         svk_json_read_head(pass->env, source, pass->plan->version_key, false, &head, pass->result);
     *header = head.header;
-    if (!has_head || !accept_header(job, header) || !find_places(pass, source)) {
+    if (!has_head || !accept_header(job, header) || !find_places(pass, source, head.version_key)) {
         return false;
     }
     if (header->plain || pass->mode.summary) {
@@ -154,27 +139,12 @@ static bool stage_columns(svk_pass *pass, svk_block_reader *reader, char *staged
     return loaded;
 }
 
-static bool stage_columns_as_tree(svk_job *job, const svk_source *source, char *staged) {
-    svk_pass *pass = &job->pass;
-    svk_arena arena = {0};
-    svk_plan file;
-    svk_value save;
-    bool loaded =
-        svk_convert_to_value(pass->env, source, SVK_FOR_TREE, &file, &arena, &save, pass->result) &&
-        svk_put_upgraded_save(pass, &job->upgrade, &save, &arena, file.version_key, staged);
-    svk_arena_free(pass->env, &arena);
-    svk_plan_free(&file);
-    return loaded;
-}
-
 static SVK_NOINLINE bool stage_binary(svk_job *job, const svk_source *source, char *staged,
                                       svk_header *header) {
     svk_pass *pass = &job->pass;
     svk_block_reader reader;
     bool loaded = svk_block_reader_open(&reader, pass->env, source, header, pass->result) &&
-                  accept_header(job, header) &&
-                  (job->upgrade.needs_tree ? stage_columns_as_tree(job, source, staged)
-                                           : stage_columns(pass, &reader, staged));
+                  accept_header(job, header) && stage_columns(pass, &reader, staged);
     svk_block_reader_close(&reader);
     header->intact = (loaded && !pass->mode.summary) || pass->unknown_key;
     return loaded;
@@ -186,7 +156,8 @@ static SVK_NOINLINE bool stage_binary(svk_job *job, const svk_source *source, ch
 static void judge_unknown_key(const svk_pass *pass) {
     savekit_result *result = pass->result;
     const char *hint = pass->mode.upgrading
-                           ? " (a removed key needs SAVEKIT_DROPPED, SAVEKIT_WAS or a migration)"
+                           ? " (a key that was renamed or moved needs SAVEKIT_WAS or "
+                             "savekit_register_move; if its value is unwanted, SAVEKIT_DROPPED)"
                            : " (another build of this same version wrote it)";
     size_t used = strlen(result->message);
     result->status = pass->mode.upgrading ? SAVEKIT_INVALID : SAVEKIT_TOO_NEW;
@@ -207,6 +178,9 @@ bool svk_stage_source(svk_job *job, const svk_source *source, char *staged, svk_
     if (!peeked.binary && !(loaded && job->pass.mode.summary)) {
         loaded = rule_out_damage(source, header, loaded, result);
     }
+    if (loaded && job->pass.mode.summary) {
+        svk_trim_summary(&job->pass, staged);
+    }
     result->format = header->format;
     result->saved_at = header->stamp.saved_at;
     if (!loaded && job->pass.unknown_key && header->intact) {
@@ -221,12 +195,17 @@ bool svk_stage_import(svk_job *job, const json_t *tree, int version, char *stage
     if (!json_is_object(tree)) {
         return svk_fail(pass->result, SAVEKIT_MISUSE, "the tree to import must be an object");
     }
+    if (!svk_upgrade_open(pass, &job->upgrade, &job->model->past, &job->model->steps, version)) {
+        return false;
+    }
+    json_t *places = json_object_get(json_object_get(tree, SVK_HEADER_KEY), SVK_PLACES_KEY);
+    if (pass->upgrade && !svk_upgrade_json(pass, pass->plan->version_key, json_incref(places))) {
+        return false;
+    }
     svk_arena arena = {0};
     svk_value save;
-    bool loaded =
-        svk_upgrade_open(pass, &job->upgrade, &job->model->steps, version) &&
-        svk_tree_to_value(pass->env, tree, &arena, &save, pass->result) &&
-        svk_put_upgraded_save(pass, &job->upgrade, &save, &arena, pass->plan->version_key, staged);
+    bool loaded = svk_tree_to_value(pass->env, tree, NULL, &arena, &save, pass->result) &&
+                  svk_put_value(pass, svk_root_to_load(pass), staged, &save);
     svk_arena_free(pass->env, &arena);
     return loaded;
 }

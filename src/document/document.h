@@ -4,7 +4,7 @@
 #define SVK_DOCUMENT_H
 
 #include "base/stream.h"
-#include "migrate/steps.h"
+#include "migrate/past.h"
 #include "state/new_game.h"
 
 /* All that a kit knows about one root type. Only the game's thread may use it. */
@@ -13,6 +13,7 @@ typedef struct svk_model {
     const savekit_type *type;
     svk_plan plan;
     svk_steps steps; /* Has the game's version. */
+    svk_past past;
     savekit_format format;
     bool compress;
     savekit_validator *validate;

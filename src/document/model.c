@@ -38,6 +38,7 @@ void svk_model_close(svk_model *model) {
     svk_new_game_free(model->env, &model->plan, &model->new_game);
     svk_pool_free(model->env, &model->pool);
     svk_buffer_free(model->env, &model->binary_schema);
+    svk_past_free(&model->past);
     svk_steps_free(model->env, &model->steps);
     svk_plan_free(&model->plan);
     model->env = NULL;
@@ -92,7 +93,7 @@ void svk_job_start(svk_job *job, svk_model *model, svk_mode mode, savekit_result
 bool svk_job_end(svk_job *job, bool succeeded) {
     savekit_result *result = job->pass.result;
     svk_pass_end(&job->pass);
-    svk_upgrade_close(&job->upgrade);
+    svk_upgrade_close(job->pass.env, &job->upgrade);
     if (!succeeded && result->status >= SAVEKIT_BUSY && result->status <= SAVEKIT_NO_MEMORY) {
         /* The field that was under way is not at fault. */
         result->path[0] = '\0';

@@ -34,6 +34,7 @@ typedef struct svk_lifetime {
 /* What a holder needs to make and free things. */
 struct svk_heap {
     const svk_env *env;
+    const svk_env *pool_env; /* The pool lasts, even where the rest is only borrowed. */
     svk_pool *pool;
     savekit_result *result;
     const svk_lifetime *lifetime; /* Of the elements at hand, or NULL. */

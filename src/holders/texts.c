@@ -42,7 +42,7 @@ static void clear_owned_text(const svk_heap *heap, char *at) {
 static bool set_pooled_text(const svk_heap *heap, const svk_holding *held, char *at,
                             svk_text text) {
     (void)held;
-    return point_to_text(heap, at, svk_pool_add(heap->env, heap->pool, text));
+    return point_to_text(heap, at, svk_pool_add(heap->pool_env, heap->pool, text));
 }
 
 const svk_text_holder svk_inline_text = {SVK_IN_PLACE, get_inline_text, set_inline_text, NULL};

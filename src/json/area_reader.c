@@ -1,4 +1,5 @@
 /* Reading a set of areas. Each area's JSON is kept as it stands, and is not decoded. */
+#include "state/shelf.h"
 #include "json/reading.h"
 
 /* `token` is the area's opening brace. */
@@ -17,6 +18,17 @@ static bool capture_area(svk_pass *pass, svk_scanner *s, const svk_token *token,
     svk_text text = {svk_scan_held(s, token->offset), (size_t)(svk_scan_offset(s) - token->offset)};
     return svk_put_area_json(pass, area, text) &&
            (!s->lenient || svk_check_area_json(pass, area, true));
+}
+
+bool svk_json_shelve_area(svk_pass *pass, svk_scanner *s, svk_value *ticket) {
+    svk_area area = {0};
+    svk_token token;
+    uint64_t memory = pass->memory;
+    bool shelved = svk_scan_token(s, &token) && capture_area(pass, s, &token, &area) &&
+                   svk_shelve(pass, (svk_text){area.bytes, area.size}, ticket);
+    svk_free(pass->heap.env, area.bytes);
+    pass->memory = memory; /* It counts once it is loaded. */
+    return shelved;
 }
 
 static bool read_area_member(svk_pass *pass, svk_scanner *s, svk_area *area) {

@@ -94,20 +94,6 @@ static bool read_entry_key(svk_pass *pass, svk_scanner *s, const svk_node *entry
     return true;
 }
 
-static SVK_NOINLINE bool read_upgraded(svk_pass *pass, svk_scanner *s, const svk_node *list,
-                                       char *at) {
-    svk_arena mark = pass->scratch;
-    uint64_t offset = svk_scan_offset(s);
-    svk_value record;
-    bool read = svk_value_read(s, &pass->scratch, &record) &&
-                svk_put_upgraded_record(pass, list, at, &record);
-    svk_arena_rewind(pass->env, &pass->scratch, mark);
-    if (!read) {
-        return svk_scan_at(s, offset);
-    }
-    return true;
-}
-
 /* Reads the first few elements of a list on the heap before allocating, so that a short one gets
  * its block once and at the right size. Returns as svk_scan_next. */
 static SVK_NOINLINE int read_first_elements(svk_pass *pass, svk_scanner *s, const svk_node *list,
@@ -164,10 +150,9 @@ SVK_INLINE bool read_elements(svk_pass *pass, svk_scanner *s, const svk_node *li
                               svk_filling *filling) {
     const svk_node *node = list->element;
     uint64_t most = svk_most_elements(pass->env, list);
-    bool upgraded = svk_has_list_step(pass, list);
     int more = 1;
     for (; more > 0; more = svk_json_next(s, list->is_map ? '}' : ']', false)) {
-        if (svk_is_number(node) && svk_spare_elements(filling) > 1 && !upgraded &&
+        if (svk_is_number(node) && svk_spare_elements(filling) > 1 &&
             !read_numbers(pass, s, list, filling)) {
             return false;
         }
@@ -179,9 +164,8 @@ SVK_INLINE bool read_elements(svk_pass *pass, svk_scanner *s, const svk_node *li
         if (SVK_UNLIKELY(!element || (list->is_map && !read_entry_key(pass, s, node, element)))) {
             return false;
         }
-        bool read = upgraded       ? read_upgraded(pass, s, list, element)
-                    : list->is_map ? read_entry_value(pass, s, node, element)
-                                   : read_element(pass, s, node, element);
+        bool read = list->is_map ? read_entry_value(pass, s, node, element)
+                                 : read_element(pass, s, node, element);
         if (SVK_UNLIKELY(!read)) {
             return svk_in_element(pass, list, at, filling->count - 1);
         }
@@ -198,8 +182,7 @@ static SVK_NOINLINE bool read_sequence(svk_pass *pass, svk_scanner *s, const svk
     svk_filling filling = {0};
     int more = svk_enter(pass) ? svk_json_next(s, list->is_map ? '}' : ']', true) : -1;
     if (more > 0 && svk_is_plain_array(list) && list->held.placement != SVK_IN_PLACE &&
-        list->held.stride <= 128 && !list->is_map && !(list->element->holds & SVK_HOLDS_MEMORY) &&
-        !svk_has_list_step(pass, list)) {
+        list->held.stride <= 128 && !list->is_map && !(list->element->holds & SVK_HOLDS_MEMORY)) {
         more = read_first_elements(pass, s, list, at, &filling);
     }
     bool finished = more == 0 && !list->length;
@@ -311,6 +294,8 @@ bool svk_json_read_other(svk_pass *pass, svk_scanner *s, const svk_node *node, c
         return read_optional(pass, s, node, at);
     case SVK_PROXY:
         return read_proxied(pass, s, node, at);
+    case SVK_UPGRADE:
+        return svk_json_read_upgrade(pass, s, node, at, NULL);
     case SVK_FLAGS:
         return read_flags(pass, s, node, at);
     case SVK_AREAS:

@@ -2,7 +2,7 @@
 #ifndef SVK_JSON_READING_H
 #define SVK_JSON_READING_H
 
-#include "migrate/upgrade.h"
+#include "state/put.h"
 #include "json/reader.h"
 #include "json/shortcuts.h"
 
@@ -14,6 +14,17 @@ bool svk_json_read_struct(svk_pass *pass, svk_scanner *s, const svk_node *record
                           size_t first);
 
 bool svk_json_read_areas(svk_pass *pass, svk_scanner *s, char *at);
+
+/* Reads the object of an area's JSON, and gives its ticket (state/shelf.h). */
+bool svk_json_shelve_area(svk_pass *pass, svk_scanner *s, svk_value *ticket);
+
+/* The value of an UPGRADE node. With `version_key`, it is the whole save. */
+bool svk_json_read_upgrade(svk_pass *pass, svk_scanner *s, const svk_node *node, char *at,
+                           const char *version_key);
+
+/* A whole save's object, as this record. */
+bool svk_json_read_save(svk_pass *pass, svk_scanner *s, const svk_node *record, char *at,
+                        const char *version_key);
 
 /* Consumes an opening bracket of this kind, and gives its offset; or says what was expected. */
 bool svk_json_open_as(svk_pass *pass, svk_scanner *s, svk_token_kind kind, const char *expected,
@@ -30,8 +41,7 @@ SVK_INLINE const char *svk_json_read_at(svk_pass *pass, svk_scanner *s, const sv
         stop = svk_quick_bool(at, text);
     } else if (node->kind == SVK_ENUM || (node->kind == SVK_TEXT && node->held.shortcut)) {
         stop = svk_quick_string(node, at, text);
-    } else if (node->is_short_array && pass->depth < pass->env->limits.depth &&
-               !svk_has_list_step(pass, node)) {
+    } else if (node->is_short_array && pass->depth < pass->env->limits.depth) {
         stop = svk_quick_short_array(node, at, text, s->end);
     }
     if (SVK_LIKELY(stop)) {

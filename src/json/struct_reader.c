@@ -80,7 +80,10 @@ static SVK_NOINLINE bool read_any_member(svk_pass *pass, svk_scanner *s, svk_mem
 
 /* The members from the scanner's place on. `fresh` says that none has been read yet. */
 static bool read_any_members(svk_pass *pass, svk_scanner *s, svk_members *members, bool fresh) {
-    size_t wanted = svk_in_summary(pass) ? pass->plan->summary_count : SVK_NONE;
+    size_t wanted = svk_in_summary(pass) ? 0 : SVK_NONE;
+    for (size_t i = 0; wanted != SVK_NONE && i < members->record->field_count; i++) {
+        wanted += members->record->fields[i].summary;
+    }
     int more = wanted ? svk_json_next(s, '}', fresh) : 0;
     while (more > 0) {
         size_t field = SVK_NONE;
@@ -210,16 +213,23 @@ bool svk_json_read_struct(svk_pass *pass, svk_scanner *s, const svk_node *record
     return true;
 }
 
-bool svk_json_read_root(svk_pass *pass, svk_scanner *scanner, const char *version_key, char *root) {
+bool svk_json_read_save(svk_pass *pass, svk_scanner *s, const svk_node *record, char *at,
+                        const char *version_key) {
     svk_members members;
     uint64_t offset = 0;
-    if (!svk_json_open(pass, scanner, '{', &offset) || !svk_enter(pass)) {
+    if (!svk_json_open(pass, s, '{', &offset) || !svk_enter(pass)) {
         return false;
     }
-    bool opened = svk_members_open(pass, &members, pass->plan->root, root, 0);
+    bool opened = svk_members_open(pass, &members, record, at, 0);
     members.version_key = version_key;
-    bool read = opened && read_any_members(pass, scanner, &members, true);
+    bool read = opened && read_any_members(pass, s, &members, true);
     svk_members_close(pass, &members);
     svk_leave(pass);
-    return read && (pass->mode.summary || svk_scan_finish(scanner));
+    return read && (pass->mode.summary || svk_scan_finish(s));
+}
+
+bool svk_json_read_root(svk_pass *pass, svk_scanner *scanner, const char *version_key, char *root) {
+    const svk_node *node = svk_root_to_load(pass);
+    return node->kind == SVK_UPGRADE ? svk_json_read_upgrade(pass, scanner, node, root, version_key)
+                                     : svk_json_read_save(pass, scanner, node, root, version_key);
 }

@@ -483,6 +483,7 @@ static bool write_other(svk_pass *pass, svk_printer *printer, const svk_node *no
     case SVK_INT:
     case SVK_UINT:
     case SVK_REAL:
+    case SVK_UPGRADE:
     case SVK_EXTRAS:
         break; /* write_value and write_member have seen to these. */
     }

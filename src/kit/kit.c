@@ -184,20 +184,3 @@ savekit *savekit_add_area_type(savekit *kit, const char *name, const savekit_con
     (void)svk_result_end(result, name);
     return area;
 }
-
-savekit_status savekit_register_list_migration(savekit *kit, int from, const char *list,
-                                               savekit_step *step) {
-    savekit_result result = {0};
-    if (!kit) {
-        return SAVEKIT_MISUSE;
-    }
-    if (!svk_steps_add(&kit->env, &kit->model.steps, from, list, step, &result) &&
-        !kit->model.refusal.status) {
-        kit->model.refusal = result;
-    }
-    return result.status;
-}
-
-savekit_status savekit_register_migration(savekit *kit, int from, savekit_step *step) {
-    return savekit_register_list_migration(kit, from, NULL, step);
-}

@@ -1,7 +1,7 @@
 /* What steps call, so that they need not count references or know how a number was spelled. */
 #include "base/result.h"
 #include "migrate/integers.h"
-#include "savekit/migrate.h"
+#include "migrate/upgrade.h"
 #include "text/syntax.h"
 #include "value/tree.h"
 
@@ -66,13 +66,15 @@ static bool set_value(json_t *tree, const char *path, json_t *value, bool replac
                            "was given no value: jansson makes none without memory, or for NaN or "
                            "text that is not UTF-8");
     }
-    bool good =
-        find_place(tree, path, true, &place, result) &&
-        ((!replace && value_in(place)) ||
-         json_object_setn_nocheck(place.object, place.key.data, place.key.length, value) == 0 ||
-         path_lacks_memory(result, path));
-    json_decref(value);
-    return good;
+    bool found = find_place(tree, path, true, &place, result);
+    if (!found || (!replace && value_in(place))) {
+        json_decref(value);
+        return found;
+    }
+    if (json_object_setn_new_nocheck(place.object, place.key.data, place.key.length, value) != 0) {
+        return path_lacks_memory(result, path);
+    }
+    return true;
 }
 
 bool savekit_set(json_t *tree, const char *path, json_t *value, savekit_result *result) {
@@ -94,25 +96,56 @@ bool savekit_remove(json_t *tree, const char *path, savekit_result *result) {
     return true;
 }
 
+bool svk_take_out(json_t *tree, const char *path, json_t **value, savekit_result *result) {
+    tree_place place;
+    if (!find_place(tree, path, false, &place, result)) {
+        return false;
+    }
+    *value = json_incref(value_in(place));
+    if (*value) {
+        (void)json_object_deln(place.object, place.key.data, place.key.length);
+    }
+    return true;
+}
+
+/* A value that has been lent a second key (renames.h) is not in its own way. */
+static bool check_free(const json_t *tree, const char *path, const json_t *value,
+                       savekit_result *result) {
+    tree_place place;
+    if (!find_place(tree, path, false, &place, result)) {
+        return false;
+    }
+    const json_t *there = value_in(place);
+    if (there && there != value) {
+        return refuse_path(result, SAVEKIT_INVALID, path, "is already there");
+    }
+    return true;
+}
+
+bool svk_put_in(json_t *tree, const char *path, json_t *value, savekit_result *result) {
+    if (!check_free(tree, path, value, result)) {
+        json_decref(value);
+        return false;
+    }
+    return savekit_set(tree, path, value, result);
+}
+
 bool savekit_move(json_t *tree, const char *from, const char *to, savekit_result *result) {
     tree_place place;
     if (!find_place(tree, from, false, &place, result)) {
         return false;
     }
-    json_t *value = json_incref(value_in(place));
+    json_t *value = value_in(place);
     if (!value) {
         return true;
     }
     /* The value leaves room for itself, so "hp" can move to "hp.current". */
     size_t length = strlen(from);
     bool within = to && strncmp(to, from, length) == 0 && (!to[length] || to[length] == '.');
-    tree_place target;
-    if (!within &&
-        (!find_place(tree, to, false, &target, result) ||
-         (value_in(target) && !refuse_path(result, SAVEKIT_INVALID, to, "is already there")))) {
-        json_decref(value);
+    if (!within && !check_free(tree, to, value, result)) {
         return false;
     }
+    (void)json_incref(value);
     (void)json_object_deln(place.object, place.key.data, place.key.length);
     return savekit_set(tree, to, value, result);
 }
@@ -168,63 +201,4 @@ json_t *savekit_real(double value) {
     return svk_real_is_finite(bits, sizeof value)
                ? json_real(value)
                : json_string_nocheck(svk_nonfinite_name(bits, sizeof value));
-}
-
-/* `path` is what is left of it, or NULL at a record. */
-static bool each_within(json_t *tree, const char *path, savekit_step *step, void *user,
-                        savekit_result *result);
-
-static bool each_element(json_t *list, const char *path, savekit_step *step, void *user,
-                         savekit_result *result) {
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        if (!each_within(json_array_get(list, i), path, step, user, result)) {
-            return svk_in_index(result, i);
-        }
-    }
-    for (void *member = json_object_iter(list); member;
-         member = json_object_iter_next(list, member)) {
-        if (!each_within(json_object_iter_value(member), path, step, user, result)) {
-            return svk_in_key(result, json_object_iter_key(member),
-                              json_object_iter_key_len(member));
-        }
-    }
-    return true;
-}
-
-static bool each_within(json_t *tree, const char *path, savekit_step *step, void *user,
-                        savekit_result *result) {
-    if (json_is_null(tree)) {
-        return true;
-    }
-    if (!path) {
-        bool good = step(tree, user, result);
-        if (!good) {
-            svk_blame(result, "the step");
-        }
-        return good;
-    }
-    if (json_is_array(tree)) {
-        return each_element(tree, path, step, user, result);
-    }
-    if (!json_is_object(tree)) {
-        return svk_fail(result, SAVEKIT_INVALID, "expected an object or a list");
-    }
-    size_t length = strcspn(path, ".");
-    json_t *inner = json_object_getn(tree, path, length);
-    bool good = !inner || json_is_null(inner) ||
-                (path[length] ? each_within(inner, path + length + 1, step, user, result)
-                 : json_is_array(inner) || json_is_object(inner)
-                     ? each_element(inner, NULL, step, user, result)
-                     : svk_fail(result, SAVEKIT_INVALID, "expected a list or a map"));
-    return good || svk_in_key(result, path, length);
-}
-
-bool savekit_for_each(json_t *tree, const char *path, savekit_step *step, void *user,
-                      savekit_result *result) {
-    savekit_result spare;
-    if (!tree || !path || !step) {
-        return refuse_path(result, SAVEKIT_MISUSE, path,
-                           "was given without a tree, a path or a step");
-    }
-    return each_within(tree, path, step, user, result ? result : svk_result_begin(NULL, &spare));
 }

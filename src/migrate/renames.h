@@ -1,13 +1,24 @@
-/* Declared renames, for a step that comes after them. */
+/* Giving a step the keys and names of its own version, where the save is older than that and the
+ * tables say with _WAS what has been renamed in between. */
 #ifndef SVK_RENAMES_H
 #define SVK_RENAMES_H
 
-#include "schema/plan.h"
+#include "migrate/shapes.h"
 
-#include <jansson.h>
+typedef struct svk_renamer {
+    svk_pass *pass;
+    int saved_version, version;
+    /* A row that a tree step moves elsewhere takes its SAVEKIT_WAS along, so the key that it leaves
+     * behind is unknown to its struct. With `lends_keys`, the step is shown such a value under the
+     * row's key too. These are those keys. */
+    bool lends_keys;
+    svk_buffer lent;
+} svk_renamer;
 
-/* Gives the keys and names in a tree, as far as it has the node's shape, the spelling that they had
- * in `version`. False without memory. */
-bool svk_apply_renames(const svk_env *env, const svk_node *node, json_t *tree, int version);
+/* Whether or not it succeeds, the renaming must be ended. */
+bool svk_begin_renaming(svk_renamer *renamer, const svk_node *shape, json_t *tree);
+
+/* After the step: of a value's two keys, leaves the one that the step has used. */
+void svk_end_renaming(svk_renamer *renamer);
 
 #endif

@@ -1,51 +1,80 @@
-/* The steps that a game has registered, one for each version, and running them on a tree. */
+/* The steps that a game has registered, in the order in which they run. */
 #ifndef SVK_STEPS_H
 #define SVK_STEPS_H
 
 #include "savekit/migrate.h"
 #include "schema/match.h"
 
+typedef enum svk_step_kind {
+    SVK_STEP_NONE, /* The tables cover the change. */
+    SVK_STEP_TREE,
+    SVK_STEP_TYPED,
+    SVK_STEP_MOVE, /* Of a key, to another path or to nowhere. */
+    SVK_STEP_NAME  /* The same of an enum's name. */
+} svk_step_kind;
+
 typedef struct svk_step {
+    svk_step_kind kind;
     int from;
-    savekit_step *run; /* NULL if the tables cover the change. */
-    char *list;        /* NULL for the whole save. */
+
+    /* Where it runs: on each record of a type, on each value that has these names, or with neither
+     * on the save. Both are today's. With a path, it goes on from there to what that leads to. */
+    const svk_node *type;
+    const svk_names *names;
+    const char *path;
+
+    savekit_step *run;               /* TREE */
+    struct svk_typed *typed;         /* TYPED */
+    const char *old_text, *new_text; /* MOVE and NAME: as declared. `new_text` may be NULL. */
+    const char *old_tail, *new_tail; /* MOVE: what is left of those after `path`. */
 } svk_step;
 
+/* All zeros is empty. */
 typedef struct svk_steps {
-    svk_buffer steps; /* svk_step, in no order */
+    svk_buffer steps; /* svk_step: oldest first, and within a version as they were registered. */
     int version;      /* The game's. */
+    svk_arena texts;
 } svk_steps;
 
-bool svk_steps_add(const svk_env *env, svk_steps *steps, int from, const char *list,
-                   savekit_step *run, savekit_result *result);
+SVK_INLINE size_t svk_step_count(const svk_steps *steps) {
+    return steps->steps.size / sizeof(svk_step);
+}
+
+SVK_INLINE const svk_step *svk_step_at(const svk_steps *steps, size_t position) {
+    return (const svk_step *)(const void *)steps->steps.data + position;
+}
+
+SVK_INLINE bool svk_step_has_code(const svk_step *step) {
+    return step->kind == SVK_STEP_TREE || step->kind == SVK_STEP_TYPED;
+}
+
+/* Copies the step's texts, and works out a move's path and tails. If it succeeds, it takes over
+ * `typed`. The past that was made of the steps must be freed first. */
+bool svk_steps_add(const svk_env *env, svk_steps *steps, svk_step step, savekit_result *result);
 void svk_steps_free(const svk_env *env, svk_steps *steps);
 
-/* The step from this version, or NULL. */
+/* The position of the first step that a save of this version needs, or else their count. */
+size_t svk_steps_first(const svk_steps *steps, int version);
+
+/* The first step from this version or, if one has code, that one. NULL if there is none. */
 const svk_step *svk_steps_find(const svk_steps *steps, int from);
 
 /* Whether a save of this version can be brought up to date: else TOO_NEW or TOO_OLD. */
 bool svk_steps_reach(const svk_steps *steps, int version, savekit_result *result);
 
-/* Whether any step from this version on has code. */
-bool svk_steps_have_code(const svk_steps *steps, int version);
+/* After a step's failure, says in the message which step it was. Always false. */
+SVK_COLD bool svk_blame_step(const svk_step *step, savekit_result *result);
 
-typedef enum svk_step_mark {
-    SVK_NO_STEP,
-    SVK_LEADS_TO_STEP, /* A struct on the path to such a list. */
-    SVK_HAS_STEP       /* A list whose records a step is for. */
-} svk_step_mark;
+/* Judges what a step's code returned, and what it left in the result. */
+bool svk_judge_step(const svk_step *step, bool accepted, savekit_result *result);
 
-/* Marks the nodes, by their numbers. False if some step needs the whole save as a tree. */
-bool svk_steps_mark_lists(const svk_steps *steps, const svk_plan *plan, int version,
-                          svk_step_mark *marks);
+/* ---- Paths: keys joined by dots ---- */
 
-/* For a JSON save with a table of places (integers.h): gives, by node number, the place of each
- * such sequence's records. False if only the whole tree can tell. */
-bool svk_steps_find_places(const svk_steps *steps, const svk_plan *plan, int version,
-                           const json_t *table, const json_t **places);
-
-/* Runs them on the whole save or, given `list`, on one of its records. */
-bool svk_steps_run(const svk_steps *steps, const svk_plan *plan, int version, const svk_node *list,
-                   json_t *tree, void *user, savekit_result *result);
+/* The first key. `*rest` becomes what follows its dot, or NULL. */
+SVK_INLINE svk_text svk_split_path(const char *path, const char **rest) {
+    svk_text key = {path, strcspn(path, ".")};
+    *rest = path[key.length] ? path + key.length + 1 : NULL;
+    return key;
+}
 
 #endif

@@ -1,136 +1,210 @@
 #include "migrate/upgrade.h"
 
 #include "migrate/integers.h"
-#include "value/tree.h"
+#include "migrate/tree_steps.h"
+#include "migrate/typed.h"
+#include "state/objects.h"
+#include "state/release.h"
 
-bool svk_upgrade_open(svk_pass *pass, svk_upgrade *upgrade, const svk_steps *steps, int version) {
-    *upgrade = (svk_upgrade){.steps = steps, .version = version};
+#include <limits.h>
+
+/* ---- UPGRADE nodes ---- */
+
+static bool put_typed(svk_pass *pass, const svk_node *node, char *at, const svk_value *value) {
+    svk_typed_batch batch;
+    if (!svk_begin_typed(pass, svk_as_old(node)->step, 1, &batch)) {
+        return false;
+    }
+    bool put = svk_put_value(pass, node->element, batch.olds.first, value) &&
+               svk_run_typed(pass, &batch, 0, node->upgraded, at);
+    svk_end_typed(pass, &batch);
+    return put;
+}
+
+static const json_t **place_of(const svk_pass *pass, const svk_node *node) {
+    const svk_upgrade *upgrade = pass->upgrade;
+    size_t number = svk_addresses_find(pass->env, &upgrade->placed, node);
+    return number == SVK_NONE ? NULL : (const json_t **)(void *)upgrade->places.data + number;
+}
+
+/* Leaves out what only a JSON file has, so that the tree is the same as from a binary one. */
+static bool remove_traces_of_json(svk_pass *pass, const svk_node *node, json_t **tree) {
+    const svk_upgrade *upgrade = pass->upgrade;
+    const json_t **place = place_of(pass, node);
+    if (place && !svk_integers_restore(upgrade->place_table, *place, tree)) {
+        return svk_no_memory(pass->result);
+    }
+    if (pass->depth == 0 && upgrade->version_key) {
+        (void)json_object_del(*tree, SVK_HEADER_KEY);
+        (void)json_object_del(*tree, SVK_CHECKSUM_KEY);
+        (void)json_object_del(*tree, upgrade->version_key);
+    }
+    return true;
+}
+
+static bool put_through_tree(svk_pass *pass, const svk_node *node, char *at,
+                             const svk_value *value) {
+    svk_upgrade *upgrade = pass->upgrade;
+    svk_tree_notes *notes = upgrade->notes;
+    svk_arena mark = pass->scratch;
+    svk_value upgraded;
+    bool is_outermost = notes && !notes->trees.index.count;
+    json_t *tree = svk_tree_from_value(pass->env, value, notes, pass->result);
+    bool put = tree && remove_traces_of_json(pass, node, &tree) &&
+               svk_run_steps(pass, node->element, svk_behind_upgrade(node->upgraded), &tree) &&
+               svk_tree_to_value(pass->env, tree, notes, &pass->scratch, &upgraded, pass->result) &&
+               svk_put_value(pass, node->upgraded, at, &upgraded);
+    svk_arena_rewind(pass->env, &pass->scratch, mark);
+    json_decref(tree);
+    if (is_outermost) {
+        svk_tree_notes_free(pass->env, notes);
+    }
+    return put;
+}
+
+static bool put_upgraded(svk_pass *pass, const svk_node *node, char *at, const svk_value *value) {
+    return svk_is_typed_upgrade(node) ? put_typed(pass, node, at, value)
+                                      : put_through_tree(pass, node, at, value);
+}
+
+/* ---- Opening ---- */
+
+static void survey_plan(svk_upgrade *upgrade, const svk_plan *plan) {
+    if (plan->oldest_rename && plan->oldest_rename < upgrade->oldest_rename) {
+        upgrade->oldest_rename = plan->oldest_rename;
+    }
+    if (plan->has_extras) {
+        upgrade->notes = &upgrade->own_notes;
+    }
+}
+
+bool svk_upgrade_open(svk_pass *pass, svk_upgrade *upgrade, svk_past *past, const svk_steps *steps,
+                      int version) {
+    *upgrade = (svk_upgrade){.version = version, .oldest_rename = INT_MAX};
     pass->result->version = version;
     pass->mode.upgrading = version < steps->version;
     if (!svk_steps_reach(steps, version, pass->result)) {
         return false;
     }
-    if (!svk_steps_have_code(steps, version)) {
+    size_t first = svk_steps_first(steps, version);
+    pass->old_root = svk_past_root(past, pass->plan, steps, first, put_upgraded, pass->result);
+    if (!pass->old_root || !pass->old_root->is_old) {
+        return pass->old_root != NULL;
+    }
+    upgrade->first_step = svk_step_at(steps, first);
+    upgrade->first_type_step = svk_step_at(steps, svk_step_count(steps));
+    survey_plan(upgrade, pass->plan);
+    for (size_t i = svk_step_count(steps); i-- > first;) {
+        const svk_step *step = svk_step_at(steps, i);
+        if (step->type && step->type->uses > (step->type == pass->plan->root)) {
+            upgrade->first_type_step = step;
+        }
+        if (step->typed) {
+            survey_plan(upgrade, &step->typed->plan);
+        }
+    }
+    pass->upgrade = upgrade;
+    /* This gives the scratch a first block, which every record then reuses. */
+    if (!svk_arena_bytes(pass->env, &pass->scratch, 0)) {
+        return svk_no_memory(pass->result);
+    }
+    return true;
+}
+
+void svk_upgrade_close(const svk_env *env, svk_upgrade *upgrade) {
+    json_decref(upgrade->place_table);
+    svk_addresses_free(env, &upgrade->placed);
+    svk_buffer_free(env, &upgrade->places);
+}
+
+/* ---- Where a JSON save has its large integers ---- */
+
+/* Notes a node's place, and says whether it is the only one that the node has been given. Sets the
+ * result without memory. */
+static bool note_place(svk_pass *pass, const svk_node *node, const json_t *place) {
+    svk_upgrade *upgrade = pass->upgrade;
+    bool added = false;
+    if (!place || !node->is_old) {
         return true;
     }
-    /* Taking from the scratch also gives it a first block, which every record then reuses. */
-    upgrade->marks = svk_arena_take(pass->env, &pass->scratch, svk_plan_size(pass->plan),
-                                    sizeof *upgrade->marks);
-    if (!upgrade->marks) {
+    if (!svk_buffer_reserve(pass->env, &upgrade->places, sizeof(json_t *)) ||
+        svk_addresses_add(pass->env, &upgrade->placed, node, &added) == SVK_NONE) {
         return svk_no_memory(pass->result);
     }
-    upgrade->needs_tree = !svk_steps_mark_lists(steps, pass->plan, version, upgrade->marks);
-    pass->upgrade = upgrade->needs_tree ? NULL : upgrade;
-    return true;
+    return added ? svk_buffer_append(pass->env, &upgrade->places, (const void *)&place,
+                                     sizeof(json_t *))
+                 : *place_of(pass, node) == place;
 }
 
-void svk_upgrade_close(svk_upgrade *upgrade) {
-    json_decref(upgrade->place_table);
-    json_decref(upgrade->kept);
-}
-
-bool svk_upgrade_use_places(svk_pass *pass, json_t *table) {
-    svk_upgrade *upgrade = pass->upgrade;
-    upgrade->place_table = table;
-    upgrade->places = (const json_t **)svk_arena_take(pass->env, &pass->lasting,
-                                                      svk_plan_size(pass->plan), sizeof(json_t *));
-    if (!upgrade->places) {
-        return svk_no_memory(pass->result);
+/* Like the reader, this takes any of the field's keys, whatever the save's version. */
+static bool place_field(svk_pass *pass, const svk_node *record, size_t position,
+                        const json_t *place) {
+    const svk_field *field = &record->fields[position];
+    char digits[SVK_NUMBER_ROOM];
+    svk_text key = field->key;
+    for (size_t i = 0; i < field->former_count && !svk_integers_has_member(place, key); i++) {
+        key = field->former[i].text;
     }
-    upgrade->needs_tree = !svk_steps_find_places(upgrade->steps, pass->plan, upgrade->version,
-                                                 table, upgrade->places);
-    pass->upgrade = upgrade->needs_tree ? NULL : upgrade;
-    return true;
-}
-
-/* The tree of a list's record once its steps have run, or NULL. */
-static json_t *upgrade_record(svk_pass *pass, const svk_node *list, const svk_value *record) {
-    const svk_upgrade *upgrade = pass->upgrade;
-    json_t *tree = svk_tree_from_value(pass->env, record, pass->result);
-    if (!tree) {
-        return NULL;
+    if (record->is_tuple) {
+        key = (svk_text){digits, (size_t)(svk_write_uint(digits, position) - digits)};
     }
-    if (upgrade->places &&
-        !svk_integers_restore(upgrade->place_table, upgrade->places[list->number], &tree)) {
-        (void)svk_no_memory(pass->result);
-    } else if (svk_steps_run(upgrade->steps, pass->plan, upgrade->version, list, tree,
-                             pass->context.user, pass->result)) {
-        return tree;
-    }
-    json_decref(tree);
-    return NULL;
-}
-
-/* Frees the tree. */
-static bool put_tree(svk_pass *pass, const svk_node *node, char *at, json_t *tree) {
-    svk_arena mark = pass->scratch;
-    svk_value value;
-    bool put = svk_tree_to_value(pass->env, tree, &pass->scratch, &value, pass->result) &&
-               svk_put_value(pass, node, at, &value);
-    svk_arena_rewind(pass->env, &pass->scratch, mark);
-    json_decref(tree);
-    return put;
-}
-
-bool svk_put_upgraded_record(svk_pass *pass, const svk_node *list, char *at,
-                             const svk_value *record) {
-    json_t *tree = upgrade_record(pass, list, record);
-    return tree && put_tree(pass, list->element, at, tree);
-}
-
-static bool upgrade_in_place(svk_pass *pass, const svk_node *list, svk_value *record) {
-    svk_upgrade *upgrade = pass->upgrade;
-    json_t *tree = upgrade_record(pass, list, record);
-    if (!tree) {
+    if (field->node->is_old && svk_integers_need_tag(place, key)) {
         return false;
     }
-    upgrade->kept = upgrade->kept ? upgrade->kept : json_array();
-    if (json_array_append_new(upgrade->kept, tree) != 0) {
-        return svk_no_memory(pass->result);
-    }
-    return svk_tree_to_value(pass->env, tree, &pass->lasting, record, pass->result);
+    return note_place(pass, field->node,
+                      svk_integers_member(pass->upgrade->place_table, place, key));
 }
 
-bool svk_upgrade_value(svk_pass *pass, const svk_node *node, svk_value *value) {
-    node = node->kind == SVK_PROXY ? node->element : node;
-    svk_step_mark mark = pass->upgrade ? pass->upgrade->marks[node->number] : SVK_NO_STEP;
-    for (size_t i = 0; mark == SVK_HAS_STEP && value->kind == SVK_VALUE_LIST && i < value->count;
-         i++) {
-        if (!upgrade_in_place(pass, node, &value->items[i])) {
-            return svk_in_index(pass->result, i);
-        }
+static bool place_parts(svk_pass *pass, const svk_node *node, const json_t *place) {
+    if (node->kind == SVK_SEQUENCE) {
+        return note_place(pass, svk_item_of(node),
+                          svk_integers_element(pass->upgrade->place_table, place));
     }
-    for (size_t i = 0;
-         mark == SVK_LEADS_TO_STEP && value->kind == SVK_VALUE_OBJECT && i < value->count; i++) {
-        size_t field = svk_field_with_key(pass->env, node, svk_key_at(value, i));
-        if (field != SVK_NONE &&
-            !svk_upgrade_value(pass, node->fields[field].node, svk_member_at(value, i))) {
-            return svk_in_field(pass, &node->fields[field]);
+    if (node->element) {
+        bool makes_tree = node->kind == SVK_UPGRADE && !svk_is_typed_upgrade(node);
+        return makes_tree || note_place(pass, node->element, place);
+    }
+    for (size_t i = 0; i < node->field_count; i++) {
+        if (!place_field(pass, node, i, place)) {
+            return false;
         }
     }
     return true;
 }
 
-static bool upgrade_tree(svk_pass *pass, const svk_upgrade *upgrade, json_t *tree,
-                         const char *version_key) {
-    const char *reserved[] = {SVK_HEADER_KEY, SVK_CHECKSUM_KEY, version_key};
-    if (!svk_integers_restore_save(tree)) {
-        return svk_no_memory(pass->result);
+bool svk_upgrade_json(svk_pass *pass, const char *version_key, json_t *place_table) {
+    svk_upgrade *upgrade = pass->upgrade;
+    const json_t *root = svk_integers_root(place_table);
+    upgrade->version_key = version_key;
+    upgrade->place_table = place_table;
+    root = json_is_object(root) ? root : NULL;
+    bool certain = note_place(pass, pass->old_root, root);
+    for (size_t i = 0; certain && i < upgrade->placed.index.count; i++) {
+        const svk_node *node = svk_address_at(&upgrade->placed, i);
+        certain = place_parts(pass, node, *place_of(pass, node));
     }
-    for (size_t i = 0; i < SVK_COUNT(reserved); i++) {
-        (void)json_object_del(tree, reserved[i]);
+    if (certain || pass->result->status) {
+        return certain;
     }
-    return svk_steps_run(upgrade->steps, pass->plan, upgrade->version, NULL, tree,
-                         pass->context.user, pass->result);
+    /* A tree of the whole save always knows where it is. */
+    svk_addresses_free(pass->env, &upgrade->placed);
+    upgrade->places.size = 0;
+    upgrade->whole.node = (svk_node){.kind = SVK_UPGRADE,
+                                     .element = svk_unconst(svk_behind_upgrade(pass->old_root)),
+                                     .is_old = true,
+                                     .upgraded = pass->plan->root,
+                                     .put_upgraded = put_upgraded};
+    pass->old_root = &upgrade->whole.node;
+    return note_place(pass, pass->old_root, root);
 }
 
-bool svk_put_upgraded_save(svk_pass *pass, const svk_upgrade *upgrade, const svk_value *save,
-                           svk_arena *arena, const char *version_key, char *root) {
-    json_t *tree = svk_tree_from_value(pass->env, save, pass->result);
-    svk_arena_free(pass->env, arena);
-    if (!tree || !upgrade_tree(pass, upgrade, tree, version_key)) {
-        json_decref(tree);
-        return false;
+void svk_trim_summary(svk_pass *pass, char *root) {
+    const svk_node *record = pass->plan->root;
+    for (size_t i = pass->plan->summary_count; pass->upgrade && i < record->field_count; i++) {
+        const svk_field *field = &record->fields[i];
+        if (!field->when_count) {
+            svk_discard(pass, field->node, root + field->offset);
+            svk_zero_saved_bytes(field->node, root + field->offset);
+        }
     }
-    return put_tree(pass, pass->plan->root, root, tree);
 }

@@ -1,47 +1,46 @@
-/* Running the steps for one load of an older save. A step works on a jansson tree, which is made
- * from a typed value and turned back into one, so it sees the same tree from either format.
- *
- * If every step with code is for one list, each record of those lists is upgraded as it is read,
- * and the rest of the save loads as usual. Otherwise the whole save becomes one tree. */
+/* One load of an older save. It gives the pass that version's nodes to load through (past.h),
+ * and sees to the UPGRADE nodes among them. Those get a typed value, so a step sees the same from
+ * either format. */
 #ifndef SVK_UPGRADE_H
 #define SVK_UPGRADE_H
 
-#include "migrate/steps.h"
+#include "migrate/past.h"
 #include "state/put.h"
+#include "value/tree.h"
 
-/* All zeros is closed. */
+/* All zeros is closed. It must stay where it is while open. */
 typedef struct svk_upgrade {
-    const svk_steps *steps;
-    int version;           /* The save's. */
-    bool needs_tree;       /* Of the whole save. */
-    svk_step_mark *marks;  /* If not, by node number. */
-    json_t *place_table;   /* Of a JSON save (integers.h), or NULL... */
-    const json_t **places; /* ...and by node number, the places of the marked lists' records. */
-    json_t *kept;          /* Trees that values still point into. */
+    int version;                     /* The save's. */
+    const svk_step *first_step;      /* That it needs. */
+    const svk_step *first_type_step; /* Among those; or else past the last. */
+    int oldest_rename;               /* The least version that a _WAS names; or else INT_MAX. */
+    const char *version_key;         /* For a value that has a JSON save's own keys; or NULL. */
+    svk_tree_notes *notes;           /* NULL if no numbers are kept as they are spelled. */
+    svk_tree_notes own_notes;
+
+    json_t *place_table;  /* Of a JSON save (integers.h), or NULL. */
+    svk_addresses placed; /* The nodes whose place in it is known... */
+    svk_buffer places;    /* ...and those: const json_t * */
+    svk_old_node whole;   /* An UPGRADE of the whole save, for when they are not all known. */
 } svk_upgrade;
 
-/* Refuses a version that no steps lead from, and tells the pass of any lists that have steps. */
-bool svk_upgrade_open(svk_pass *pass, svk_upgrade *upgrade, const svk_steps *steps, int version);
-void svk_upgrade_close(svk_upgrade *upgrade);
+/* Refuses a version that no steps lead from. */
+bool svk_upgrade_open(svk_pass *pass, svk_upgrade *upgrade, svk_past *past, const svk_steps *steps,
+                      int version);
+void svk_upgrade_close(const svk_env *env, svk_upgrade *upgrade);
 
-/* For such a pass over a JSON save, which takes over its table of places. This may find that the
- * whole tree is needed after all. */
-bool svk_upgrade_use_places(svk_pass *pass, json_t *table);
+/* For a pass that has an upgrade, over a JSON save. It takes over the save's table of places, which
+ * may be NULL. */
+bool svk_upgrade_json(svk_pass *pass, const char *version_key, json_t *place_table);
 
-SVK_INLINE bool svk_has_list_step(const svk_pass *pass, const svk_node *node) {
-    return SVK_UNLIKELY(pass->upgrade) && pass->upgrade->marks[node->number] == SVK_HAS_STEP;
-}
+/* Empties what was loaded for a summary only because it once lay in, or beside, a summary field. */
+void svk_trim_summary(svk_pass *pass, char *root);
 
-/* Loads one record of a list that has a step. */
-bool svk_put_upgraded_record(svk_pass *pass, const svk_node *list, char *at,
-                             const svk_value *record);
+/* ---- helpers.c: the two halves of savekit_move ---- */
 
-/* Upgrades any such lists within a value that is about to be loaded as `node`. */
-bool svk_upgrade_value(svk_pass *pass, const svk_node *node, svk_value *value);
-
-/* Runs every step on a whole save, and loads that. It frees `arena`, which holds the value, as soon
- * as it can. Keys that are the file's own, with this one for its version, are left out. */
-bool svk_put_upgraded_save(svk_pass *pass, const svk_upgrade *upgrade, const svk_value *save,
-                           svk_arena *arena, const char *version_key, char *root);
+/* `*value` is NULL if there is none, and else the caller's. */
+bool svk_take_out(json_t *tree, const char *path, json_t **value, savekit_result *result);
+/* Takes over `value`, and fails if the path is taken. */
+bool svk_put_in(json_t *tree, const char *path, json_t *value, savekit_result *result);
 
 #endif

@@ -96,7 +96,6 @@ static svk_node *compile_typed(svk_compiler *c, svk_site site) {
         return NULL;
     }
     node->names = names;
-    names->are_pointers = !by_value;
     if (!by_value) {
         return make_nullable(c, node);
     }
@@ -318,6 +317,9 @@ static svk_node *compile_record(svk_compiler *c, const savekit_type *type) {
         return NULL;
     }
     svk_known(c, type)->node = record;
+    record->type = svk_known(c, type)->given;
+    record->is_frozen = plan->base != NULL;
+    record->proxied_class = &type->lifetime;
     record->alignment = type->alignment;
     svk_text *dropped = svk_arena_take(plan->env, &plan->arena, type->count, sizeof *dropped);
     record->dropped = dropped;
@@ -365,6 +367,7 @@ static svk_node *compile_proxy(svk_compiler *c, const savekit_type *type) {
         return NULL;
     }
     svk_known(c, type)->node = node;
+    node->type = svk_known(c, type)->given;
     node->proxy = proxy;
     node->proxied_class = &type->lifetime;
     node->alignment = type->alignment;
@@ -419,7 +422,7 @@ static bool is_held_outside_maps(const svk_plan *plan, const svk_node *record) {
             }
         }
     }
-    return record == plan->root;
+    return record == plan->root || !svk_plan_owns(plan, record);
 }
 
 /* Gives the maps of this record a copy of their own. References find both alike. */
@@ -434,6 +437,7 @@ static svk_node *copy_for_maps(svk_compiler *c, const svk_node *record) {
     }
     *copy = *record;
     copy->number = svk_plan_size(plan) - 1;
+    copy->keys = (svk_words){0};
     copy->fields = memcpy(fields, record->fields, record->field_count * sizeof *fields);
     for (size_t i = 0; i < svk_plan_size(plan); i++) {
         svk_node *node = svk_plan_node(plan, i);
@@ -456,7 +460,8 @@ static bool forbid_null_keys(svk_compiler *c) {
             return false;
         }
         entry->fields[0].node = key->element;
-        key->has_default = true; /* Elsewhere a save that lacks it gets "", as in release 1.0. */
+        /* Elsewhere a save that lacks it gets "", as in release 1.0. */
+        key->has_default |= svk_plan_owns(c->plan, key);
     }
     return true;
 }
@@ -482,5 +487,28 @@ bool svk_plan_compile(svk_plan *plan, const svk_env *env, const savekit_type *ty
     plan->root = type ? compile_composite(&compiler, type) : NULL;
     svk_buffer_free(env, &compiler.known);
     return plan->root && forbid_null_keys(&compiler) &&
+           svk_plan_finish(plan, SAVEKIT_MISUSE, result) && svk_plan_check_placement(plan, result);
+}
+
+bool svk_plan_compile_pair(svk_plan *plan, const svk_plan *base, const savekit_type *const types[2],
+                           svk_node *nodes[2], savekit_result *result) {
+    svk_plan_start(plan, base->env);
+    plan->base = base;
+    svk_compiler compiler = {plan, result, {0}};
+    bool compiled = true;
+    for (size_t i = 0; compiled && i < 2; i++) {
+        const savekit_type *type = types[i];
+        if (!type || !type->name || !type->size ||
+            (type->form != SAVEKIT_FORM_STRUCT && type->form != SAVEKIT_FORM_TUPLE)) {
+            compiled = svk_fail(result, SAVEKIT_MISUSE, "a typed step is between two structs");
+            break;
+        }
+        type = svk_admit_type(&compiler, type);
+        nodes[i] = type ? compile_composite(&compiler, type) : NULL;
+        compiled = nodes[i] != NULL;
+    }
+    svk_buffer_free(base->env, &compiler.known);
+    plan->root = compiled ? nodes[0] : NULL;
+    return compiled && forbid_null_keys(&compiler) &&
            svk_plan_finish(plan, SAVEKIT_MISUSE, result) && svk_plan_check_placement(plan, result);
 }

@@ -47,6 +47,8 @@ svk_names *svk_compile_names(svk_compiler *c, const savekit_type *type) {
         return NULL;
     }
     names->type_name = type->name;
+    names->type = svk_known(c, type)->given;
+    names->are_pointers = type->form != SAVEKIT_FORM_ENUM && type->form != SAVEKIT_FORM_FLAGS;
     names->count = 0;
     for (size_t i = 0, former = current; i < type->count; i++) {
         names->rows[rows[i].until ? former++ : names->count++] =
@@ -54,7 +56,6 @@ svk_names *svk_compile_names(svk_compiler *c, const savekit_type *type) {
                        .value = name_value(type, &rows[i]),
                        .until = rows[i].until};
     }
-    c->plan->has_former_names |= current < type->count;
     svk_known(c, type)->names = names;
     return names;
 }

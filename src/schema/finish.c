@@ -40,6 +40,14 @@ static bool quote_plainly(const finisher *f, svk_text text, const char *after, s
     return true;
 }
 
+static void note_former(svk_plan *plan, const svk_name *former, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (!plan->oldest_rename || former[i].until < plan->oldest_rename) {
+            plan->oldest_rename = former[i].until;
+        }
+    }
+}
+
 static bool finish_names(const finisher *f, svk_names *names) {
     const svk_env *env = f->plan->env;
     bool counting = true;
@@ -47,6 +55,7 @@ static bool finish_names(const finisher *f, svk_names *names) {
         counting = counting && names->rows[i].value == i;
     }
     names->counting = counting;
+    note_former(f->plan, names->rows + names->count, names->total - names->count);
     if (!counting && !svk_index_reserve(env, &names->by_value, names->count)) {
         return svk_no_memory(f->result);
     }
@@ -190,21 +199,62 @@ static const char *field_fault(const svk_node *record, size_t position) {
     return NULL;
 }
 
-static bool finish_record(const finisher *f, svk_node *record) {
-    size_t keys = record->field_count + record->dropped_count;
+bool svk_index_keys(svk_plan *plan, svk_node *record, savekit_status status,
+                    savekit_result *result) {
+    const finisher f = {plan, status, result};
+    size_t keys = record->field_count + record->dropped_count + record->barred_count;
     for (size_t i = 0; i < record->field_count; i++) {
         keys += record->fields[i].former_count;
         record->fields[i].same_key = SVK_NONE;
-        if (record->fields[i].node->kind == SVK_EXTRAS) {
-            record->extras = i;
+    }
+    record->key_fields = svk_arena_take(plan->env, &plan->arena, keys, sizeof(size_t));
+    record->dropped_quoted =
+        svk_arena_take(plan->env, &plan->arena, record->dropped_count, sizeof(svk_text));
+    if (!record->key_fields || !record->dropped_quoted ||
+        !svk_index_reserve(plan->env, &record->keys.index, keys)) {
+        return svk_no_memory(result);
+    }
+    for (size_t i = 0; i < record->field_count; i++) {
+        svk_field *field = &record->fields[i];
+        field->quoted = (svk_text){"", 0};
+        if (i != record->extras && !(add_key(&f, record, field->key, i, true) &&
+                                     quote_plainly(&f, field->key, "\":", &field->quoted))) {
+            return false;
         }
     }
-    record->key_fields = svk_arena_take(f->plan->env, &f->plan->arena, keys, sizeof(size_t));
-    record->dropped_quoted =
-        svk_arena_take(f->plan->env, &f->plan->arena, record->dropped_count, sizeof(svk_text));
-    if (!record->key_fields || !record->dropped_quoted ||
-        !svk_index_reserve(f->plan->env, &record->keys.index, keys)) {
-        return svk_no_memory(f->result);
+    if (!link_variants(&f, record)) {
+        return false;
+    }
+    for (size_t i = 0; i < record->field_count; i++) {
+        for (size_t j = 0; j < record->fields[i].former_count; j++) {
+            svk_name *former = &record->fields[i].former[j];
+            if (!add_key(&f, record, former->text, i, false) ||
+                (!former->quoted.data &&
+                 !quote_plainly(&f, former->text, "\":", &former->quoted))) {
+                return false;
+            }
+        }
+    }
+    for (size_t i = 0; i < record->dropped_count; i++) {
+        if (!add_key(&f, record, record->dropped[i], SVK_NONE, false) ||
+            !quote_plainly(&f, record->dropped[i], "\":", &record->dropped_quoted[i])) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < record->barred_count; i++) {
+        if (!add_key(&f, record, record->barred[i], SVK_BARRED, true)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool finish_record(const finisher *f, svk_node *record) {
+    for (size_t i = 0; i < record->field_count; i++) {
+        if (record->fields[i].node->kind == SVK_EXTRAS) {
+            record->extras = i;
+            f->plan->has_extras = true;
+        }
     }
     for (size_t i = 0; i < record->field_count; i++) {
         svk_field *field = &record->fields[i];
@@ -212,11 +262,13 @@ static bool finish_record(const finisher *f, svk_node *record) {
         if (fault) {
             return break_rule(f, record->type_name, field->key, fault);
         }
-        field->node->uses++;
-        field->quoted = (svk_text){"", 0};
-        if (i != record->extras && !(add_key(f, record, field->key, i, true) &&
-                                     quote_plainly(f, field->key, "\":", &field->quoted))) {
-            return false;
+        if (svk_plan_owns(f->plan, field->node)) {
+            field->node->uses++;
+        }
+        note_former(f->plan, field->former, field->former_count);
+        if (field->former_count && !svk_buffer_append(f->plan->env, &f->plan->renamed,
+                                                      (const void *)&field, sizeof(svk_field *))) {
+            return svk_no_memory(f->result);
         }
     }
     if (record->tag != SVK_NONE) {
@@ -226,25 +278,7 @@ static bool finish_record(const finisher *f, svk_node *record) {
         record->held.count =
             (svk_companion){.at = (ptrdiff_t)tag->offset, .width = tag->node->size};
     }
-    if (!link_variants(f, record)) {
-        return false;
-    }
-    for (size_t i = 0; i < record->field_count; i++) {
-        for (size_t j = 0; j < record->fields[i].former_count; j++) {
-            svk_name *former = &record->fields[i].former[j];
-            if (!add_key(f, record, former->text, i, false) ||
-                !quote_plainly(f, former->text, "\":", &former->quoted)) {
-                return false;
-            }
-        }
-    }
-    for (size_t i = 0; i < record->dropped_count; i++) {
-        if (!add_key(f, record, record->dropped[i], SVK_NONE, false) ||
-            !quote_plainly(f, record->dropped[i], "\":", &record->dropped_quoted[i])) {
-            return false;
-        }
-    }
-    return true;
+    return svk_index_keys(f->plan, record, f->status, f->result);
 }
 
 static const char *container_fault(const svk_node *node) {
@@ -287,6 +321,7 @@ static size_t weigh(const svk_node *node) {
         return weight ? svk_min(weight, SVK_HEAVY) : SVK_HEAVY;
     case SVK_OPTIONAL:
     case SVK_PROXY:
+    case SVK_UPGRADE:
         return node->element->weight;
     case SVK_AREAS:
     case SVK_BLOB:
@@ -345,7 +380,7 @@ static bool finish_root(const finisher *f) {
 
 bool svk_plan_finish(svk_plan *plan, savekit_status status, savekit_result *result) {
     finisher f = {plan, status, result};
-    if (plan->root->kind != SVK_RECORD || plan->root->is_tuple) {
+    if (plan->root->kind != SVK_RECORD || (plan->root->is_tuple && !plan->base)) {
         return svk_fail(result, status, "the root type needs a SAVEKIT_STRUCT table");
     }
     for (svk_names *names = plan->names; names; names = names->next) {
@@ -362,10 +397,11 @@ bool svk_plan_finish(svk_plan *plan, savekit_status status, savekit_result *resu
         if (fault) {
             return svk_fail(result, status, "%s: %s", node->type_name, fault);
         }
-        if (node->element && node->kind != SVK_REF) {
+        if (node->element && node->kind != SVK_REF && svk_plan_owns(plan, node->element)) {
+            node->element->is_map_entry |= node->is_map;
             node->element->uses++;
         }
     }
     weigh_nodes(plan);
-    return finish_root(&f);
+    return plan->base || finish_root(&f);
 }

@@ -7,6 +7,10 @@ svk_key_match svk_match_key(const svk_env *env, const svk_node *record, svk_text
     if (word == SVK_NONE) {
         return record->extras == SVK_NONE ? SVK_KEY_UNKNOWN : SVK_KEY_EXTRA;
     }
+    if (*field == SVK_BARRED) {
+        *field = SVK_NONE;
+        return SVK_KEY_UNKNOWN;
+    }
     if (*field == SVK_NONE) {
         return SVK_KEY_DROPPED;
     }

@@ -174,7 +174,6 @@ bool svk_compile_marks(svk_compiler *compiler, svk_site site, const savekit_type
             }
             former[field->former_count++] =
                 (svk_name){.text = svk_text_of(option->text), .until = (int)option->bits};
-            plan->has_former_names = true;
         }
     }
     field->when = when;

@@ -101,6 +101,7 @@ static unsigned holdings(const svk_node *node) {
     case SVK_REAL:
     case SVK_ENUM:
     case SVK_FLAGS:
+    case SVK_UPGRADE:
         break;
     }
     return holds;
@@ -140,6 +141,15 @@ static bool has_no_padding(const svk_node *node) {
     return svk_is_scalar(node) || node->kind == SVK_TEXT || node->kind == SVK_REF || full_array;
 }
 
+static bool takes_any_bytes(const svk_node *node) {
+    bool any = node->no_padding && !node->ranged &&
+               (svk_is_number(node) || node->kind == SVK_RECORD || node->length);
+    for (size_t i = 0; i < node->field_count; i++) {
+        any = any && node->fields[i].node->is_any_bytes;
+    }
+    return any && (!node->element || node->element->is_any_bytes);
+}
+
 /* Types can hold each other, so this goes round until nothing changes. */
 static void settle_nodes(const svk_plan *plan) {
     for (bool changed = true; changed;) {
@@ -148,9 +158,11 @@ static void settle_nodes(const svk_plan *plan) {
             svk_node *node = svk_plan_node(plan, i);
             unsigned holds = holdings(node);
             bool no_padding = has_no_padding(node);
+            bool any_bytes = takes_any_bytes(node);
             size_t memory = default_memory(node);
             changed = changed || holds != node->holds || no_padding != node->no_padding ||
-                      memory != node->default_memory;
+                      any_bytes != node->is_any_bytes || memory != node->default_memory;
+            node->is_any_bytes = any_bytes;
             node->holds = holds;
             node->no_padding = no_padding;
             node->default_memory = memory;
@@ -170,7 +182,6 @@ static void settle_elements(svk_node *container) {
     }
     held->plain_elements = !held->element_class && !(element->holds & SVK_HOLDS_OBJECTS) &&
                            held->alignment <= SVK_USUAL_ALIGNMENT;
-    container->element->is_table_row |= container->is_game_table;
 }
 
 static const char *misplaced_element(const svk_env *env, const svk_node *node) {
@@ -245,7 +256,7 @@ bool svk_plan_check_placement(svk_plan *plan, savekit_result *result) {
     settle_nodes(plan);
     for (size_t i = 0; i < svk_plan_size(plan); i++) {
         svk_node *node = svk_plan_node(plan, i);
-        if (node->kind == SVK_REF && !mark_referenced(plan, node->element)) {
+        if (node->kind == SVK_REF && !plan->base && !mark_referenced(plan, node->element)) {
             return svk_fail(result, SAVEKIT_MISUSE, "%s: it refers to a %s, but no row saves one",
                             node->type_name, node->element->type_name);
         }
@@ -255,6 +266,10 @@ bool svk_plan_check_placement(svk_plan *plan, savekit_result *result) {
                 return svk_fail(result, SAVEKIT_MISUSE, "%s: %s", node->type_name, fault);
             }
             settle_elements(node);
+        }
+        /* A new game has no rows of a type that only a typed step knows. */
+        if (node->is_game_table && !plan->base) {
+            node->element->is_table_row = true;
         }
         for (size_t j = 0; j < node->field_count; j++) {
             const char *fault = misplaced_field(node, &node->fields[j]);

@@ -64,9 +64,27 @@ void svk_plan_free(svk_plan *plan) {
         svk_words_free(env, &names->by_text);
         svk_index_free(env, &names->by_value);
     }
+    svk_buffer_free(env, &plan->renamed);
     svk_buffer_free(env, &plan->nodes);
     svk_arena_free(env, &plan->arena);
     *plan = (svk_plan){0};
+}
+
+svk_node *svk_plan_find_type(const svk_plan *plan, const savekit_type *type) {
+    for (size_t i = 0; i < svk_plan_size(plan); i++) {
+        if (svk_plan_node(plan, i)->type == type) {
+            return svk_plan_node(plan, i);
+        }
+    }
+    return NULL;
+}
+
+svk_names *svk_plan_find_names(const svk_plan *plan, const savekit_type *type) {
+    svk_names *names = plan->names;
+    while (names && names->type != type) {
+        names = names->next;
+    }
+    return names;
 }
 
 const svk_node *svk_saved_as(const svk_node *node) {

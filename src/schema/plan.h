@@ -25,7 +25,10 @@ typedef enum svk_kind {
     SVK_OPTIONAL,
     SVK_PROXY, /* Saved as its stand-in, `element`. */
     SVK_AREAS,
-    SVK_EXTRAS
+    SVK_EXTRAS,
+    /* Only in the nodes that an older save is loaded through (migrate/past.h): a value that is
+     * saved as `element`, and that steps must make into one for `upgraded`. */
+    SVK_UPGRADE
 } svk_kind;
 
 /* What can be reached from a node. */
@@ -59,7 +62,9 @@ typedef struct svk_name {
 
 typedef struct svk_names {
     const char *type_name;
-    svk_name *rows; /* The current names, then the former ones. */
+    const savekit_type *type;      /* The game's table, if it is from one. */
+    const struct svk_names *today; /* For a table that only a typed step has, what it has become. */
+    svk_name *rows;                /* The current names, then the former ones. */
     size_t count, total;
     svk_words by_text; /* Numbered as `rows`. */
     svk_index by_value;
@@ -70,6 +75,8 @@ typedef struct svk_names {
 } svk_names;
 
 typedef struct svk_node svk_node;
+struct svk_pass;
+struct svk_value;
 
 typedef struct svk_field {
     svk_text key;
@@ -94,6 +101,7 @@ struct svk_node {
     size_t number; /* Its position in the plan. */
     size_t size;   /* Bytes at its address: the width of a number, the size of a record. */
     const char *type_name;
+    const savekit_type *type; /* The game's table of a record or a proxy, if it is from one. */
 
     /* ---- What is saved ---- */
 
@@ -111,7 +119,7 @@ struct svk_node {
     bool is_game_table; /* SAVEKIT_TABLE_OF: a load matches its rows to the game's by id. */
 
     /* Records. `tag`, `id` and `extras` are positions in `fields`, or SVK_NONE. */
-    bool is_tuple, is_referenced, is_table_row;
+    bool is_tuple, is_referenced, is_table_row, is_map_entry;
     svk_field *fields;
     size_t field_count, tag, id, extras;
     const svk_text *dropped;
@@ -123,7 +131,7 @@ struct svk_node {
     svk_holding held; /* For a proxy, how its stand-in is. */
     size_t alignment; /* Of a record or a proxied type; 0 for no more than usual. */
     const savekit_proxy *proxy;
-    const savekit_lifetime *proxied_class; /* For a proxy; its functions may all be NULL. */
+    const savekit_lifetime *proxied_class; /* Of those too; its functions may all be NULL. */
 
     /* ---- Worked out from those, for speed ---- */
 
@@ -133,16 +141,32 @@ struct svk_node {
     size_t default_memory; /* The least that its default takes on the heap. */
     bool is_short_array;   /* Of scalars, as a position is. Each element has a column of its own. */
     bool no_padding;       /* Every one of its bytes is a saved member's. */
+    bool is_any_bytes;     /* ...and any bytes are a sound value, which points to nothing. */
     uint64_t low_rank, rank_span; /* A ranged REAL's bounds, in the form quickest to test. */
     char bounds_in_memory[2][8];  /* An integer's bounds, as a member would hold them. */
     svk_words keys;               /* A record's current, former and dropped keys... */
-    size_t *key_fields;           /* ...and for each its first field, or SVK_NONE if dropped. */
-    svk_text *dropped_quoted;     /* As svk_field's `quoted`. */
+    size_t *key_fields; /* ...and for each its first field, SVK_NONE if dropped, or SVK_BARRED. */
+    svk_text *dropped_quoted; /* As svk_field's `quoted`. */
 
     /* Only in an imported plan: the ids, spelled as text, of the new game's rows in this table or,
      * for a record, in all the tables that hold it. */
     svk_words row_ids;
+
+    /* ---- Only in the nodes of an older version ---- */
+
+    bool is_old;             /* It is the start of a svk_old_node. */
+    bool is_frozen;          /* A record that only a typed step has. */
+    const svk_node *current; /* The node that describes its memory, for whatever frees that. */
+    const svk_node *upgraded;
+    /* How svk_put_value loads an UPGRADE. */
+    bool (*put_upgraded)(struct svk_pass *pass, const svk_node *node, char *at,
+                         const struct svk_value *value);
+    /* Keys that a later version has, and which therefore cannot be kept as extras. */
+    const svk_text *barred;
+    size_t barred_count;
 };
+
+#define SVK_BARRED (SIZE_MAX - 1)
 
 typedef struct svk_plan {
     const svk_env *env;
@@ -152,17 +176,25 @@ typedef struct svk_plan {
     svk_node *root; /* A struct, whose summary fields come first. */
     const char *version_key;
     size_t summary_count;
-    bool has_former_names;
+    int oldest_rename;  /* The least version that any _WAS names, or 0. */
+    svk_buffer renamed; /* const svk_field *: those with former keys. */
+    bool has_extras;
     /* From a file, not from a game: nothing has a range or a default. */
     bool foreign;
     /* From an exported schema. It stands for a game, but knows only the ids of a new game's rows,
      * and not in which version a former key or name ended. */
     bool imported;
+    /* For the structs of a typed step: the game's plan, whose nodes it shares for the types that
+     * both have. Its `root` is the old struct. */
+    const struct svk_plan *base;
 } svk_plan;
 
 /* Checks a game's tables. On failure too, the plan must be freed. */
 bool svk_plan_compile(svk_plan *plan, const svk_env *env, const savekit_type *type,
                       const char *version_key, savekit_result *result);
+/* The same for the two structs of a typed step, whose nodes it gives in that order. */
+bool svk_plan_compile_pair(svk_plan *plan, const svk_plan *base, const savekit_type *const types[2],
+                           svk_node *nodes[2], savekit_result *result);
 void svk_plan_free(svk_plan *plan);
 
 SVK_INLINE size_t svk_plan_size(const svk_plan *plan) {
@@ -172,6 +204,14 @@ SVK_INLINE size_t svk_plan_size(const svk_plan *plan) {
 SVK_INLINE svk_node *svk_plan_node(const svk_plan *plan, size_t number) {
     return ((svk_node **)(void *)plan->nodes.data)[number];
 }
+
+SVK_INLINE bool svk_plan_owns(const svk_plan *plan, const svk_node *node) {
+    return node->number < svk_plan_size(plan) && svk_plan_node(plan, node->number) == node;
+}
+
+/* What the plan has made of one of the game's tables, or NULL. */
+svk_node *svk_plan_find_type(const svk_plan *plan, const savekit_type *type);
+svk_names *svk_plan_find_names(const svk_plan *plan, const savekit_type *type);
 
 /* ---- Building a plan. These return NULL without memory. ---- */
 
@@ -192,6 +232,10 @@ bool svk_finish_range(svk_node *node);
 
 /* Builds the look-ups and checks the rules that every plan obeys; a fault gets `status`. */
 bool svk_plan_finish(svk_plan *plan, savekit_status status, savekit_result *result);
+
+/* The part of that which finds a record's fields by their keys, into `keys` that are empty. */
+bool svk_index_keys(svk_plan *plan, svk_node *record, savekit_status status,
+                    savekit_result *result);
 
 /* After that, for a plan that stands for a game: works out what each node holds, and refuses with
  * MISUSE what stands where it cannot work. */

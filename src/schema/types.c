@@ -50,8 +50,13 @@ const savekit_type *svk_admit_type(svk_compiler *c, const savekit_type *given) {
     if (known) {
         return known->type;
     }
+    const svk_plan *base = c->plan->base;
     savekit_sizes sizes = given->sizes.type ? given->sizes : c->plan->env->table_sizes;
     svk_known_type entry = {.given = given, .type = given};
+    if (base) {
+        entry.node = svk_plan_find_type(base, given);
+        entry.names = svk_plan_find_names(base, given);
+    }
     if (sizes.type && memcmp(&sizes, &ours, sizeof ours) != 0) {
         entry.type = copy_type(c, given, sizes);
     }

@@ -52,6 +52,8 @@ bool svk_put_default(svk_pass *pass, const svk_node *node, char *at) {
         return svk_pad_array(pass, node, at, 0);
     case SVK_PROXY:
         return default_proxy(pass, node, at);
+    case SVK_UPGRADE:
+        return svk_put_default(pass, node->upgraded, at);
     case SVK_OPTIONAL:
         if (!node->has_default) {
             return true;
@@ -106,7 +108,9 @@ bool svk_default_field(svk_pass *pass, const svk_node *record, size_t field, cha
         /* Empty text is "", which a pointer has yet to be given. */
         return lacking->node->kind != SVK_TEXT || svk_put_default(pass, lacking->node, value);
     }
-    pass->result->defaults_used += lacking->node->kind != SVK_RECORD;
+    const svk_node *shape =
+        lacking->node->kind == SVK_UPGRADE ? lacking->node->element : lacking->node;
+    pass->result->defaults_used += shape->kind != SVK_RECORD;
     if (!check_defaultable(pass, record, field) || !svk_put_default(pass, lacking->node, value)) {
         return svk_in_field(pass, lacking);
     }

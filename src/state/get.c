@@ -4,6 +4,7 @@
 #include "state/extras.h"
 #include "state/ids.h"
 #include "state/proxies.h"
+#include "state/shelf.h"
 
 typedef struct getter {
     svk_pass *pass;
@@ -226,10 +227,7 @@ static bool get_one_area(getter *g, const svk_area *area, svk_value *items) {
         return copy_text(g, SVK_VALUE_BYTES, (svk_text){area->bytes, area->size},
                          svk_member_at(object, 1));
     }
-    svk_source json = svk_memory_source(area->bytes, area->size);
-    return count_value_memory(g, area->size) &&
-           svk_value_parse(g->pass->env, &json, 0, g->arena, svk_member_at(object, 1),
-                           g->pass->result);
+    return svk_shelve(g->pass, (svk_text){area->bytes, area->size}, svk_member_at(object, 1));
 }
 
 static bool get_areas(getter *g, const svk_area_set *set, svk_value *value) {
@@ -243,6 +241,16 @@ static bool get_areas(getter *g, const svk_area_set *set, svk_value *value) {
         }
     }
     return true;
+}
+
+static bool get_reference(getter *g, const svk_node *reference, const char *at, svk_value *value) {
+    const svk_node *id = svk_saved_as(reference);
+    if (!g->pass->mode.unlinked) {
+        return svk_get_reference(g->pass, reference, at, &at) && get_any(g, id, at, value);
+    }
+    at = svk_target_at(reference, at);
+    return id->kind == SVK_TEXT ? copy_text(g, SVK_VALUE_TEXT, svk_text_of(at), value)
+                                : get_any(g, id, at, value);
 }
 
 static bool get_any(getter *g, const svk_node *node, const char *at, svk_value *value) {
@@ -269,7 +277,7 @@ static bool get_any(getter *g, const svk_node *node, const char *at, svk_value *
     case SVK_BLOB:
         return svk_get_blob(pass, node, at, &text) && copy_text(g, SVK_VALUE_BYTES, text, value);
     case SVK_REF:
-        return svk_get_reference(pass, node, at, &at) && get_any(g, svk_saved_as(node), at, value);
+        return get_reference(g, node, at, value);
     case SVK_RECORD:
         return get_record(g, node, at, false, value);
     case SVK_SEQUENCE:
@@ -281,8 +289,9 @@ static bool get_any(getter *g, const svk_node *node, const char *at, svk_value *
         return get_proxied(g, node, at, value);
     case SVK_AREAS:
         return get_areas(g, svk_areas_at(at), value);
-    case SVK_EXTRAS:
-        break; /* They are only ever a part of their struct. */
+    case SVK_EXTRAS: /* They are only ever a part of their struct. */
+    case SVK_UPGRADE:
+        break;
     }
     SVK_UNREACHABLE();
     return false;

@@ -383,7 +383,7 @@ bool svk_get_reference(svk_pass *pass, const svk_node *reference, const char *at
 
 bool svk_is_rescuable(svk_pass *pass, const svk_node *pointer, const char *at) {
     if (pointer->kind == SVK_REF) {
-        return is_saved(pass, pointer->element, svk_target_at(pointer, at));
+        return pass->mode.unlinked || is_saved(pass, pointer->element, svk_target_at(pointer, at));
     }
     return pointer->kind != SVK_ENUM ||
            svk_name_by_value(pass->env, pointer->names, svk_load_bits(at, pointer->size)) !=

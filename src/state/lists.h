@@ -134,7 +134,7 @@ SVK_INLINE char *svk_make_array(svk_pass *pass, const svk_node *list, char *at, 
     if (list->held.placement == SVK_IN_PLACE) {
         return at;
     }
-    const savekit_allocator *allocator = &pass->env->allocator;
+    const savekit_allocator *allocator = &pass->heap.env->allocator;
     char *block = allocator->allocate(count * list->held.stride, allocator->user);
     if (SVK_UNLIKELY(!block)) {
         (void)svk_no_memory(pass->result);

@@ -91,7 +91,7 @@ svk_member_use svk_members_take_key(svk_pass *pass, svk_members *members, svk_te
     bool has_tag = record->tag != SVK_NONE && svk_has_come(members, record->tag);
     uint64_t tag = svk_tag_of(record, members->at);
     svk_key_match match = svk_match_key(pass->env, record, key, has_tag ? &tag : NULL, field);
-    if (svk_in_summary(pass) && *field >= pass->plan->summary_count) {
+    if (svk_in_summary(pass) && (*field == SVK_NONE || !record->fields[*field].summary)) {
         return SVK_MEMBER_SKIP;
     }
     switch (match) {

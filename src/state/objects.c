@@ -176,6 +176,12 @@ void svk_copy_saved_bytes(const svk_node *node, char *to, const char *from) {
     (void)walk_parts(&walk, node, 0);
 }
 
+void svk_zero_saved_bytes(const svk_node *node, char *at) {
+    part_walk walk = {.on_bytes = zero_parts, .count = 1};
+    walk.to = at;
+    (void)walk_parts(&walk, node, 0);
+}
+
 /* ---- The lifetime of a container's elements ---- */
 
 static void destroy_elements(const svk_heap *heap, char *first, size_t count) {
@@ -252,6 +258,7 @@ const svk_heap *svk_make_element_heap(svk_pass *pass, const svk_node *container,
                                       svk_element_heap *room) {
     static const svk_lifetime moved_as_bytes = {construct_elements, destroy_elements, NULL};
     static const svk_lifetime moved_by_rows = {construct_elements, destroy_elements, move_elements};
+    container = container->current ? container->current : container;
     const savekit_lifetime *whole = container->held.element_class;
     *room = (svk_element_heap){pass->heap, pass, container};
     if ((container->element->holds & SVK_HOLDS_OBJECTS) || (whole && whole->destroy)) {

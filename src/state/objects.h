@@ -55,6 +55,9 @@ bool svk_move_objects(svk_pass *pass, const svk_node *node, char *to, char *from
 /* Copies every other saved member, and nothing else. Game-owned tables are left out. */
 void svk_copy_saved_bytes(const svk_node *node, char *to, const char *from);
 
+/* Zeroes those same bytes. */
+void svk_zero_saved_bytes(const svk_node *node, char *at);
+
 /* ---- Moving staged objects into the game's state. An assignment can throw, so this comes before
  * the rest of the commit, and keeps each old value until all have succeeded. ---- */
 

@@ -9,13 +9,14 @@ void svk_pass_start(svk_pass *pass, const svk_env *env, const svk_plan *plan,
                        .env = env,
                        .plan = plan,
                        .result = result,
-                       .heap = {.env = env, .result = result},
+                       .heap = {.env = env, .pool_env = env, .result = result},
                        .budget = env->budget};
 }
 
 void svk_pass_end(svk_pass *pass) {
     svk_ids_free(pass);
     svk_unnamed_free(pass);
+    svk_buffer_free(pass->env, &pass->shelf);
     svk_arena_free(pass->env, &pass->scratch);
     svk_arena_free(pass->env, &pass->lasting);
 }

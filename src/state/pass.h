@@ -11,6 +11,7 @@ typedef struct svk_pass_mode {
     bool upgrading;    /* The save is of an older version. */
     bool summary;      /* Only the root's summary fields are wanted. */
     bool initialising; /* There is no save, so nothing is required. */
+    bool unlinked;     /* The references that it reads are still bound to their ids. */
 } svk_pass_mode;
 
 typedef struct svk_pass {
@@ -23,7 +24,8 @@ typedef struct svk_pass {
 
     /* Each of these may be NULL. */
     const struct svk_new_game *new_game;
-    struct svk_upgrade *upgrade; /* The steps to run on lists as they are read. */
+    struct svk_upgrade *upgrade; /* What the steps of this load share. */
+    const svk_node *old_root;    /* What an older save is loaded through. */
     struct svk_budget *budget;   /* One that is shared with other passes. */
 
     size_t depth;     /* Structs and lists that the walk is within. */
@@ -32,6 +34,7 @@ typedef struct svk_pass {
 
     svk_arena scratch; /* A stack: whoever takes from it rewinds it. */
     svk_arena lasting; /* Freed when the pass ends. */
+    svk_buffer shelf;  /* svk_text: see shelf.h. */
     struct svk_ids *ids;
     struct svk_unnamed *unnamed;
 } svk_pass;
@@ -39,6 +42,10 @@ typedef struct svk_pass {
 void svk_pass_start(svk_pass *pass, const svk_env *env, const svk_plan *plan,
                     savekit_result *result);
 void svk_pass_end(svk_pass *pass);
+
+SVK_INLINE const svk_node *svk_root_to_load(const svk_pass *pass) {
+    return pass->old_root ? pass->old_root : pass->plan->root;
+}
 
 /* ---- Depth ---- */
 

@@ -4,6 +4,7 @@
 #include "state/release.h"
 
 bool svk_begin_stand_ins(svk_pass *pass, const svk_node *proxy, size_t count, svk_stand_ins *made) {
+    proxy = proxy->current ? proxy->current : proxy;
     const svk_holding *held = &proxy->held;
     svk_element_heap room;
     const svk_heap *heap = svk_heap_for(pass, proxy, &room);

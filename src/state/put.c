@@ -260,6 +260,8 @@ bool svk_put_value(svk_pass *pass, const svk_node *node, char *at, const svk_val
         return put_flags(pass, node, at, value);
     case SVK_PROXY:
         return put_proxied(pass, node, at, value);
+    case SVK_UPGRADE:
+        return node->put_upgraded(pass, node, at, value);
     case SVK_AREAS:
         return put_areas(pass, at, value);
     case SVK_OPTIONAL:

@@ -3,6 +3,7 @@
  */
 #include "state/lists.h"
 #include "state/put.h"
+#include "state/shelf.h"
 
 void svk_refuse_value(svk_pass *pass, const svk_value *value, const char *expected) {
     svk_number_room room;
@@ -214,6 +215,9 @@ svk_area_part svk_take_area_key(svk_pass *pass, const svk_area *area, svk_text k
 static bool put_json_area(svk_pass *pass, svk_area *area, const svk_value *value) {
     svk_printer printer;
     svk_text text;
+    if (svk_find_shelved(pass, value, &text)) {
+        return svk_put_area_json(pass, area, text);
+    }
     if (value->kind != SVK_VALUE_OBJECT) {
         return svk_wrong_value(pass, value, "an object");
     }

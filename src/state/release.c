@@ -117,7 +117,7 @@ static void free_value(svk_pass *pass, const svk_node *node, char *at, value_own
         free_proxied(pass, node, at, owner);
         break;
     case SVK_AREAS:
-        svk_areas_free(pass->env, at);
+        svk_areas_free(pass->heap.env, at);
         break;
     case SVK_TEXT:
     case SVK_EXTRAS:
@@ -130,6 +130,7 @@ static void free_value(svk_pass *pass, const svk_node *node, char *at, value_own
     case SVK_ENUM:
     case SVK_FLAGS:
     case SVK_REF:
+    case SVK_UPGRADE:
         SVK_UNREACHABLE();
     }
 }

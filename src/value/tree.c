@@ -5,11 +5,46 @@ typedef struct tree_maker {
     savekit_result *result;
     svk_buffer text; /* Room for a blob's base64. */
     uint64_t memory;
+    svk_tree_notes *notes;
 } tree_maker;
 
 bool svk_tree_holds_whole(svk_whole whole, json_int_t *number) {
     *number = (json_int_t)svk_whole_bits(whole);
     return whole.magnitude - (whole.negative && whole.magnitude) <= INT64_MAX;
+}
+
+bool svk_tree_spells_integer(svk_text key, json_int_t *number) {
+    char padded[SVK_NUMBER_ROOM + SVK_NUMBER_PADDING] = {0};
+    svk_whole whole;
+    if (key.length >= SVK_NUMBER_ROOM) {
+        return false;
+    }
+    memcpy(padded, key.data, key.length);
+    return svk_read_whole(padded, &whole) == padded + key.length && whole.fit == SVK_WHOLE_EXACT &&
+           svk_tree_holds_whole(whole, number);
+}
+
+bool svk_tree_add_member(json_t *object, svk_text key, json_t *value, savekit_result *result) {
+    size_t count = json_object_size(object);
+    if (json_object_setn_new_nocheck(object, key.data, key.length, value) != 0) {
+        return svk_no_memory(result);
+    }
+    if (json_object_size(object) == count) {
+        return svk_repeated_key(result, SAVEKIT_DAMAGED, key);
+    }
+    return true;
+}
+
+bool svk_tree_add_members(json_t *object, json_t *members) {
+    for (void *member = json_object_iter(members); member;
+         member = json_object_iter_next(members, member)) {
+        svk_text key = svk_tree_key(member);
+        if (json_object_setn_nocheck(object, key.data, key.length,
+                                     json_object_iter_value(member))) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static json_t *whole_node(svk_whole whole) {
@@ -102,6 +137,43 @@ static uint64_t node_cost(const svk_value *value) {
     return value->kind == SVK_VALUE_OBJECT ? SVK_TREE_OBJECT_COST : SVK_TREE_VALUE_COST;
 }
 
+/* Whether printing the number's value is sure to give this text again. */
+static bool is_usual_spelling(svk_text text) {
+    enum { MOST_DIGITS = 15, MOST_WHOLE_DIGITS = 7 };
+    const char *digits = text.data + (text.data[0] == '-');
+    size_t whole = strspn(digits, "0123456789");
+    const char *end = text.data + text.length;
+    if (digits + whole == end) {
+        return whole <= MOST_DIGITS && !svk_text_is(text, "-0");
+    }
+    size_t fraction = digits[whole] == '.' ? strspn(digits + whole + 1, "0123456789") : 0;
+    return digits + whole + 1 + fraction == end && whole <= MOST_WHOLE_DIGITS &&
+           whole + fraction <= MOST_DIGITS && (end[-1] != '0' || fraction == 1) &&
+           strncmp(digits, "0.000", 5) != 0;
+}
+
+static bool note_spelling(const tree_maker *maker, json_t *tree, svk_value numeral) {
+    svk_tree_notes *notes = maker->notes;
+    char *text = svk_arena_take(maker->env, &notes->texts, 1, numeral.count + SVK_NUMBER_PADDING);
+    bool added = false;
+    if (!text || !svk_buffer_reserve(maker->env, &notes->numerals, sizeof numeral) ||
+        svk_addresses_add(maker->env, &notes->trees, tree, &added) == SVK_NONE) {
+        return false;
+    }
+    (void)json_incref(tree);
+    numeral.data = memcpy(text, numeral.data, numeral.count);
+    return svk_buffer_append(maker->env, &notes->numerals, &numeral, sizeof numeral);
+}
+
+void svk_tree_notes_free(const svk_env *env, svk_tree_notes *notes) {
+    for (size_t i = 0; i < notes->trees.index.count; i++) {
+        json_decref(svk_address_at(&notes->trees, i));
+    }
+    svk_addresses_free(env, &notes->trees);
+    svk_buffer_free(env, &notes->numerals);
+    svk_arena_free(env, &notes->texts);
+}
+
 static json_t *make_tree(tree_maker *maker, const svk_value *value);
 
 static bool add_tree_item(tree_maker *maker, json_t *tree, const svk_value *value, size_t index) {
@@ -115,12 +187,11 @@ static bool add_tree_item(tree_maker *maker, json_t *tree, const svk_value *valu
     if (!item) {
         return svk_in_index(maker->result, index);
     }
-    if (is_member ? json_object_setn_new_nocheck(tree, key.data, key.length, item)
-                  : json_array_append_new(tree, item)) {
-        return svk_no_memory(maker->result);
+    if (is_member) {
+        return svk_tree_add_member(tree, key, item, maker->result);
     }
-    if (is_member && json_object_size(tree) == index) {
-        return svk_repeated_key(maker->result, SAVEKIT_DAMAGED, key);
+    if (json_array_append_new(tree, item) != 0) {
+        return svk_no_memory(maker->result);
     }
     return true;
 }
@@ -133,7 +204,10 @@ static json_t *make_tree(tree_maker *maker, const svk_value *value) {
         return NULL;
     }
     json_t *tree = start_node(maker, value);
-    if (!tree) {
+    bool needs_note = maker->notes && value->kind == SVK_VALUE_NUMERAL &&
+                      !is_usual_spelling(svk_value_text(value));
+    if (!tree || (needs_note && !note_spelling(maker, tree, *value))) {
+        json_decref(tree);
         (void)svk_no_memory(maker->result);
         return NULL;
     }
@@ -147,8 +221,9 @@ static json_t *make_tree(tree_maker *maker, const svk_value *value) {
     return tree;
 }
 
-json_t *svk_tree_from_value(const svk_env *env, const svk_value *value, savekit_result *result) {
-    tree_maker maker = {.env = env, .result = result};
+json_t *svk_tree_from_value(const svk_env *env, const svk_value *value, svk_tree_notes *notes,
+                            savekit_result *result) {
+    tree_maker maker = {.env = env, .result = result, .notes = notes};
     json_t *tree = make_tree(&maker, value);
     svk_buffer_free(env, &maker.text);
     return tree;
@@ -173,18 +248,44 @@ static void take_leaf(const json_t *tree, svk_value *value) {
     }
 }
 
-static bool take_tree(const svk_env *env, const json_t *tree, size_t depth, svk_arena *arena,
-                      svk_value *value, savekit_result *result) {
+typedef struct tree_taker {
+    const svk_env *env;
+    const svk_tree_notes *notes;
+    svk_arena *arena;
+    savekit_result *result;
+} tree_taker;
+
+/* Gives a number its noted spelling, unless a step has changed it. */
+static bool take_spelling(const tree_taker *taker, const json_t *tree, svk_value *value) {
+    size_t number = svk_addresses_find(taker->env, &taker->notes->trees, tree);
+    if (number == SVK_NONE) {
+        return true;
+    }
+    svk_value numeral;
+    memcpy(&numeral, taker->notes->numerals.data + number * sizeof numeral, sizeof numeral);
+    json_t *original = numeral_node(svk_value_text(&numeral));
+    if (!original) {
+        return svk_no_memory(taker->result);
+    }
+    *value = json_equal(original, tree) ? numeral : *value;
+    json_decref(original);
+    return true;
+}
+
+static bool take_tree(const tree_taker *taker, const json_t *tree, size_t depth, svk_value *value) {
+    const svk_env *env = taker->env;
+    savekit_result *result = taker->result;
     bool is_object = json_is_object(tree);
     if (!is_object && !json_is_array(tree)) {
         take_leaf(tree, value);
-        return true;
+        return !taker->notes || tree->refcount < 2 || take_spelling(taker, tree, value);
     }
     if (depth > svk_json_deepest(env)) {
         return svk_fail(result, SAVEKIT_TOO_BIG, "a tree is nested past limits.depth");
     }
     size_t count = is_object ? json_object_size(tree) : json_array_size(tree);
-    if (!svk_value_make(env, arena, is_object ? SVK_VALUE_OBJECT : SVK_VALUE_LIST, count, value)) {
+    if (!svk_value_make(env, taker->arena, is_object ? SVK_VALUE_OBJECT : SVK_VALUE_LIST, count,
+                        value)) {
         return svk_no_memory(result);
     }
     json_t *object = svk_unconst(tree); /* jansson has no iterator for a const object */
@@ -196,16 +297,17 @@ static bool take_tree(const svk_env *env, const json_t *tree, size_t depth, svk_
             *item++ = svk_text_value(svk_tree_key(member));
             member = json_object_iter_next(object, member);
         }
-        if (!take_tree(env, inner, depth + 1, arena, item++, result)) {
+        if (!take_tree(taker, inner, depth + 1, item++)) {
             return false;
         }
     }
     return true;
 }
 
-bool svk_tree_to_value(const svk_env *env, const json_t *tree, svk_arena *arena, svk_value *value,
-                       savekit_result *result) {
-    return take_tree(env, tree, 0, arena, value, result);
+bool svk_tree_to_value(const svk_env *env, const json_t *tree, const svk_tree_notes *notes,
+                       svk_arena *arena, svk_value *value, savekit_result *result) {
+    tree_taker taker = {env, notes, arena, result};
+    return take_tree(&taker, tree, 0, value);
 }
 
 json_t *svk_tree_read(svk_scanner *scanner) {
@@ -213,7 +315,7 @@ json_t *svk_tree_read(svk_scanner *scanner) {
     svk_value value;
     json_t *tree = NULL;
     if (svk_value_read(scanner, &arena, &value)) {
-        tree = svk_tree_from_value(scanner->env, &value, scanner->result);
+        tree = svk_tree_from_value(scanner->env, &value, NULL, scanner->result);
     }
     svk_arena_free(scanner->env, &arena);
     return tree;
@@ -222,7 +324,7 @@ json_t *svk_tree_read(svk_scanner *scanner) {
 bool svk_tree_print(const json_t *tree, svk_printer *printer) {
     svk_arena arena = {0};
     svk_value value;
-    bool printed = svk_tree_to_value(printer->env, tree, &arena, &value, printer->result) &&
+    bool printed = svk_tree_to_value(printer->env, tree, NULL, &arena, &value, printer->result) &&
                    svk_value_print(&value, printer);
     svk_arena_free(printer->env, &arena);
     return printed;

@@ -32,12 +32,31 @@ SVK_INLINE svk_text svk_tree_key(void *member) {
 /* Whether an exact whole number is a JSON integer in a tree. A larger one is a string. */
 bool svk_tree_holds_whole(svk_whole whole, json_int_t *number);
 
-/* NULL on failure. A tree larger than limits.memory is TOO_BIG. */
-json_t *svk_tree_from_value(const svk_env *env, const svk_value *value, savekit_result *result);
+/* Whether a map's key is such an integer. */
+bool svk_tree_spells_integer(svk_text key, json_int_t *number);
+
+/* Takes over `value`, which may be NULL for want of memory. A key that is there is DAMAGED. */
+bool svk_tree_add_member(json_t *object, svk_text key, json_t *value, savekit_result *result);
+
+/* Sets each member of another object. False without memory. */
+bool svk_tree_add_members(json_t *object, json_t *members);
+
+/* How numbers were spelled, where a tree's value would not give that back: 1.50, 1e3, or thirty
+ * digits. A struct's extras keep their spelling, so a step must leave it. All zeros is empty. */
+typedef struct svk_tree_notes {
+    svk_addresses trees; /* It has a reference to each... */
+    svk_buffer numerals; /* ...and its svk_value. */
+    svk_arena texts;
+} svk_tree_notes;
+void svk_tree_notes_free(const svk_env *env, svk_tree_notes *notes);
+
+/* NULL on failure. A tree larger than limits.memory is TOO_BIG. In these, `notes` may be NULL. */
+json_t *svk_tree_from_value(const svk_env *env, const svk_value *value, svk_tree_notes *notes,
+                            savekit_result *result);
 
 /* The value's text stays in the tree. One nested past the limit, as a cycle is, is TOO_BIG. */
-bool svk_tree_to_value(const svk_env *env, const json_t *tree, svk_arena *arena, svk_value *value,
-                       savekit_result *result);
+bool svk_tree_to_value(const svk_env *env, const json_t *tree, const svk_tree_notes *notes,
+                       svk_arena *arena, svk_value *value, savekit_result *result);
 
 /* From and to JSON text, by way of a value. */
 json_t *svk_tree_read(svk_scanner *scanner);

@@ -315,31 +315,6 @@ static void an_area_has_places_of_its_own(void **state) {
     }
 }
 
-static void a_step_on_the_whole_save_sees_the_integers_in_an_area(void **state) {
-    (void)state;
-    savekit *old = OPEN(Realm, 1);
-    savekit_config config = test_config(savekit_type_Vault(), 1);
-    assert_non_null(savekit_add_area_type(old, "vault", &config, &result));
-    Realm realm = {0};
-    assert_ok(savekit_area_put(old, &realm.areas, "a", SAVEKIT_FROM(Vault, &vault), &result),
-              &result);
-    savekit_bytes save = encode(old, SAVEKIT_FROM(Realm, &realm));
-    savekit_release(old, SAVEKIT_INTO(Realm, &realm));
-
-    json_t *seen = NULL;
-    config = test_config(savekit_type_Realm(), 2);
-    config.user = (void *)&seen;
-    savekit *kit = open_config(&config);
-    savekit_register_migration(kit, 1, capture_tree);
-    assert_loads(kit, save, SAVEKIT_INTO(Realm, &realm));
-    savekit_release(kit, SAVEKIT_INTO(Realm, &realm));
-    json_t *area = json_object_get(json_object_get(json_object_get(seen, "areas"), "a"), "json");
-    json_object_del(area, "$savekit");
-    json_object_del(area, "version");
-    assert_tree_is(area, VAULT_TREE);
-    json_decref(seen);
-}
-
 static void a_table_that_makes_no_sense_names_no_place(void **state) {
     (void)state;
     static const char *const tables[] = {
@@ -414,7 +389,6 @@ int run_large_integer_tests(void) {
         TEST(a_list_that_was_in_a_variant_keeps_its_integers),
         TEST_BOTH_FORMATS(among_extras_they_keep_their_quotes),
         TEST_BOTH_FORMATS(an_area_has_places_of_its_own),
-        TEST(a_step_on_the_whole_save_sees_the_integers_in_an_area),
         TEST(a_table_that_makes_no_sense_names_no_place),
         TEST(a_long_table_does_not_hide_the_stamp),
         TEST(the_table_fits_under_any_depth_limit),

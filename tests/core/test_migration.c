@@ -145,7 +145,8 @@ static void a_failed_registration_fails_every_load(void **state) {
     Camp camp = {0};
     for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
         savekit *kit = OPEN(Camp, 3);
-        savekit_register_migration(kit, 1, NULL);
+        savekit_register_migration(kit, 1, keep_tree);
+        savekit_register_list_migration(kit, 1, "herd", keep_tree);
         int from = mistakes[i].from;
         const char *list = mistakes[i].list;
         assert_int_equal(list ? savekit_register_list_migration(kit, from, list, keep_tree)

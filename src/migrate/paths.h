@@ -1,0 +1,25 @@
+/* Following a path through a tree to each record at its end. A map and a struct are both objects
+ * there, so this goes by the tree's shape where it has one, and otherwise by what the object holds.
+ */
+#ifndef SVK_PATHS_H
+#define SVK_PATHS_H
+
+#include "migrate/shapes.h"
+
+/* A tree that a step has been given, and its shape. */
+typedef struct svk_given_tree {
+    const svk_env *env;
+    const svk_node *shape; /* May be NULL. */
+    const json_t *tree;
+} svk_given_tree;
+
+/* Calls a step. Meanwhile savekit_for_each, which is given no more than the tree and the result,
+ * finds the shape in that. */
+bool svk_call_step(savekit_step *step, const svk_given_tree *given, void *user,
+                   savekit_result *result);
+
+/* As savekit_for_each. `visit` must not replace a tree. */
+bool svk_for_each(const svk_given_tree *start, const char *path, svk_tree_visitor *visit,
+                  void *context, savekit_result *result);
+
+#endif

@@ -1,0 +1,157 @@
+#include "migrate/typed.h"
+
+#include "state/copy.h"
+#include "state/get.h"
+#include "state/put.h"
+
+/* ---- The borrowed heap. Each block follows its size. ---- */
+
+static void *borrow_block(size_t size, void *user) {
+    svk_typed_batch *batch = user;
+    char *block = size < SIZE_MAX / 2
+                      ? svk_arena_unzeroed(batch->env, &batch->arena, 1, SVK_USUAL_ALIGNMENT + size)
+                      : NULL;
+    if (!block) {
+        return NULL;
+    }
+    memcpy(block, &size, sizeof size);
+    return block + SVK_USUAL_ALIGNMENT;
+}
+
+static void *borrow_again(void *block, size_t size, void *user) {
+    size_t old_size = 0;
+    memcpy(&old_size, (char *)block - SVK_USUAL_ALIGNMENT, sizeof old_size);
+    if (size <= old_size) {
+        return block;
+    }
+    void *larger = borrow_block(size, user);
+    return larger ? memcpy(larger, block, old_size) : NULL;
+}
+
+static void *borrow_aligned(size_t alignment, size_t size, void *user) {
+    svk_typed_batch *batch = user;
+    return svk_arena_take_aligned(batch->env, &batch->arena, size / alignment, alignment,
+                                  alignment);
+}
+
+static void keep_borrowed(void *block, void *user) {
+    (void)block;
+    (void)user;
+}
+
+/* A step is given its whole struct, even for a summary. */
+static void use_borrowed_heap(svk_pass *pass, svk_typed_batch *batch) {
+    pass->heap.env = &batch->borrowed;
+    pass->mode.summary = false;
+}
+
+static void use_own_heap(svk_pass *pass, const svk_typed_batch *batch) {
+    pass->heap.env = batch->heap_env;
+    pass->mode = batch->mode;
+    pass->memory = batch->memory;
+}
+
+/* ---- Batches ---- */
+
+bool svk_begin_typed(svk_pass *pass, const svk_step *step, size_t count, svk_typed_batch *batch) {
+    batch->step = step;
+    batch->arena = (svk_arena){0};
+    batch->borrowed = *pass->env;
+    batch->borrowed.allocator =
+        (savekit_allocator){borrow_block, borrow_again, keep_borrowed, batch};
+    batch->borrowed.allocate_aligned = borrow_aligned;
+    batch->borrowed.uses_malloc = false;
+    batch->env = pass->env;
+    batch->heap_env = pass->heap.env;
+    batch->mode = pass->mode;
+    batch->memory = pass->memory;
+    if (!svk_begin_stand_ins(pass, &step->typed->old, count, &batch->olds)) {
+        return false;
+    }
+    use_borrowed_heap(pass, batch);
+    return true;
+}
+
+void svk_end_typed(svk_pass *pass, svk_typed_batch *batch) {
+    use_borrowed_heap(pass, batch);
+    svk_end_stand_ins(pass, &batch->olds, true); /* For what proxies have made. */
+    use_own_heap(pass, batch);
+    svk_arena_free(pass->env, &batch->arena);
+}
+
+/* Runs the step, and leaves the pass as the batch found it. */
+static bool fill_new_struct(svk_pass *pass, svk_typed_batch *batch, size_t index, char *now) {
+    const svk_typed *typed = batch->step->typed;
+    const char *old = svk_stand_in(&batch->olds, index);
+    uint64_t defaults_used = pass->result->defaults_used;
+    use_borrowed_heap(pass, batch);
+    pass->mode.initialising = pass->mode.unlinked = true;
+    bool carried = svk_carry_over(pass, typed, now, old);
+    pass->result->defaults_used = defaults_used;
+    use_own_heap(pass, batch);
+    return carried &&
+           svk_judge_step(batch->step, typed->run(old, now, &pass->context), pass->result);
+}
+
+static bool get_new_struct(svk_pass *pass, svk_typed_batch *batch, const char *now,
+                           svk_arena *arena, svk_value *value) {
+    pass->mode.unlinked = true;
+    bool got = svk_get_value(pass, batch->step->typed->now.element, now, arena, value);
+    pass->mode = batch->mode;
+    return got;
+}
+
+/* The next step is typed too, and takes the very struct that this one gives. */
+static bool hand_to_next_step(svk_pass *pass, const svk_node *upgrade, char *at, const char *now) {
+    const svk_step *step = svk_as_old(upgrade)->step;
+    svk_typed_batch next;
+    if (!svk_begin_typed(pass, step, 1, &next)) {
+        return false;
+    }
+    bool done = svk_copy_value(pass, step->typed->old.element, svk_stand_in(&next.olds, 0), now) &&
+                svk_run_typed(pass, &next, 0, upgrade->upgraded, at);
+    svk_end_typed(pass, &next);
+    return done;
+}
+
+static bool deliver(svk_pass *pass, svk_typed_batch *batch, const svk_node *upgraded, char *at,
+                    const char *now) {
+    const savekit_type *type = batch->step->typed->now.element->type;
+    if (!upgraded->is_old && upgraded->type == type) {
+        return svk_copy_value(pass, upgraded, at, now);
+    }
+    if (svk_is_typed_upgrade(upgraded) && upgraded->element->type == type &&
+        svk_is_changed_by(upgraded->element, svk_as_old(upgraded)->step)) {
+        return hand_to_next_step(pass, upgraded, at, now);
+    }
+    svk_arena arena = {0};
+    svk_value value;
+    bool put = get_new_struct(pass, batch, now, &arena, &value) &&
+               svk_put_value(pass, upgraded, at, &value);
+    svk_arena_free(pass->env, &arena);
+    return put;
+}
+
+bool svk_run_typed(svk_pass *pass, svk_typed_batch *batch, size_t index, const svk_node *upgraded,
+                   char *at) {
+    svk_stand_ins now;
+    if (!svk_begin_stand_ins(pass, &batch->step->typed->now, 1, &now)) {
+        return false;
+    }
+    bool done = fill_new_struct(pass, batch, index, now.first) &&
+                deliver(pass, batch, upgraded, at, now.first);
+    batch->memory = pass->memory;
+    svk_end_stand_ins(pass, &now, false);
+    return done;
+}
+
+bool svk_run_typed_to_value(svk_pass *pass, svk_typed_batch *batch, svk_value *value) {
+    svk_stand_ins now;
+    if (!svk_begin_stand_ins(pass, &batch->step->typed->now, 1, &now)) {
+        return false;
+    }
+    bool done = fill_new_struct(pass, batch, 0, now.first) &&
+                get_new_struct(pass, batch, now.first, &batch->arena, value);
+    svk_end_stand_ins(pass, &now, false);
+    return done;
+}

@@ -1,0 +1,232 @@
+/* Compiling a typed step's structs, and carrying over what it need not write itself. */
+#include "migrate/typed.h"
+
+#include "state/access.h"
+#include "state/get.h"
+#include "state/objects.h"
+#include "state/put.h"
+#include "state/release.h"
+
+/* ---- Which members are alike ---- */
+
+static bool same_companion(svk_companion a, svk_companion b, bool same_place) {
+    return a.width == b.width && a.max == b.max && (!same_place || a.at == b.at);
+}
+
+static bool held_alike(const svk_node *a, const svk_node *b, bool is_member) {
+    const svk_holding *x = &a->held;
+    const svk_holding *y = &b->held;
+    return a->size == b->size && a->length == b->length && a->names == b->names &&
+           a->proxy == b->proxy && x->sequence == y->sequence && x->text == y->text &&
+           x->optional == y->optional && x->stride == y->stride && x->shift == y->shift &&
+           x->capacity == y->capacity && memcmp(x->links, y->links, sizeof x->links) == 0 &&
+           same_companion(x->count, y->count, !is_member);
+}
+
+/* Whether the bytes of one member, with its count, are a value of the other. */
+static bool laid_out_alike(const svk_node *a, const svk_node *b) {
+    for (int depth = 0; a != b; depth++) {
+        if (a->kind != b->kind || depth == SVK_MOST_LISTS || !held_alike(a, b, depth == 0)) {
+            return false;
+        }
+        if (a->kind == SVK_RECORD) {
+            return a->type == b->type;
+        }
+        bool is_reference = a->kind == SVK_REF;
+        a = is_reference ? svk_saved_as(a) : a->element;
+        b = is_reference ? svk_saved_as(b) : b->element;
+    }
+    return true;
+}
+
+static bool carries_as_bytes(const svk_typed *typed, const svk_node *old, const svk_node *now) {
+    /* Between the saved members of a C++ class there may be others that memcpy cannot copy. */
+    bool has_class =
+        typed->old.element->proxied_class->destroy || typed->now.element->proxied_class->destroy;
+    bool has_gaps = !now->no_padding && now->held.placement == SVK_IN_PLACE &&
+                    !svk_is_nullable_pointer(now) && (now->kind == SVK_RECORD || now->element);
+    return !(now->holds & SVK_HOLDS_OBJECTS) && !(has_class && has_gaps) &&
+           laid_out_alike(old, now);
+}
+
+/* Whether the old struct's field is what the new one's was. */
+static bool is_source_of(const svk_typed *typed, size_t old_field, size_t new_field) {
+    const svk_node *old = typed->old.element;
+    const svk_node *now = typed->now.element;
+    if (old_field == old->extras || new_field == now->extras) {
+        return old_field == old->extras && new_field == now->extras;
+    }
+    size_t first = svk_field_with_key(typed->plan.env, now, old->fields[old_field].key);
+    return first != SVK_NONE && svk_text_equal(now->fields[first].key, now->fields[new_field].key);
+}
+
+/* A member and its count, as up to two runs. */
+static size_t runs_of(const svk_field *old, const svk_field *now, svk_carried_run runs[2]) {
+    const svk_companion *count = &now->node->held.count;
+    runs[0] = (svk_carried_run){old->offset, now->offset, now->node->size};
+    runs[1] = (svk_carried_run){old->offset + (size_t)old->node->held.count.at,
+                                now->offset + (size_t)count->at, count->width};
+    return count->width && now->node->kind != SVK_RECORD ? 2 : 1;
+}
+
+/* ---- Compiling ---- */
+
+static bool add_run(svk_typed *typed, svk_carried_run run) {
+    svk_carried_run *runs = (svk_carried_run *)(void *)typed->runs.data;
+    for (size_t i = 0; i < typed->runs.size / sizeof run; i++) {
+        if (runs[i].from + runs[i].size == run.from && runs[i].to + runs[i].size == run.to) {
+            runs[i].size += run.size;
+            return true;
+        }
+    }
+    return svk_buffer_append(typed->plan.env, &typed->runs, &run, sizeof run);
+}
+
+static bool plan_field(svk_typed *typed, size_t position) {
+    const svk_node *old = typed->old.element;
+    const svk_field *field = &typed->now.element->fields[position];
+    for (size_t i = 0; !field->when_count && i < old->field_count; i++) {
+        if (is_source_of(typed, i, position) && !old->fields[i].when_count &&
+            carries_as_bytes(typed, old->fields[i].node, field->node)) {
+            svk_carried_run runs[2];
+            size_t count = runs_of(&old->fields[i], field, runs);
+            return add_run(typed, runs[0]) && (count == 1 || add_run(typed, runs[1]));
+        }
+    }
+    return svk_buffer_append(typed->plan.env, &typed->others, &position, sizeof position);
+}
+
+static svk_node stand_in_for(svk_node *record) {
+    svk_node proxy = {.kind = SVK_PROXY, .element = record};
+    proxy.held.stride = record->size;
+    proxy.held.alignment = record->alignment;
+    proxy.held.element_class = record->proxied_class->construct ? record->proxied_class : NULL;
+    proxy.held.plain_elements = !proxy.held.element_class && !(record->holds & SVK_HOLDS_OBJECTS);
+    return proxy;
+}
+
+static bool compile_typed_step(svk_typed *typed, const svk_plan *plan, savekit_typed_step step,
+                               savekit_result *result) {
+    const savekit_type *const types[] = {step.old_type, step.new_type};
+    svk_node *records[2] = {NULL, NULL};
+    if (!svk_plan_compile_pair(&typed->plan, plan, types, records, result)) {
+        return false;
+    }
+    for (size_t i = 0; i < svk_plan_size(&typed->plan); i++) {
+        svk_node *node = svk_plan_node(&typed->plan, i);
+        node->identity = node->kind == SVK_RECORD && !node->is_frozen ? node->identity : SVK_NONE;
+    }
+    typed->run = step.run;
+    typed->old = stand_in_for(records[0]);
+    typed->now = stand_in_for(records[1]);
+    for (size_t i = 0; i < records[1]->field_count; i++) {
+        if (!plan_field(typed, i)) {
+            return svk_no_memory(result);
+        }
+    }
+    return true;
+}
+
+svk_typed *svk_typed_compile(const svk_plan *plan, savekit_typed_step step,
+                             savekit_result *result) {
+    svk_typed *typed = svk_allocate_zeroed(plan->env, 1, sizeof *typed);
+    if (!typed) {
+        (void)svk_no_memory(result);
+        return NULL;
+    }
+    if (!compile_typed_step(typed, plan, step, result)) {
+        svk_typed_free(plan->env, typed);
+        return NULL;
+    }
+    return typed;
+}
+
+void svk_typed_free(const svk_env *env, svk_typed *typed) {
+    if (typed) {
+        svk_buffer_free(env, &typed->runs);
+        svk_buffer_free(env, &typed->others);
+        svk_plan_free(&typed->plan);
+        svk_free(env, typed);
+    }
+}
+
+/* ---- Carrying over ---- */
+
+/* Whether a load could take the one for the other at all. */
+static bool may_convert(const svk_node *old, const svk_node *now) {
+    old = svk_written_as(old);
+    now = svk_written_as(now);
+    if (svk_is_number(old) && svk_is_number(now)) {
+        return old->kind != SVK_REAL || now->kind == SVK_REAL;
+    }
+    return old->kind == now->kind || (old->kind == SVK_ENUM && now->kind == SVK_TEXT);
+}
+
+/* A member of another type gets the value as a load would give it. One that does not fit is the
+ * step's to see to, and then `*carried` stays false. */
+static bool convert_member(svk_pass *pass, const svk_field *old, const char *from,
+                           const svk_field *now, char *to, bool *carried) {
+    savekit_result *result = pass->result;
+    svk_arena arena = {0};
+    svk_value value;
+    size_t depth = pass->depth;
+    *carried = svk_get_value(pass, old->node, from + old->offset, &arena, &value) &&
+               svk_put_value(pass, now->node, to + now->offset, &value);
+    svk_arena_free(pass->env, &arena);
+    if (*carried || (result->status != SAVEKIT_INVALID && result->status != SAVEKIT_DAMAGED)) {
+        return *carried;
+    }
+    result->status = SAVEKIT_INVALID;
+    pass->depth = depth;
+    pass->unknown_key = false;
+    svk_discard(pass, now->node, to + now->offset);
+    svk_zero_saved_bytes(now->node, to + now->offset);
+    return svk_excuse_invalid(result);
+}
+
+static void carry_runs(const svk_carried_run *runs, size_t count, char *now, const char *old) {
+    for (size_t i = 0; i < count; i++) {
+        svk_copy_bytes(now + runs[i].to, old + runs[i].from, runs[i].size);
+    }
+}
+
+static bool carry_field(svk_pass *pass, const svk_typed *typed, size_t position, char *now,
+                        const char *old) {
+    const svk_node *record = typed->old.element;
+    const svk_field *field = &typed->now.element->fields[position];
+    bool carried = false;
+    for (size_t i = 0; !carried && i < record->field_count; i++) {
+        const svk_field *source = &record->fields[i];
+        if (!svk_exists_under(source, svk_tag_of(record, old)) ||
+            !is_source_of(typed, i, position)) {
+            continue;
+        }
+        if (carries_as_bytes(typed, source->node, field->node)) {
+            svk_carried_run runs[2];
+            carry_runs(runs, runs_of(source, field, runs), now, old);
+            carried = true;
+        } else if (may_convert(source->node, field->node) &&
+                   !convert_member(pass, source, old, field, now, &carried)) {
+            return svk_in_field(pass, field);
+        }
+    }
+    return carried || svk_fill_field(pass, typed->now.element, position, now);
+}
+
+bool svk_carry_over(svk_pass *pass, const svk_typed *typed, char *now, const char *old) {
+    const svk_node *record = typed->now.element;
+    const size_t *others = (const size_t *)(const void *)typed->others.data;
+    carry_runs((const svk_carried_run *)(const void *)typed->runs.data,
+               typed->runs.size / sizeof(svk_carried_run), now, old);
+    if (!svk_enter(pass)) {
+        return false;
+    }
+    for (size_t i = 0; i < typed->others.size / sizeof *others; i++) {
+        if (svk_exists_under(&record->fields[others[i]], svk_tag_of(record, now)) &&
+            !carry_field(pass, typed, others[i], now, old)) {
+            return false;
+        }
+    }
+    svk_leave(pass);
+    return true;
+}
