@@ -6,6 +6,7 @@
 #include "state/defaults.h"
 #include "state/extras.h"
 #include "state/get.h"
+#include "state/omitted.h"
 #include "state/proxies.h"
 #include "state/put.h"
 #include "state/refusals.h"
@@ -451,11 +452,29 @@ bool svk_decode(svk_decoder *d, const svk_node *from, const svk_node *to, const 
     return decoded;
 }
 
+static bool note_omitted_keys(const svk_decoder *d) {
+    svk_omitted_cursor cursor = {0, 0};
+    svk_text key;
+    if (!svk_wants_omitted_keys(d->pass) || !svk_plan_has_ids(&d->file)) {
+        return true;
+    }
+    svk_expect_omitted_keys(d->pass);
+    while (svk_next_omitted_key(&d->file, &cursor, &key)) {
+        if (!svk_note_omitted_key(d->pass, key)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool svk_decode_root(svk_decoder *d, const svk_source *file, char *root) {
     /* Few real saves grow more than this, and filling this much takes little time. */
     enum { USUAL_GROWTH = 16, SMALL_COST = 32 << 20 };
     svk_pass *pass = d->pass;
     svk_batch batch = svk_spaced(root, 0, 1);
+    if (!note_omitted_keys(d)) {
+        return false;
+    }
     d->unforeseen = file;
     d->trusted_cost = SMALL_COST + file->size * USUAL_GROWTH;
     if (svk_decode(d, d->file.root, svk_root_to_load(pass), &batch)) {

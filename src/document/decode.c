@@ -2,6 +2,7 @@
 
 #include "binary/reader.h"
 #include "state/new_game.h"
+#include "state/omitted.h"
 #include "value/tree.h"
 #include "json/envelope.h"
 #include "json/reader.h"
@@ -24,8 +25,26 @@ static bool accept_header(svk_job *job, const svk_header *header) {
 /* Steps that run as a JSON save is read must know beforehand where its integers are. */
 static bool find_places(svk_pass *pass, const svk_source *source, const char *version_key) {
     json_t *table = NULL;
-    return !pass->upgrade || (svk_places_read(pass->env, source, &table, pass->result) &&
-                              svk_upgrade_json(pass, version_key, table));
+    return !pass->upgrade ||
+           (svk_places_read(pass->env, source, SVK_PLACES_KEY, &table, pass->result) &&
+            svk_upgrade_json(pass, version_key, table));
+}
+
+static bool find_omitted_keys(svk_pass *pass, const svk_source *source) {
+    json_t *keys = NULL;
+    if (!svk_wants_omitted_keys(pass)) {
+        return true;
+    }
+    bool found = svk_places_read(pass->env, source, SVK_OMITS_KEY, &keys, pass->result);
+    if (json_is_array(keys)) {
+        svk_expect_omitted_keys(pass);
+    }
+    for (size_t i = 0; found && i < json_array_size(keys); i++) {
+        const json_t *key = json_array_get(keys, i);
+        found = !json_is_string(key) || svk_note_omitted_key(pass, svk_tree_text(key));
+    }
+    json_decref(keys);
+    return found;
 }
 
 /* Given `skimmed`, it may leave the syntax of areas unchecked, and says whether it did. */
@@ -101,7 +120,8 @@ static SVK_NOINLINE bool stage_json(svk_job *job, const svk_source *source, char
     bool has_head =
         svk_json_read_head(pass->env, source, pass->plan->version_key, false, &head, pass->result);
     *header = head.header;
-    if (!has_head || !accept_header(job, header) || !find_places(pass, source, head.version_key)) {
+    if (!has_head || !accept_header(job, header) || !find_places(pass, source, head.version_key) ||
+        !find_omitted_keys(pass, source)) {
         return false;
     }
     if (header->plain || pass->mode.summary) {

@@ -1,6 +1,7 @@
 #include "json/places.h"
 
 #include "state/access.h"
+#include "state/omitted.h"
 
 /* ---- Which nodes get an entry ---- */
 
@@ -177,7 +178,7 @@ static void print_entry(place_table *table, const svk_node *node) {
     svk_print_close(table->printer, is_list ? ']' : '}');
 }
 
-bool svk_plan_has_places(const svk_plan *plan) {
+static bool has_wide_integer(const svk_plan *plan) {
     for (size_t i = 0; i < svk_plan_size(plan); i++) {
         if (is_wide_integer(svk_plan_node(plan, i))) {
             return true;
@@ -206,7 +207,23 @@ static bool print_from_plan(const svk_plan *plan, svk_printer *printer) {
     return !printer->failed;
 }
 
-/* ---- The table of another save ---- */
+static void print_omitted_keys(const svk_plan *plan, svk_printer *printer) {
+    svk_omitted_cursor cursor = {0, 0};
+    svk_text key;
+    svk_print_key(printer, svk_text_of(SVK_OMITS_KEY));
+    svk_print_open(printer, '[', true);
+    while (svk_next_omitted_key(plan, &cursor, &key)) {
+        svk_print_item(printer);
+        svk_print_string(printer, key);
+    }
+    svk_print_close(printer, ']');
+}
+
+bool svk_plan_has_places(const svk_plan *plan) {
+    return has_wide_integer(plan) || svk_plan_has_ids(plan);
+}
+
+/* ---- Those of another save ---- */
 
 /* Enters the next value and, if it is an object, goes to the value of one of its members. */
 static int seek_member(svk_scanner *scanner, const char *key) {
@@ -229,30 +246,30 @@ static int seek_member(svk_scanner *scanner, const char *key) {
     return more;
 }
 
-/* From the start of a save, goes to just before its table: 1, or 0 if it has none, or -1. */
-static int seek_places(svk_scanner *scanner) {
+/* From the start of a save, goes to a member of its header: 1, or 0 if it has none, or -1. */
+static int seek_places(svk_scanner *scanner, const char *key) {
     scanner->depth_limit = svk_json_deepest(scanner->env);
     int found = seek_member(scanner, SVK_HEADER_KEY);
-    return found > 0 ? seek_member(scanner, SVK_PLACES_KEY) : found;
+    return found > 0 ? seek_member(scanner, key) : found;
 }
 
-bool svk_places_read(const svk_env *env, const svk_source *save, json_t **table,
+bool svk_places_read(const svk_env *env, const svk_source *save, const char *key, json_t **table,
                      savekit_result *result) {
     svk_scanner scanner;
-    int found = svk_scanner_open(&scanner, env, save, result) ? seek_places(&scanner) : -1;
+    int found = svk_scanner_open(&scanner, env, save, result) ? seek_places(&scanner, key) : -1;
     *table = found > 0 ? svk_tree_read(&scanner) : NULL;
     svk_scanner_close(&scanner);
     return found == 0 || *table;
 }
 
-static bool print_from_save(const svk_source *save, svk_printer *printer) {
+static bool print_from_save(const svk_source *save, const char *key, svk_printer *printer) {
     svk_scanner scanner;
     int found = svk_scanner_open(&scanner, printer->env, save, printer->result)
-                    ? seek_places(&scanner)
+                    ? seek_places(&scanner, key)
                     : -1;
     bool printed = found == 0;
     if (found > 0) {
-        svk_print_key(printer, svk_text_of(SVK_PLACES_KEY));
+        svk_print_key(printer, svk_text_of(key));
         printed = svk_json_copy(&scanner, printer);
     }
     svk_scanner_close(&scanner);
@@ -260,8 +277,12 @@ static bool print_from_save(const svk_source *save, svk_printer *printer) {
 }
 
 bool svk_places_print(svk_places places, svk_printer *printer) {
-    if (places.plan) {
-        return !svk_plan_has_places(places.plan) || print_from_plan(places.plan, printer);
+    if (!places.plan) {
+        return !places.save || (print_from_save(places.save, SVK_OMITS_KEY, printer) &&
+                                print_from_save(places.save, SVK_PLACES_KEY, printer));
     }
-    return !places.save || print_from_save(places.save, printer);
+    if (svk_plan_has_ids(places.plan)) {
+        print_omitted_keys(places.plan, printer);
+    }
+    return !has_wide_integer(places.plan) || print_from_plan(places.plan, printer);
 }

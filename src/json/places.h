@@ -1,4 +1,5 @@
-/* Where a JSON save has its 64-bit integers.
+/* What a JSON save's header says of its tables: where it has its 64-bit integers, and which keys it
+ * omits (state/omitted.h).
  *
  * An integer beyond 2^53 is written as a string, because many editors hold numbers as doubles. A
  * migration step must still tell it from text that happens to be digits, and the tables of an older
@@ -16,14 +17,14 @@ typedef struct svk_places {
     const svk_source *save;
 } svk_places;
 
-/* Whether a value of the plan can be a 64-bit integer. */
+/* Whether there is either to say. */
 bool svk_plan_has_places(const svk_plan *plan);
 
-/* Prints the header's member, if there are any places. */
+/* Prints the header's members for them. */
 bool svk_places_print(svk_places places, svk_printer *printer);
 
-/* Reads a save's table, which the caller frees; or gives NULL if it has none. */
-bool svk_places_read(const svk_env *env, const svk_source *save, json_t **table,
+/* Reads one of those members, which the caller frees; or gives NULL if it has none. */
+bool svk_places_read(const svk_env *env, const svk_source *save, const char *key, json_t **table,
                      savekit_result *result);
 
 #endif

@@ -282,7 +282,11 @@ const svk_node *svk_past_root(svk_past *past, const svk_plan *plan, const svk_st
     size_t count = svk_step_count(steps);
     past->nodes.env = plan->env;
     for (size_t undone = past->roots.size / sizeof(svk_node *); undone < count - first; undone++) {
-        svk_undo undo = {past, plan, svk_step_at(steps, count - 1 - undone), put, &past->stop, {0}};
+        svk_undo undo = {.past = past,
+                         .plan = plan,
+                         .step = svk_step_at(steps, count - 1 - undone),
+                         .put = put,
+                         .result = &past->stop};
         const svk_node *root = past->stop.status == SAVEKIT_MISUSE
                                    ? NULL
                                    : undo_step(&undo, root_before(past, plan, undone));

@@ -22,8 +22,9 @@ typedef struct svk_old_node {
     const svk_node *newer; /* ...and its shape after that step. */
     bool is_target;        /* The step runs on it, and not just on something within it... */
     const char *path;      /* ...or on what this leads to, which only a tree can tell. */
-    bool is_guess;         /* A tree step runs on it, then or later. */
-    bool is_gone;          /* A struct that the moves out of it leave empty. */
+    const char *old_tail, *new_tail; /* A move's two paths, from there on. */
+    bool is_guess;                   /* A tree step runs on it, then or later. */
+    bool is_gone;                    /* A struct that the moves out of it leave empty. */
     /* An UPGRADE that loads a typed step's old struct. Any other makes a tree, and runs the steps
      * from its `element` up to the shape of its `upgraded`. */
     bool is_typed;

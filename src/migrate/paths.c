@@ -32,6 +32,7 @@ typedef struct path_walk {
     svk_tree_visitor *visit;
     void *context;
     savekit_result *result;
+    bool takes_struct; /* One at the path's end is the record, and not a map of them. */
     size_t depth;
 } path_walk;
 
@@ -109,6 +110,9 @@ static bool walk_member(path_walk *walk, const svk_node *shape, json_t *member, 
     if (!json_is_array(member) && !json_is_object(member)) {
         return svk_fail(walk->result, SAVEKIT_INVALID, "expected a list or a map");
     }
+    if (walk->takes_struct && !(shape && shape->is_map) && !holds_only_records(member, true)) {
+        return walk->visit(walk->context, shape, &member);
+    }
     return walk_items(walk, shape, member, NULL);
 }
 
@@ -138,7 +142,7 @@ static bool walk_path(path_walk *walk, const svk_node *shape, json_t *tree, cons
 
 bool svk_for_each(const svk_given_tree *start, const char *path, svk_tree_visitor *visit,
                   void *context, savekit_result *result) {
-    path_walk walk = {start->env, visit, context, result, 0};
+    path_walk walk = {start->env, visit, context, result, true, 0};
     return walk_path(&walk, start->shape, svk_unconst(start->tree), path);
 }
 
@@ -168,5 +172,6 @@ bool savekit_for_each(json_t *tree, const char *path, savekit_step *step, void *
     const svk_given_tree *given = given_tree_of(result);
     svk_given_tree start = given && given->tree == tree ? *given : (svk_given_tree){.tree = tree};
     inner_step inner = {start.env, step, user, result};
-    return svk_for_each(&start, path, call_inner_step, &inner, result);
+    path_walk walk = {start.env, call_inner_step, &inner, result, false, 0};
+    return walk_path(&walk, start.shape, tree, path);
 }

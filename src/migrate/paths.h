@@ -18,7 +18,7 @@ typedef struct svk_given_tree {
 bool svk_call_step(savekit_step *step, const svk_given_tree *given, void *user,
                    savekit_result *result);
 
-/* As savekit_for_each. `visit` must not replace a tree. */
+/* As savekit_for_each, but the path may also end at one struct. `visit` must not replace a tree. */
 bool svk_for_each(const svk_given_tree *start, const char *path, svk_tree_visitor *visit,
                   void *context, savekit_result *result);
 

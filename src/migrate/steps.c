@@ -35,19 +35,6 @@ static bool keep_text(const svk_env *env, svk_steps *steps, const char **text) {
     return *text != NULL;
 }
 
-/* The keys that both ends of a move start with lead to the records that it happens in. */
-static bool split_move(const svk_env *env, svk_steps *steps, svk_step *step) {
-    const char *other = step->new_text ? step->new_text : step->old_text;
-    size_t shared = 0;
-    for (size_t i = 0; step->old_text[i] && step->old_text[i] == other[i]; i++) {
-        shared = other[i] == '.' ? i + 1 : shared;
-    }
-    step->old_tail = step->old_text + shared;
-    step->new_tail = step->new_text ? step->new_text + shared : NULL;
-    step->path = shared ? svk_arena_text(env, &steps->texts, step->old_text, shared - 1) : NULL;
-    return !shared || step->path;
-}
-
 /* Running the same code twice on the same records would, say, multiply the gold twice. */
 static bool is_repeated(const svk_steps *steps, const svk_step *step) {
     for (size_t i = svk_steps_first(steps, step->from);
@@ -75,7 +62,6 @@ bool svk_steps_add(const svk_env *env, svk_steps *steps, svk_step step, savekit_
     }
     if (!keep_text(env, steps, &step.path) || !keep_text(env, steps, &step.old_text) ||
         !keep_text(env, steps, &step.new_text) ||
-        (step.kind == SVK_STEP_MOVE && !split_move(env, steps, &step)) ||
         !svk_buffer_reserve(env, &steps->steps, sizeof step)) {
         return svk_no_memory(result);
     }

@@ -18,7 +18,8 @@ typedef struct svk_step {
     int from;
 
     /* Where it runs: on each record of a type, on each value that has these names, or with neither
-     * on the save. Both are today's. With a path, it goes on from there to what that leads to. */
+     * on the save. Both are today's. With a path, a tree step goes on from there to what that leads
+     * to. */
     const svk_node *type;
     const svk_names *names;
     const char *path;
@@ -26,7 +27,6 @@ typedef struct svk_step {
     savekit_step *run;               /* TREE */
     struct svk_typed *typed;         /* TYPED */
     const char *old_text, *new_text; /* MOVE and NAME: as declared. `new_text` may be NULL. */
-    const char *old_tail, *new_tail; /* MOVE: what is left of those after `path`. */
 } svk_step;
 
 /* All zeros is empty. */
@@ -48,7 +48,7 @@ SVK_INLINE bool svk_step_has_code(const svk_step *step) {
     return step->kind == SVK_STEP_TREE || step->kind == SVK_STEP_TYPED;
 }
 
-/* Copies the step's texts, and works out a move's path and tails. If it succeeds, it takes over
+/* Copies the step's texts. If it succeeds, it takes over
  * `typed`. The past that was made of the steps must be freed first. */
 bool svk_steps_add(const svk_env *env, svk_steps *steps, svk_step step, savekit_result *result);
 void svk_steps_free(const svk_env *env, svk_steps *steps);

@@ -9,6 +9,7 @@
 typedef struct step_run {
     svk_pass *pass;
     const svk_step *step;
+    const svk_old_node *target; /* Where it is running. */
 } step_run;
 
 static bool apply_step(void *context, const svk_node *shape, json_t **tree);
@@ -59,23 +60,24 @@ static void prune_path(const svk_env *env, const svk_node *shape, json_t *object
 
 static bool move_in_record(void *context, const svk_node *shape, json_t **tree) {
     const step_run *run = context;
-    const svk_step *step = run->step;
+    const svk_old_node *target = run->target;
     savekit_result *result = run->pass->result;
     json_t *value = NULL;
-    if (!svk_take_out(*tree, step->old_tail, &value, result)) {
+    if (!svk_take_out(*tree, target->old_tail, &value, result)) {
         return false;
     }
-    prune_path(run->pass->env, shape, *tree, step->old_tail);
-    if (!value || !step->new_tail) {
+    prune_path(run->pass->env, shape, *tree, target->old_tail);
+    if (!value || !target->new_tail) {
         json_decref(value);
         return true;
     }
-    return svk_put_in(*tree, step->new_tail, value, result);
+    return svk_put_in(*tree, target->new_tail, value, result);
 }
 
 static bool run_move(step_run *run, const svk_old_node *target, json_t *tree) {
     svk_pass *pass = run->pass;
     svk_given_tree given = {pass->env, &target->node, tree};
+    run->target = target;
     bool moved = target->path
                      ? svk_for_each(&given, target->path, move_in_record, run, pass->result)
                      : move_in_record(run, &target->node, &tree);
@@ -271,7 +273,7 @@ static bool apply_step(void *context, const svk_node *shape, json_t **tree) {
 
 bool svk_run_steps(svk_pass *pass, const svk_node *from, const svk_node *to, json_t **tree) {
     for (const svk_node *shape = from; shape != to; shape = svk_as_old(shape)->newer) {
-        step_run run = {pass, svk_as_old(shape)->step};
+        step_run run = {pass, svk_as_old(shape)->step, NULL};
         json_t *before = *tree;
         bool done = apply_step(&run, shape, tree);
         if (*tree != before) {

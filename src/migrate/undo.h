@@ -14,6 +14,7 @@ typedef struct svk_undo {
     svk_put_upgraded *put;
     savekit_result *result;
     svk_buffer copies; /* svk_old_node *: all that this step has made. */
+    size_t shared;     /* How much of a move's paths leads to the records that it happens in. */
 } svk_undo;
 
 /* ---- old_nodes.c ---- */

@@ -169,13 +169,9 @@ static svk_node *open_struct(mover *m, svk_field *field) {
         inner->fields[i].offset += field->offset;
     }
     inner->held.count.at += (ptrdiff_t)field->offset;
-    *field = (svk_field){.key = field->key,
-                         .node = inner,
-                         .summary = field->summary,
-                         .when = field->when,
-                         .when_count = field->when_count,
-                         .former = field->former,
-                         .former_count = field->former_count};
+    field->node = inner;
+    field->offset = 0;
+    field->required = false; /* The move itself may be what makes it. */
     return inner;
 }
 
@@ -255,7 +251,7 @@ static bool put_back_field(mover *m, svk_node *record, svk_text key) {
     }
     if (!m->found) {
         /* On a tree the value may yet be wanted, so its key must not be taken for a dropped one. */
-        bool is_dropped = !m->needs_tree || !m->undo->step->new_tail;
+        bool is_dropped = !m->needs_tree || !m->undo->step->new_text;
         return edit_keys(m, &record->dropped, &record->dropped_count, key, is_dropped) &&
                index_anew(m, record);
     }
@@ -289,8 +285,7 @@ static bool put_back_at(mover *m, svk_node *record, const char *path) {
 }
 
 /* A field that stays in its struct can be anything: a tag, an id, or several variants. */
-static bool undo_rename(mover *m, svk_node *record, size_t position) {
-    svk_text old_key = svk_text_of(m->undo->step->old_tail);
+static bool undo_rename(mover *m, svk_node *record, size_t position, svk_text old_key) {
     svk_text new_key = record->fields[position].key;
     if ((!svk_text_equal(old_key, new_key) && !free_key(m, record, old_key)) ||
         !index_anew(m, record)) {
@@ -306,20 +301,20 @@ static bool undo_rename(mover *m, svk_node *record, size_t position) {
 }
 
 bool svk_undo_move(svk_undo *undo, svk_old_node *record, bool is_guess, bool *needs_tree) {
-    const svk_step *step = undo->step;
     svk_node *node = &record->node;
     mover m = {.undo = undo, .is_guess = is_guess};
     if (node->is_tuple) {
         svk_refuse_step(undo, "a tuple has no keys, so moving a value in one takes code");
         return false;
     }
-    bool stays = step->new_tail && !strchr(step->old_tail, '.') && !strchr(step->new_tail, '.');
+    bool stays =
+        record->new_tail && !strchr(record->old_tail, '.') && !strchr(record->new_tail, '.');
     size_t renamed =
-        stays ? svk_field_with_key(undo->plan->env, node, svk_text_of(step->new_tail)) : SVK_NONE;
+        stays ? svk_field_with_key(undo->plan->env, node, svk_text_of(record->new_tail)) : SVK_NONE;
     bool undone = renamed != SVK_NONE
-                      ? undo_rename(&m, node, renamed)
-                      : (!step->new_tail || take_moved_field(&m, node, step->new_tail, true)) &&
-                            put_back_at(&m, node, step->old_tail);
+                      ? undo_rename(&m, node, renamed, svk_text_of(record->old_tail))
+                      : (!record->new_tail || take_moved_field(&m, node, record->new_tail, true)) &&
+                            put_back_at(&m, node, record->old_tail);
     *needs_tree = m.needs_tree;
     return undone;
 }

@@ -61,7 +61,11 @@ static path_end resolve_path(const svk_undo *undo, const svk_node *record, const
 
 static bool make_target(svk_undo *undo, svk_old_node *copy, bool is_guess, bool *needs_tree) {
     copy->is_target = true;
-    if (undo->step->kind == SVK_STEP_MOVE && !copy->path) {
+    if (undo->step->kind == SVK_STEP_MOVE) {
+        copy->old_tail = undo->step->old_text + undo->shared;
+        copy->new_tail = undo->step->new_text ? undo->step->new_text + undo->shared : NULL;
+    }
+    if (copy->old_tail && !copy->path) {
         return svk_undo_move(undo, copy, is_guess || copy->is_guess, needs_tree);
     }
     copy->is_guess |= undo->step->kind == SVK_STEP_TREE;
@@ -118,23 +122,50 @@ static bool follow_keys(svk_undo *undo, svk_old_node *record, const char *path, 
     return true;
 }
 
+/* The keys that both ends of a move start with lead to the records that it happens in. A drop has
+ * one end, and may be the last that a struct is heard of, so it follows only keys that are left. */
+static bool find_move_path(svk_undo *undo, const svk_node *record, const char **path) {
+    const char *text = undo->step->old_text;
+    const char *other = undo->step->new_text;
+    char *keys = svk_undo_take(undo, strlen(text) + 1, 1);
+    if (!keys) {
+        return false;
+    }
+    undo->shared = 0;
+    for (size_t i = 0; text[i] && (!other || text[i] == other[i]); i++) {
+        path_end end =
+            text[i] == '.' && !other ? resolve_path(undo, record, keys, false) : ENDS_NOWHERE;
+        if (text[i] == '.' && (other || end == ENDS_AT_NODE || end == ENDS_DROPPED)) {
+            undo->shared = i + 1;
+        }
+        keys[i] = text[i];
+    }
+    keys[undo->shared - (undo->shared != 0)] = '\0';
+    *path = undo->shared ? keys : NULL;
+    return true;
+}
+
 bool svk_undo_from(svk_undo *undo, svk_old_node *copy, bool *needs_tree) {
     const svk_step *step = undo->step;
     /* A type is in many places, and any later tree step may have been given one of them. */
     bool is_guess = step->type && step->type->uses > (step->type == undo->plan->root) &&
                     undo->past->has_tree_step;
-    switch (step->path ? resolve_path(undo, &copy->node, step->path, is_guess) : ENDS_UNKNOWN) {
+    const char *path = step->path;
+    if (step->kind == SVK_STEP_MOVE && !find_move_path(undo, &copy->node, &path)) {
+        return false;
+    }
+    switch (path ? resolve_path(undo, &copy->node, path, is_guess) : ENDS_UNKNOWN) {
     case ENDS_AT_NODE:
-        return follow_keys(undo, copy, step->path, is_guess);
+        return follow_keys(undo, copy, path, is_guess);
     case ENDS_UNKNOWN:
-        copy->path = step->path;
+        copy->path = path;
         return make_target(undo, copy, is_guess, needs_tree);
     case ENDS_DROPPED:
         return true;
     case ENDS_NOWHERE:
         break;
     }
-    svk_refuse_step(undo, "\"%s\" leads to no %s, so the step would never run", step->path,
+    svk_refuse_step(undo, "\"%s\" leads to no %s, so the step would never run", path,
                     step->run ? "list, map or struct" : "struct");
     return false;
 }

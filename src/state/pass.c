@@ -17,6 +17,7 @@ void svk_pass_end(svk_pass *pass) {
     svk_ids_free(pass);
     svk_unnamed_free(pass);
     svk_buffer_free(pass->env, &pass->shelf);
+    svk_words_free(pass->env, &pass->omitted);
     svk_arena_free(pass->env, &pass->scratch);
     svk_arena_free(pass->env, &pass->lasting);
 }

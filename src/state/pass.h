@@ -32,9 +32,11 @@ typedef struct svk_pass {
     uint64_t memory;  /* Counted alike on save and on load, against limits.memory. */
     bool unknown_key; /* That is what the failure was. */
 
-    svk_arena scratch; /* A stack: whoever takes from it rewinds it. */
-    svk_arena lasting; /* Freed when the pass ends. */
-    svk_buffer shelf;  /* svk_text: see shelf.h. */
+    svk_arena scratch;  /* A stack: whoever takes from it rewinds it. */
+    svk_arena lasting;  /* Freed when the pass ends. */
+    svk_buffer shelf;   /* svk_text: see shelf.h. */
+    bool knows_omitted; /* See omitted.h... */
+    svk_words omitted;  /* ...and these are today's keys for those that the save may omit. */
     struct svk_ids *ids;
     struct svk_unnamed *unnamed;
 } svk_pass;

@@ -3,6 +3,7 @@
 #include "state/defaults.h"
 #include "state/lists.h"
 #include "state/new_game.h"
+#include "state/omitted.h"
 #include "state/proxies.h"
 
 #include <inttypes.h>
@@ -22,7 +23,8 @@ static bool put_field(svk_pass *pass, const svk_node *record, size_t position, c
 bool svk_fill_field(svk_pass *pass, const svk_node *record, size_t field, char *at) {
     /* A writer left an empty value out on purpose, whatever a new game has. */
     bool is_fresh = record->is_table_row && field != record->id &&
-                    svk_match_absence(record, field) != SVK_STAYS_EMPTY;
+                    (svk_match_absence(record, field) != SVK_STAYS_EMPTY ||
+                     svk_is_never_omitted(pass, &record->fields[field]));
     if (is_fresh && pass->plan->imported) {
         return true; /* The game has a value for it, which its schema does not give. */
     }

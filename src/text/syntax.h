@@ -7,6 +7,7 @@
 
 #define SVK_HEADER_KEY "$savekit"
 #define SVK_CHECKSUM_KEY "$checksum"
+#define SVK_OMITS_KEY "omits"
 #define SVK_PLACES_KEY "integers" /* Within the header. */
 
 /* An area sits this many levels down in the save that it goes into. */

@@ -58,11 +58,14 @@ class Suites:
         self.bench.take_turns(cases, self.rounds)
 
     def declared(self) -> None:
-        cases = [Case("world", name, "load-evolved", variant)
-                 for name in self.chosen(JSON, BINARY) for variant in ("old", "new")]
-        for case in cases:
-            self.bench.untimed(case, "save-old" if case.variant == "old" else "save-evolved")
-        self.bench.take_turns(cases, self.rounds)
+        for load, current in (("load-evolved", "save-evolved"), ("load-moved", "save-moved"),
+                              ("load-typed", "save")):
+            cases = [Case("world", name, load, variant)
+                     for name in self.chosen(JSON, BINARY) for variant in ("old", "new")]
+            for case in cases:
+                self.bench.untimed(case, "save-old" if case.variant == "old" else current)
+            self.bench.take_turns(cases, self.rounds)
+            self.bench.clear()
 
     def listing(self) -> None:
         for name in self.chosen(JSON, BINARY):

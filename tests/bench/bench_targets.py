@@ -74,9 +74,12 @@ def format_targets(results: Results, contender: str, name: str) -> Iterator[Targ
                      2, aim=4)
         yield Target("", f"Scoped migration, {name}, memory over the state's",
                      ours.growth / ours.state, 3, at_most=True)
-    for ours, other in pair("load-evolved", "old", Case("world", contender, "load-evolved", "new")):
-        yield Target("Load with declared changes, over a current one", name,
-                     ours.first / other.first, 1.2, at_most=True)
+    for load, way, most in (("load-evolved", "changes in the tables", 1.2),
+                            ("load-moved", "declared moves", 1.2),
+                            ("load-typed", "a typed step", 2)):
+        for ours, other in pair(load, "old", Case("world", contender, load, "new")):
+            yield Target("", f"Load with {way}, {name}, over a current one",
+                         ours.first / other.first, most, at_most=True)
     for ours, other in pair("list", "large", Case("world", contender, "list", "small")):
         yield Target("Listing 1 MB saves, over 10 KB ones", name, ours.first / other.first, 1.5,
                      at_most=True)

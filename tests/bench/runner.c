@@ -12,7 +12,8 @@
 
 static const char *const workload_names[] = {WORKLOADS(WORKLOAD_NAME)};
 static const char *const operation_names[OPERATION_COUNT] = {
-    "save", "save-old", "save-evolved", "stall", "load", "load-evolved", "migrate", "list"};
+    "save",         "save-old",   "save-evolved", "save-moved", "stall", "load",
+    "load-evolved", "load-moved", "load-typed",   "migrate",    "list"};
 
 void give_up(const char *reason) {
     (void)fprintf(stderr, "%s\n", reason);

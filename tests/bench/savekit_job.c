@@ -16,6 +16,31 @@ typedef struct {
 typedef Entity OldEntity, EvolvedEntity;
 typedef World OldWorld, EvolvedWorld;
 
+/* These lie in memory as an Entity and a World do. */
+typedef struct {
+    int32_t hp, max_hp;
+} Vitals;
+
+typedef struct {
+    uint32_t id;
+    Species species;
+    char name[24];
+    float pos[3], rot[4];
+    Vitals vitals;
+    bool alive, retired, promoted;
+    uint32_t flags, target, item_count;
+    Item *items;
+} MovedEntity;
+
+typedef struct {
+    MovedEntity *entities;
+    uint32_t entity_count;
+} MovedWorld;
+
+_Static_assert(sizeof(MovedEntity) == sizeof(Entity) &&
+                   offsetof(MovedEntity, vitals) == offsetof(Entity, hp),
+               "the runner takes the one for the other");
+
 /* clang-format off */
 static SAVEKIT_STRUCT(Coin)
     SAVEKIT_FIELD(x), SAVEKIT_FIELD(y),
@@ -40,23 +65,28 @@ SAVEKIT_END
 /* The arguments are the rows that differ between editions. */
 #define ENTITY_ROWS(...)                                                       \
     SAVEKIT_FIELD(id), SAVEKIT_FIELD_OF(species, Species), SAVEKIT_FIELD(name), \
-    SAVEKIT_ARRAY(pos), SAVEKIT_ARRAY(rot), __VA_ARGS__,                       \
-    SAVEKIT_FIELD(max_hp, SAVEKIT_RANGE(0, 500)), SAVEKIT_FIELD(alive),        \
+    SAVEKIT_ARRAY(pos), SAVEKIT_ARRAY(rot), __VA_ARGS__, SAVEKIT_FIELD(alive), \
     SAVEKIT_FIELD(flags), SAVEKIT_FIELD(target), SAVEKIT_LIST_OF(items, item_count, Item),
+#define MAX_HP_ROW SAVEKIT_FIELD(max_hp, SAVEKIT_RANGE(0, 500))
 
 static SAVEKIT_STRUCT(Entity)
-    ENTITY_ROWS(SAVEKIT_FIELD(hp, SAVEKIT_RANGE(0, 500)))
+    ENTITY_ROWS(SAVEKIT_FIELD(hp, SAVEKIT_RANGE(0, 500)), MAX_HP_ROW)
 SAVEKIT_END
 
 static SAVEKIT_STRUCT(OldEntity)
     ENTITY_ROWS(SAVEKIT_FIELD(hp, SAVEKIT_RANGE(0, 500), SAVEKIT_KEY("health")),
-                SAVEKIT_FIELD(retired))
+                SAVEKIT_FIELD(retired), MAX_HP_ROW)
 SAVEKIT_END
 
 static SAVEKIT_STRUCT(EvolvedEntity)
     ENTITY_ROWS(SAVEKIT_FIELD(hp, SAVEKIT_RANGE(0, 500), SAVEKIT_WAS("health", 1)),
-                SAVEKIT_DROPPED("retired"), SAVEKIT_FIELD(promoted, SAVEKIT_DEFAULT(true)))
+                SAVEKIT_DROPPED("retired"), SAVEKIT_FIELD(promoted, SAVEKIT_DEFAULT(true)),
+                MAX_HP_ROW)
 SAVEKIT_END
+
+static SAVEKIT_STRUCT(Vitals) SAVEKIT_FIELD(hp, SAVEKIT_RANGE(0, 500)), MAX_HP_ROW, SAVEKIT_END
+static SAVEKIT_STRUCT(MovedEntity) ENTITY_ROWS(SAVEKIT_FIELD_OF(vitals, Vitals)) SAVEKIT_END
+static SAVEKIT_STRUCT(MovedWorld) SAVEKIT_LIST_OF(entities, entity_count, MovedEntity), SAVEKIT_END
 
 static SAVEKIT_STRUCT(World) SAVEKIT_LIST_OF(entities, entity_count, Entity), SAVEKIT_END
 static SAVEKIT_STRUCT(OldWorld) SAVEKIT_LIST_OF(entities, entity_count, OldEntity), SAVEKIT_END
@@ -130,6 +160,32 @@ static bool upgrade_entity(json_t *entity, void *user, savekit_result *outcome) 
            savekit_remove(entity, "retired", outcome);
 }
 
+static bool convert_entity(const OldEntity *old, Entity *now, savekit_context *context) {
+    (void)context;
+    now->hp = old->hp;
+    return true;
+}
+
+SAVEKIT_TYPED_STEP(OldEntity, Entity, convert_entity)
+
+static void register_steps(Operation operation) {
+    static const char *const moves[][2] = {
+        {"health", "vitals.hp"}, {"max_hp", "vitals.max_hp"}, {"retired", NULL}};
+    if (operation == MIGRATE) {
+        expect(savekit_register_list_migration(kit, 1, "entities", upgrade_entity), SAVEKIT_OK);
+    } else if (operation == LOAD_EVOLVED) {
+        expect(savekit_register_migration(kit, 1, NULL), SAVEKIT_OK);
+    } else if (operation == LOAD_TYPED) {
+        expect(savekit_register_typed_step(kit, 1, SAVEKIT_TYPE(Entity),
+                                           SAVEKIT_TYPED(convert_entity)),
+               SAVEKIT_OK);
+    }
+    for (size_t i = 0; operation == LOAD_MOVED && i < sizeof moves / sizeof *moves; i++) {
+        expect(savekit_register_move(kit, 1, SAVEKIT_TYPE(MovedEntity), moves[i][0], moves[i][1]),
+               SAVEKIT_OK);
+    }
+}
+
 /* An area is checked each time that it is encoded. */
 static bool count_area(const void *area, void *user, savekit_result *outcome) {
     (void)area;
@@ -145,6 +201,9 @@ static savekit_target choose_root(Job *job) {
     }
     if (job->operation == SAVE_EVOLVED || job->operation == LOAD_EVOLVED) {
         return SAVEKIT_INTO(EvolvedWorld, &state->world);
+    }
+    if (job->operation == SAVE_MOVED || job->operation == LOAD_MOVED) {
+        return SAVEKIT_INTO(MovedWorld, (MovedWorld *)&state->world);
     }
     const savekit_target roots[WORKLOAD_COUNT] = {
         SAVEKIT_INTO(CoinSave, &state->coin), SAVEKIT_INTO(World, &state->world),
@@ -195,11 +254,7 @@ void prepare_job(Job *job) {
     }
     kit = savekit_open(&config, &result);
     expect(result.status, SAVEKIT_OK);
-    if (job->operation == MIGRATE) {
-        expect(savekit_register_list_migration(kit, 1, "entities", upgrade_entity), SAVEKIT_OK);
-    } else if (job->operation == LOAD_EVOLVED) {
-        expect(savekit_register_migration(kit, 1, NULL), SAVEKIT_OK);
-    }
+    register_steps(job->operation);
     if (job->workload == WORKLOAD_rpg) {
         prepare_areas(job);
     }
