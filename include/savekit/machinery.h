@@ -22,7 +22,7 @@
         }; \
         static const savekit_type savekit_type_ = { savekit_name_, sizeof(savekit_self_), \
             savekit_form_, sizeof savekit_rows_ / sizeof savekit_rows_[0], savekit_rows_, \
-            SAVEKIT_SIZES_, SAVEKIT_LIFETIME_(savekit_self_, false) }; \
+            SAVEKIT_SIZES_, SAVEKIT_NO_LIFETIME_(savekit_self_) }; \
         return &savekit_type_; \
     }
 
@@ -38,7 +38,8 @@
     } \
     const savekit_type *savekit_type_##T(void) { \
         static const savekit_proxy savekit_proxy_ = { savekit_type_##StandIn, NULL, \
-            savekit_save_##T##_, savekit_load_##T##_, release, NULL, NULL }; \
+            savekit_save_##T##_, savekit_load_##T##_, release, NULL, NULL, \
+            SAVEKIT_LIFETIME_OF_(StandIn, true) }; \
         static const savekit_type savekit_type_ = { #T, sizeof(T), SAVEKIT_FORM_PROXY, 1, \
             &savekit_proxy_, SAVEKIT_SIZES_, SAVEKIT_LIFETIME_(T, true) }; \
         return &savekit_type_; \
@@ -97,78 +98,83 @@
 #define SAVEKIT_ROW_(form, ...) SAVEKIT_SCAN_(SAVEKIT_ROW_##form##_(__VA_ARGS__, SAVEKIT_STOP_))
 
 #define SAVEKIT_ROW_FIELD_(m, ...) \
-    { SAVEKIT_HEAD_(m, m, SAVEKIT_PLAIN_(m), SAVEKIT_SHAPE_ONE, NULL), SAVEKIT_ALONE_, { __VA_ARGS__ } }
+    { SAVEKIT_HEAD_(m, m, SAVEKIT_PLAIN_(m), SAVEKIT_SHAPE_ONE, NULL), SAVEKIT_ALONE_, { __VA_ARGS__ }, NULL }
 #define SAVEKIT_ROW_FIELD_OF_(m, T, ...) \
     { SAVEKIT_HEAD_(m, m, SAVEKIT_TYPED_(m, T), SAVEKIT_SHAPE_ONE, savekit_type_##T), \
-      SAVEKIT_ALONE_, { __VA_ARGS__ } }
+      SAVEKIT_ALONE_, { __VA_ARGS__ }, NULL }
 #define SAVEKIT_ROW_ARRAY_(m, ...) \
     { SAVEKIT_HEAD_(m, m[0], SAVEKIT_PLAIN_(m[0]), SAVEKIT_FIXED_(SAVEKIT_IS_ARRAY_(m)), NULL), \
-      SAVEKIT_ALONE_, { __VA_ARGS__ } }
+      SAVEKIT_ALONE_, { __VA_ARGS__ }, NULL }
 #define SAVEKIT_ROW_ARRAY_OF_(m, T, ...) \
     { SAVEKIT_HEAD_(m, m[0], SAVEKIT_TYPED_(m[0], T), SAVEKIT_FIXED_(SAVEKIT_IS_ARRAY_OF_(m, T)), \
-      savekit_type_##T), SAVEKIT_ALONE_, { __VA_ARGS__ } }
+      savekit_type_##T), SAVEKIT_ALONE_, { __VA_ARGS__ }, NULL }
 #define SAVEKIT_ROW_GRID_(m, rank, ...) \
     { SAVEKIT_HEAD_(m, m SAVEKIT_RANK_##rank##_, SAVEKIT_PLAIN_(m SAVEKIT_RANK_##rank##_), \
       SAVEKIT_FIXED_(SAVEKIT_IS_INLINE_(m, SAVEKIT_RANK_##rank##_)), NULL), \
-      SAVEKIT_SIZES_##rank##_(m), { __VA_ARGS__ } }
+      SAVEKIT_SIZES_##rank##_(m), { __VA_ARGS__ }, NULL }
 #define SAVEKIT_ROW_GRID_OF_(m, rank, T, ...) \
     { SAVEKIT_HEAD_(m, m SAVEKIT_RANK_##rank##_, SAVEKIT_TYPED_(m SAVEKIT_RANK_##rank##_, T), \
       SAVEKIT_FIXED_(SAVEKIT_IS_INLINE_(m, SAVEKIT_RANK_##rank##_)), savekit_type_##T), \
-      SAVEKIT_SIZES_##rank##_(m), { __VA_ARGS__ } }
+      SAVEKIT_SIZES_##rank##_(m), { __VA_ARGS__ }, NULL }
 #define SAVEKIT_ROW_LIST_(m, count, ...) \
     { SAVEKIT_HEAD_(m, m[0], SAVEKIT_PLAIN_(m[0]), SAVEKIT_COUNTED_(SAVEKIT_IS_ARRAY_(m)), NULL), \
-      SAVEKIT_COUNT_(count), { __VA_ARGS__ } }
+      SAVEKIT_COUNT_(count), { __VA_ARGS__ }, NULL }
 #define SAVEKIT_ROW_LIST_OF_(m, count, T, ...) \
     { SAVEKIT_HEAD_(m, m[0], SAVEKIT_TYPED_(m[0], T), SAVEKIT_COUNTED_(SAVEKIT_IS_ARRAY_OF_(m, T)), \
-      savekit_type_##T), SAVEKIT_COUNT_(count), { __VA_ARGS__ } }
+      savekit_type_##T), SAVEKIT_COUNT_(count), { __VA_ARGS__ }, \
+      SAVEKIT_LIFETIME_OF_(T, !SAVEKIT_IS_ARRAY_OF_(m, T)) }
 #define SAVEKIT_ROW_MAP_OF_(m, count, T, ...) \
     { SAVEKIT_HEAD_(m, m[0], SAVEKIT_TYPED_(m[0], T), \
       SAVEKIT_IS_ARRAY_OF_(m, T) ? SAVEKIT_SHAPE_BOUNDED_MAP : SAVEKIT_SHAPE_HEAP_MAP, \
-      savekit_type_##T), SAVEKIT_COUNT_(count), { __VA_ARGS__ } }
+      savekit_type_##T), SAVEKIT_COUNT_(count), { __VA_ARGS__ }, \
+      SAVEKIT_LIFETIME_OF_(T, !SAVEKIT_IS_ARRAY_OF_(m, T)) }
 #define SAVEKIT_ROW_LINKED_OF_(m, T, next, ...) \
     { SAVEKIT_HEAD_(m, m[0], SAVEKIT_EXACTLY_(m, T *, SAVEKIT_KIND_TYPE), SAVEKIT_SHAPE_LINKED, \
       savekit_type_##T), { offsetof(T, next), sizeof(T *), SAVEKIT_EXACTLY_(m->next, T *, 0) }, \
-      { 0, 0, 0 }, { __VA_ARGS__ } }
+      { 0, 0, 0 }, { __VA_ARGS__ }, \
+      SAVEKIT_LIFETIME_OF_(T, true) }
 #define SAVEKIT_ROW_DOUBLY_LINKED_OF_(m, T, next, previous, ...) \
     { SAVEKIT_HEAD_(m, m[0], SAVEKIT_EXACTLY_(m, T *, SAVEKIT_KIND_TYPE), SAVEKIT_SHAPE_DOUBLY_LINKED, \
       savekit_type_##T), { offsetof(T, next), sizeof(T *), SAVEKIT_EXACTLY_(m->next, T *, 0) }, \
       { 0, 0, 0 }, { SAVEKIT_OPTION_(PREVIOUS, SAVEKIT_EXACTLY_(m->previous, T *, 0), \
-      offsetof(T, previous), 0, NULL), __VA_ARGS__ } }
+      offsetof(T, previous), 0, NULL), __VA_ARGS__ }, \
+      SAVEKIT_LIFETIME_OF_(T, true) }
 #define SAVEKIT_ROW_OPTIONAL_(m, present, ...) \
     { SAVEKIT_HEAD_(m, m, SAVEKIT_PLAIN_(m), SAVEKIT_SHAPE_FLAGGED, NULL), \
-      SAVEKIT_FLAG_(present), { __VA_ARGS__ } }
+      SAVEKIT_FLAG_(present), { __VA_ARGS__ }, NULL }
 #define SAVEKIT_ROW_OPTIONAL_OF_(m, present, T, ...) \
     { SAVEKIT_HEAD_(m, m, SAVEKIT_TYPED_(m, T), SAVEKIT_SHAPE_FLAGGED, savekit_type_##T), \
-      SAVEKIT_FLAG_(present), { __VA_ARGS__ } }
+      SAVEKIT_FLAG_(present), { __VA_ARGS__ }, NULL }
 #define SAVEKIT_ROW_POINTER_(m, ...) \
     { SAVEKIT_HEAD_(m, m[0], SAVEKIT_PLAIN_(m[0]), SAVEKIT_OWNING_(SAVEKIT_IS_ARRAY_(m)), NULL), \
-      SAVEKIT_ALONE_, { __VA_ARGS__ } }
+      SAVEKIT_ALONE_, { __VA_ARGS__ }, NULL }
 #define SAVEKIT_ROW_POINTER_OF_(m, T, ...) \
     { SAVEKIT_HEAD_(m, m[0], SAVEKIT_EXACTLY_(m, T *, SAVEKIT_KIND_TYPE), SAVEKIT_SHAPE_POINTER, \
-      savekit_type_##T), SAVEKIT_ALONE_, { __VA_ARGS__ } }
+      savekit_type_##T), SAVEKIT_ALONE_, { __VA_ARGS__ }, \
+      SAVEKIT_LIFETIME_OF_(T, true) }
 #define SAVEKIT_ROW_BLOB_(m, count, ...) \
     { SAVEKIT_HEAD_(m, m[0], SAVEKIT_BYTE_(m[0]), SAVEKIT_COUNTED_(SAVEKIT_IS_ARRAY_(m)), NULL), \
-      SAVEKIT_COUNT_(count), { __VA_ARGS__ } }
+      SAVEKIT_COUNT_(count), { __VA_ARGS__ }, NULL }
 #define SAVEKIT_ROW_FIXED_BLOB_(m, ...) \
     { SAVEKIT_HEAD_(m, m[0], SAVEKIT_BYTE_(m[0]), SAVEKIT_FIXED_(SAVEKIT_IS_ARRAY_(m)), NULL), \
-      SAVEKIT_ALONE_, { __VA_ARGS__ } }
+      SAVEKIT_ALONE_, { __VA_ARGS__ }, NULL }
 #define SAVEKIT_ROW_REF_(m, T, ...) \
     { SAVEKIT_HEAD_(m, m, SAVEKIT_POINTS_(m, T), SAVEKIT_SHAPE_ONE, savekit_type_##T), \
-      SAVEKIT_ALONE_, { __VA_ARGS__ } }
+      SAVEKIT_ALONE_, { __VA_ARGS__ }, NULL }
 #define SAVEKIT_ROW_REFS_(m, count, T, ...) \
     { SAVEKIT_HEAD_(m, m[0], SAVEKIT_POINTS_(m[0], T), SAVEKIT_COUNTED_(SAVEKIT_IS_REF_ARRAY_(m, T)), \
-      savekit_type_##T), SAVEKIT_COUNT_(count), { __VA_ARGS__ } }
+      savekit_type_##T), SAVEKIT_COUNT_(count), { __VA_ARGS__ }, NULL }
 #define SAVEKIT_ROW_TABLE_OF_(m, count, T, ...) \
     { SAVEKIT_HEAD_(m, m[0], SAVEKIT_EXACTLY_(m, T *, SAVEKIT_KIND_TYPE), SAVEKIT_SHAPE_TABLE, \
-      savekit_type_##T), SAVEKIT_COUNT_(count), { __VA_ARGS__ } }
+      savekit_type_##T), SAVEKIT_COUNT_(count), { __VA_ARGS__ }, NULL }
 #define SAVEKIT_ROW_AREAS_(m, ...) \
     { SAVEKIT_HEAD_(m, m, SAVEKIT_EXACTLY_(m, savekit_areas, SAVEKIT_KIND_AREAS), SAVEKIT_SHAPE_ONE, NULL), \
-      SAVEKIT_ALONE_, { __VA_ARGS__ } }
+      SAVEKIT_ALONE_, { __VA_ARGS__ }, NULL }
 #define SAVEKIT_ROW_EXTRAS_(m, ...) \
     { SAVEKIT_HEAD_(m, m, SAVEKIT_EXACTLY_(m, char *, SAVEKIT_KIND_EXTRAS), SAVEKIT_SHAPE_ONE, NULL), \
-      SAVEKIT_ALONE_, { __VA_ARGS__ } }
+      SAVEKIT_ALONE_, { __VA_ARGS__ }, NULL }
 #define SAVEKIT_DROPPED_(key) \
-    { "" key, 0, 0, SAVEKIT_KIND_DROPPED, SAVEKIT_SHAPE_ONE, 0, NULL, NULL, SAVEKIT_ALONE_, { SAVEKIT_STOP_ } }
+    { "" key, 0, 0, SAVEKIT_KIND_DROPPED, SAVEKIT_SHAPE_ONE, 0, NULL, NULL, SAVEKIT_ALONE_, { SAVEKIT_STOP_ }, NULL }
 
 /* clang-format on */
 /* NOLINTEND(bugprone-macro-parentheses, bugprone-sizeof-container) */

@@ -71,7 +71,9 @@ enum savekit_unsigned_probe_ { SAVEKIT_UNSIGNED_PROBE_ = 0x7fffffff };
 #define SAVEKIT_FUNCTION_(f) _Generic((f), savekit_self_: (f))
 #define SAVEKIT_CALLBACK_(f, T, StandIn) _Generic((f), bool (*)(T *, StandIn *, savekit_context *): (f))
 #define SAVEKIT_LAYOUT_(T)
-#define SAVEKIT_LIFETIME_(T, proxied) _Alignof(T), { NULL, NULL, NULL, NULL }
+#define SAVEKIT_ALIGNMENT_(T) _Alignof(T)
+#define SAVEKIT_LIFETIME_(T, proxied) SAVEKIT_NO_LIFETIME_(T)
+#define SAVEKIT_LIFETIME_OF_(T, allocated) NULL
 
 #else
 
@@ -113,43 +115,68 @@ template <class T> constexpr bool is_array() {
     return std::is_array_v<T>;
 }
 
-/* Runs `work`, and says whether it ended without an exception. */
-template <class Work> bool attempt(Work work) noexcept {
+/* Runs `work`, and gives what savekit_lifetime says for an exception. */
+template <class Work> savekit_status attempt(Work work) noexcept {
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
-    try { work(); } catch (...) { return false; }
+    try { work(); }
+    catch (const std::bad_alloc &) { return SAVEKIT_NO_MEMORY; }
+    catch (...) { return SAVEKIT_MISUSE; }
 #else
     work();
 #endif
-    return true;
+    return SAVEKIT_OK;
+}
+/* A proxy refuses a value by throwing, but a lack of memory says nothing against the value. */
+template <class Call> bool call_proxy(savekit_result *result, Call call) noexcept {
+    bool accepted = false;
+    savekit_status thrown = attempt([&] { accepted = call(); });
+    if (thrown == SAVEKIT_NO_MEMORY) {
+        savekit_fail(result, "its proxy ran out of memory");
+        result->status = SAVEKIT_NO_MEMORY;
+    } else if (thrown != SAVEKIT_OK) { savekit_fail(result, "its proxy threw an exception"); }
+    return accepted;
 }
 template <class T> void destroy(void *first, size_t count) {
     for (size_t i = 0; i < count; i++) { static_cast<T *>(first)[i].~T(); }
 }
-template <class T> bool construct(void *first, size_t count) {
+template <class T> savekit_status construct(void *first, size_t count) {
     size_t made = 0;
-    if (attempt([&] { for (; made < count; made++) { ::new (static_cast<T *>(first) + made) T(); } })) {
-        return true;
-    }
-    destroy<T>(first, made);
-    return false;
+    savekit_status status =
+        attempt([&] { for (; made < count; made++) { ::new (static_cast<T *>(first) + made) T(); } });
+    if (status != SAVEKIT_OK) { destroy<T>(first, made); }
+    return status;
 }
-template <class T> bool move(void *to, void *from) {
+template <class T> savekit_status move(void *to, void *from) {
     return attempt([&] { *static_cast<T *>(to) = std::move(*static_cast<T *>(from)); });
 }
 /* An assignment may keep the old memory, as std::string's does, so it is the second choice. */
-template <class T> bool reset(void *object) {
+template <class T> savekit_status reset(void *object) {
     if constexpr (std::is_nothrow_default_constructible_v<T>) {
         destroy<T>(object, 1);
         return construct<T>(object, 1);
     } else { return attempt([&] { *static_cast<T *>(object) = T(); }); }
 }
+/* A constructor that can run at compile time has no effect outside its object. */
+template <class T, int = (static_cast<void>(T()), 0)> constexpr bool only_initialises(int) { return true; }
+template <class T> constexpr bool only_initialises(...) { return false; }
+template <class T> struct boxed { T value; };
 template <class T, bool proxied> constexpr savekit_lifetime lifetime() {
     constexpr bool plain = std::is_trivially_copyable_v<T>;
-    if constexpr ((plain && std::is_trivially_default_constructible_v<T>) ||
-                  (!proxied && !std::is_default_constructible_v<T>)) { return {nullptr, nullptr, nullptr, nullptr}; }
-    else if constexpr (plain) { return {&construct<T>, nullptr, nullptr, nullptr}; }
-    else if constexpr (!proxied) { return {&construct<T>, &destroy<T>, nullptr, nullptr}; }
-    else { return {&construct<T>, &destroy<T>, &move<T>, &reset<T>}; }
+    if constexpr (plain && std::is_trivially_default_constructible_v<T>) { return {}; }
+    else if constexpr (!proxied && std::is_array_v<T>) { return lifetime<boxed<T>, false>(); }
+    else if constexpr (!proxied && !std::is_default_constructible_v<T>) {
+        if constexpr (plain || !std::is_destructible_v<T>) { return {}; }
+        else { return {nullptr, &destroy<T>, nullptr, nullptr, false}; }
+    }
+    else if constexpr (plain) { return {&construct<T>, nullptr, nullptr, nullptr, only_initialises<T>(0)}; }
+    else if constexpr (!proxied) { return {&construct<T>, &destroy<T>, nullptr, nullptr, false}; }
+    else { return {&construct<T>, &destroy<T>, &move<T>, &reset<T>, false}; }
+}
+template <class T> inline constexpr savekit_lifetime element_lifetime = lifetime<T, false>();
+/* Naming a destructor needs every member's type complete, so only what savekit allocates does. */
+template <class T, bool allocated> constexpr const savekit_lifetime *lifetime_of() {
+    if constexpr (allocated) { return &element_lifetime<T>; }
+    else { return nullptr; }
 }
 }
 
@@ -174,14 +201,19 @@ template <class T, bool proxied> constexpr savekit_lifetime lifetime() {
 #define SAVEKIT_CALLBACK_(f, T, StandIn) (f)
 #define SAVEKIT_LAYOUT_(T) static_assert(!std::is_polymorphic_v<T>, \
     "savekit: " #T " has virtual functions; save it through SAVEKIT_PROXY");
+#define SAVEKIT_ALIGNMENT_(T) alignof(T)
 #define SAVEKIT_LIFETIME_(T, proxied) alignof(T), savekit_detail::lifetime<T, proxied>()
+#define SAVEKIT_LIFETIME_OF_(T, allocated) (savekit_detail::lifetime_of<T, (allocated)>())
 
 #endif
 
+/* The last two members of a savekit_type, as SAVEKIT_LIFETIME_ is, for a type that needs none. */
+#define SAVEKIT_NO_LIFETIME_(T) SAVEKIT_ALIGNMENT_(T), { NULL, NULL, NULL, NULL, false }
+
 /* An exception must not unwind through the library. */
-#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
-#define SAVEKIT_RETURN_(call, context) try { return call; } \
-    catch (...) { return savekit_fail(context->result, "its proxy threw an exception"); }
+#ifdef __cplusplus
+#define SAVEKIT_RETURN_(call, context) \
+    return savekit_detail::call_proxy(context->result, [&] { return call; });
 #else
 #define SAVEKIT_RETURN_(call, context) return call;
 #endif

@@ -47,7 +47,7 @@ typedef enum savekit_status {
     SAVEKIT_BUSY,        /* Another process holds the slot. Try again later. */
     SAVEKIT_NO_SPACE,    /* The disk or the quota is full. */
     SAVEKIT_IO,          /* Any other failure of the storage. */
-    SAVEKIT_NO_MEMORY,   /* The allocator returned NULL. */
+    SAVEKIT_NO_MEMORY,   /* The allocator returned NULL, or C++ threw std::bad_alloc. */
     SAVEKIT_MISUSE,      /* A mistake in the tables, the config or the arguments. */
     SAVEKIT_UNCONFIRMED, /* Saved and visible, but a power cut may still undo it. */
     SAVEKIT_PENDING,     /* Accepted. savekit_poll or savekit_wait gives the outcome. */

@@ -52,7 +52,7 @@ enum savekit_option_id {
     SAVEKIT_OPTION_REQUIRED,
     SAVEKIT_OPTION_ID,
     SAVEKIT_OPTION_WHEN,     /* offset: the tag; bits: its value */
-    SAVEKIT_OPTION_CAPACITY, /* offset, kind and (in bits) size of the member */
+    SAVEKIT_OPTION_CAPACITY, /* offset and kind: the member's; bits: its size in bytes */
     SAVEKIT_OPTION_SUMMARY,
     SAVEKIT_OPTION_OMIT_EMPTY,
     SAVEKIT_OPTION_PREVIOUS /* offset: the link to the previous node, within the node */
@@ -73,6 +73,17 @@ typedef struct savekit_companion {
     int kind;
 } savekit_companion;
 
+/* How the objects of a C++ class begin and end. Each function may be NULL. One that catches an
+ * exception gives NO_MEMORY for std::bad_alloc, and MISUSE for any other. A struct needs only the
+ * first two, since it is moved by its rows. */
+typedef struct savekit_lifetime {
+    savekit_status (*construct)(void *first, size_t count); /* In zeroed memory: all, or none. */
+    void (*destroy)(void *first, size_t count);   /* Given if memcpy cannot move an object. */
+    savekit_status (*move)(void *to, void *from); /* Assigns one object to another. */
+    savekit_status (*reset)(void *object);        /* Makes it as newly constructed. */
+    bool only_initialises;                        /* `construct` does nothing but set members. */
+} savekit_lifetime;
+
 #define SAVEKIT_OPTIONS_MAX 9
 
 typedef struct savekit_field {
@@ -87,6 +98,7 @@ typedef struct savekit_field {
     savekit_companion companion;
     size_t inner_sizes[3]; /* For a grid: the sizes of member[0], member[0][0]..., then zeros. */
     savekit_option options[SAVEKIT_OPTIONS_MAX];
+    const savekit_lifetime *lifetime; /* Of the elements, if the row allocates them; or NULL. */
 } savekit_field;
 
 typedef struct savekit_name {
@@ -108,9 +120,10 @@ typedef struct savekit_proxy {
     const savekit_type *type;
     bool (*save)(const void *value, void *stand_in, savekit_context *context);
     bool (*load)(void *value, const void *stand_in, savekit_context *context);
-    void (*destroy)(void *value, void *user); /* Optional. Never given a value of all zeros. */
-    void (*construct)(void *value);           /* Optional. Makes a value in zeroed memory. */
-    void (*move)(void *to, void *from);       /* Assigns, for a type that memcpy cannot move. */
+    void (*destroy)(void *value, void *user);  /* Optional. Never given a value of all zeros. */
+    void (*construct)(void *value);            /* Optional. Makes a value in zeroed memory. */
+    void (*move)(void *to, void *from);        /* Assigns, for a type that memcpy cannot move. */
+    const savekit_lifetime *stand_in_lifetime; /* Or NULL. */
 } savekit_proxy;
 
 enum savekit_form {
@@ -123,16 +136,6 @@ enum savekit_form {
     SAVEKIT_FORM_FUNCTIONS,
     SAVEKIT_FORM_PROXY /* rows: one savekit_proxy */
 };
-
-/* How the objects of a C++ class begin and end. Each function may be NULL, and those that return
- * false have caught an exception. A struct needs only the first two, since it is moved by its rows.
- */
-typedef struct savekit_lifetime {
-    bool (*construct)(void *first, size_t count); /* In zeroed memory: all of them, or none. */
-    void (*destroy)(void *first, size_t count);   /* Given if memcpy cannot move an object. */
-    bool (*move)(void *to, void *from);           /* Assigns one object to another. */
-    bool (*reset)(void *object);                  /* Makes it as newly constructed. */
-} savekit_lifetime;
 
 /* The sizes of this page's structs in the header that a table was compiled with. A later release
  * may add members to their ends, and takes those that a table lacks as zero. */
@@ -151,9 +154,9 @@ struct savekit_type {
     const void *rows;
 
     /* A table made by hand may leave these zero. */
-    savekit_sizes sizes; /* Zero for those of the config. */
-    size_t alignment;    /* Zero for no more than malloc gives. */
-    savekit_lifetime lifetime;
+    savekit_sizes sizes;       /* Zero for those of the config. */
+    size_t alignment;          /* Zero for no more than malloc gives. */
+    savekit_lifetime lifetime; /* Of a proxied type. */
 };
 
 /* Made by SAVEKIT_FROM. */

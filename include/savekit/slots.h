@@ -82,7 +82,8 @@ SAVEKIT_API savekit_status savekit_list_backups(savekit *kit, const char *slot,
                                                 savekit_entries *list, savekit_result *result);
 
 /* Loads a file that savekit_list_backups named or, with NULL, the newest backup or kept file that
- * loads. EMPTY if there is none. It changes no file: the next save replaces a damaged slot. */
+ * loads, other than a .damaged or a rescue file. EMPTY if there is none. It changes no file: the
+ * next save replaces a damaged slot. */
 SAVEKIT_API savekit_status savekit_load_backup(savekit *kit, const char *slot, const char *file,
                                                savekit_target state, savekit_result *result);
 

@@ -47,8 +47,8 @@
  *
  * `save` fills a zeroed stand-in, which is never freed: point it into the value or at
  * savekit_scratch. `load` fills a zeroed (in C++, a default-constructed) value, and copies what it
- * keeps. An exception from either is a refusal. A stand-in cannot hold ids, references, game-owned
- * tables or areas. */
+ * keeps. An exception from either is a refusal, but std::bad_alloc is NO_MEMORY. A stand-in cannot
+ * hold ids, references, game-owned tables or areas. */
 #define SAVEKIT_PROXY(T, StandIn, save, load) SAVEKIT_PROXY_(T, StandIn, save, load, NULL)
 /* The same for a C type that owns memory, which `void release(T *value, void *user)` frees. */
 #define SAVEKIT_OWNING_PROXY(T, StandIn, save, load, release) \
@@ -56,7 +56,7 @@
 
 SAVEKIT_BEGIN_C_
 /* Zeroed memory for a proxy's `save`, freed once the value is written. If it gives NULL, return
- * false: the result already says why. */
+ * false: the result already says why. It suits any type whose alignment is at most 256. */
 SAVEKIT_API void *savekit_scratch(savekit_context *context, size_t size);
 SAVEKIT_END_C_
 

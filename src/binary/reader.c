@@ -365,7 +365,7 @@ static bool decode_optionals(svk_decoder *d, const svk_node *from, const svk_nod
 
 static bool decode_references(svk_decoder *d, const svk_node *from, const svk_node *to,
                               const svk_batch *batch, svk_level *level) {
-    const svk_node *id = svk_saved_as(to);
+    const svk_node *id = svk_id_in_reference(to);
     if (id->kind == SVK_TEXT) {
         return svk_decode_leaves(d, from, to, batch);
     }

@@ -48,7 +48,7 @@ typedef enum svk_mode {
 bool svk_document_save(svk_model *model, savekit_source state, svk_mode mode,
                        const svk_stamp *stamp, svk_sink *sink, savekit_result *result);
 
-/* Reads, migrates, checks and commits, and fills in the result's report. `header` is filled in as
+/* Reads, migrates, checks and applies, and fills in the result's report. `header` is filled in as
  * far as it was read. A relaxed load that succeeds leaves the file's refusal as the message. */
 bool svk_document_load(svk_model *model, const svk_source *source, savekit_target state,
                        svk_mode mode, svk_header *header, savekit_result *result);
@@ -57,7 +57,7 @@ bool svk_document_load(svk_model *model, const svk_source *source, savekit_targe
 bool svk_document_import(svk_model *model, const json_t *tree, int version, savekit_target state,
                          savekit_result *result);
 
-/* Does all that a load does but commit, with the new game's tables as the game's. `visit` may be
+/* Does all that a load does but apply it, with the new game's tables as the game's. `visit` may be
  * NULL; it sees the staged state. */
 typedef void svk_staged_visitor(const void *staged, void *context);
 bool svk_document_rehearse(svk_model *model, const svk_source *source, svk_staged_visitor *visit,

@@ -1,6 +1,6 @@
-/* A load, in its stages: decode into a staged state, link its references, validate it, and commit.
- * Nothing of the game's changes before the commit, and a commit that begins either completes or, if
- * a C++ assignment throws, is undone. */
+/* A load, in its stages: decode into a staged state, link its references, validate it, and apply it
+ * to the game's. Nothing of the game's changes before that last stage, which either completes or,
+ * if a C++ assignment throws, is undone. */
 #include "base/budget.h"
 #include "document/decode.h"
 #include "state/defaults.h"
@@ -13,7 +13,7 @@ typedef struct staging {
     char *root;            /* NULL until it is empty and ready. */
     svk_relocation *moves; /* The root, then each table. */
     svk_pool texts;        /* The pool as the load found it. */
-    bool committed;
+    bool applied;
 } staging;
 
 /* On failure too, the staging must be closed. */
@@ -46,14 +46,14 @@ static bool open_staging(staging *s, svk_model *model, savekit_target state, svk
 /* Returns `succeeded`. */
 static bool close_staging(staging *s, bool succeeded) {
     svk_pass *pass = &s->job.pass;
-    if (s->root && !s->committed) {
+    if (s->root && !s->applied) {
         svk_discard(pass, pass->plan->root, s->root);
     }
     if (s->root) {
         svk_destroy_objects(pass, pass->plan->root, s->root);
     }
-    if (s->committed) {
-        pass->heap.pool->commits++;
+    if (s->applied) {
+        pass->heap.pool->loads_applied++;
     } else {
         svk_pool_rewind(pass->env, pass->heap.pool, &s->texts);
     }
@@ -84,7 +84,7 @@ static bool check_staging(staging *s, char *target) {
            (link_staging(s, target) && svk_run_validator(&s->job, s->root));
 }
 
-/* ---- The commit ---- */
+/* ---- Applying it ---- */
 
 static bool hand_over_objects(staging *s, svk_handover *handover, char *target) {
     svk_pass *pass = &s->job.pass;
@@ -115,20 +115,20 @@ static void move_into_place(staging *s, savekit_target state) {
             svk_store_pointer(target + part.offset, NULL);
             svk_array_set_count(&node->held, target + part.offset, 0);
         } else if (node->is_game_table) {
-            svk_table_commit(pass, node, s->root + part.offset, target + part.offset);
+            svk_table_apply(pass, node, s->root + part.offset, target + part.offset);
         }
     }
     svk_copy_saved_bytes(pass->plan->root, target, s->root);
 }
 
-static bool commit_staging(staging *s, savekit_target state) {
+static bool apply_staging(staging *s, savekit_target state) {
     svk_handover handover = {.was_live = state.replace};
-    s->committed = hand_over_objects(s, &handover, state.data);
-    if (s->committed) {
+    s->applied = hand_over_objects(s, &handover, state.data);
+    if (s->applied) {
         move_into_place(s, state);
     }
-    svk_end_handover(&s->job.pass, &handover, s->committed);
-    return s->committed;
+    svk_end_handover(&s->job.pass, &handover, s->applied);
+    return s->applied;
 }
 
 /* ---- Areas that may hold what a save refuses ---- */
@@ -158,7 +158,9 @@ static bool check_area(svk_job *job, svk_area *area, void *budget) {
         return svk_no_memory(result);
     }
     if (refused) {
-        svk_set_failure(result, SAVEKIT_INVALID, "%s", strict.message);
+        /* A constructor that threw, say, is no verdict on the area. */
+        svk_set_failure(result, svk_is_verdict(strict.status) ? SAVEKIT_INVALID : strict.status,
+                        "%s", strict.message);
         memcpy(result->path, strict.path, sizeof result->path);
     }
     return !refused;
@@ -191,7 +193,7 @@ static SVK_NOINLINE void report_refusal(const svk_stamp *stamp, savekit_result *
 }
 
 static bool finish_load(staging *s, savekit_target state) {
-    if (!check_staging(s, state.data) || !commit_staging(s, state)) {
+    if (!check_staging(s, state.data) || !apply_staging(s, state)) {
         return false;
     }
     s->job.pass.result->steps_run = s->job.model->steps.version - s->job.upgrade.version;
@@ -223,11 +225,11 @@ bool svk_document_init(svk_model *model, savekit_target state, savekit_result *r
     bool opened = open_staging(&s, model, state, SVK_RELAXED, result);
     s.job.pass.mode.initialising = true;
     bool made = opened && svk_put_default(&s.job.pass, model->plan.root, s.root) &&
-                link_staging(&s, state.data) && commit_staging(&s, state);
+                link_staging(&s, state.data) && apply_staging(&s, state);
     return close_staging(&s, made);
 }
 
-/* ---- Rehearsals: loads that are never committed ---- */
+/* ---- Rehearsals: loads that are never applied ---- */
 
 static bool open_rehearsal(staging *s, svk_model *model, svk_mode mode, savekit_result *result) {
     /* Nothing is written to the target, which just must not be NULL. */

@@ -19,10 +19,11 @@ static const char *fit_inline_array(svk_holding *held, const savekit_field *row)
 }
 
 static const char *fit_heap_array(svk_holding *held, const savekit_field *row) {
-    const savekit_option *room = svk_find_option(row, SAVEKIT_OPTION_CAPACITY);
-    if (room && row->shape != SAVEKIT_SHAPE_TABLE) {
-        savekit_companion member = {room->offset, (size_t)room->bits, room->kind};
-        held->room.width = svk_fit_companion(row, member, &held->room) ? member.size : 0;
+    const savekit_option *option = svk_find_option(row, SAVEKIT_OPTION_CAPACITY);
+    if (option && row->shape != SAVEKIT_SHAPE_TABLE) {
+        if (!svk_fit_companion(row, svk_member_of(option), &held->capacity_member)) {
+            held->capacity_member.width = 0;
+        }
     }
     return fit_count(held, row);
 }

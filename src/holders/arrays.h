@@ -20,8 +20,8 @@ SVK_INLINE void svk_array_set_count(const svk_holding *held, char *at, size_t co
     if (held->count.width) {
         svk_store_bits(at + held->count.at, held->count.width, count);
     }
-    if (held->room.width) {
-        svk_store_bits(at + held->room.at, held->room.width, count);
+    if (held->capacity_member.width) {
+        svk_store_bits(at + held->capacity_member.at, held->capacity_member.width, count);
     }
 }
 

@@ -1,27 +1,5 @@
-/* Which holder a row has, and what they all share: reading a row, and making and ending elements.
- */
+/* What all holders share: reading a row, and making and ending elements. */
 #include "holders/holders.h"
-
-const svk_sequence_holder *svk_sequence_holder_for(int shape) {
-    static const svk_sequence_holder *const by_shape[] = {
-        [SAVEKIT_SHAPE_FIXED] = &svk_inline_array,
-        [SAVEKIT_SHAPE_BOUNDED] = &svk_inline_array,
-        [SAVEKIT_SHAPE_BOUNDED_MAP] = &svk_inline_array,
-        [SAVEKIT_SHAPE_HEAP] = &svk_heap_array,
-        [SAVEKIT_SHAPE_HEAP_MAP] = &svk_heap_array,
-        [SAVEKIT_SHAPE_TABLE] = &svk_heap_array,
-        [SAVEKIT_SHAPE_LINKED] = &svk_linked_list,
-        [SAVEKIT_SHAPE_DOUBLY_LINKED] = &svk_doubly_linked_list,
-    };
-    return (size_t)shape < SVK_COUNT(by_shape) ? by_shape[shape] : NULL;
-}
-
-const svk_optional_holder *svk_optional_holder_for(int shape) {
-    if (shape == SAVEKIT_SHAPE_FLAGGED) {
-        return &svk_flagged_value;
-    }
-    return shape == SAVEKIT_SHAPE_POINTER ? &svk_owning_pointer : NULL;
-}
 
 const savekit_option *svk_find_option(const savekit_field *row, int id) {
     for (size_t i = 0; i < SAVEKIT_OPTIONS_MAX && row->options[i].id; i++) {
@@ -37,6 +15,30 @@ bool svk_fit_companion(const savekit_field *row, savekit_companion member, svk_c
     *made = (svk_companion){(ptrdiff_t)member.offset - (ptrdiff_t)row->offset, member.size,
                             member.kind == SAVEKIT_KIND_INT ? all >> 1 : all};
     return svk_is_width(member.size);
+}
+
+savekit_companion svk_member_of(const savekit_option *option) {
+    return (savekit_companion){option->offset, (size_t)option->bits, option->kind};
+}
+
+bool svk_names_extra_companion(const savekit_field *row, int id) {
+    const svk_sequence_holder *holder = svk_sequence_holder_for(row->shape);
+    for (size_t i = 0; holder && id && i < SVK_EXTRA_COMPANIONS; i++) {
+        if (holder->extra_options[i] == id) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *svk_fit_sequence(svk_holding *held, const savekit_field *row) {
+    for (size_t i = 0; i < SVK_EXTRA_COMPANIONS && held->sequence->extra_options[i]; i++) {
+        const savekit_option *option = svk_find_option(row, held->sequence->extra_options[i]);
+        if (!option || !svk_fit_companion(row, svk_member_of(option), &held->extra[i])) {
+            return "a member that its shape needs is missing, or is not of 1, 2, 4 or 8 bytes";
+        }
+    }
+    return held->sequence->fit(held, row);
 }
 
 char *svk_allocate_elements(const svk_heap *heap, const svk_holding *held, size_t count) {

@@ -2,12 +2,15 @@
  * game keeps that in an array or in linked nodes is a holder's business alone. A holder is a small
  * table of operations, and there is one kind of table for each kind of thing that can be held.
  *
- * Holders know nothing of plans, limits or formats, and only src/state calls them. What must hold:
+ * Holders know nothing of plans, limits or formats. src/schema chooses them and calls `fit`, and
+ * only src/state calls their other operations. The exception is a C array: for speed, the codecs
+ * and a few others reach one through the shortcuts in arrays.h. What must hold:
  * - `at` is the address of the member that the row names.
  * - A member of all zeros is empty, and `clear` makes it empty again.
  * - After a failure, which goes into the heap's result, the member can still be walked and cleared.
  *
- * To add a way of holding a list, follow doubly_linked.c. */
+ * To add a way of holding a list, follow arrays.c if it is in place or in one block, and
+ * doubly_linked.c if it has nodes. docs/architecture.md lists the steps. */
 #ifndef SVK_HOLDERS_H
 #define SVK_HOLDERS_H
 
@@ -48,8 +51,13 @@ typedef struct svk_element_run {
     size_t index; /* Of `first` in its list. */
 } svk_element_run;
 
+enum { SVK_EXTRA_COMPANIONS = 2, SVK_LINKS = 2 }; /* The most that a holder can have. */
+
 typedef struct svk_sequence_holder {
     svk_placement placement;
+    /* The ids of the options that name its companions beyond the count, such as a ring's head; then
+     * zeros. Those members are checked, zeroed and moved with the list, and are `held->extra`. */
+    int extra_options[SVK_EXTRA_COMPANIONS];
     /* Notes what it needs of a row in `held`. Returns what is wrong with the row, or NULL. */
     const char *(*fit)(svk_holding *held, const savekit_field *row);
     /* Fails with INVALID for a list that cannot be walked. */
@@ -104,7 +112,7 @@ typedef struct svk_variant_holder {
 
 typedef struct svk_identity_holder {
     const char *(*target)(const char *at);
-    /* A load binds it first to the saved id, and then, before the commit, to the struct. */
+    /* A load binds it first to the saved id, and then, before it is applied, to the struct. */
     void (*bind)(char *at, const char *target);
 } svk_identity_holder;
 
@@ -129,9 +137,10 @@ struct svk_holding {
     size_t stride, shift;
     size_t capacity;     /* The most elements, or bytes of text with their NUL; 0 for no bound. */
     svk_companion count; /* A list's count, an optional's flag, or a variant's tag. */
-    svk_companion room;  /* SAVEKIT_CAPACITY */
-    size_t link_count;   /* Pointers within each element that belong to the holder... */
-    size_t links[2];     /* ...and their offsets. */
+    svk_companion capacity_member; /* SAVEKIT_CAPACITY */
+    size_t link_count;             /* Pointers within each element that belong to the holder... */
+    size_t links[SVK_LINKS];       /* ...and their offsets. */
+    svk_companion extra[SVK_EXTRA_COMPANIONS]; /* As the holder's `extra_options`. */
     size_t alignment;
     const savekit_lifetime *element_class; /* If the elements are C++ objects as a whole. */
 
@@ -154,10 +163,38 @@ extern const svk_identity_holder svk_plain_pointer;
 const svk_sequence_holder *svk_sequence_holder_for(int shape);
 const svk_optional_holder *svk_optional_holder_for(int shape);
 
+/* Whether the holder of the row's shape has this id among its `extra_options`. */
+bool svk_names_extra_companion(const savekit_field *row, int id);
+
+/* Notes the extra companions of `held->sequence`, and then calls its `fit`. */
+const char *svk_fit_sequence(svk_holding *held, const savekit_field *row);
+
+/* A node's links, kept while something overwrites the whole node. */
+typedef struct svk_links {
+    char *to[SVK_LINKS];
+} svk_links;
+
+SVK_INLINE svk_links svk_get_links(const svk_holding *held, const char *node) {
+    svk_links links = {{0}};
+    for (size_t i = 0; i < held->link_count; i++) {
+        links.to[i] = svk_load_pointer(node + held->links[i]);
+    }
+    return links;
+}
+
+SVK_INLINE void svk_set_links(const svk_holding *held, char *node, svk_links links) {
+    for (size_t i = 0; i < held->link_count; i++) {
+        svk_store_pointer(node + held->links[i], links.to[i]);
+    }
+}
+
 /* ---- For the holders themselves ---- */
 
 /* The row's first option with this id, or NULL. */
 const savekit_option *svk_find_option(const savekit_field *row, int id);
+
+/* The member that an option names, in the way of SAVEKIT_OPTION_CAPACITY. */
+savekit_companion svk_member_of(const savekit_option *option);
 
 /* False if the member has no width that an integer can have. */
 bool svk_fit_companion(const savekit_field *row, savekit_companion member, svk_companion *made);

@@ -45,9 +45,7 @@ void svk_linked_clear(const svk_heap *heap, const svk_holding *held, char *at, s
     svk_store_pointer(at, NULL);
     for (; count; count--) {
         char *next = svk_load_pointer(node + held->links[0]);
-        for (size_t i = 0; i < held->link_count; i++) {
-            svk_store_pointer(node + held->links[i], NULL); /* A destructor may follow it. */
-        }
+        svk_set_links(held, node, (svk_links){{0}}); /* A destructor may follow them. */
         svk_delete_elements(heap, node, 1);
         node = next;
     }

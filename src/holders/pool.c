@@ -20,7 +20,7 @@ void svk_pool_free(const svk_env *env, svk_pool *pool) {
 
 void svk_pool_rewind(const svk_env *env, svk_pool *pool, const svk_pool *before) {
     /* A callback of this load may have made another, whose text the game now has. */
-    if (pool->commits != before->commits) {
+    if (pool->loads_applied != before->loads_applied) {
         return;
     }
     size_t count = before->words.index.count;

@@ -9,14 +9,14 @@
 typedef struct svk_pool {
     svk_words words;
     svk_arena arena;
-    size_t commits; /* How many loads have handed its text to the game. */
+    size_t loads_applied; /* How many loads have handed its text to the game. */
 } svk_pool;
 
 /* The pool's copy, or NULL without memory. */
 const char *svk_pool_add(const svk_env *env, svk_pool *pool, svk_text text);
 void svk_pool_free(const svk_env *env, svk_pool *pool);
 
-/* Frees the text of a load that was not committed. `before` is the struct as that load found it. */
+/* Frees the text of a load that was not applied. `before` is the struct as that load found it. */
 void svk_pool_rewind(const svk_env *env, svk_pool *pool, const svk_pool *before);
 
 #endif

@@ -288,7 +288,7 @@ SVK_INLINE bool read_string(svk_pass *pass, svk_scanner *s, const svk_node *node
 }
 
 static bool read_reference(svk_pass *pass, svk_scanner *s, const svk_node *reference, char *at) {
-    const svk_node *id = svk_saved_as(reference);
+    const svk_node *id = svk_id_in_reference(reference);
     if (id->kind == SVK_TEXT) {
         return read_string(pass, s, reference, at);
     }

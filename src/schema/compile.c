@@ -54,8 +54,9 @@ static void describe_elements(svk_compiler *c, const savekit_field *row, svk_hol
         row->kind == SAVEKIT_KIND_TYPE ? type_of_row(c, (svk_site){row, ""}) : NULL;
     held->shift = shift_of(c, row);
     held->alignment = type ? type->alignment : 0;
-    if (type && type->form != SAVEKIT_FORM_PROXY && type->lifetime.construct) {
-        held->element_class = &type->lifetime;
+    if (type && type->form != SAVEKIT_FORM_PROXY && row->lifetime &&
+        (row->lifetime->construct || row->lifetime->destroy)) {
+        held->element_class = row->lifetime;
     }
 }
 
@@ -180,13 +181,13 @@ static const char *fit_container(const savekit_field *row, svk_node *node) {
         fault = held->optional->fit ? held->optional->fit(held, row) : NULL;
     } else {
         svk_hold_sequence(node, svk_sequence_holder_for(row->shape));
-        fault = held->sequence->fit(held, row);
+        fault = svk_fit_sequence(held, row);
     }
     node->length = row->shape == SAVEKIT_SHAPE_FIXED ? held->capacity : 0;
     if (held->placement != SVK_IN_PLACE && row->size != sizeof(void *)) {
         return "the member's size does not suit its shape";
     }
-    if (svk_find_option(row, SAVEKIT_OPTION_CAPACITY) && !held->room.width) {
+    if (svk_find_option(row, SAVEKIT_OPTION_CAPACITY) && !held->capacity_member.width) {
         return "SAVEKIT_CAPACITY is for a list on the heap";
     }
     for (size_t i = 0; i < held->link_count; i++) {
@@ -352,8 +353,10 @@ static svk_node *compile_record(svk_compiler *c, const savekit_type *type) {
 
 static svk_node *compile_proxy(svk_compiler *c, const savekit_type *type) {
     const savekit_proxy *proxy = type->rows;
-    savekit_field row = {
-        .kind = SAVEKIT_KIND_TYPE, .get_type = proxy->get_type, .type = proxy->type};
+    savekit_field row = {.kind = SAVEKIT_KIND_TYPE,
+                         .get_type = proxy->get_type,
+                         .type = proxy->type,
+                         .lifetime = proxy->stand_in_lifetime};
     svk_site site = {&row, type->name};
     if (!(row.get_type || row.type) || !proxy->save || !proxy->load ||
         (proxy->move && !proxy->construct)) {
@@ -396,7 +399,7 @@ static svk_node *compile_composite(svk_compiler *c, const savekit_type *type) {
         int id = row->options[i].id;
         if (row->kind == SAVEKIT_KIND_EXTRAS ||
             (id > SAVEKIT_OPTION_CLAMP && id != SAVEKIT_OPTION_CAPACITY &&
-             id != SAVEKIT_OPTION_PREVIOUS)) {
+             id != SAVEKIT_OPTION_PREVIOUS && !svk_names_extra_companion(row, id))) {
             return refuse_row(c, site,
                               "its row has no key, so it takes only a default, a range "
                               "and a capacity");

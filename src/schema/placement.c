@@ -5,16 +5,23 @@ typedef struct extent {
     size_t offset, size;
 } extent;
 
-enum { EXTENTS = 3 };
+enum { EXTENTS = 3 + SVK_EXTRA_COMPANIONS };
 
-/* The member, its count or flag, and its capacity. */
+static extent extent_of_option(const savekit_field *row, int id) {
+    const savekit_option *option = svk_find_option(row, id);
+    return option ? (extent){option->offset, svk_member_of(option).size} : (extent){0, 0};
+}
+
+/* The member, its count or flag, its capacity, and its holder's extra companions. */
 static void extents_of(const savekit_field *row, extent extents[EXTENTS]) {
-    const savekit_option *room = svk_find_option(row, SAVEKIT_OPTION_CAPACITY);
     const svk_sequence_holder *list = svk_sequence_holder_for(row->shape);
     bool linked = list && list->placement == SVK_BLOCK_EACH; /* Its companion is in each node. */
     extents[0] = (extent){row->offset, row->size};
     extents[1] = (extent){row->companion.offset, linked ? 0 : row->companion.size};
-    extents[2] = room ? (extent){room->offset, (size_t)room->bits} : (extent){0, 0};
+    extents[2] = extent_of_option(row, SAVEKIT_OPTION_CAPACITY);
+    for (size_t i = 0; i < SVK_EXTRA_COMPANIONS; i++) {
+        extents[3 + i] = extent_of_option(row, list ? list->extra_options[i] : 0);
+    }
 }
 
 static bool overlap(extent a, extent b) {
@@ -158,19 +165,44 @@ static void settle_nodes(const svk_plan *plan) {
     }
 }
 
-/* A constructor is not worth running if a load overwrites all that it sets. The rows of a game's
+/* A constructor is not worth running if a load overwrites all that it does. The rows of a game's
  * table are only staged, and the game keeps its own. */
 static void settle_elements(svk_node *container) {
     svk_holding *held = &container->held;
     const svk_node *element = container->element;
     bool overwritten = element->no_padding && element->size == held->stride;
     if (container->is_game_table ||
-        (overwritten && held->element_class && !held->element_class->destroy)) {
+        (overwritten && held->element_class && held->element_class->only_initialises)) {
         held->element_class = NULL;
     }
     held->plain_elements = !held->element_class && !(element->holds & SVK_HOLDS_OBJECTS) &&
                            held->alignment <= SVK_USUAL_ALIGNMENT;
     container->element->is_table_row |= container->is_game_table;
+    if (held->link_count && element->kind == SVK_PROXY && element->size == held->stride) {
+        container->next_linked_list = element->linked_list;
+        container->element->linked_list = container;
+    }
+}
+
+/* Marks the node's id and its map's key, and lets references keep an id that it would clamp. */
+static bool settle_keys(svk_plan *plan, const svk_node *node) {
+    if (node->is_map) {
+        node->element->fields[0].node->is_key = true;
+    }
+    svk_node *id =
+        node->kind == SVK_RECORD && node->id != SVK_NONE ? node->fields[node->id].node : NULL;
+    if (!id || !id->clamp) {
+        return true;
+    }
+    id->is_key = true;
+    id->unclamped = svk_arena_take(plan->env, &plan->arena, 1, sizeof *id);
+    if (!id->unclamped) {
+        return false;
+    }
+    *id->unclamped =
+        (svk_node){.kind = id->kind, .size = id->size, .type_name = id->type_name, .clamp = true};
+    svk_set_natural_bounds(id->unclamped);
+    return true;
 }
 
 static const char *misplaced_element(const svk_env *env, const svk_node *node) {
@@ -189,11 +221,6 @@ static const char *misplaced_element(const svk_env *env, const svk_node *node) {
         !env->allocate_aligned) {
         return "its elements need more alignment than malloc gives; set config.allocator and "
                "config.allocate_aligned";
-    }
-    /* Such a node is constructed just before its proxy loads it, by when it has been linked. */
-    if (held->link_count > 1 && element->kind == SVK_PROXY && element->proxied_class->construct &&
-        !(element->holds & SVK_HOLDS_OBJECTS)) {
-        return "the nodes' initialisers would undo their links; give them a table, not a proxy";
     }
     for (size_t i = 0; i < element->field_count; i++) {
         extent member = {held->shift + element->fields[i].offset, element->fields[i].node->size};
@@ -248,6 +275,9 @@ bool svk_plan_check_placement(svk_plan *plan, savekit_result *result) {
         if (node->kind == SVK_REF && !mark_referenced(plan, node->element)) {
             return svk_fail(result, SAVEKIT_MISUSE, "%s: it refers to a %s, but no row saves one",
                             node->type_name, node->element->type_name);
+        }
+        if (!settle_keys(plan, node)) {
+            return svk_no_memory(result);
         }
         if (node->kind != SVK_REF && node->element) {
             const char *fault = misplaced_element(plan->env, node);

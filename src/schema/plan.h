@@ -99,7 +99,9 @@ struct svk_node {
 
     /* Scalars and text. `low` and `high` are the range, or else the type's own bounds. */
     bool ranged, clamp, has_default;
-    bool needs_value; /* It has no default, and zero is not allowed. */
+    bool needs_value;    /* It has no default, and zero is not allowed. */
+    bool is_key;         /* If it clamps: it is an id or a map's key. */
+    svk_node *unclamped; /* For an id that clamps: a number of its type, with no other range. */
     svk_scalar low, high, initial;
     const char *initial_text;
     svk_names *names;
@@ -124,6 +126,8 @@ struct svk_node {
     size_t alignment; /* Of a record or a proxied type; 0 for no more than usual. */
     const savekit_proxy *proxy;
     const savekit_lifetime *proxied_class; /* For a proxy; its functions may all be NULL. */
+    /* For a proxy, a linked list whose nodes it loads; and for that list, the next such. */
+    const svk_node *linked_list, *next_linked_list;
 
     /* ---- Worked out from those, for speed ---- */
 

@@ -119,7 +119,8 @@ bool svk_commit_locked(const svk_slot_lock *lock, const svk_request *request,
         !commit.protocol.install(&commit, result)) {
         return false;
     }
-    /* The new save is visible from here on, whatever fails. */
+    /* The new save is visible from here on, whatever fails, and durable once it is confirmed. The
+     * exception is edited JSON in two copies, which a whole copy outranks until `clean_up`. */
     record_commit(&commit, result);
     return confirm_commit(&commit, result) && commit.protocol.clean_up(&commit, result);
 }

@@ -64,8 +64,8 @@ struct svk_commit {
     svk_file_info info; /* The wanted permissions and date; once written, the real ones. */
 
     /* Entries that the rename protocol has begun: one for each format, and the last good backup. */
-    svk_series_entry staged[3];
-    size_t staged_count;
+    svk_series_entry pending[3];
+    size_t pending_count;
     bool kept_aside; /* Something has been kept outside the backups. */
 
     /* For the result: an old file, the name that it is kept under, and whether it had diverged. */

@@ -1,10 +1,11 @@
 /* The commit on storage that can rename:
  *
  * 1. Write the new save to a temporary file, and sync it.
- * 2. Give each old file that must be kept a second name, as number 0 of its series. This "stages"
- *    it, and displaces nothing.
- * 3. Rename the temporary file over the save. This is the moment of the commit.
+ * 2. Give each old file that must be kept a second name, as number 0 of its series. It is then
+ *    "pending", and has displaced nothing.
+ * 3. Rename the temporary file over the save. The new save is now visible, but not yet durable.
  * 4. Move each of those series down by one, so that number 0 becomes number 1.
+ * 5. commit.c syncs the folder. Only then can a power cut no longer bring the old save back.
  *
  * So a save that fails rotates nothing. A number 0 that a crash left is listed like any other
  * member, and moves down when its series is next used. */
@@ -12,18 +13,18 @@
 #include "slot/series.h"
 #include "slot/transfer.h"
 
-/* Deals with a number 0 that a crash left. If that is `file` itself, it stays, with `*staged`. */
+/* Deals with a number 0 that a crash left. If that is `file` itself, it stays, with `*pending`. */
 static bool clear_number_zero(svk_commit *commit, const svk_slot_file *file, svk_file_place series,
-                              bool *staged, savekit_result *result) {
+                              bool *pending, savekit_result *result) {
     const svk_slots *slots = commit->slots;
     svk_slot_file left = {.place = series};
     bool exists = false;
     svk_member_name(&left.name, commit, series, 0);
     if (!svk_file_look_up(&slots->folder, left.name.text, &left.info, &exists, result) ||
-        (exists && !svk_has_same_bytes(slots, file, left.name.text, staged, result))) {
+        (exists && !svk_has_same_bytes(slots, file, left.name.text, pending, result))) {
         return false;
     }
-    if (!exists || *staged) {
+    if (!exists || *pending) {
         return true;
     }
     svk_series_entry entry = {.series = series};
@@ -36,13 +37,13 @@ static bool clear_number_zero(svk_commit *commit, const svk_slot_file *file, svk
     return svk_remove(&slots->folder, left.name.text, result);
 }
 
-static bool stage_entry(svk_commit *commit, const svk_slot_file *file, svk_series_entry *entry,
-                        savekit_result *result) {
-    bool staged = false;
-    if (!clear_number_zero(commit, file, entry->series, &staged, result)) {
+static bool add_pending_entry(svk_commit *commit, const svk_slot_file *file,
+                              svk_series_entry *entry, savekit_result *result) {
+    bool pending = false;
+    if (!clear_number_zero(commit, file, entry->series, &pending, result)) {
         return false;
     }
-    entry->admission = staged ? SVK_ALWAYS : entry->admission;
+    entry->admission = pending ? SVK_ALWAYS : entry->admission;
     if (!svk_plan_entry(commit, file, entry, result)) {
         return false;
     }
@@ -51,15 +52,15 @@ static bool stage_entry(svk_commit *commit, const svk_slot_file *file, svk_serie
     }
     svk_filename name;
     svk_member_name(&name, commit, entry->series, 0);
-    if (!staged && !svk_duplicate(commit->lock, file->name.text, name.text, result)) {
+    if (!pending && !svk_duplicate(commit->lock, file->name.text, name.text, result)) {
         return false;
     }
-    SVK_ASSERT(commit->staged_count < SVK_COUNT(commit->staged));
-    commit->staged[commit->staged_count++] = *entry;
+    SVK_ASSERT(commit->pending_count < SVK_COUNT(commit->pending));
+    commit->pending[commit->pending_count++] = *entry;
     return true;
 }
 
-static bool stage_old_files(svk_commit *commit, savekit_result *result) {
+static bool name_old_files(svk_commit *commit, savekit_result *result) {
     if (!svk_keep_last_good_backup(commit, result)) {
         return false;
     }
@@ -70,7 +71,7 @@ static bool stage_old_files(svk_commit *commit, savekit_result *result) {
         if (!svk_set_aside_if_needed(commit, file, &aside, result)) {
             return false;
         }
-        if (!aside && commit->slots->backups && !stage_entry(commit, file, &backup, result)) {
+        if (!aside && commit->slots->backups && !add_pending_entry(commit, file, &backup, result)) {
             return false;
         }
     }
@@ -78,9 +79,9 @@ static bool stage_old_files(svk_commit *commit, savekit_result *result) {
 }
 
 /* A failure loses nothing, so it is not reported. The file then stays as number 0. */
-static void finish_staged_entries(svk_commit *commit) {
-    while (commit->staged_count) {
-        const svk_series_entry *entry = &commit->staged[--commit->staged_count];
+static void finish_pending_entries(svk_commit *commit) {
+    while (commit->pending_count) {
+        const svk_series_entry *entry = &commit->pending[--commit->pending_count];
         svk_filename first;
         savekit_result ignored;
         if (!svk_move_series_down(commit, entry, 0, &ignored) &&
@@ -90,10 +91,10 @@ static void finish_staged_entries(svk_commit *commit) {
     }
 }
 
-static void cancel_staged_entries(svk_commit *commit) {
-    while (commit->staged_count) {
+static void cancel_pending_entries(svk_commit *commit) {
+    while (commit->pending_count) {
         svk_filename name;
-        svk_member_name(&name, commit, commit->staged[--commit->staged_count].series, 0);
+        svk_member_name(&name, commit, commit->pending[--commit->pending_count].series, 0);
         (void)svk_file_remove(&commit->slots->folder, name.text);
     }
 }
@@ -118,14 +119,14 @@ static bool install_by_rename(svk_commit *commit, savekit_result *result) {
                         &commit->stamp, result)) {
         return false;
     }
-    if (!stage_old_files(commit, result) ||
+    if (!name_old_files(commit, result) ||
         !svk_file_check(svk_file_rename(folder, temporary.text, commit->location.name), "replace",
                         commit->name.text, result)) {
-        cancel_staged_entries(commit);
+        cancel_pending_entries(commit);
         (void)svk_file_remove(folder, temporary.text);
         return false;
     }
-    finish_staged_entries(commit);
+    finish_pending_entries(commit);
     return true;
 }
 
@@ -142,6 +143,6 @@ svk_protocol svk_rename_protocol(void) {
     return (svk_protocol){.role_after_main = SVK_ROLE_MAIN,
                           .install = install_by_rename,
                           .clean_up = remove_other_format,
-                          .enter_series = stage_entry,
+                          .enter_series = add_pending_entry,
                           .spare_backup = svk_move};
 }

@@ -9,8 +9,8 @@ static bool can_stand_in(svk_role role) {
 }
 
 static bool is_being_evicted(const svk_commit *commit, svk_file_place place) {
-    for (size_t i = 0; i < commit->staged_count; i++) {
-        const svk_series_entry *entry = &commit->staged[i];
+    for (size_t i = 0; i < commit->pending_count; i++) {
+        const svk_series_entry *entry = &commit->pending[i];
         svk_file_place evicted = {entry->series.format, entry->series.role, entry->evicted};
         if (entry->evicted && svk_same_place(place, evicted)) {
             return true;

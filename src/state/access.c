@@ -2,6 +2,8 @@
 
 #include "state/objects.h"
 
+#include <stdio.h>
+
 bool svk_settle_text(svk_pass *pass, svk_text *text) {
     if (!pass->mode.relaxed) {
         return svk_invalid(pass, text->data ? "the text fills its array, with no NUL to end it"
@@ -66,7 +68,7 @@ const char *svk_spell_key(const svk_env *env, svk_excerpt *excerpt, const svk_no
         svk_text text = svk_text_at(node, at);
         return svk_quote(excerpt, text.data, text.length);
     }
-    svk_scalar value = svk_number_at(node, svk_clamped_key(node, at));
+    svk_scalar value = svk_number_at(node, at);
     size_t position = node->names ? svk_name_by_value(env, node->names, value.u) : SVK_NONE;
     if (position != SVK_NONE) {
         svk_text name = node->names->rows[position].text;
@@ -74,4 +76,24 @@ const char *svk_spell_key(const svk_env *env, svk_excerpt *excerpt, const svk_no
     }
     *svk_write_integer(excerpt->text, node, value) = '\0';
     return excerpt->text;
+}
+
+void svk_blame_clamp(svk_pass *pass, const svk_node *node, const char *first, const char *second) {
+    if (!node->clamp) {
+        return;
+    }
+    char *end = pass->result->message + strlen(pass->result->message);
+    size_t left = sizeof pass->result->message - strlen(pass->result->message);
+    uint64_t value = svk_number_at(node, first).u;
+    svk_excerpt spelled[3];
+    if (value != svk_number_at(node, second).u) {
+        (void)snprintf(
+            end, left, ", since SAVEKIT_CLAMP turns both %s and %s into %s",
+            svk_spell_key(pass->env, &spelled[0], node, first),
+            svk_spell_key(pass->env, &spelled[1], node, second),
+            svk_spell_key(pass->env, &spelled[2], node, svk_clamped_key(pass, node, first)));
+    } else if (value == node->low.u || value == node->high.u) {
+        /* A load has clamped them already. */
+        (void)snprintf(end, left, ", perhaps because of SAVEKIT_CLAMP");
+    }
 }

@@ -117,11 +117,17 @@ SVK_INLINE void svk_bind(const svk_node *reference, char *at, const char *target
 /* Binds a REF to zeroed room for its id, which is not text, and returns that room; or NULL. */
 char *svk_put_id_room(svk_pass *pass, const svk_node *reference, char *at);
 
+/* What a load puts in that room. A clamp would turn a dangling id into another record's. */
+SVK_INLINE const svk_node *svk_id_in_reference(const svk_node *reference) {
+    const svk_node *id = svk_saved_as(reference);
+    return id->unclamped ? id->unclamped : id;
+}
+
 /* ---- Keys: an id or a map's key, which is text, an integer or an enum ---- */
 
 /* Where an integer key's value is, as it will be saved. A clamp can make two keys equal. */
-SVK_INLINE const char *svk_clamped_key(const svk_node *node, const char *at) {
-    if (SVK_LIKELY(!node->clamp) || svk_in_range(node, svk_number_at(node, at))) {
+SVK_INLINE const char *svk_clamped_key(const svk_pass *pass, const svk_node *node, const char *at) {
+    if (SVK_LIKELY(!svk_clamps(pass, node)) || svk_in_range(node, svk_number_at(node, at))) {
         return at;
     }
     return node->bounds_in_memory[!svk_is_below_range(node, svk_number_at(node, at))];
@@ -133,13 +139,14 @@ SVK_INLINE bool svk_key_bytes(svk_pass *pass, const svk_node *node, const char *
     if (node->kind == SVK_TEXT) {
         return svk_peek_text(pass, node, at, bytes);
     }
-    *bytes = (svk_text){svk_clamped_key(node, at), node->size};
+    *bytes = (svk_text){svk_clamped_key(pass, node, at), node->size};
     return true;
 }
 
-SVK_INLINE bool svk_key_equals(const svk_node *node, const char *at, svk_text bytes) {
+SVK_INLINE bool svk_key_equals(const svk_pass *pass, const svk_node *node, const char *at,
+                               svk_text bytes) {
     if (node->kind != SVK_TEXT) {
-        return svk_load_bits(svk_clamped_key(node, at), node->size) ==
+        return svk_load_bits(svk_clamped_key(pass, node, at), node->size) ==
                svk_load_bits(bytes.data, node->size);
     }
     if (node->held.shortcut && SVK_LIKELY(bytes.length < node->held.capacity)) {
@@ -152,6 +159,10 @@ SVK_INLINE bool svk_key_equals(const svk_node *node, const char *at, svk_text by
 SVK_INLINE bool svk_is_null_key(const svk_node *node, const char *at) {
     return node->kind == SVK_TEXT && !svk_text_at(node, at).data;
 }
+
+/* After a failure for two keys that are equal, adds to the reason if a clamp has a part in that. */
+SVK_COLD void svk_blame_clamp(svk_pass *pass, const svk_node *node, const char *first,
+                              const char *second);
 
 /* For a message. */
 const char *svk_spell_key(const svk_env *env, svk_excerpt *excerpt, const svk_node *node,

@@ -163,7 +163,7 @@ bool svk_table_hand_over(svk_pass *pass, svk_handover *handover, const svk_node 
     return true;
 }
 
-void svk_table_commit(svk_pass *pass, const svk_node *table, char *staged, char *target) {
+void svk_table_apply(svk_pass *pass, const svk_node *table, char *staged, char *target) {
     const svk_node *record = table->element;
     size_t count = row_count(table, staged);
     for (size_t row = 0; row < count; row++) {

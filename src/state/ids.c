@@ -24,7 +24,7 @@ typedef struct moving_reference {
 } moving_reference;
 
 typedef struct svk_ids {
-    svk_buffer moving; /* moving_reference: those whose targets the commit will move. */
+    svk_buffer moving; /* moving_reference: those whose targets move when the load is applied. */
     svk_id_set sets[]; /* By a record's identity. */
 } svk_ids;
 
@@ -132,13 +132,13 @@ SVK_INLINE const char *record_in_set(const svk_id_set *set, const svk_node *reco
                : svk_load_pointer(set->others.data + (item - set->adjacent) * sizeof(char *));
 }
 
-SVK_INLINE const char *find_record(const svk_id_set *set, const id_lookup *lookup,
-                                   svk_probe *probe) {
+SVK_INLINE const char *find_record(const svk_pass *pass, const svk_id_set *set,
+                                   const id_lookup *lookup, svk_probe *probe) {
     const svk_field *id = &lookup->record->fields[lookup->record->id];
     size_t item = 0;
     *probe = svk_index_probe(&set->index, lookup->hash);
     while (svk_index_next(&set->index, probe, &item)) {
-        if (svk_key_equals(id->node, record_in_set(set, lookup->record, item) + id->offset,
+        if (svk_key_equals(pass, id->node, record_in_set(set, lookup->record, item) + id->offset,
                            lookup->id)) {
             return record_in_set(set, lookup->record, item);
         }
@@ -167,10 +167,14 @@ static bool index_waiting(id_walk *walk, size_t count) {
         if (!svk_index_reserve(pass->env, &set->index, 1)) {
             return svk_no_memory(pass->result);
         }
-        if (!find_record(set, lookup, &probe)) {
+        const char *other = find_record(pass, set, lookup, &probe);
+        if (!other) {
             svk_index_add(&set->index, &probe, lookup->item);
         } else if (!pass->mode.relaxed) {
-            return refuse_id(walk, lookup);
+            const svk_field *id = &lookup->record->fields[lookup->record->id];
+            (void)refuse_id(walk, lookup);
+            svk_blame_clamp(pass, id->node, other + id->offset, lookup->at + id->offset);
+            return false;
         }
     }
     return true;
@@ -215,7 +219,7 @@ static bool link_waiting(id_walk *walk, size_t count) {
         }
     }
     for (const id_lookup *lookup = walk->queue; lookup < end; lookup++) {
-        const char *target = find_record(set_of(pass, lookup->record), lookup, &probe);
+        const char *target = find_record(pass, set_of(pass, lookup->record), lookup, &probe);
         if (!target && !pass->mode.relaxed &&
             !svk_is_listed_row(pass->env, lookup->record, lookup->id)) {
             return refuse_id(walk, lookup);
@@ -291,7 +295,8 @@ static SVK_NOINLINE bool add_record(id_walk *walk, const svk_node *record, char 
     }
     /* Rising numbers cannot repeat, so if nothing looks them up they need no index. */
     if (!set->indexed && !record->is_referenced && id->node->kind != SVK_TEXT) {
-        uint64_t bits = svk_load_bits(svk_clamped_key(id->node, at + id->offset), id->node->size);
+        uint64_t bits =
+            svk_load_bits(svk_clamped_key(pass, id->node, at + id->offset), id->node->size);
         if (!item || bits > set->highest) {
             set->highest = bits;
             return true;
@@ -398,6 +403,9 @@ static SVK_NOINLINE bool add_reference(id_walk *walk, const svk_node *reference,
     }
     const svk_node *id = reference->element->fields[reference->element->id].node;
     const char *pending = svk_target_at(reference, at);
+    if (SVK_UNLIKELY(id->clamp) && svk_was_clamped(walk->pass, id, pending)) {
+        pending = svk_clamped_key(walk->pass, id, pending);
+    }
     svk_text bytes = {pending, id->kind == SVK_TEXT ? strlen(pending) : id->size};
     walk->queue[walk->waiting].reference = reference;
     return queue_lookup(walk, reference->element, at, SVK_NONE, bytes);

@@ -2,7 +2,7 @@
  *
  * A save indexes every record that has an id, so that it need never follow a pointer that it cannot
  * vouch for. While a load decodes, each reference is bound to a copy of its saved id. Linking then
- * binds it to the staged record, and the commit to where that record ends up. */
+ * binds it to the staged record, and it is bound again to where that record ends up. */
 #ifndef SVK_IDS_H
 #define SVK_IDS_H
 
@@ -34,7 +34,7 @@ SVK_INLINE bool svk_get_optional(svk_pass *pass, const svk_node *node, const cha
  * The game has such a row whatever the save has, so a reference to it cannot dangle. */
 bool svk_is_listed_row(const svk_env *env, const svk_node *record, svk_text id);
 
-/* Staged bytes, and where the commit will put them. */
+/* Staged bytes, and where applying the load will put them. */
 typedef struct svk_relocation {
     const char *from;
     char *to;

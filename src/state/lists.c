@@ -146,10 +146,13 @@ static bool index_entry(svk_pass *pass, const svk_node *map, const char *at, con
     }
     svk_probe probe = svk_index_probe(index, svk_hash(pass->env, mine.data, mine.length));
     for (size_t other = 0; svk_index_next(index, &probe, &other);) {
-        if (svk_key_equals(key, key_of_entry(map, svk_element_at(map, at, other)), mine)) {
+        const char *theirs = key_of_entry(map, svk_element_at(map, at, other));
+        if (svk_key_equals(pass, key, theirs, mine)) {
             svk_excerpt excerpt;
             const char *spelled = svk_spell_key(pass->env, &excerpt, key, key_of_entry(map, entry));
-            return svk_repeated_key(pass->result, status, svk_text_of(spelled));
+            svk_set_repeated_key(pass->result, status, svk_text_of(spelled));
+            svk_blame_clamp(pass, key, theirs, key_of_entry(map, entry));
+            return false;
         }
     }
     svk_index_add(index, &probe, index->count);

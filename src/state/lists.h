@@ -9,12 +9,13 @@
 
 /* Whether it is a C array, for which a caller may take the shortcuts of holders/arrays.h... */
 SVK_INLINE bool svk_is_array(const svk_node *list) {
+    SVK_ASSERT(list->kind == SVK_SEQUENCE || list->kind == SVK_BLOB);
     return list->held.shortcut;
 }
 
 /* ...and one whose elements are just zeroed bytes, so that it may also be filled by them. */
 SVK_INLINE bool svk_is_plain_array(const svk_node *list) {
-    return list->held.shortcut && list->held.plain_elements;
+    return svk_is_array(list) && list->held.plain_elements;
 }
 
 /* The most elements that the list can have. */
@@ -22,7 +23,9 @@ SVK_INLINE uint64_t svk_most_elements(const svk_env *env, const svk_node *list) 
     const svk_holding *held = &list->held;
     uint64_t most = list->kind == SVK_BLOB ? UINT64_MAX : env->limits.count;
     most = held->count.width && held->count.max < most ? held->count.max : most;
-    most = held->room.width && held->room.max < most ? held->room.max : most;
+    most = held->capacity_member.width && held->capacity_member.max < most
+               ? held->capacity_member.max
+               : most;
     return held->capacity && held->capacity < most ? held->capacity : most;
 }
 

@@ -3,26 +3,39 @@
 /* ---- One proxied object. Its functions are its C++ class's or, in a table that a binding has
  * made by hand, the proxy's own; there `destroy` is the destructor too. ---- */
 
-static bool threw(svk_pass *pass, const char *what) {
-    return svk_invalid(pass, "%s threw an exception", what);
+/* Fails if `what` has thrown. The status is no verdict on the file, which may load next time. */
+static bool check_thrown(svk_pass *pass, savekit_status thrown, const char *what) {
+    if (thrown == SAVEKIT_NO_MEMORY) {
+        return svk_fail(pass->result, thrown, "%s ran out of memory", what);
+    }
+    if (thrown != SAVEKIT_OK) {
+        return svk_fail(pass->result, SAVEKIT_MISUSE, "%s threw an exception", what);
+    }
+    return true;
 }
 
 bool svk_construct_proxied(svk_pass *pass, const svk_node *proxy, char *at) {
     if (proxy->proxy->construct) {
         proxy->proxy->construct(at);
-    } else if (proxy->proxied_class->construct && !proxy->proxied_class->construct(at, 1)) {
-        return threw(pass, "a constructor");
+    } else if (proxy->proxied_class->construct) {
+        return check_thrown(pass, proxy->proxied_class->construct(at, 1), "a constructor");
     }
     return true;
 }
 
-static bool move_object(svk_pass *pass, const svk_node *proxy, char *to, char *from) {
+static savekit_status move_object(const svk_node *proxy, char *to, char *from) {
     if (proxy->proxy->move) {
         proxy->proxy->move(to, from);
-    } else if (!proxy->proxied_class->move(to, from)) {
-        return threw(pass, "an assignment");
+        return SAVEKIT_OK;
     }
-    return true;
+    return proxy->proxied_class->move(to, from);
+}
+
+/* Whether one of the game's live objects may be just zeroed memory, as from calloc, and unsafe to
+ * use. A type too loosely aligned to hold a pointer is safe either way. */
+static bool may_be_unconstructed(const svk_node *proxy, const char *at) {
+    bool may_hold_pointers = !proxy->alignment || proxy->alignment >= _Alignof(void *);
+    return may_hold_pointers && svk_all_zeros(at, proxy->size);
 }
 
 void svk_release_proxied(const svk_pass *pass, const svk_node *proxy, char *at) {
@@ -41,7 +54,7 @@ void svk_reset_object(svk_pass *pass, const svk_node *proxy, char *at) {
     svk_release_proxied(pass, proxy, at);
     if (proxy->proxy->construct) {
         proxy->proxy->construct(memset(at, 0, proxy->size));
-    } else {
+    } else if (!may_be_unconstructed(proxy, at)) {
         (void)proxy->proxied_class->reset(at);
     }
 }
@@ -56,6 +69,7 @@ typedef struct part_walk {
     char *to, *from;
     size_t count, stride; /* For a walk that serves a run of elements at once. */
     size_t objects;       /* How many were constructed, or are left to destroy. */
+    size_t *cursor;       /* For has_unsaved_data. */
     svk_handover *handover;
 } part_walk;
 
@@ -75,7 +89,10 @@ static bool walk_parts(part_walk *walk, const svk_node *node, size_t offset) {
         return !walk->on_object || walk->on_object(walk, node, offset);
     }
     visit_companion(walk, offset, held->count);
-    visit_companion(walk, offset, held->room);
+    visit_companion(walk, offset, held->capacity_member);
+    for (size_t i = 0; i < SVK_EXTRA_COMPANIONS; i++) {
+        visit_companion(walk, offset, held->extra[i]);
+    }
     if (node->kind == SVK_RECORD && !node->no_padding) {
         /* Every variant is visited: the bytes of one that is not in use are zero, or another's. */
         for (size_t i = 0; i < node->field_count; i++) {
@@ -123,7 +140,8 @@ static bool destroy_part(part_walk *walk, const svk_node *proxy, size_t offset) 
 }
 
 static bool move_part(part_walk *walk, const svk_node *proxy, size_t offset) {
-    return move_object(walk->pass, proxy, walk->to + offset, walk->from + offset);
+    return check_thrown(walk->pass, move_object(proxy, walk->to + offset, walk->from + offset),
+                        "an assignment");
 }
 
 static void copy_part(const part_walk *walk, size_t offset, size_t size) {
@@ -139,8 +157,9 @@ static void zero_parts(const part_walk *walk, size_t offset, size_t size) {
 /* A member's initialiser may have filled it, and a proxy's `load` expects it as new. */
 static bool reset_parts(part_walk *walk, const svk_node *proxy, size_t offset) {
     for (size_t i = 0; proxy->proxied_class->reset && i < walk->count; i++) {
-        if (!proxy->proxied_class->reset(walk->to + i * walk->stride + offset)) {
-            return threw(walk->pass, "a constructor or an assignment");
+        savekit_status thrown = proxy->proxied_class->reset(walk->to + i * walk->stride + offset);
+        if (!check_thrown(walk->pass, thrown, "a constructor or an assignment")) {
+            return false;
         }
     }
     return true;
@@ -178,19 +197,52 @@ void svk_copy_saved_bytes(const svk_node *node, char *to, const char *from) {
 
 /* ---- The lifetime of a container's elements ---- */
 
+/* If the cursor is among these bytes, moves it past them and past any zeros that follow. */
+static void skip_part(const part_walk *walk, size_t offset, size_t size) {
+    size_t *cursor = walk->cursor;
+    if (*cursor >= offset && *cursor < offset + size) {
+        *cursor = offset + size;
+    }
+    while (*cursor < walk->stride && !walk->to[*cursor]) {
+        ++*cursor;
+    }
+}
+
+static bool skip_object(part_walk *walk, const svk_node *proxy, size_t offset) {
+    skip_part(walk, offset, proxy->size);
+    return true;
+}
+
+/* Whether an element has a byte that is not zero outside its saved members. */
+static bool has_unsaved_data(const svk_node *container, char *element) {
+    size_t cursor = 0;
+    size_t before = 0;
+    part_walk walk = {skip_object, skip_part, .stride = container->held.stride, .cursor = &cursor};
+    walk.to = element;
+    do { /* Rows need not be in the order of their members. */
+        before = cursor;
+        (void)walk_parts(&walk, container->element, container->held.shift);
+    } while (cursor > before);
+    return cursor < walk.stride;
+}
+
 static void destroy_elements(const svk_heap *heap, char *first, size_t count) {
     const svk_element_heap *self = (const svk_element_heap *)heap;
     const svk_holding *held = &self->container->held;
-    /* A destructor sees to its members, which need only be released. */
-    part_walk walk = {.on_object = held->element_class ? release_part : destroy_part,
-                      .pass = self->pass,
-                      .objects = SIZE_MAX};
+    const savekit_lifetime *whole = held->element_class;
+    part_walk walk = {.pass = self->pass, .objects = SIZE_MAX};
     for (size_t i = 0; i < count; i++) {
         walk.to = first + i * held->stride;
+        /* With no default constructor, a load makes only the saved members, and the rest is zeros.
+         * The destructor could not be trusted with those. */
+        bool constructed =
+            whole && (whole->construct || has_unsaved_data(self->container, walk.to));
+        /* A destructor sees to its members, which need only be released. */
+        walk.on_object = constructed ? release_part : destroy_part;
         (void)walk_parts(&walk, self->container->element, held->shift);
-    }
-    if (held->element_class && held->element_class->destroy) {
-        held->element_class->destroy(first, count);
+        if (constructed && whole->destroy) {
+            whole->destroy(walk.to, 1);
+        }
     }
 }
 
@@ -210,9 +262,10 @@ void svk_disown_elements(const svk_heap *heap, char *first, size_t count) {
 static bool construct_elements(const svk_heap *heap, char *first, size_t count) {
     const svk_element_heap *self = (const svk_element_heap *)heap;
     const svk_holding *held = &self->container->held;
-    if (held->element_class) {
-        if (!held->element_class->construct(first, count)) {
-            return threw(self->pass, "a constructor");
+    if (held->element_class && held->element_class->construct) {
+        if (!check_thrown(self->pass, held->element_class->construct(first, count),
+                          "a constructor")) {
+            return false;
         }
         if (!empty_elements(self, first, count, reset_parts)) {
             destroy_elements(heap, first, count);
@@ -282,12 +335,15 @@ static bool hand_over_part(part_walk *walk, const svk_node *proxy, size_t offset
     if (!svk_construct_proxied(pass, proxy, old.kept)) {
         return false;
     }
-    /* SAVEKIT_INTO may be given memory that is only zeroed, as by calloc. Where that cannot be an
-     * object as new, one is made; the old value was not to be freed in any case. */
-    old.unmade = !walk->handover->was_live && svk_all_zeros(old.place, proxy->size) &&
-                 !svk_all_zeros(old.kept, proxy->size);
-    old.moved = old.unmade ? svk_construct_proxied(pass, proxy, old.place)
-                           : move_object(pass, proxy, old.kept, old.place);
+    /* The game's memory may be only zeroed. Where that cannot be an object as new, one is made. */
+    bool zeroed = walk->handover->was_live ? may_be_unconstructed(proxy, old.place)
+                                           : svk_all_zeros(old.place, proxy->size);
+    old.unmade = zeroed && !svk_all_zeros(old.kept, proxy->size);
+    if (old.unmade) {
+        old.moved = svk_construct_proxied(pass, proxy, old.place);
+    } else {
+        old.moved = check_thrown(pass, move_object(proxy, old.kept, old.place), "an assignment");
+    }
     (void)svk_buffer_append(pass->env, log, &old, sizeof old);
     return old.moved && move_part(walk, proxy, offset);
 }
@@ -302,8 +358,9 @@ bool svk_hand_over_objects(svk_pass *pass, svk_handover *handover, const svk_nod
 
 static void give_back(svk_pass *pass, const old_value *old) {
     if (!old->unmade) {
-        if (old->moved && !move_object(pass, old->proxy, old->place, old->kept)) {
-            (void)threw(pass, "the load failed, and a value is lost: putting it back");
+        if (old->moved) {
+            (void)check_thrown(pass, move_object(old->proxy, old->place, old->kept),
+                               "the load failed, and a value is lost: putting it back");
         }
         return;
     }

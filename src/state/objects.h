@@ -42,7 +42,8 @@ bool svk_construct_proxied(svk_pass *pass, const svk_node *proxy, char *at);
 /* Frees what SAVEKIT_OWNING_PROXY says that it owns. */
 void svk_release_proxied(const svk_pass *pass, const svk_node *proxy, char *at);
 
-/* Releases one of the game's own objects, and makes it as new unless that throws. */
+/* Releases one of the game's own objects, and makes it as new. It stays as it is if that throws, or
+ * if it is all zeros and may never have been constructed. */
 void svk_reset_object(svk_pass *pass, const svk_node *proxy, char *at);
 
 /* ---- The objects that lie inline in one value ---- */
@@ -56,7 +57,7 @@ bool svk_move_objects(svk_pass *pass, const svk_node *node, char *to, char *from
 void svk_copy_saved_bytes(const svk_node *node, char *to, const char *from);
 
 /* ---- Moving staged objects into the game's state. An assignment can throw, so this comes before
- * the rest of the commit, and keeps each old value until all have succeeded. ---- */
+ * the rest is applied, and keeps each old value until all have succeeded. ---- */
 
 /* All zeros is empty, apart from `was_live`. */
 typedef struct svk_handover {
@@ -67,7 +68,7 @@ typedef struct svk_handover {
 bool svk_hand_over_objects(svk_pass *pass, svk_handover *handover, const svk_node *node, char *to,
                            char *from);
 
-/* Destroys the old values. Unless the commit `stands`, it first gives them back. */
+/* Destroys the old values. Unless the load `stands`, it first gives them back. */
 void svk_end_handover(svk_pass *pass, svk_handover *handover, bool stands);
 
 #endif

@@ -15,14 +15,19 @@ void svk_pass_start(svk_pass *pass, const svk_env *env, const svk_plan *plan,
 
 void svk_pass_end(svk_pass *pass) {
     svk_ids_free(pass);
+    svk_buffer_free(pass->env, &pass->clamped_ids);
     svk_unnamed_free(pass);
     svk_arena_free(pass->env, &pass->scratch);
     svk_arena_free(pass->env, &pass->lasting);
 }
 
 void *savekit_scratch(savekit_context *context, size_t size) {
+    enum { MOST_ALIGNMENT = 256 };
     svk_pass *pass = (svk_pass *)context;
-    void *block = svk_arena_take(pass->env, &pass->scratch, 1, size);
+    /* A type's alignment is a power of two that divides its size. */
+    size_t alignment = (size_t)1 << svk_trailing_zeros(size | MOST_ALIGNMENT);
+    void *block =
+        svk_arena_take_aligned(pass->env, &pass->scratch, size / alignment, alignment, alignment);
     if (!block) {
         (void)svk_no_memory(pass->result);
     }

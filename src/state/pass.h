@@ -33,6 +33,7 @@ typedef struct svk_pass {
     svk_arena scratch; /* A stack: whoever takes from it rewinds it. */
     svk_arena lasting; /* Freed when the pass ends. */
     struct svk_ids *ids;
+    svk_buffer clamped_ids; /* For svk_was_clamped. */
     struct svk_unnamed *unnamed;
 } svk_pass;
 

@@ -44,12 +44,24 @@ bool svk_proxy_save(svk_pass *pass, const svk_stand_ins *stand_ins, size_t index
     return judge_proxy(pass, stand_ins->proxy->proxy->save(at, stand_in, &pass->context));
 }
 
-bool svk_proxy_load(svk_pass *pass, const svk_stand_ins *stand_ins, size_t index, char *at) {
-    const svk_node *proxy = stand_ins->proxy;
-    const char *stand_in = stand_ins->first + index * proxy->held.stride;
+/* A constructor or a `load` may overwrite a whole node, so each level keeps one list's links. */
+static bool load_keeping_links(svk_pass *pass, const svk_node *proxy, const svk_node *list,
+                               const char *stand_in, char *at) {
+    if (list) {
+        svk_links links = svk_get_links(&list->held, at);
+        bool loaded = load_keeping_links(pass, proxy, list->next_linked_list, stand_in, at);
+        svk_set_links(&list->held, at, links);
+        return loaded;
+    }
     /* A type that memcpy can move may lie in a union, so it is not constructed until now. */
     if (!(proxy->holds & SVK_HOLDS_OBJECTS) && !svk_construct_proxied(pass, proxy, at)) {
         return false;
     }
     return judge_proxy(pass, proxy->proxy->load(at, stand_in, &pass->context));
+}
+
+bool svk_proxy_load(svk_pass *pass, const svk_stand_ins *stand_ins, size_t index, char *at) {
+    const svk_node *proxy = stand_ins->proxy;
+    const char *stand_in = stand_ins->first + index * proxy->held.stride;
+    return load_keeping_links(pass, proxy, proxy->linked_list, stand_in, at);
 }

@@ -273,7 +273,7 @@ bool svk_put_value(svk_pass *pass, const svk_node *node, char *at, const svk_val
             break;
         }
         at = svk_put_id_room(pass, node, at);
-        return at && svk_put_leaf(pass, svk_saved_as(node), at, value);
+        return at && svk_put_leaf(pass, svk_id_in_reference(node), at, value);
     case SVK_BOOL:
     case SVK_INT:
     case SVK_UINT:

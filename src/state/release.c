@@ -4,8 +4,8 @@
 #include "state/lists.h"
 #include "state/objects.h"
 
-/* Whose value it is. Whatever lies on the heap is about to go, and so counts as STAGED. */
-typedef enum value_owner { STAGED, LIVE, LIVE_WITH_OBJECTS } value_owner;
+/* Whether the game goes on using the value. Whatever lies on the heap is always DISCARDED. */
+typedef enum value_owner { DISCARDED, LIVE, LIVE_WITH_OBJECTS } value_owner;
 
 static void free_value(svk_pass *pass, const svk_node *node, char *at, value_owner owner);
 
@@ -40,19 +40,14 @@ static SVK_NOINLINE size_t count_to_free(const svk_node *list, const char *at) {
 /* A node that is saved through a proxy is emptied whole, but its list still needs the links. */
 static void free_element(svk_pass *pass, const svk_node *list, char *at, value_owner owner) {
     const svk_holding *held = &list->held;
-    char *links[SVK_COUNT(held->links)] = {0};
-    for (size_t i = 0; i < held->link_count; i++) {
-        links[i] = svk_load_pointer(at - held->shift + held->links[i]);
-    }
+    svk_links links = svk_get_links(held, at - held->shift);
     free_value(pass, list->element, at, owner);
-    for (size_t i = 0; i < held->link_count; i++) {
-        svk_store_pointer(at - held->shift + held->links[i], links[i]);
-    }
+    svk_set_links(held, at - held->shift, links);
 }
 
 static void free_sequence(svk_pass *pass, const svk_node *list, char *at, value_owner owner) {
     const svk_node *element = list->element;
-    bool games_rows = owner != STAGED && list->is_game_table;
+    bool games_rows = owner != DISCARDED && list->is_game_table;
     bool in_place = list->held.placement == SVK_IN_PLACE;
     size_t count = count_to_free(list, at);
     bool owning = element && (element->holds & SVK_HOLDS_MEMORY);
@@ -61,7 +56,7 @@ static void free_sequence(svk_pass *pass, const svk_node *list, char *at, value_
             if (games_rows) {
                 free_record(pass, element, svk_in_run(list, run, i), owner, element->id);
             } else {
-                free_element(pass, list, svk_in_run(list, run, i), in_place ? owner : STAGED);
+                free_element(pass, list, svk_in_run(list, run, i), in_place ? owner : DISCARDED);
             }
         }
     }
@@ -76,7 +71,8 @@ static void free_optional(svk_pass *pass, const svk_node *node, char *at, value_
     if (!element) {
         return;
     }
-    free_value(pass, node->element, element, node->held.placement == SVK_IN_PLACE ? owner : STAGED);
+    free_value(pass, node->element, element,
+               node->held.placement == SVK_IN_PLACE ? owner : DISCARDED);
     if (node->held.optional->reset) {
         svk_element_heap room;
         node->held.optional->reset(svk_heap_for(pass, node, &room), &node->held, at);
@@ -135,7 +131,7 @@ static void free_value(svk_pass *pass, const svk_node *node, char *at, value_own
 }
 
 void svk_discard(svk_pass *pass, const svk_node *node, char *at) {
-    free_value(pass, node, at, STAGED);
+    free_value(pass, node, at, DISCARDED);
 }
 
 void svk_release(svk_pass *pass, const svk_node *node, char *at, bool with_objects) {

@@ -8,7 +8,7 @@
 void svk_discard(svk_pass *pass, const svk_node *node, char *at);
 
 /* For the game's own value, which is left empty and usable. The rows of its tables keep their ids.
- * A commit passes false for `with_objects`, since it has already replaced the inline ones. */
+ * A load passes false for `with_objects`, since it has already replaced the inline ones. */
 void svk_release(svk_pass *pass, const svk_node *node, char *at, bool with_objects);
 
 #endif

@@ -33,7 +33,8 @@ static bool refuse_number(svk_pass *pass, const svk_node *node, const char *foun
 }
 
 bool svk_settle_range(svk_pass *pass, const svk_node *node, svk_scalar *value) {
-    if (node->clamp && !(node->kind == SVK_REAL && svk_real_is_nan(value->u, node->size))) {
+    if (svk_clamps(pass, node) &&
+        !(node->kind == SVK_REAL && svk_real_is_nan(value->u, node->size))) {
         *value = svk_is_below_range(node, *value) ? node->low : node->high;
         return true;
     }
@@ -42,6 +43,34 @@ bool svk_settle_range(svk_pass *pass, const svk_node *node, svk_scalar *value) {
         return refuse_number(pass, node, spell_number(&found, node, *value));
     }
     return true;
+}
+
+typedef struct clamped_id {
+    const svk_node *node;
+    svk_scalar saved;
+} clamped_id;
+
+bool svk_settle_stored(svk_pass *pass, const svk_node *node, char *at) {
+    svk_scalar value = svk_number_at(node, at);
+    clamped_id id = {node, value};
+    if (node->unclamped && svk_clamps(pass, node) &&
+        !svk_buffer_append(pass->env, &pass->clamped_ids, &id, sizeof id)) {
+        return svk_no_memory(pass->result);
+    }
+    bool settled = svk_settle_range(pass, node, &value);
+    svk_store_number(node, at, value);
+    return settled;
+}
+
+/* Ids are known to be distinct by now, so there are few of these: two for each type. */
+bool svk_was_clamped(const svk_pass *pass, const svk_node *id, const char *at) {
+    const clamped_id *ids = (const clamped_id *)(const void *)pass->clamped_ids.data;
+    for (size_t i = 0; i < pass->clamped_ids.size / sizeof *ids; i++) {
+        if (ids[i].node == id && ids[i].saved.u == svk_number_at(id, at).u) {
+            return true;
+        }
+    }
+    return false;
 }
 
 bool svk_put_unusual_whole(svk_pass *pass, const svk_node *node, char *at, svk_whole whole) {
@@ -57,8 +86,8 @@ bool svk_put_unusual_whole(svk_pass *pass, const svk_node *node, char *at, svk_w
         return svk_check_number(pass, node, at);
     }
     if (node->clamp) {
-        svk_store_number(node, at, whole.negative ? node->low : node->high);
-        return true;
+        svk_store_number(node, at, whole.negative ? natural.low : natural.high);
+        return svk_check_number(pass, node, at);
     }
     spelled_number found = {"-"};
     *svk_write_uint(found.text + whole.negative, whole.magnitude) = '\0';

@@ -47,6 +47,11 @@ SVK_INLINE bool svk_is_below_range(const svk_node *node, svk_scalar value) {
     return node->kind == SVK_INT ? value.i < node->low.i : value.u < node->low.u;
 }
 
+/* A rescue file keeps ids and keys as they are, since a clamp could make two of them equal. */
+SVK_INLINE bool svk_clamps(const svk_pass *pass, const svk_node *node) {
+    return node->clamp && !(node->is_key && pass->mode.relaxed);
+}
+
 /* Clamps, excuses or refuses a value outside the node's range. */
 SVK_COLD bool svk_settle_range(svk_pass *pass, const svk_node *node, svk_scalar *value);
 
@@ -57,18 +62,16 @@ SVK_INLINE bool svk_get_number(svk_pass *pass, const svk_node *node, const char 
     return !node->ranged || svk_in_range(node, *value) || svk_settle_range(pass, node, value);
 }
 
+/* The same as svk_settle_range, for a number that a load has just stored. */
+SVK_COLD bool svk_settle_stored(svk_pass *pass, const svk_node *node, char *at);
+
+/* Whether this load has clamped a record's id from the value at `at`. */
+bool svk_was_clamped(const svk_pass *pass, const svk_node *id, const char *at);
+
 /* Checks a number that has just been stored. */
 SVK_INLINE bool svk_check_number(svk_pass *pass, const svk_node *node, char *at) {
-    if (!node->ranged) {
-        return true;
-    }
-    svk_scalar value = svk_number_at(node, at);
-    if (SVK_LIKELY(svk_in_range(node, value))) {
-        return true;
-    }
-    bool settled = svk_settle_range(pass, node, &value);
-    svk_store_number(node, at, value);
-    return settled;
+    return !node->ranged || SVK_LIKELY(svk_in_range(node, svk_number_at(node, at))) ||
+           svk_settle_stored(pass, node, at);
 }
 
 SVK_COLD bool svk_put_unusual_whole(svk_pass *pass, const svk_node *node, char *at,

@@ -60,6 +60,7 @@ static svk_error storage_read(const svk_files *files, svk_handle file, uint64_t 
     return storage_error(storage->read(stored->name, offset, data, size, storage->user));
 }
 
+/* This only buffers. The game's `write` takes a whole file, so storage_sync calls it. */
 static svk_error storage_write(const svk_files *files, svk_handle file, const void *data,
                                size_t size, size_t *done) {
     stored_file *stored = file.pointer;

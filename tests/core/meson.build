@@ -23,6 +23,8 @@ core = executable('core', 'main.c', 'other_games_partial.c', 'other_games_whole.
 test('core', core, env: core_env, timeout: 600)
 test('costs', executable('costs', 'test_costs.c', dependencies: core_deps,
   include_directories: test_includes), timeout: 120)
+test('ring', executable('ring', 'test_ring.c', dependencies: core_deps,
+  include_directories: test_includes))
 
 if with_cpp
   test('objects', executable('objects', 'test_objects.cpp', 'namesakes.cpp',

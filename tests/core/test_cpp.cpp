@@ -52,7 +52,7 @@ static bool save_string(const String *string, Text *text, savekit_context *) {
 static bool load_string(String *string, const Text *text, savekit_context *) {
     *string = text->bytes ? text->bytes : "";
     if (string->rfind("throw", 0) == 0) {
-        throw std::bad_alloc();
+        throw std::exception();
     }
     return true;
 }

@@ -1,6 +1,8 @@
 /* The keys of maps, and of extras, where they meet other features. */
 #include "core/harness.h"
 #include "core/suites.h"
+#include "support/files.h"
+#include "support/system.h"
 
 typedef struct Tier {
     int level, gold;
@@ -56,6 +58,72 @@ static void keys_that_a_clamp_makes_equal_are_refused_by_the_save(void **state) 
     assert_loads(kit, encode(kit, SAVEKIT_FROM(Shed, &shed)), SAVEKIT_INTO(Shed, &shed));
     assert_true(shed.tiers[1].level == 9 && shed.ranks[0].level == 0);
     savekit_release(kit, SAVEKIT_INTO(Shed, &shed));
+}
+
+typedef struct Ladder {
+    Tier *tiers;
+    int tier_count;
+    Rank *ranks, *mine;
+    int rank_count;
+} Ladder;
+typedef Rank FreeRank;
+typedef Ladder EarlierLadder;
+
+/* clang-format off */
+static SAVEKIT_STRUCT(Ladder)
+    SAVEKIT_MAP_OF(tiers, tier_count, Tier), SAVEKIT_REF(mine, Rank),
+    SAVEKIT_LIST_OF(ranks, rank_count, Rank),
+SAVEKIT_END
+
+static SAVEKIT_STRUCT(FreeRank)
+    SAVEKIT_FIELD(level, SAVEKIT_ID), SAVEKIT_FIELD(gold),
+SAVEKIT_END
+
+static SAVEKIT_STRUCT(EarlierLadder)
+    SAVEKIT_REF(mine, FreeRank), SAVEKIT_LIST_OF(ranks, rank_count, FreeRank),
+SAVEKIT_END
+/* clang-format on */
+
+static void the_rescue_file_keeps_keys_that_a_clamp_would_make_equal(void **state) {
+    (void)state;
+    char *folder = system_temporary_folder();
+    savekit_config config = SAVEKIT_CONFIG(Ladder, 1, folder);
+    config.format = test_format;
+    savekit *kit = savekit_open(&config, &result);
+    Tier colliding[] = {{50, 1}, {60, 2}};
+    for (int ranks = 0; ranks <= 2; ranks += 2) {
+        Ladder ladder = {colliding, 2, colliding, ranks ? &colliding[1] : NULL, ranks};
+        (void)savekit_save(kit, "s", SAVEKIT_FROM(Ladder, &ladder), &result);
+        assert_result(SAVEKIT_INVALID, NULL, "SAVEKIT_CLAMP turns both 50 and 60 into 9");
+        assert_ok(savekit_load_rescue(kit, "s", SAVEKIT_INTO(Ladder, &ladder), &result), &result);
+        assert_memory_equal(ranks ? ladder.ranks : ladder.tiers, colliding, sizeof colliding);
+        assert_ptr_equal(ladder.mine, ranks ? &ladder.ranks[1] : NULL);
+        savekit_release(kit, SAVEKIT_INTO(Ladder, &ladder));
+    }
+    savekit_close(kit);
+    remove_tree(folder);
+    free(folder);
+}
+
+static void a_reference_follows_a_clamped_id_but_is_not_clamped_itself(void **state) {
+    (void)state;
+    Rank ranks[] = {{2, 1}, {50, 2}};
+    Ladder ladder = {.ranks = ranks, .mine = &ranks[1], .rank_count = 2};
+    savekit_bytes save = encode(OPEN(EarlierLadder, 1), SAVEKIT_FROM(EarlierLadder, &ladder));
+    for (int version = 1; version <= 2; version++) {
+        savekit *kit = OPEN(Ladder, version);
+        if (version > 1) {
+            savekit_register_migration(kit, 1, keep_tree);
+        }
+        assert_loads(kit, save, SAVEKIT_INTO(Ladder, &ladder));
+        assert_true(ladder.mine == &ladder.ranks[1] && ladder.mine->level == 9);
+        savekit_release(kit, SAVEKIT_INTO(Ladder, &ladder));
+        static const refusal cases[] = {
+            {"{'ranks': [{'level': 9}], 'mine': 50}", SAVEKIT_INVALID, "mine", "\"50\""},
+            {"{'ranks': [{'level': 60}], 'mine': 50}", SAVEKIT_INVALID, "mine", "\"50\""},
+            {"{'ranks': [{'level': 60}, {'level': 9}]}", SAVEKIT_INVALID, NULL, "SAVEKIT_CLAMP"}};
+        assert_refusals(kit, SAVEKIT_INTO(Ladder, &ladder), cases, COUNT_OF(cases));
+    }
 }
 
 static void only_as_a_maps_key_can_text_not_be_null(void **state) {
@@ -174,6 +242,8 @@ static void a_step_runs_once_though_the_checksum_fails(void **state) {
 int run_key_tests(void) {
     const struct CMUnitTest tests[] = {
         TEST_BOTH_FORMATS(keys_that_a_clamp_makes_equal_are_refused_by_the_save),
+        TEST_BOTH_FORMATS(the_rescue_file_keeps_keys_that_a_clamp_would_make_equal),
+        TEST_BOTH_FORMATS(a_reference_follows_a_clamped_id_but_is_not_clamped_itself),
         TEST_BOTH_FORMATS(only_as_a_maps_key_can_text_not_be_null),
         TEST_BOTH_FORMATS(an_extra_that_the_game_now_knows_is_loaded),
         TEST_BOTH_FORMATS(a_root_with_extras_loads_within_the_memory_that_saved_it),

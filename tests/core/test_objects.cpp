@@ -1,5 +1,7 @@
 // The lifetime of C++ objects. Every one is tracked by its address, so that a construction over a
 // live object, a use of a dead one or a missing destruction is seen.
+#include <list>
+#include <memory>
 #include <set>
 #include <stdexcept>
 #include <string>
@@ -7,15 +9,25 @@
 
 #include "core/harness.h"
 #include "core/namesakes.hpp"
+#include "support/files.h"
+
+// A std::list is not standard-layout.
+#ifdef __GNUC__
+#pragma GCC diagnostic ignored "-Winvalid-offsetof"
+#endif
 
 namespace {
 
 std::set<const void *> alive;
 int misuses = 0;
 int operations = 0, throw_at = 0; // Constructions and assignments, counted from 1.
+bool throw_bad_alloc = false;
 
 void operate() {
     if (++operations == throw_at) {
+        if (throw_bad_alloc) {
+            throw std::bad_alloc();
+        }
         throw std::runtime_error("no");
     }
 }
@@ -232,7 +244,10 @@ template <class Arm> void sweep_failures(savekit_status expected, Arm arm) {
             if (status == SAVEKIT_OK) {
                 break;
             }
-            assert_status(status, expected, &result);
+            bool refused = strstr(result.message, "its proxy threw") != nullptr;
+            assert_status(status,
+                          refused && expected == SAVEKIT_MISUSE ? SAVEKIT_INVALID : expected,
+                          &result);
             assert_int_equal(alive.size(), before);
             assert_colony_is(kit, colony, SPARSE);
         }
@@ -244,7 +259,11 @@ template <class Arm> void sweep_failures(savekit_status expected, Arm arm) {
 }
 
 void any_constructor_or_assignment_may_throw(void **) {
-    sweep_failures(SAVEKIT_INVALID, [](int nth) { throw_at = nth ? operations + nth : 0; });
+    for (bool bad_alloc : {true, false}) {
+        throw_bad_alloc = bad_alloc;
+        sweep_failures(bad_alloc ? SAVEKIT_NO_MEMORY : SAVEKIT_MISUSE,
+                       [](int nth) { throw_at = nth ? operations + nth : 0; });
+    }
 }
 
 void any_allocation_may_fail(void **) {
@@ -284,6 +303,30 @@ void a_failed_load_leaves_an_object_of_all_zeros_so(void **) {
     assert_all_destroyed();
 }
 
+void an_exception_says_nothing_against_a_file(void **state) {
+    savekit_config config = SAVEKIT_CONFIG(Couple, 1, static_cast<const char *>(*state));
+    config.backups = 3;
+    savekit *kit = savekit_open(&config, &result);
+    Couple couple;
+    savekit_target target = SAVEKIT_REPLACE(Couple, &couple);
+    for (bool bad_alloc : {true, false}) {
+        savekit_status expected = bad_alloc ? SAVEKIT_NO_MEMORY : SAVEKIT_MISUSE;
+        throw_bad_alloc = bad_alloc;
+        for (int i = 0; i < 3; i++) {
+            assert_ok(savekit_save(kit, "s", SAVEKIT_FROM(Couple, &couple), &result), &result);
+        }
+        throw_at = operations + 1;
+        assert_status(savekit_load_backup(kit, "s", nullptr, target, &result), expected, &result);
+        throw_at = operations + 1;
+        assert_status(savekit_restore(kit, "s", nullptr, &result), expected, &result);
+        throw_at = operations + 1;
+        assert_status(savekit_load(kit, "s", target, &result), expected, &result);
+        assert_ok(savekit_save(kit, "s", SAVEKIT_FROM(Couple, &couple), &result), &result);
+        assert_null(strstr(result.kept, "damaged"));
+    }
+    savekit_close(kit);
+}
+
 using Motto = std::string;
 using MottoText = const char *;
 
@@ -318,32 +361,153 @@ void a_released_object_keeps_no_memory(void **) {
 }
 
 struct Coin {
+    int worth = 0;
     Coin *next = nullptr, *previous = nullptr;
 };
 
-struct Roll {
-    Coin *first;
+struct Rolls {
+    Coin *single, *twofold;
 };
 
-bool save_coin(const Coin *, Gold *, savekit_context *) {
+bool save_coin(const Coin *coin, Gold *gold, savekit_context *) {
+    gold->gold = coin->worth;
     return true;
 }
 
-bool load_coin(Coin *, const Gold *, savekit_context *) {
+bool load_coin(Coin *coin, const Gold *gold, savekit_context *) {
+    *coin = Coin{gold->gold};
     return true;
 }
 
 // clang-format off
 SAVEKIT_PROXY(Coin, Gold, save_coin, load_coin)
-SAVEKIT_STRUCT(Roll)
-    SAVEKIT_DOUBLY_LINKED_OF(first, Coin, next, previous),
+SAVEKIT_STRUCT(Rolls)
+    SAVEKIT_DOUBLY_LINKED_OF(twofold, Coin, next, previous), SAVEKIT_LINKED_OF(single, Coin, next),
 SAVEKIT_END
 // clang-format on
 
-void nodes_that_would_lose_their_links_are_refused(void **) {
-    savekit_config config = test_config(savekit_type_Roll(), 1);
-    assert_null(savekit_open(&config, &result));
-    assert_result(SAVEKIT_MISUSE, nullptr, "undo their links");
+void proxied_nodes_keep_their_links(void **) {
+    savekit *kit = OPEN(Rolls, 1);
+    Coin coins[] = {{1, &coins[1]}, {2, &coins[2]}, {3}};
+    Rolls rolls = {coins, coins};
+    assert_loads(kit, encode(kit, SAVEKIT_FROM(Rolls, &rolls)), SAVEKIT_INTO(Rolls, &rolls));
+    assert_state_is(SAVEKIT_FROM(Rolls, &rolls), "{'twofold': [1, 2, 3], 'single': [1, 2, 3]}");
+    assert_ptr_equal(rolls.twofold->next->next->previous->previous, rolls.twofold);
+    savekit_release(kit, SAVEKIT_INTO(Rolls, &rolls));
+}
+
+using Queue = std::list<int>;
+
+struct Bakery {
+    Queue queue;
+};
+
+bool save_queue(const Queue *queue, Gold *length, savekit_context *) {
+    length->gold = static_cast<int>(queue->size());
+    return true;
+}
+
+bool load_queue(Queue *queue, const Gold *length, savekit_context *) {
+    queue->resize(static_cast<size_t>(length->gold));
+    return true;
+}
+
+// clang-format off
+SAVEKIT_PROXY(Queue, Gold, save_queue, load_queue)
+SAVEKIT_STRUCT(Bakery)
+    SAVEKIT_FIELD_OF(queue, Queue),
+SAVEKIT_END
+// clang-format on
+
+void a_state_may_be_only_zeroed(void **) {
+    savekit *kit = OPEN(Bakery, 1);
+    alignas(Bakery) char zeros[sizeof(Bakery)] = {};
+    Bakery *bakery = reinterpret_cast<Bakery *>(zeros);
+    savekit_release(kit, SAVEKIT_INTO(Bakery, bakery));
+    assert_loads(kit, json_text("{'queue': 2}"), SAVEKIT_REPLACE(Bakery, bakery));
+    assert_int_equal(bakery->queue.size(), 2);
+    savekit_release(kit, SAVEKIT_INTO(Bakery, bakery));
+}
+
+// Savekit allocates neither of these, so their tables must not need their destructors.
+struct Sprite {
+    int frame;
+    std::unique_ptr<struct Undefined> texture;
+};
+
+struct Screen {
+    Sprite cursor, sprites[2];
+    int sprite_count;
+    std::unique_ptr<struct Undefined> renderer;
+};
+
+// clang-format off
+SAVEKIT_STRUCT(Sprite)
+    SAVEKIT_FIELD(frame),
+SAVEKIT_END
+SAVEKIT_STRUCT(Screen)
+    SAVEKIT_FIELD_OF(cursor, Sprite), SAVEKIT_LIST_OF(sprites, sprite_count, Sprite),
+SAVEKIT_END
+// clang-format on
+
+void an_unsaved_member_may_point_to_an_incomplete_type(void **) {
+    assert_non_null(OPEN(Screen, 1));
+}
+
+// Trivially copyable, and all of it is saved.
+struct Ticket {
+    Ticket() {
+        operations++;
+    }
+    int seat = 0;
+};
+
+struct Trip {
+    explicit Trip(int first) : stops{first} {
+    }
+    int fare = 0;
+    std::list<int> stops;
+    Purse purse, unsaved;
+};
+
+struct Station {
+    Ticket *tickets;
+    int ticket_count;
+    Trip *trip;
+};
+
+// clang-format off
+SAVEKIT_WRAPPER(Ticket)
+    SAVEKIT_FIELD(seat),
+SAVEKIT_END
+SAVEKIT_STRUCT(Trip)
+    SAVEKIT_FIELD_OF(purse, Purse), SAVEKIT_FIELD(fare),
+SAVEKIT_END
+SAVEKIT_STRUCT(Station)
+    SAVEKIT_LIST_OF(tickets, ticket_count, Ticket), SAVEKIT_POINTER_OF(trip, Trip),
+SAVEKIT_END
+// clang-format on
+
+void a_constructor_runs_though_all_it_sets_is_saved(void **) {
+    savekit *kit = OPEN(Station, 1);
+    Ticket tickets[2];
+    Station station = {tickets, 2, nullptr};
+    savekit_bytes save = encode(kit, SAVEKIT_FROM(Station, &station));
+    int before = operations;
+    assert_loads(kit, save, SAVEKIT_INTO(Station, &station));
+    assert_int_equal(operations - before, 2);
+    savekit_release(kit, SAVEKIT_INTO(Station, &station));
+    static_assert(savekit_detail::lifetime<Coin, false>().only_initialises);
+}
+
+void with_no_default_constructor_only_what_was_constructed_is_destroyed(void **) {
+    savekit *kit = OPEN(Station, 1);
+    savekit_allocator allocator = test_config(savekit_type_Station(), 1).allocator;
+    Station station = {nullptr, 0, new (allocator.allocate(sizeof(Trip), allocator.user)) Trip(1)};
+    assert_loads(kit, json_text("{'trip': {'purse': 1, 'fare': 2}}"),
+                 SAVEKIT_REPLACE(Station, &station));
+    savekit_release(kit, SAVEKIT_INTO(Station, &station));
+    assert_all_destroyed();
 }
 
 // Its destructor frees what its row owns, as a class that looks after itself would.
@@ -400,7 +564,13 @@ int main() {
         TEST_BOTH_FORMATS(any_allocation_may_fail),
         TEST(a_failed_load_leaves_an_object_of_all_zeros_so),
         TEST(a_released_object_keeps_no_memory),
-        TEST(nodes_that_would_lose_their_links_are_refused),
+        cmocka_unit_test_setup_teardown(an_exception_says_nothing_against_a_file, folder_setup,
+                                        folder_teardown),
+        TEST_BOTH_FORMATS(proxied_nodes_keep_their_links),
+        TEST(a_state_may_be_only_zeroed),
+        TEST(an_unsaved_member_may_point_to_an_incomplete_type),
+        TEST_BOTH_FORMATS(a_constructor_runs_though_all_it_sets_is_saved),
+        TEST(with_no_default_constructor_only_what_was_constructed_is_destroyed),
         TEST(a_destructor_finds_nothing_of_savekits_to_free),
         TEST(a_table_declared_in_a_namespace_is_that_namespaces),
     };

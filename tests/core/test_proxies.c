@@ -119,6 +119,44 @@ static void a_refused_load_releases_every_proxied_value(void **state) {
     assert_int_equal(alive, 0);
 }
 
+typedef int Probe, Probed;
+
+typedef struct Bench {
+    Probe probe;
+} Bench;
+
+static bool save_probe(const Probe *probe, Probed *misalignment, savekit_context *context) {
+    for (size_t alignment = 1; alignment <= 256; alignment *= 2) {
+        uintptr_t address = (uintptr_t)savekit_scratch(context, alignment * (size_t)*probe);
+        *misalignment += (int)(address % alignment);
+    }
+    return true;
+}
+
+static bool load_probe(Probe *probe, const Probed *misalignment, savekit_context *context) {
+    (void)context;
+    *probe = *misalignment;
+    return true;
+}
+
+/* clang-format off */
+static SAVEKIT_TYPEDEF(Probed)
+    SAVEKIT_FIELD(value),
+SAVEKIT_END
+static SAVEKIT_PROXY(Probe, Probed, save_probe, load_probe)
+static SAVEKIT_STRUCT(Bench)
+    SAVEKIT_FIELD_OF(probe, Probe),
+SAVEKIT_END
+/* clang-format on */
+
+static void scratch_memory_suits_an_over_aligned_type(void **state) {
+    (void)state;
+    savekit *kit = OPEN(Bench, 1);
+    Bench bench = {3};
+    assert_loads(kit, encode(kit, SAVEKIT_FROM(Bench, &bench)), SAVEKIT_INTO(Bench, &bench));
+    assert_int_equal(bench.probe, 0);
+}
+
 static void scratch_memory_can_run_out(void **state) {
     (void)state;
     savekit_status status = SAVEKIT_NO_MEMORY;
@@ -138,6 +176,7 @@ int run_proxy_tests(void) {
         TEST_BOTH_FORMATS(a_proxy_may_refuse_a_save),
         TEST_BOTH_FORMATS(a_refused_load_releases_every_proxied_value),
         TEST_BOTH_FORMATS(scratch_memory_can_run_out),
+        TEST(scratch_memory_suits_an_over_aligned_type),
     };
     return cmocka_run_group_tests_name("proxies", tests, NULL, NULL);
 }
