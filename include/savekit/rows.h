@@ -159,6 +159,13 @@ struct savekit_type {
     savekit_lifetime lifetime; /* Of a proxied type. */
 };
 
+/* Made by SAVEKIT_TYPED. */
+typedef struct savekit_typed_step {
+    const savekit_type *old_type, *new_type;
+    bool (*run)(const void *old, void *now, savekit_context *context);
+    const savekit_lifetime *old_lifetime, *new_lifetime; /* Either may be NULL. */
+} savekit_typed_step;
+
 /* Made by SAVEKIT_FROM. */
 typedef struct savekit_source {
     const savekit_type *type;

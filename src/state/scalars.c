@@ -62,11 +62,16 @@ bool svk_settle_stored(svk_pass *pass, const svk_node *node, char *at) {
     return settled;
 }
 
-/* Ids are known to be distinct by now, so there are few of these: two for each type. */
+/* Ids are known to be distinct by now, so as a rule there are at most two for each type. */
 bool svk_was_clamped(const svk_pass *pass, const svk_node *id, const char *at) {
+    if (svk_in_range(id, svk_number_at(id, at))) {
+        return false;
+    }
     const clamped_id *ids = (const clamped_id *)(const void *)pass->clamped_ids.data;
     for (size_t i = 0; i < pass->clamped_ids.size / sizeof *ids; i++) {
-        if (ids[i].node == id && ids[i].saved.u == svk_number_at(id, at).u) {
+        /* A typed step's old struct has an id of its own, which may have clamped it. */
+        bool may_be_same = ids[i].node == id || !svk_plan_owns(pass->plan, ids[i].node);
+        if (may_be_same && ids[i].saved.u == svk_number_at(id, at).u) {
             return true;
         }
     }

@@ -105,15 +105,25 @@ static void the_rescue_file_keeps_keys_that_a_clamp_would_make_equal(void **stat
     free(folder);
 }
 
+static bool keep_rank(const FreeRank *old, Rank *now, savekit_context *context) {
+    (void)old;
+    (void)now;
+    (void)context;
+    return true;
+}
+SAVEKIT_TYPED_STEP(FreeRank, Rank, keep_rank)
+
 static void a_reference_follows_a_clamped_id_but_is_not_clamped_itself(void **state) {
     (void)state;
     Rank ranks[] = {{2, 1}, {50, 2}};
     Ladder ladder = {.ranks = ranks, .mine = &ranks[1], .rank_count = 2};
     savekit_bytes save = encode(OPEN(EarlierLadder, 1), SAVEKIT_FROM(EarlierLadder, &ladder));
-    for (int version = 1; version <= 2; version++) {
-        savekit *kit = OPEN(Ladder, version);
-        if (version > 1) {
+    for (int route = 1; route <= 3; route++) {
+        savekit *kit = OPEN(Ladder, route > 1 ? 2 : 1);
+        if (route == 2) {
             savekit_register_migration(kit, 1, keep_tree);
+        } else if (route == 3) {
+            savekit_register_typed_step(kit, 1, SAVEKIT_TYPE(Rank), SAVEKIT_TYPED(keep_rank));
         }
         assert_loads(kit, save, SAVEKIT_INTO(Ladder, &ladder));
         assert_true(ladder.mine == &ladder.ranks[1] && ladder.mine->level == 9);

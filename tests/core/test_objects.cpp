@@ -396,6 +396,47 @@ void proxied_nodes_keep_their_links(void **) {
     savekit_release(kit, SAVEKIT_INTO(Rolls, &rolls));
 }
 
+// The old struct has linked nodes, and only a typed step knows that.
+struct Till {
+    Coin last;
+    int total;
+    Purse unsaved;
+};
+
+struct OldTill {
+    Coin *single;
+    Purse unsaved;
+};
+
+// clang-format off
+SAVEKIT_STRUCT(Till)
+    SAVEKIT_FIELD_OF(last, Coin), SAVEKIT_FIELD(total),
+SAVEKIT_END
+SAVEKIT_STRUCT(OldTill)
+    SAVEKIT_LINKED_OF(single, Coin, next),
+SAVEKIT_END
+// clang-format on
+
+bool add_up(const OldTill *old, Till *now, savekit_context *) {
+    for (const Coin *coin = old->single; coin; coin = coin->next) {
+        now->total += coin->worth;
+    }
+    return alive.count(&old->unsaved) && alive.count(&now->unsaved);
+}
+SAVEKIT_TYPED_STEP(OldTill, Till, add_up)
+
+void a_typed_step_gets_constructed_structs_and_linked_nodes(void **) {
+    Coin coins[] = {{1, &coins[1]}, {2, &coins[2]}, {3}};
+    OldTill old = {coins, {}};
+    Till till{};
+    savekit *kit = OPEN(Till, 2);
+    savekit_register_typed_step(kit, 1, SAVEKIT_TYPE(Till), SAVEKIT_TYPED(add_up));
+    assert_loads(kit, encode(OPEN(OldTill, 1), SAVEKIT_FROM(OldTill, &old)),
+                 SAVEKIT_INTO(Till, &till));
+    assert_int_equal(till.total, 6);
+    assert_int_equal(alive.size(), 2);
+}
+
 using Queue = std::list<int>;
 
 struct Bakery {
@@ -567,6 +608,7 @@ int main() {
         cmocka_unit_test_setup_teardown(an_exception_says_nothing_against_a_file, folder_setup,
                                         folder_teardown),
         TEST_BOTH_FORMATS(proxied_nodes_keep_their_links),
+        TEST_BOTH_FORMATS(a_typed_step_gets_constructed_structs_and_linked_nodes),
         TEST(a_state_may_be_only_zeroed),
         TEST(an_unsaved_member_may_point_to_an_incomplete_type),
         TEST_BOTH_FORMATS(a_constructor_runs_though_all_it_sets_is_saved),
