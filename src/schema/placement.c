@@ -313,10 +313,10 @@ bool svk_plan_check_placement(svk_plan *plan, savekit_result *result) {
                 return svk_fail(result, SAVEKIT_MISUSE, "%s: %s", node->type_name, fault);
             }
             settle_elements(node);
-        }
-        /* A new game has no rows of a type that only a typed step knows. */
-        if (node->is_game_table && !plan->base) {
-            node->element->is_table_row = true;
+            /* A new game has no rows of a type that only a typed step knows. */
+            if (node->is_game_table && !plan->base) {
+                node->element->is_table_row = true;
+            }
         }
         for (size_t j = 0; j < node->field_count; j++) {
             const char *fault = misplaced_field(node, &node->fields[j]);
