@@ -20,7 +20,7 @@ static bool held_alike(const svk_node *a, const svk_node *b, bool is_member) {
            a->proxy == b->proxy && x->sequence == y->sequence && x->text == y->text &&
            x->optional == y->optional && x->stride == y->stride && x->shift == y->shift &&
            x->capacity == y->capacity && memcmp(x->links, y->links, sizeof x->links) == 0 &&
-           same_companion(x->count, y->count, !is_member);
+           same_companion(x->count, y->count, !is_member) && !x->extra[0].width;
 }
 
 /* Whether the bytes of one member, with its count, are a value of the other. */
@@ -39,14 +39,17 @@ static bool laid_out_alike(const svk_node *a, const svk_node *b) {
     return true;
 }
 
+static bool has_destructor(const svk_node *stand_in) {
+    return stand_in->held.element_class && stand_in->held.element_class->destroy;
+}
+
 static bool carries_as_bytes(const svk_typed *typed, const svk_node *old, const svk_node *now) {
     /* Between the saved members of a C++ class there may be others that memcpy cannot copy. */
-    bool has_class =
-        typed->old.element->proxied_class->destroy || typed->now.element->proxied_class->destroy;
+    bool has_class = has_destructor(&typed->old) || has_destructor(&typed->now);
     bool has_gaps = !now->no_padding && now->held.placement == SVK_IN_PLACE &&
                     !svk_is_nullable_pointer(now) && (now->kind == SVK_RECORD || now->element);
     return !(now->holds & SVK_HOLDS_OBJECTS) && !(has_class && has_gaps) &&
-           laid_out_alike(old, now);
+           !now->held.extra[0].width && laid_out_alike(old, now);
 }
 
 /* Whether the old struct's field is what the new one's was. */
@@ -96,11 +99,12 @@ static bool plan_field(svk_typed *typed, size_t position) {
     return svk_buffer_append(typed->plan.env, &typed->others, &position, sizeof position);
 }
 
-static svk_node stand_in_for(svk_node *record) {
+static svk_node stand_in_for(svk_node *record, const savekit_lifetime *lifetime) {
     svk_node proxy = {.kind = SVK_PROXY, .element = record};
     proxy.held.stride = record->size;
     proxy.held.alignment = record->alignment;
-    proxy.held.element_class = record->proxied_class->construct ? record->proxied_class : NULL;
+    proxy.held.element_class =
+        lifetime && (lifetime->construct || lifetime->destroy) ? lifetime : NULL;
     proxy.held.plain_elements = !proxy.held.element_class && !(record->holds & SVK_HOLDS_OBJECTS);
     return proxy;
 }
@@ -117,8 +121,8 @@ static bool compile_typed_step(svk_typed *typed, const svk_plan *plan, savekit_t
         node->identity = node->kind == SVK_RECORD && !node->is_frozen ? node->identity : SVK_NONE;
     }
     typed->run = step.run;
-    typed->old = stand_in_for(records[0]);
-    typed->now = stand_in_for(records[1]);
+    typed->old = stand_in_for(records[0], step.old_lifetime);
+    typed->now = stand_in_for(records[1], step.new_lifetime);
     for (size_t i = 0; i < records[1]->field_count; i++) {
         if (!plan_field(typed, i)) {
             return svk_no_memory(result);

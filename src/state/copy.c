@@ -6,12 +6,8 @@
 #include "state/proxies.h"
 
 SVK_INLINE bool copy_number(svk_pass *pass, const svk_node *node, char *to, const char *from) {
-    svk_scalar number;
-    if (!svk_get_number(pass, node, from, &number)) {
-        return false;
-    }
-    svk_store_number(node, to, number);
-    return true;
+    svk_store_number(node, to, svk_number_at(node, from));
+    return svk_check_number(pass, node, to);
 }
 
 /* Most values are numbers, which are not worth a call. */
@@ -95,7 +91,7 @@ static bool copy_optional(svk_pass *pass, const svk_node *node, char *to, const 
 }
 
 static bool copy_reference(svk_pass *pass, const svk_node *reference, char *to, const char *from) {
-    const svk_node *id = svk_saved_as(reference);
+    const svk_node *id = svk_id_in_reference(reference);
     from = svk_target_at(reference, from);
     if (id->kind == SVK_TEXT) {
         return svk_put_clean_text(pass, reference, to, svk_text_of(from));

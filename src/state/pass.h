@@ -38,6 +38,7 @@ typedef struct svk_pass {
     bool knows_omitted; /* See omitted.h... */
     svk_words omitted;  /* ...and these are today's keys for those that the save may omit. */
     struct svk_ids *ids;
+    svk_buffer clamped_ids; /* For svk_was_clamped. */
     struct svk_unnamed *unnamed;
 } svk_pass;
 
