@@ -48,7 +48,7 @@ svk_old_node *svk_copy_shape(svk_undo *undo, const svk_node *shape) {
     if (svk_is_changed_by(shape, undo->step)) {
         *copy = *svk_as_old(shape); /* A second change by one step. */
     } else {
-        *copy = (svk_old_node){*shape, undo->step, shape};
+        *copy = (svk_old_node){.node = *shape, .step = undo->step, .newer = shape};
         copy->is_guess = shape->is_old && svk_as_old(shape)->is_guess;
         copy->is_gone = shape->is_old && svk_as_old(shape)->is_gone;
     }

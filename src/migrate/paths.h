@@ -1,8 +1,8 @@
 /* Following a path through a tree to each record at its end. A map and a struct are both objects
  * there, so this goes by the tree's shape where it has one, and otherwise by what the object holds.
  */
-#ifndef SVK_PATHS_H
-#define SVK_PATHS_H
+#ifndef SVK_TREE_PATHS_H
+#define SVK_TREE_PATHS_H
 
 #include "migrate/shapes.h"
 
