@@ -133,7 +133,7 @@ template <class Call> bool call_proxy(savekit_result *result, Call call) noexcep
     if (thrown == SAVEKIT_NO_MEMORY) {
         savekit_fail(result, "its proxy ran out of memory");
         result->status = SAVEKIT_NO_MEMORY;
-    } else if (thrown != SAVEKIT_OK) { savekit_fail(result, "its proxy threw an exception"); }
+    } else if (thrown != SAVEKIT_OK) { savekit_fail(result, "its proxy or step threw an exception"); }
     return accepted;
 }
 template <class T> void destroy(void *first, size_t count) {

@@ -68,13 +68,17 @@ bool svk_begin_typed(svk_pass *pass, const svk_step *step, size_t count, svk_typ
     if (!svk_begin_stand_ins(pass, &step->typed->old, count, &batch->olds)) {
         return false;
     }
+    const svk_holding *now = &step->typed->now.held;
+    batch->now = now->plain_elements ? svk_arena_take_aligned(pass->env, &pass->scratch, 1,
+                                                              now->stride, now->alignment)
+                                     : NULL;
     use_borrowed_heap(pass, batch);
     return true;
 }
 
 void svk_end_typed(svk_pass *pass, svk_typed_batch *batch) {
     use_borrowed_heap(pass, batch);
-    svk_end_stand_ins(pass, &batch->olds, true); /* For what proxies have made. */
+    svk_end_stand_ins(pass, &batch->olds, batch->step->typed->has_objects);
     use_own_heap(pass, batch);
     svk_arena_free(pass->env, &batch->arena);
 }
@@ -134,14 +138,21 @@ static bool deliver(svk_pass *pass, svk_typed_batch *batch, const svk_node *upgr
 
 bool svk_run_typed(svk_pass *pass, svk_typed_batch *batch, size_t index, const svk_node *upgraded,
                    char *at) {
-    svk_stand_ins now;
-    if (!svk_begin_stand_ins(pass, &batch->step->typed->now, 1, &now)) {
+    const svk_node *stand_in = &batch->step->typed->now;
+    svk_stand_ins now = {.first = batch->now, .mark = pass->scratch};
+    if (batch->now) {
+        memset(now.first, 0, stand_in->held.stride);
+    } else if (!svk_begin_stand_ins(pass, stand_in, 1, &now)) {
         return false;
     }
     bool done = fill_new_struct(pass, batch, index, now.first) &&
                 deliver(pass, batch, upgraded, at, now.first);
     batch->memory = pass->memory;
-    svk_end_stand_ins(pass, &now, false);
+    if (batch->now) {
+        svk_arena_rewind(pass->env, &pass->scratch, now.mark);
+    } else {
+        svk_end_stand_ins(pass, &now, false);
+    }
     return done;
 }
 

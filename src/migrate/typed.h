@@ -15,12 +15,19 @@ typedef struct svk_carried_run {
     size_t from, to, size;
 } svk_carried_run;
 
+/* A field of the new struct that may get its value from one of the old. */
+typedef struct svk_carried_field {
+    size_t from, to; /* Positions. Each `to` comes last with SVK_NONE, for its default. */
+    bool as_bytes;
+} svk_carried_field;
+
 typedef struct svk_typed {
     bool (*run)(const void *old, void *now, savekit_context *context);
     svk_plan plan;
     svk_node old, now; /* Each is as a proxy whose stand-in is that struct. */
     svk_buffer runs;   /* svk_carried_run */
-    svk_buffer others; /* size_t: the new struct's fields that those leave out. */
+    svk_buffer others; /* svk_carried_field: what those leave out. */
+    bool has_objects;  /* Somewhere in the old struct is more to free than memory. */
 } svk_typed;
 
 /* NULL on failure. Freeing allows NULL. */
@@ -34,6 +41,7 @@ bool svk_carry_over(svk_pass *pass, const svk_typed *typed, char *now, const cha
 typedef struct svk_typed_batch {
     const svk_step *step;
     svk_stand_ins olds;
+    char *now; /* Room for each new struct in turn, if it needs no constructing. */
     svk_arena arena;
     svk_env borrowed; /* Its allocator takes from the arena. */
     /* The pass as it was. */

@@ -63,6 +63,16 @@ static bool is_source_of(const svk_typed *typed, size_t old_field, size_t new_fi
     return first != SVK_NONE && svk_text_equal(now->fields[first].key, now->fields[new_field].key);
 }
 
+/* Whether a load could take the one for the other at all. */
+static bool may_convert(const svk_node *old, const svk_node *now) {
+    old = svk_written_as(old);
+    now = svk_written_as(now);
+    if (svk_is_number(old) && svk_is_number(now)) {
+        return old->kind != SVK_REAL || now->kind == SVK_REAL;
+    }
+    return old->kind == now->kind || (old->kind == SVK_ENUM && now->kind == SVK_TEXT);
+}
+
 /* A member and its count, as up to two runs. */
 static size_t runs_of(const svk_field *old, const svk_field *now, svk_carried_run runs[2]) {
     const svk_companion *count = &now->node->held.count;
@@ -85,18 +95,47 @@ static bool add_run(svk_typed *typed, svk_carried_run run) {
     return svk_buffer_append(typed->plan.env, &typed->runs, &run, sizeof run);
 }
 
+static const svk_carried_field *last_other(const svk_typed *typed) {
+    return (const svk_carried_field *)(const void *)(typed->others.data + typed->others.size) - 1;
+}
+
 static bool plan_field(svk_typed *typed, size_t position) {
+    const svk_env *env = typed->plan.env;
     const svk_node *old = typed->old.element;
     const svk_field *field = &typed->now.element->fields[position];
-    for (size_t i = 0; !field->when_count && i < old->field_count; i++) {
-        if (is_source_of(typed, i, position) && !old->fields[i].when_count &&
-            carries_as_bytes(typed, old->fields[i].node, field->node)) {
+    for (size_t i = 0; i < old->field_count; i++) {
+        const svk_field *source = &old->fields[i];
+        if (!is_source_of(typed, i, position)) {
+            continue;
+        }
+        svk_carried_field carried = {i, position,
+                                     carries_as_bytes(typed, source->node, field->node)};
+        if (carried.as_bytes && !source->when_count && !field->when_count) {
             svk_carried_run runs[2];
-            size_t count = runs_of(&old->fields[i], field, runs);
+            size_t count = runs_of(source, field, runs);
             return add_run(typed, runs[0]) && (count == 1 || add_run(typed, runs[1]));
         }
+        if ((carried.as_bytes || may_convert(source->node, field->node)) &&
+            !svk_buffer_append(env, &typed->others, &carried, sizeof carried)) {
+            return false;
+        }
     }
-    return svk_buffer_append(typed->plan.env, &typed->others, &position, sizeof position);
+    const svk_node *node = field->node;
+    if (svk_is_scalar(node) && !node->initial.u && !typed->now.element->is_table_row &&
+        (!typed->others.size || last_other(typed)->to != position)) {
+        return true; /* It is zero already. */
+    }
+    svk_carried_field by_default = {SVK_NONE, position, false};
+    return svk_buffer_append(env, &typed->others, &by_default, sizeof by_default);
+}
+
+static bool plan_has_objects(const svk_plan *plan) {
+    for (size_t i = 0; i < svk_plan_size(plan); i++) {
+        if (svk_plan_node(plan, i)->proxy || svk_plan_node(plan, i)->held.element_class) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static svk_node stand_in_for(svk_node *record, const savekit_lifetime *lifetime) {
@@ -121,6 +160,7 @@ static bool compile_typed_step(svk_typed *typed, const svk_plan *plan, savekit_t
         node->identity = node->kind == SVK_RECORD && !node->is_frozen ? node->identity : SVK_NONE;
     }
     typed->run = step.run;
+    typed->has_objects = plan_has_objects(plan) || plan_has_objects(&typed->plan);
     typed->old = stand_in_for(records[0], step.old_lifetime);
     typed->now = stand_in_for(records[1], step.new_lifetime);
     for (size_t i = 0; i < records[1]->field_count; i++) {
@@ -156,16 +196,6 @@ void svk_typed_free(const svk_env *env, svk_typed *typed) {
 
 /* ---- Carrying over ---- */
 
-/* Whether a load could take the one for the other at all. */
-static bool may_convert(const svk_node *old, const svk_node *now) {
-    old = svk_written_as(old);
-    now = svk_written_as(now);
-    if (svk_is_number(old) && svk_is_number(now)) {
-        return old->kind != SVK_REAL || now->kind == SVK_REAL;
-    }
-    return old->kind == now->kind || (old->kind == SVK_ENUM && now->kind == SVK_TEXT);
-}
-
 /* A member of another type gets the value as a load would give it. One that does not fit is the
  * step's to see to, and then `*carried` stays false. */
 static bool convert_member(svk_pass *pass, const svk_field *old, const char *from,
@@ -194,42 +224,42 @@ static void carry_runs(const svk_carried_run *runs, size_t count, char *now, con
     }
 }
 
-static bool carry_field(svk_pass *pass, const svk_typed *typed, size_t position, char *now,
-                        const char *old) {
-    const svk_node *record = typed->old.element;
-    const svk_field *field = &typed->now.element->fields[position];
-    bool carried = false;
-    for (size_t i = 0; !carried && i < record->field_count; i++) {
-        const svk_field *source = &record->fields[i];
-        if (!svk_exists_under(source, svk_tag_of(record, old)) ||
-            !is_source_of(typed, i, position)) {
-            continue;
-        }
-        if (carries_as_bytes(typed, source->node, field->node)) {
-            svk_carried_run runs[2];
-            carry_runs(runs, runs_of(source, field, runs), now, old);
-            carried = true;
-        } else if (may_convert(source->node, field->node) &&
-                   !convert_member(pass, source, old, field, now, &carried)) {
-            return svk_in_field(pass, field);
-        }
+/* Sets `*done` once the new field has its value. */
+static bool carry_field(svk_pass *pass, const svk_typed *typed, svk_carried_field carried,
+                        char *now, const char *old, bool *done) {
+    const svk_field *field = &typed->now.element->fields[carried.to];
+    if (carried.from == SVK_NONE) {
+        return svk_fill_field(pass, typed->now.element, carried.to, now);
     }
-    return carried || svk_fill_field(pass, typed->now.element, position, now);
+    const svk_field *source = &typed->old.element->fields[carried.from];
+    if (!svk_exists_under(source, svk_tag_of(typed->old.element, old))) {
+        return true;
+    }
+    if (carried.as_bytes) {
+        svk_carried_run runs[2];
+        carry_runs(runs, runs_of(source, field, runs), now, old);
+        *done = true;
+    } else if (!convert_member(pass, source, old, field, now, done)) {
+        return svk_in_field(pass, field);
+    }
+    return true;
 }
 
 bool svk_carry_over(svk_pass *pass, const svk_typed *typed, char *now, const char *old) {
     const svk_node *record = typed->now.element;
-    const size_t *others = (const size_t *)(const void *)typed->others.data;
+    const svk_carried_field *others = (const svk_carried_field *)(const void *)typed->others.data;
     carry_runs((const svk_carried_run *)(const void *)typed->runs.data,
                typed->runs.size / sizeof(svk_carried_run), now, old);
     if (!svk_enter(pass)) {
         return false;
     }
+    bool done = false;
     for (size_t i = 0; i < typed->others.size / sizeof *others; i++) {
-        if (svk_exists_under(&record->fields[others[i]], svk_tag_of(record, now)) &&
-            !carry_field(pass, typed, others[i], now, old)) {
+        if (!done && svk_exists_under(&record->fields[others[i].to], svk_tag_of(record, now)) &&
+            !carry_field(pass, typed, others[i], now, old, &done)) {
             return false;
         }
+        done = done && others[i].from != SVK_NONE;
     }
     svk_leave(pass);
     return true;

@@ -6,6 +6,8 @@
  * move is made on a tree. */
 #include "migrate/undo.h"
 
+#include <stdio.h>
+
 typedef struct mover {
     svk_undo *undo;
     bool is_guess;
@@ -108,13 +110,27 @@ static bool keep_former_keys(const mover *m, svk_field *field, int version, svk_
     return true;
 }
 
+/* A key that no save has, for a field that an older save must lack: "health (new in 3.1)". */
+static bool make_unused_key(const mover *m, svk_text *key) {
+    enum { ROOM = 64 };
+    char *text = svk_undo_take(m->undo, key->length + ROOM, 1);
+    if (!text) {
+        return false;
+    }
+    memcpy(text, key->data, key->length);
+    (void)snprintf(text + key->length, ROOM, " (new in %d.%lu)", m->undo->step->from + 1,
+                   (unsigned long)(m->undo->past->roots.size / sizeof(svk_node *)));
+    *key = svk_text_of(text);
+    return true;
+}
+
 /* Takes a key from whatever has come to use it since. */
-static bool free_key(mover *m, svk_node *record, svk_text key) {
-    for (size_t i = record->field_count; i-- > 0;) {
-        if (i != record->extras && svk_text_equal(record->fields[i].key, key)) {
-            remove_field(record, i);
-            m->needs_tree = true; /* Or that field would not get its default. */
-        } else if (!keep_former_keys(m, &record->fields[i], INT32_MAX, key)) {
+static bool free_key(const mover *m, svk_node *record, svk_text key) {
+    for (size_t i = 0; i < record->field_count; i++) {
+        svk_field *field = &record->fields[i];
+        bool has_it = i != record->extras && svk_text_equal(field->key, key);
+        if ((has_it && !make_unused_key(m, &field->key)) ||
+            !keep_former_keys(m, field, has_it ? 0 : INT32_MAX, key)) {
             return false;
         }
     }

@@ -5,19 +5,39 @@
 #include "state/ids.h"
 #include "state/proxies.h"
 
+static bool copy_other(svk_pass *pass, const svk_node *node, char *to, const char *from);
+
 SVK_INLINE bool copy_number(svk_pass *pass, const svk_node *node, char *to, const char *from) {
-    svk_store_number(node, to, svk_number_at(node, from));
+    svk_copy_bytes(to, from, node->size);
     return svk_check_number(pass, node, to);
 }
 
-/* Most values are numbers, which are not worth a call. */
+SVK_INLINE bool copy_chars(svk_pass *pass, const svk_node *node, char *to, const char *from) {
+    svk_text text;
+    return svk_peek_text(pass, node, from, &text) && svk_put_clean_text(pass, node, to, text);
+}
+
+SVK_INLINE bool copy_name(svk_pass *pass, const svk_node *node, char *to, const char *from) {
+    svk_copy_bytes(to, from, node->size);
+    return svk_get_name(pass, node, from) != SVK_NONE;
+}
+
+/* Most values are not worth a call. */
 SVK_INLINE bool copy_any(svk_pass *pass, const svk_node *node, char *to, const char *from) {
     if (node->is_any_bytes) {
         svk_copy_bytes(to, from, node->size);
         return true;
     }
-    return svk_is_number(node) ? copy_number(pass, node, to, from)
-                               : svk_copy_value(pass, node, to, from);
+    if (svk_is_number(node)) {
+        return copy_number(pass, node, to, from);
+    }
+    if (node->kind == SVK_BOOL) {
+        *to = (char)(*from != 0);
+        return true;
+    }
+    return node->kind == SVK_ENUM   ? copy_name(pass, node, to, from)
+           : node->kind == SVK_TEXT ? copy_chars(pass, node, to, from)
+                                    : copy_other(pass, node, to, from);
 }
 
 static bool copy_extras(svk_pass *pass, const svk_node *record, char *to, const char *from) {
@@ -49,13 +69,52 @@ static bool copy_record(svk_pass *pass, const svk_node *record, char *to, const 
     return true;
 }
 
+/* An array of structs with no gaps and no pointers is copied whole, and then checked. */
+static bool copy_flat_records(svk_pass *pass, const svk_node *list, char *to, const char *from,
+                              size_t count) {
+    const svk_node *record = list->element;
+    const char *source = svk_array_first(&list->held, from);
+    char *first = svk_enter(pass) ? svk_make_array(pass, list, to, count) : NULL;
+    if (!first) {
+        return false;
+    }
+    svk_copy_bytes(first, source, count * record->size);
+    svk_array_set_count(&list->held, to, count);
+    for (const svk_field *field = record->fields; field < record->fields + record->field_count;
+         field++) {
+        for (size_t i = 0; !field->node->is_any_bytes && i < count; i++) {
+            size_t offset = i * record->size + field->offset;
+            if (!copy_any(pass, field->node, first + offset, source + offset)) {
+                svk_prepend_key(pass->result, field->key.data, field->key.length);
+                return svk_in_element(pass, list, from, i);
+            }
+        }
+    }
+    svk_leave(pass);
+    return true;
+}
+
+static bool has_flat_records(const svk_node *list) {
+    const svk_node *record = list->element;
+    bool flat = svk_is_plain_array(list) && record->kind == SVK_RECORD && record->no_padding &&
+                record->size == list->held.stride;
+    for (size_t i = 0; flat && i < record->field_count; i++) {
+        flat = svk_is_scalar(record->fields[i].node) || record->fields[i].node->is_any_bytes;
+    }
+    return flat;
+}
+
 static bool copy_sequence(svk_pass *pass, const svk_node *list, char *to, const char *from) {
     size_t count = 0;
     if (!svk_enter(pass) || !svk_get_count(pass, list, from, &count)) {
         return false;
     }
+    bool flat = count && has_flat_records(list);
+    if (flat && !copy_flat_records(pass, list, to, from, count)) {
+        return false;
+    }
     svk_element_run made = {0};
-    for (svk_element_run run = {0}; svk_next_run(list, from, count, &run);) {
+    for (svk_element_run run = {0}; !flat && svk_next_run(list, from, count, &run);) {
         for (size_t i = 0, index = run.index; i < run.count; i++, index++) {
             if (index == made.index + made.count &&
                 !svk_add_run(pass, list, to, count, count, &made)) {
@@ -136,28 +195,12 @@ static bool copy_areas(svk_pass *pass, char *to, const svk_area_set *set) {
     return true;
 }
 
-static bool copy_names(svk_pass *pass, const svk_node *node, char *to, const char *from) {
+static bool copy_other(svk_pass *pass, const svk_node *node, char *to, const char *from) {
     uint64_t positions = 0;
-    svk_store_bits(to, node->size, svk_load_bits(from, node->size));
-    return node->kind == SVK_FLAGS ? svk_get_flags(pass, node, from, &positions)
-                                   : svk_get_name(pass, node, from) != SVK_NONE;
-}
-
-bool svk_copy_value(svk_pass *pass, const svk_node *node, char *to, const char *from) {
-    svk_text text;
     switch (node->kind) {
-    case SVK_BOOL:
-        *to = (char)(*from != 0);
-        return true;
-    case SVK_INT:
-    case SVK_UINT:
-    case SVK_REAL:
-        return copy_number(pass, node, to, from);
-    case SVK_ENUM:
     case SVK_FLAGS:
-        return copy_names(pass, node, to, from);
-    case SVK_TEXT:
-        return svk_peek_text(pass, node, from, &text) && svk_put_clean_text(pass, node, to, text);
+        svk_copy_bytes(to, from, node->size);
+        return svk_get_flags(pass, node, from, &positions);
     case SVK_BLOB:
         return copy_blob(pass, node, to, from);
     case SVK_REF:
@@ -172,10 +215,20 @@ bool svk_copy_value(svk_pass *pass, const svk_node *node, char *to, const char *
         return copy_proxied(pass, node, to, from);
     case SVK_AREAS:
         return copy_areas(pass, to, svk_areas_at(from));
-    case SVK_EXTRAS: /* They are only ever a part of their struct. */
+    case SVK_BOOL: /* copy_any and copy_record have seen to these. */
+    case SVK_INT:
+    case SVK_UINT:
+    case SVK_REAL:
+    case SVK_ENUM:
+    case SVK_TEXT:
+    case SVK_EXTRAS:
     case SVK_UPGRADE:
         break;
     }
     SVK_UNREACHABLE();
     return false;
+}
+
+bool svk_copy_value(svk_pass *pass, const svk_node *node, char *to, const char *from) {
+    return copy_any(pass, node, to, from);
 }

@@ -11,7 +11,7 @@
 enum {
     SAGA_VERSIONS = 5,
     SAGA_TYPES = 4, /* The first is the root. Each holds only later ones. */
-    SAGA_FIELDS = 64,
+    SAGA_FIELDS = 72,
     SAGA_CHANGES = 16,
     SAGA_COLOURS = 3,
     SAGA_TEXT = 16,
@@ -43,7 +43,7 @@ typedef struct saga_field {
     saga_word key;
     int64_t initial;
     bool has_moved;
-    bool is_settled; /* Code has moved it, and nothing may again. */
+    bool is_settled; /* Nothing may move it. */
     size_t offset;   /* In its type. */
 } saga_field;
 

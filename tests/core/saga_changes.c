@@ -262,6 +262,15 @@ static void draw_move(saga *game, saga_edition *edition, saga_change *change, in
     field->has_moved = true;
     field->is_settled = by_code && !drops;
     change->way = field->is_settled ? SAGA_CODE_MOVE : SAGA_DECLARED;
+    /* A new field takes the key that this one has left. */
+    bool is_free = drops || strcmp(field->key.text, change->before->fields[number].key.text) != 0;
+    if (change->way == SAGA_DECLARED && is_free && random_one_in(random, 3) &&
+        (old_group == SAGA_NONE || edition->fields[old_group].exists)) {
+        saga_field *heir =
+            &edition->fields[add_field(game, edition, SAGA_NUMBER, field->type, old_group)];
+        memcpy(heir->key.text, change->before->fields[number].key.text, SAGA_TEXT);
+        heir->is_settled = true;
+    }
 }
 
 static void rename_in_table(saga *game, saga_word *word, int from) {

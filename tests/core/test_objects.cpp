@@ -244,7 +244,7 @@ template <class Arm> void sweep_failures(savekit_status expected, Arm arm) {
             if (status == SAVEKIT_OK) {
                 break;
             }
-            bool refused = strstr(result.message, "its proxy threw") != nullptr;
+            bool refused = strstr(result.message, "its proxy or step threw") != nullptr;
             assert_status(status,
                           refused && expected == SAVEKIT_MISUSE ? SAVEKIT_INVALID : expected,
                           &result);

@@ -1,4 +1,252 @@
+/* Typed steps: what they start from, who owns what, and how they meet other steps and features. */
+#include "core/harness.h"
 #include "core/suites.h"
+#include "fixtures/world.h"
+
+typedef enum Job { SMITH, THIEF } Job;
+
+typedef struct Tool {
+    char *label;
+    int wear;
+} Tool;
+
+typedef struct Serf1 {
+    char id[8];
+    char *title;
+    int8_t age;
+    int luck;
+    Job job;
+    union {
+        int anvils;
+        char *alias;
+    } as;
+    Tool *tools;
+    int tool_count;
+    struct Serf *friend;
+} Serf1;
+
+typedef struct Serf {
+    struct Serf *friend;
+    char id[8];
+    char *name, *motto;
+    int64_t age;
+    int8_t luck;
+    int rank;
+    Job job;
+    union {
+        int anvils;
+        char *alias;
+    } as;
+    int tool_count;
+    Tool *tools;
+} Serf;
+
+typedef struct Manor {
+    Serf serfs[2];
+} Manor;
+
+typedef struct Wear {
+    int wear;
+    char *rest;
+} Wear;
+
+/* The first version's serfs refer to each other by id, as today's do. */
+typedef struct Saved1 {
+    char id[8];
+    char *title;
+    int8_t age;
+    int luck;
+    Job job;
+    union {
+        int anvils;
+        char *alias;
+    } as;
+    Tool *tools;
+    int tool_count;
+    char *friend;
+} Saved1;
+
+typedef struct SavedManor1 {
+    Saved1 serfs[2];
+} SavedManor1;
+
+/* clang-format off */
+#define SERF_ROWS \
+    SAVEKIT_FIELD(id, SAVEKIT_ID), SAVEKIT_FIELD(age), SAVEKIT_FIELD(luck), SAVEKIT_FIELD_OF(job, Job), \
+    SAVEKIT_FIELD(as.anvils, SAVEKIT_WHEN(job, SMITH)), SAVEKIT_FIELD(as.alias, SAVEKIT_WHEN(job, THIEF)), \
+    SAVEKIT_LIST_OF(tools, tool_count, Tool)
+
+static SAVEKIT_ENUM(Job) SAVEKIT_NAME(SMITH, "smith"), SAVEKIT_NAME(THIEF, "thief"), SAVEKIT_END
+static SAVEKIT_STRUCT(Tool) SAVEKIT_FIELD(label), SAVEKIT_FIELD(wear, SAVEKIT_MAX(100)), SAVEKIT_END
+static SAVEKIT_STRUCT(Serf)
+    SERF_ROWS, SAVEKIT_REF(friend, Serf), SAVEKIT_FIELD(name), SAVEKIT_FIELD(motto), SAVEKIT_FIELD(rank, SAVEKIT_DEFAULT(4)),
+SAVEKIT_END
+static SAVEKIT_STRUCT(Manor) SAVEKIT_ARRAY_OF(serfs, Serf), SAVEKIT_END
+static SAVEKIT_STRUCT(Serf1) SERF_ROWS, SAVEKIT_REF(friend, Serf), SAVEKIT_FIELD(title), SAVEKIT_END
+static SAVEKIT_STRUCT(Saved1) SERF_ROWS, SAVEKIT_FIELD(friend), SAVEKIT_FIELD(title), SAVEKIT_END
+static SAVEKIT_STRUCT(SavedManor1) SAVEKIT_ARRAY_OF(serfs, Saved1), SAVEKIT_END
+static SAVEKIT_STRUCT(Wear) SAVEKIT_FIELD(wear), SAVEKIT_EXTRAS(rest), SAVEKIT_END
+/* clang-format on */
+
+static char literal[] = "literal";
+
+/* It points the new struct at the old one, at a literal and at scratch, even within what they
+ * share. `user` may have a wear to give the first tool. */
+static bool upgrade_serf(const Serf1 *old, Serf *now, savekit_context *context) {
+    now->name = old->title;
+    now->motto = savekit_scratch(context, 2);
+    if (!now->motto) {
+        return false;
+    }
+    now->motto[0] = old->id[0];
+    if (now->tool_count) {
+        now->tools[0].label = literal;
+        now->tools[0].wear = context->user ? *(int *)context->user : old->tools[0].wear;
+    }
+    if (now->tool_count && now->tools[0].wear < 0) {
+        return savekit_fail(context->result, "worn out");
+    }
+    return true;
+}
+
+SAVEKIT_TYPED_STEP(Serf1, Serf, upgrade_serf)
+
+static bool double_wear(const Wear *old, Wear *now, savekit_context *context) {
+    (void)context;
+    now->wear = 2 * old->wear;
+    return true;
+}
+
+SAVEKIT_TYPED_STEP(Wear, Wear, double_wear)
+
+static savekit_bytes first_manor(void) {
+    static char lord[] = "lord";
+    static char fox[] = "fox";
+    static char bob[] = "bob";
+    static Tool tools[] = {{fox, 7}, {lord, 8}};
+    const SavedManor1 manor = {{{"ann", lord, 30, 5, SMITH, {2}, tools, 2, bob},
+                                {"bob", NULL, -1, 999, THIEF, {.alias = fox}, NULL, 0, NULL}}};
+    return encode(OPEN(SavedManor1, 1), SAVEKIT_FROM(SavedManor1, &manor));
+}
+
+static savekit *open_manor(int version, void *user) {
+    savekit_config config = test_config(SAVEKIT_TYPE(Manor), version);
+    config.user = user;
+    return open_config(&config);
+}
+
+static void register_serf_step(savekit *kit, int from) {
+    assert_int_equal(
+        savekit_register_typed_step(kit, from, SAVEKIT_TYPE(Serf), SAVEKIT_TYPED(upgrade_serf)),
+        SAVEKIT_OK);
+}
+
+static void the_new_struct_starts_with_what_fits_and_owns_nothing(void **state) {
+    (void)state;
+    savekit_bytes save = first_manor();
+    /* Alone, and then within a tree. */
+    for (int version = 2; version <= 3; version++) {
+        savekit *kit = open_manor(version, NULL);
+        register_serf_step(kit, 1);
+        if (version == 3) {
+            savekit_register_migration(kit, 2, keep_tree);
+        }
+        Manor manor;
+        savekit_status status = SAVEKIT_NO_MEMORY;
+        for (size_t request = 1; status == SAVEKIT_NO_MEMORY; request++) {
+            kit_heap.fail_at = kit_heap.requests + request;
+            status = decode(kit, save, SAVEKIT_INTO(Manor, &manor));
+        }
+        kit_heap.fail_at = 0;
+        assert_ok(status, &result);
+        assert_state_is(SAVEKIT_FROM(Manor, &manor),
+                        "{'serfs': [{'id': 'ann', 'age': 30, 'luck': 5, 'job': 'smith', 'anvils': "
+                        "2, 'friend': 'bob', "
+                        "'tools': [{'label': 'literal', 'wear': 7}, {'label': 'lord', 'wear': 8}], "
+                        "'name': 'lord', 'motto': 'a', 'rank': 4}, "
+                        "{'id': 'bob', 'age': -1, 'luck': 0, 'job': 'thief', 'alias': 'fox', "
+                        "'friend': null, 'tools': [], "
+                        "'name': null, 'motto': 'b', 'rank': 4}]}");
+        savekit_release(kit, SAVEKIT_INTO(Manor, &manor));
+    }
+}
+
+static void what_a_typed_step_leaves_is_checked(void **state) {
+    (void)state;
+    int wear = 101;
+    savekit *kit = open_manor(2, &wear);
+    register_serf_step(kit, 1);
+    Manor manor = {0};
+    assert_load_fails(kit, first_manor(), SAVEKIT_INTO(Manor, &manor), SAVEKIT_INVALID,
+                      "serfs[0].tools[0].wear", "101");
+    wear = -1;
+    assert_load_fails(kit, first_manor(), SAVEKIT_INTO(Manor, &manor), SAVEKIT_INVALID, "serfs[0]",
+                      "from version 1 failed: worn out");
+}
+
+static void a_struct_that_a_later_step_changes_must_be_frozen(void **state) {
+    (void)state;
+    Manor manor = {0};
+    savekit *kit = open_manor(3, NULL);
+    register_serf_step(kit, 1);
+    savekit_register_typed_step(kit, 2, SAVEKIT_TYPE(Tool), SAVEKIT_TYPED(double_wear));
+    assert_load_fails(kit, first_manor(), SAVEKIT_INTO(Manor, &manor), SAVEKIT_MISUSE, "",
+                      "copy of that struct");
+
+    /* An earlier one is no trouble, and extras carry what its structs leave out. */
+    kit = open_manor(4, NULL);
+    savekit_register_typed_step(kit, 1, SAVEKIT_TYPE(Tool), SAVEKIT_TYPED(double_wear));
+    savekit_register_typed_step(kit, 2, SAVEKIT_TYPE(Tool), SAVEKIT_TYPED(double_wear));
+    register_serf_step(kit, 3);
+    assert_loads(kit, first_manor(), SAVEKIT_INTO(Manor, &manor));
+    assert_int_equal(manor.serfs[0].tools[1].wear, 32);
+    assert_string_equal(manor.serfs[0].tools[1].label, "lord");
+    savekit_release(kit, SAVEKIT_INTO(Manor, &manor));
+}
+
+static bool keep_world(const void *old, void *now, savekit_context *context) {
+    (void)old;
+    (void)now;
+    (void)context;
+    return true;
+}
+
+static void every_shape_survives_a_typed_step(void **state) {
+    (void)state;
+    savekit *old = open_world(false);
+    Game *known = known_game_make(old, &result);
+    for (int version = 2; version <= 4; version++) {
+        savekit_config config = world_config(test_format);
+        config.version = version;
+        savekit *kit = world_open(&config, &result);
+        const savekit_type frozen = *config.type;
+        savekit_typed_step step = {.old_type = &frozen,
+                                   .new_type = version == 2 ? config.type : &frozen,
+                                   .run = keep_world};
+        for (int from = 1; from < version; from++) {
+            assert_int_equal(from == 3 ? savekit_register_migration(kit, from, keep_tree)
+                                       : savekit_register_typed_step(kit, from, config.type, step),
+                             SAVEKIT_OK);
+        }
+        Game game;
+        game_start(&game);
+        assert_loads(kit, encode(old, SAVEKIT_FROM(World, &known->world)),
+                     SAVEKIT_INTO(World, &game.world));
+        difference found = {""};
+        world_is_known(kit, &game.world, &found);
+        assert_string_equal(found.text, "");
+        savekit_release(kit, SAVEKIT_INTO(World, &game.world));
+        savekit_close(kit);
+    }
+    known_game_free(old, known);
+}
+
 int run_typed_step_tests(void) {
-    return 0;
+    const struct CMUnitTest tests[] = {
+        TEST_BOTH_FORMATS(the_new_struct_starts_with_what_fits_and_owns_nothing),
+        TEST_BOTH_FORMATS(what_a_typed_step_leaves_is_checked),
+        TEST_BOTH_FORMATS(a_struct_that_a_later_step_changes_must_be_frozen),
+        TEST_BOTH_FORMATS(every_shape_survives_a_typed_step),
+    };
+    return cmocka_run_group_tests_name("typed steps", tests, NULL, NULL);
 }

@@ -8,10 +8,12 @@ test('docs', manual_python, timeout: 300, suite: 'tooling',
 foreach name, page : {
   'readme': files('../../README.md'),
   'getting_started': files('../../docs/getting-started.md'),
+  'changing_a_game': files('../../docs/changing-a-game.md'),
 }
   page_source = custom_target(name, input: page, output: name + '.c',
     command: [manual_python, '-B', manual, 'extract', '@INPUT@', '@OUTPUT@'],
     depend_files: files('blocks.py'))
   test('docs_' + name, manual_python,
-    args: [manual, 'run', page, executable('docs_' + name, page_source, dependencies: savekit_dep)])
+    args: [manual, 'run', page, executable('docs_' + name, page_source, dependencies: savekit_dep,
+      c_args: cc.get_supported_arguments('-Wno-unused-parameter'))])
 endforeach
