@@ -176,7 +176,8 @@ char *svk_arena_bytes(const svk_env *env, svk_arena *arena, size_t size) {
 }
 
 void *svk_arena_unzeroed(const svk_env *env, svk_arena *arena, size_t count, size_t size) {
-    if (size && count > SIZE_MAX / 2 / size) {
+    bool is_small = (count | size) >> (4 * sizeof size - 1) == 0; /* It spares a division. */
+    if (!is_small && size && count > SIZE_MAX / 2 / size) {
         return NULL;
     }
     arena->used = (arena->used + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);

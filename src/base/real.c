@@ -68,6 +68,13 @@ uint64_t svk_real_resize(uint64_t bits, size_t from_size, size_t to_size) {
     if (from_size == to_size) {
         return bits;
     }
+    /* Most doubles are well within a float's range, where only the mantissa needs rounding. */
+    uint64_t magnitude = bits & ~svk_real_sign_bit(sizeof(double));
+    if (from_size == sizeof(double) && (magnitude >> 52) - (1023 - 126) < 253) {
+        uint64_t rebiased = magnitude - ((uint64_t)(1023 - 127) << 52);
+        uint64_t rounded = (rebiased + (UINT64_C(1) << 28) - 1 + (rebiased >> 29 & 1)) >> 29;
+        return rounded | bits >> 63 << 31;
+    }
     uint64_t sign = bits & svk_real_sign_bit(from_size) ? svk_real_sign_bit(to_size) : 0;
     /* Most doubles become a normal float by moving the exponent's bias and rounding. */
     uint64_t rebiased = (bits & ~svk_real_sign_bit(from_size)) - ((uint64_t)(1023 - 127) << 52);

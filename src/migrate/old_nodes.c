@@ -60,7 +60,7 @@ svk_old_node *svk_copy_shape(svk_undo *undo, const svk_node *shape) {
     node->current = shape->is_old ? shape->current : shape;
     node->is_old = true;
     /* The shortcuts that these allow would pass over what has changed within it. */
-    node->no_padding = node->is_any_bytes = node->is_short_array = false;
+    node->no_padding = node->is_any_bytes = node->is_flat = node->is_short_array = false;
     node->default_memory = 0;
     return copy;
 }

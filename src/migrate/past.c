@@ -121,8 +121,7 @@ static void identify_frozen(const svk_plan *plan, const svk_node *old, const svk
     if (old->names && newer->names && !svk_plan_find_names(plan, old->names->type)) {
         old->names->today = newer->names->today ? newer->names->today : newer->names;
     }
-    if (!old->is_frozen || newer->kind != SVK_RECORD || old->identity != SVK_NONE ||
-        newer->identity == SVK_NONE) {
+    if (!old->is_frozen || newer->kind != SVK_RECORD || old->identity != SVK_NONE) {
         return;
     }
     ((svk_node *)svk_unconst(old))->identity = newer->identity;

@@ -103,16 +103,16 @@ static bool run_name_step(const step_run *run, json_t *tree) {
 
 static bool run_typed_step(const step_run *run, json_t **tree) {
     svk_pass *pass = run->pass;
-    svk_tree_notes *notes = pass->upgrade->notes;
+    svk_tree_store *store = pass->upgrade->store;
     svk_typed_batch batch;
     svk_value value;
     if (!svk_begin_typed(pass, run->step, 1, &batch)) {
         return false;
     }
-    bool done = svk_tree_to_value(pass->env, *tree, notes, &batch.arena, &value, pass->result) &&
+    bool done = svk_tree_to_value(pass->env, *tree, store, &batch.arena, &value, pass->result) &&
                 svk_put_value(pass, run->step->typed->old.element, batch.olds.first, &value) &&
                 svk_run_typed_to_value(pass, &batch, &value);
-    json_t *made = done ? svk_tree_from_value(pass->env, &value, notes, pass->result) : NULL;
+    json_t *made = done ? svk_tree_from_value(pass->env, &value, store, pass->result) : NULL;
     svk_end_typed(pass, &batch);
     *tree = made ? made : *tree;
     return made != NULL;

@@ -148,10 +148,10 @@ bool svk_run_typed(svk_pass *pass, svk_typed_batch *batch, size_t index, const s
     bool done = fill_new_struct(pass, batch, index, now.first) &&
                 deliver(pass, batch, upgraded, at, now.first);
     batch->memory = pass->memory;
-    if (batch->now) {
-        svk_arena_rewind(pass->env, &pass->scratch, now.mark);
-    } else {
+    if (!batch->now) {
         svk_end_stand_ins(pass, &now, false);
+    } else if (pass->scratch.chunk != now.mark.chunk || pass->scratch.used != now.mark.used) {
+        svk_arena_rewind(pass->env, &pass->scratch, now.mark);
     }
     return done;
 }

@@ -45,19 +45,23 @@ static bool remove_traces_of_json(svk_pass *pass, const svk_node *node, json_t *
 static bool put_through_tree(svk_pass *pass, const svk_node *node, char *at,
                              const svk_value *value) {
     svk_upgrade *upgrade = pass->upgrade;
-    svk_tree_notes *notes = upgrade->notes;
+    svk_tree_store *store = upgrade->store;
     svk_arena mark = pass->scratch;
     svk_value upgraded;
-    bool is_outermost = notes && !notes->trees.index.count;
-    json_t *tree = svk_tree_from_value(pass->env, value, notes, pass->result);
+    bool is_outermost = !store->spelled.index.count;
+    json_t *tree = svk_tree_from_value(pass->env, value, store, pass->result);
     bool put = tree && remove_traces_of_json(pass, node, &tree) &&
                svk_run_steps(pass, node->element, svk_behind_upgrade(node->upgraded), &tree) &&
-               svk_tree_to_value(pass->env, tree, notes, &pass->scratch, &upgraded, pass->result) &&
+               svk_tree_to_value(pass->env, tree, store, &pass->scratch, &upgraded, pass->result) &&
                svk_put_value(pass, node->upgraded, at, &upgraded);
     svk_arena_rewind(pass->env, &pass->scratch, mark);
-    json_decref(tree);
-    if (is_outermost) {
-        svk_tree_notes_free(pass->env, notes);
+    if (is_outermost && store->spelled.index.count) {
+        svk_forget_spellings(pass->env, store);
+    }
+    if (put && pass->depth > 0) {
+        svk_tree_recycle(store, tree);
+    } else {
+        json_decref(tree);
     }
     return put;
 }
@@ -73,9 +77,7 @@ static void survey_plan(svk_upgrade *upgrade, const svk_plan *plan) {
     if (plan->oldest_rename && plan->oldest_rename < upgrade->oldest_rename) {
         upgrade->oldest_rename = plan->oldest_rename;
     }
-    if (plan->has_extras) {
-        upgrade->notes = &upgrade->own_notes;
-    }
+    upgrade->store->keeps_spellings |= plan->has_extras;
 }
 
 bool svk_upgrade_open(svk_pass *pass, svk_upgrade *upgrade, svk_past *past, const svk_steps *steps,
@@ -90,6 +92,10 @@ bool svk_upgrade_open(svk_pass *pass, svk_upgrade *upgrade, svk_past *past, cons
     pass->old_root = svk_past_root(past, pass->plan, steps, first, put_upgraded, pass->result);
     if (!pass->old_root || !pass->old_root->is_old) {
         return pass->old_root != NULL;
+    }
+    upgrade->store = svk_allocate_zeroed(pass->env, 1, sizeof *upgrade->store);
+    if (!upgrade->store) {
+        return svk_no_memory(pass->result);
     }
     upgrade->first_step = svk_step_at(steps, first);
     upgrade->first_type_step = svk_step_at(steps, svk_step_count(steps));
@@ -112,6 +118,10 @@ bool svk_upgrade_open(svk_pass *pass, svk_upgrade *upgrade, svk_past *past, cons
 }
 
 void svk_upgrade_close(const svk_env *env, svk_upgrade *upgrade) {
+    if (upgrade->store) {
+        svk_tree_store_free(env, upgrade->store);
+        svk_free(env, upgrade->store);
+    }
     json_decref(upgrade->place_table);
     svk_addresses_free(env, &upgrade->placed);
     svk_buffer_free(env, &upgrade->places);

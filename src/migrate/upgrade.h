@@ -15,8 +15,7 @@ typedef struct svk_upgrade {
     const svk_step *first_type_step; /* Among those; or else past the last. */
     int oldest_rename;               /* The least version that a _WAS names; or else INT_MAX. */
     const char *version_key;         /* For a value that has a JSON save's own keys; or NULL. */
-    svk_tree_notes *notes;           /* NULL if no numbers are kept as they are spelled. */
-    svk_tree_notes own_notes;
+    svk_tree_store *store;
 
     json_t *place_table;  /* Of a JSON save (integers.h), or NULL. */
     svk_addresses placed; /* The nodes whose place in it is known... */

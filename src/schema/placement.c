@@ -157,6 +157,14 @@ static bool takes_any_bytes(const svk_node *node) {
     return any && (!node->element || node->element->is_any_bytes);
 }
 
+static bool is_flat_record(const svk_node *node) {
+    bool flat = node->kind == SVK_RECORD && node->no_padding;
+    for (size_t i = 0; i < node->field_count; i++) {
+        flat = flat && (svk_is_scalar(node->fields[i].node) || node->fields[i].node->is_any_bytes);
+    }
+    return flat;
+}
+
 /* Types can hold each other, so this goes round until nothing changes. */
 static void settle_nodes(const svk_plan *plan) {
     for (bool changed = true; changed;) {
@@ -173,6 +181,7 @@ static void settle_nodes(const svk_plan *plan) {
             node->holds = holds;
             node->no_padding = no_padding;
             node->default_memory = memory;
+            node->is_flat = is_flat_record(node);
         }
     }
 }

@@ -146,6 +146,7 @@ struct svk_node {
     bool is_short_array;   /* Of scalars, as a position is. Each element has a column of its own. */
     bool no_padding;       /* Every one of its bytes is a saved member's. */
     bool is_any_bytes;     /* ...and any bytes are a sound value, which points to nothing. */
+    bool is_flat;          /* A record with no padding, of just scalars and such bytes. */
     uint64_t low_rank, rank_span; /* A ranged REAL's bounds, in the form quickest to test. */
     char bounds_in_memory[2][8];  /* An integer's bounds, as a member would hold them. */
     svk_words keys;               /* A record's current, former and dropped keys... */

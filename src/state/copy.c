@@ -55,7 +55,11 @@ static bool copy_record(svk_pass *pass, const svk_node *record, char *to, const 
     size_t count = svk_in_summary(pass) ? pass->plan->summary_count : record->field_count;
     for (size_t i = 0; i < count; i++) {
         const svk_field *field = &record->fields[i];
-        if (SVK_UNLIKELY(field->when_count) && !svk_exists_under(field, tag)) {
+        if (SVK_LIKELY(field->node->is_any_bytes && !field->when_count)) {
+            svk_copy_bytes(to + field->offset, from + field->offset, field->node->size);
+            continue;
+        }
+        if (!svk_exists_under(field, tag)) {
             continue;
         }
         const char *source = svk_field_at(record, field, from);
@@ -94,22 +98,13 @@ static bool copy_flat_records(svk_pass *pass, const svk_node *list, char *to, co
     return true;
 }
 
-static bool has_flat_records(const svk_node *list) {
-    const svk_node *record = list->element;
-    bool flat = svk_is_plain_array(list) && record->kind == SVK_RECORD && record->no_padding &&
-                record->size == list->held.stride;
-    for (size_t i = 0; flat && i < record->field_count; i++) {
-        flat = svk_is_scalar(record->fields[i].node) || record->fields[i].node->is_any_bytes;
-    }
-    return flat;
-}
-
 static bool copy_sequence(svk_pass *pass, const svk_node *list, char *to, const char *from) {
     size_t count = 0;
     if (!svk_enter(pass) || !svk_get_count(pass, list, from, &count)) {
         return false;
     }
-    bool flat = count && has_flat_records(list);
+    bool flat = count && svk_is_plain_array(list) && list->element->is_flat &&
+                list->element->size == list->held.stride;
     if (flat && !copy_flat_records(pass, list, to, from, count)) {
         return false;
     }

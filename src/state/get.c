@@ -82,8 +82,8 @@ static bool get_flags(getter *g, const svk_node *node, const char *at, svk_value
     return true;
 }
 
-static bool get_field(getter *g, const svk_node *record, const svk_field *field, const char *at,
-                      svk_value *value) {
+SVK_INLINE bool get_field(getter *g, const svk_node *record, const svk_field *field, const char *at,
+                          svk_value *value) {
     if (!get_any(g, field->node, svk_field_at(record, field, at), value)) {
         return svk_in_field(g->pass, field);
     }
@@ -105,8 +105,8 @@ static bool get_extras(getter *g, const svk_node *record, const char *at, svk_va
     return count_value_memory(g, text.length * sizeof *extras / 2);
 }
 
-static bool is_left_out(const svk_node *record, const svk_field *field, const char *at) {
-    return !svk_exists_under(field, svk_tag_of(record, at)) ||
+SVK_INLINE bool is_left_out(const svk_node *record, const svk_field *field, const char *at) {
+    return (field->when_count && !svk_exists_under(field, svk_tag_of(record, at))) ||
            (field->omit_empty && svk_is_empty(field->node, svk_field_at(record, field, at)));
 }
 
@@ -131,7 +131,7 @@ static bool get_struct(getter *g, const svk_node *record, const char *at, size_t
             *item++ = extras.items[j];
         }
         if (i != record->extras && !is_left_out(record, field, at)) {
-            *item++ = svk_text_value(field->key);
+            svk_set_text(item++, field->key);
             if (!get_field(g, record, field, at, item++)) {
                 return false;
             }

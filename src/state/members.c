@@ -84,9 +84,8 @@ svk_member_use svk_members_take_key(svk_pass *pass, svk_members *members, svk_te
         return take_reserved(pass, members, key);
     }
     *field = members->next;
-    if (*field < record->field_count && *field != record->extras && !svk_in_summary(pass) &&
-        !record->fields[*field].when_count && svk_text_equal(key, record->fields[*field].key)) {
-        return take_field(pass, members, key, *field); /* as is usual, and with no look-up */
+    if (svk_members_take_next(pass, members, key)) {
+        return SVK_MEMBER_LOAD;
     }
     bool has_tag = record->tag != SVK_NONE && svk_has_come(members, record->tag);
     uint64_t tag = svk_tag_of(record, members->at);

@@ -46,6 +46,21 @@ typedef enum svk_member_use {
 svk_member_use svk_members_take_key(svk_pass *pass, svk_members *members, svk_text key,
                                     size_t *field);
 
+/* The usual case of that, with no look-up: says whether the key is that of the field `next`, which
+ * the caller must then load. */
+SVK_INLINE bool svk_members_take_next(const svk_pass *pass, svk_members *members, svk_text key) {
+    const svk_node *record = members->record;
+    size_t field = members->next;
+    if (field >= record->field_count || field == record->extras || field == record->tag ||
+        record->fields[field].when_count || svk_in_summary(pass) || svk_has_come(members, field) ||
+        !svk_text_equal(key, record->fields[field].key)) {
+        return false;
+    }
+    svk_mark_come(members, field);
+    members->next++;
+    return true;
+}
+
 /* Says that the tag has been put in answer to that, and whether its key is still to come. */
 void svk_members_note_tag(svk_members *members, bool ahead);
 

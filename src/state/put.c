@@ -10,8 +10,8 @@
 
 /* ---- Structs and tuples ---- */
 
-static bool put_field(svk_pass *pass, const svk_node *record, size_t position, char *at,
-                      const svk_value *value) {
+SVK_INLINE bool put_field(svk_pass *pass, const svk_node *record, size_t position, char *at,
+                          const svk_value *value) {
     const svk_field *field = &record->fields[position];
     at = svk_place_field(pass, record, field, at);
     if (!at || !svk_put_value(pass, field->node, at, value)) {
@@ -84,7 +84,12 @@ static bool put_member(svk_pass *pass, svk_members *members, const svk_value *ob
 
 bool svk_put_members(svk_pass *pass, svk_members *members, const svk_value *object) {
     for (size_t i = 0; i < object->count; i++) {
-        if (!put_member(pass, members, object, i)) {
+        size_t field = members->next;
+        bool put =
+            svk_members_take_next(pass, members, svk_key_at(object, i))
+                ? put_field(pass, members->record, field, members->at, svk_member_at(object, i))
+                : put_member(pass, members, object, i);
+        if (!put) {
             return false;
         }
     }

@@ -1,1 +1,1 @@
-library_sources += files('parse.c', 'print.c', 'tree.c')
+library_sources += files('make_tree.c', 'parse.c', 'print.c', 'tree.c')

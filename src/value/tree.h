@@ -41,21 +41,38 @@ bool svk_tree_add_member(json_t *object, svk_text key, json_t *value, savekit_re
 /* Sets each member of another object. False without memory. */
 bool svk_tree_add_members(json_t *object, json_t *members);
 
-/* How numbers were spelled, where a tree's value would not give that back: 1.50, 1e3, or thirty
- * digits. A struct's extras keep their spelling, so a step must leave it. All zeros is empty. */
-typedef struct svk_tree_notes {
-    svk_addresses trees; /* It has a reference to each... */
-    svk_buffer numerals; /* ...and its svk_value. */
+/* What the trees of one load share. All zeros is empty. */
+enum { SVK_TREE_SPARES = 32 };
+typedef struct svk_tree_store {
+    /* How numbers were spelled, where a tree's value would not give that back: 1.50, 1e3, or thirty
+     * digits. A struct's extras keep their spelling, so a step must leave it. */
+    bool keeps_spellings;
+    svk_addresses spelled; /* It has a reference to each... */
+    svk_buffer numerals;   /* ...and its svk_value. */
     svk_arena texts;
-} svk_tree_notes;
-void svk_tree_notes_free(const svk_env *env, svk_tree_notes *notes);
 
-/* NULL on failure. A tree larger than limits.memory is TOO_BIG. In these, `notes` may be NULL. */
-json_t *svk_tree_from_value(const svk_env *env, const svk_value *value, svk_tree_notes *notes,
+    /* By json_type, parts of earlier trees. A list's records are much alike, so changing one tree
+     * into the next is far quicker than making each anew. */
+    json_t *spares[JSON_REAL + 1][SVK_TREE_SPARES];
+    size_t spare_counts[JSON_REAL + 1];
+} svk_tree_store;
+
+void svk_tree_store_free(const svk_env *env, svk_tree_store *store);
+void svk_forget_spellings(const svk_env *env, svk_tree_store *store);
+
+/* Gives a leaf's value its noted spelling, if it has one and no step has changed it. */
+void svk_recall_spelling(const svk_env *env, const svk_tree_store *store, const json_t *tree,
+                         svk_value *value);
+
+/* As json_decref, for a tree that does not hold itself. */
+void svk_tree_recycle(svk_tree_store *store, json_t *tree);
+
+/* NULL on failure. A tree larger than limits.memory is TOO_BIG. In these, `store` may be NULL. */
+json_t *svk_tree_from_value(const svk_env *env, const svk_value *value, svk_tree_store *store,
                             savekit_result *result);
 
 /* The value's text stays in the tree. One nested past the limit, as a cycle is, is TOO_BIG. */
-bool svk_tree_to_value(const svk_env *env, const json_t *tree, const svk_tree_notes *notes,
+bool svk_tree_to_value(const svk_env *env, const json_t *tree, const svk_tree_store *store,
                        svk_arena *arena, svk_value *value, savekit_result *result);
 
 /* From and to JSON text, by way of a value. */

@@ -40,6 +40,14 @@ SVK_INLINE svk_value svk_text_value(svk_text text) {
     return (svk_value){.kind = SVK_VALUE_TEXT, .count = text.length, .data = text.data};
 }
 
+/* The same, member by member: copying a value that has just been made would stall. */
+SVK_INLINE void svk_set_text(svk_value *value, svk_text text) {
+    memset(value, 0, offsetof(svk_value, count));
+    value->kind = SVK_VALUE_TEXT;
+    value->count = text.length;
+    value->data = text.data;
+}
+
 /* Of a TEXT, BYTES or a NUMERAL. No NUL need follow it. */
 SVK_INLINE svk_text svk_value_text(const svk_value *value) {
     return (svk_text){value->data, value->count};
@@ -80,7 +88,8 @@ SVK_INLINE void svk_token_value(const svk_token *token, svk_value *value) {
  * limits.memory is TOO_BIG. Its numbers are NUMERALs. */
 bool svk_value_read(svk_scanner *scanner, svk_arena *arena, svk_value *value);
 
-/* The same for a source that holds one value and nothing more, and lies `depth` levels down. */
+/* The same for a source that holds one value and nothing more, and lies `depth`
+ * levels down. */
 bool svk_value_parse(const svk_env *env, const svk_source *source, size_t depth, svk_arena *arena,
                      svk_value *value, savekit_result *result);
 
