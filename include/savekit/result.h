@@ -61,6 +61,14 @@ typedef enum savekit_format { SAVEKIT_JSON, SAVEKIT_BINARY } savekit_format;
 /* The longest name of one of a slot's files, in bytes. */
 #define SAVEKIT_FILE_MAX (SAVEKIT_SLOT_MAX + 64)
 
+/* A name that a save has and the game lacks. Both texts are printable, and cut to fit. */
+typedef struct savekit_missing {
+    char type[32]; /* The table of the enum, the flags, the pointers or the rows, as in "Weapon". */
+    char name[64]; /* The name, or the row's id. */
+} savekit_missing;
+
+#define SAVEKIT_MISSING_MAX 8
+
 /* Owned by the caller. It needs no setting up and no freeing. */
 typedef struct savekit_result {
     savekit_status status;
@@ -86,6 +94,15 @@ typedef struct savekit_result {
     /* That file is of the same playthrough, but had gone on past the save that the game loaded, as
      * when another computer carried it further. Tell the player. */
     bool diverged;
+
+    /* After a load that skipped, kept or replaced what the game lacks: each such name, once. */
+    savekit_missing missing[SAVEKIT_MISSING_MAX];
+    size_t missing_count;    /* How many of those are filled in... */
+    size_t missing_unlisted; /* ...and how many more names there were. */
+    /* Kept elements whose names are known again, but that cannot return. `message` says why. */
+    size_t held_back;
+    /* This load left out or replaced something, so the next save to the slot keeps the file. */
+    bool incomplete;
 
     uint64_t reserved_[8];
 } savekit_result;

@@ -153,6 +153,17 @@ SAVEKIT_END_C_
 #define SAVEKIT_SUMMARY SAVEKIT_OPTION_(SUMMARY, 0, 0, 0, NULL)
 /* JSON leaves the key out while the value is zero, false, empty or NULL. */
 #define SAVEKIT_OMIT_EMPTY SAVEKIT_OPTION_(OMIT_EMPTY, 0, 0, 0, NULL)
+/* On a list, a map or a table: a load leaves out each element that has a name which the game lacks,
+ * and each row that the game's table lacks. References to them become NULL. */
+#define SAVEKIT_SKIP_UNKNOWN SAVEKIT_OPTION_(SKIP_UNKNOWN, 0, 0, 0, NULL)
+/* The same, but they are kept in this `char *`, and a load that knows them puts them back. The
+ * member starts as NULL and has no row of its own. It is saved under its name. */
+#define SAVEKIT_KEEP_UNKNOWN(member)                                                      \
+    SAVEKIT_OPTION_(KEEP_UNKNOWN, SAVEKIT_EXACTLY_(member, char *, SAVEKIT_KIND_STRING), \
+                    offsetof(savekit_self_, member), 0, #member)
+/* On a row of an enum, flags or named pointers: what a name that the game lacks becomes. Give the
+ * value, or its name as a string. 0 is no flag, or NULL. */
+#define SAVEKIT_FALLBACK(value) SAVEKIT_VALUE_OPTION_(FALLBACK, value)
 
 /* ---- Passing state. The pointer's type is checked against T. ---- */
 

@@ -47,19 +47,25 @@ static bool load_area_bytes(svk_model *model, svk_area *area, savekit_target tar
     return loaded;
 }
 
-/* After a failure, the next save to the slot that the set came from keeps the file it replaces. */
+/* After a failure, or a load that left something out, the next save to the slot that the set came
+ * from keeps the file it replaces. */
 static bool load_area(savekit *kit, svk_model *model, svk_area_set *set, svk_area *area,
                       savekit_target target, savekit_result *result) {
-    if (load_area_bytes(model, area, target, result)) {
+    bool loaded = load_area_bytes(model, area, target, result);
+    if (loaded && (!result->incomplete || set->incomplete)) {
         return true;
     }
     svk_history *origin = set->origin ? svk_history_of_branch(&kit->histories, set->origin) : NULL;
     if (origin && svk_is_verdict(result->status)) {
         svk_queue_finish(kit->queue, origin->slot);
-        origin->area_failed = true;
-        set->origin = 0;
+        if (loaded) {
+            origin->incomplete = set->incomplete = true;
+        } else {
+            origin->area_failed = true;
+            set->origin = 0;
+        }
     }
-    return false;
+    return loaded;
 }
 
 static svk_area *add_area(savekit *kit, savekit_areas *areas, const char *name,

@@ -33,11 +33,15 @@ static size_t append_printable(char *out, size_t capacity, const char *text, siz
     return at;
 }
 
-const char *svk_quote(svk_excerpt *excerpt, const char *text, size_t length) {
-    excerpt->text[0] = '\0';
-    if (append_printable(excerpt->text, sizeof excerpt->text - 3, text, length) < length) {
-        memcpy(excerpt->text + strlen(excerpt->text), "...", 4);
+void svk_quote_into(char *out, size_t capacity, const char *text, size_t length) {
+    out[0] = '\0';
+    if (append_printable(out, capacity - 3, text, length) < length) {
+        memcpy(out + strlen(out), "...", 4);
     }
+}
+
+const char *svk_quote(svk_excerpt *excerpt, const char *text, size_t length) {
+    svk_quote_into(excerpt->text, sizeof excerpt->text, text, length);
     return excerpt->text;
 }
 

@@ -59,4 +59,7 @@ typedef struct svk_excerpt {
 } svk_excerpt;
 const char *svk_quote(svk_excerpt *excerpt, const char *text, size_t length);
 
+/* The same, into `capacity` bytes. */
+void svk_quote_into(char *out, size_t capacity, const char *text, size_t length);
+
 #endif

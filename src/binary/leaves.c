@@ -2,6 +2,7 @@
 #include "binary/forecast.h"
 #include "binary/reader.h"
 #include "state/area_set.h"
+#include "state/missing.h"
 
 /* One number into a member of another type, or of the same if it needs a closer look. */
 static bool convert_number(svk_pass *pass, const svk_node *from, uint64_t bits, const svk_node *to,
@@ -58,7 +59,7 @@ SVK_INLINE bool add_name(svk_decoder *d, const svk_node *from, const svk_pairing
     }
     uint64_t value = pairing->values[position];
     if (SVK_UNLIKELY(!pairing->known[position]) &&
-        !svk_unnamed_load(d->pass, pairing->to, from->names->rows[position].text, &value)) {
+        !svk_load_unknown_name(d->pass, pairing->to, from->names->rows[position].text, &value)) {
         return false;
     }
     *bits |= value;

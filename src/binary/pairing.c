@@ -219,10 +219,60 @@ const svk_pairing *svk_pair_nodes(svk_pairings *pairings, const svk_node *from, 
     return pairing;
 }
 
+/* Whether the file's schema shows that these values have no name which the game lacks. In doubt, as
+ * for a type that holds itself, it says no. `*known` is true at the start. False without memory. */
+static bool check_names_known(svk_pairings *pairings, const svk_node *from, const svk_node *to,
+                              bool as_entry, size_t depth, bool *known) {
+    from = svk_written_as(from);
+    to = svk_written_as(to);
+    if (!svk_is_direct(from, to) || from->is_map != to->is_map ||
+        depth > pairings->pass->env->limits.depth) {
+        *known = false;
+        return true;
+    }
+    if (to->kind == SVK_SEQUENCE) {
+        return check_names_known(pairings, from->element, to->element, to->is_map, depth + 1, known);
+    }
+    if (!to->names && to->kind != SVK_RECORD) {
+        return true;
+    }
+    svk_pairing *pairing = svk_unconst(svk_pair_nodes(pairings, from, to, as_entry));
+    if (!pairing) {
+        return false;
+    }
+    if (!pairing->names_searched) {
+        bool all = !pairing->converts && from->extras == SVK_NONE;
+        pairing->names_searched = true;
+        for (size_t i = 0; from->names && i < from->names->count; i++) {
+            all = all && pairing->known[i];
+        }
+        for (size_t i = 0; all && i < from->field_count; i++) {
+            size_t target = pairing->targets[i];
+            if (target < SVK_DROPPED && !check_names_known(pairings, from->fields[i].node,
+                                                           to->fields[target].node, false,
+                                                           depth + 1, &all)) {
+                return false;
+            }
+        }
+        pairing->all_names_known = all;
+    }
+    *known = pairing->all_names_known;
+    return true;
+}
+
 bool svk_find_route(svk_pairings *pairings, const svk_node *from, const svk_node *to,
                     svk_route *route) {
     *route = (svk_route){.converts = !svk_is_direct(from, svk_saved_as(to))};
     if (route->converts) {
+        return true;
+    }
+    /* Columns cannot leave an element out, so a list that may have to goes by way of values. */
+    bool known = true;
+    if (to->skips_unknown && !check_names_known(pairings, from, to, false, 0, &known)) {
+        return false;
+    }
+    if (!known) {
+        route->converts = true;
         return true;
     }
     bool lists = to->kind == SVK_SEQUENCE;

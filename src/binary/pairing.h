@@ -26,6 +26,8 @@ typedef struct svk_pairing {
     bool *lacking;          /* For each of the game's fields, whether some rows may not have it. */
     bool overwrites;        /* Loading writes every byte. */
     size_t defaults_memory; /* The least that the lacking fields take on the heap, in one record. */
+    bool all_names_known;   /* No name within them can be one that the game lacks... */
+    bool names_searched;    /* ...as far as has been found out. */
     size_t summary_end;     /* How many of the file's fields a summary has to go through. */
 } svk_pairing;
 

@@ -376,7 +376,10 @@ static bool decode_references(svk_decoder *d, const svk_node *from, const svk_no
         }
     }
     svk_batch ids = svk_listed(level, batch->count);
-    return svk_decode_leaves(d, from, id, &ids);
+    d->pass->missing.in_reference = true;
+    bool decoded = svk_decode_leaves(d, from, id, &ids);
+    d->pass->missing.in_reference = false;
+    return decoded;
 }
 
 static bool load_stand_ins(svk_decoder *d, const svk_stand_ins *stand_ins, const svk_batch *batch) {

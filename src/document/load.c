@@ -5,6 +5,7 @@
 #include "document/decode.h"
 #include "state/defaults.h"
 #include "state/game_tables.h"
+#include "state/missing.h"
 #include "state/release.h"
 
 typedef struct staging {
@@ -194,6 +195,7 @@ static bool finish_load(staging *s, savekit_target state) {
     if (!check_staging(s, state.data) || !commit_staging(s, state)) {
         return false;
     }
+    svk_report_missing(&s->job.pass);
     s->job.pass.result->steps_run = s->job.model->steps.version - s->job.upgrade.version;
     return true;
 }

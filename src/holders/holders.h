@@ -145,6 +145,8 @@ struct svk_holding {
 extern const svk_sequence_holder svk_inline_array, svk_heap_array;
 extern const svk_sequence_holder svk_linked_list, svk_doubly_linked_list;
 extern const svk_text_holder svk_inline_text, svk_owned_text, svk_pooled_text;
+/* As owned text, but what is set goes after what is there: see state/kept.h. */
+extern const svk_text_holder svk_kept_text_holder;
 extern const svk_optional_holder svk_flagged_value, svk_owning_pointer;
 extern const svk_optional_holder svk_nullable_pointer; /* Its element is the pointer itself. */
 extern const svk_variant_holder svk_tagged_union;

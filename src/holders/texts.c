@@ -39,6 +39,21 @@ static void clear_owned_text(const svk_heap *heap, char *at) {
     svk_store_pointer(at, NULL);
 }
 
+static bool add_to_owned_text(const svk_heap *heap, const svk_holding *held, char *at,
+                              svk_text text) {
+    (void)held;
+    char *old = svk_load_pointer(at);
+    size_t length = old ? strlen(old) : 0;
+    char *both = svk_reallocate(heap->env, old, length + text.length + 1);
+    if (!both) {
+        return svk_no_memory(heap->result);
+    }
+    memcpy(both + length, text.data, text.length);
+    both[length + text.length] = '\0';
+    svk_store_pointer(at, both);
+    return true;
+}
+
 static bool set_pooled_text(const svk_heap *heap, const svk_holding *held, char *at,
                             svk_text text) {
     (void)held;
@@ -49,3 +64,5 @@ const svk_text_holder svk_inline_text = {SVK_IN_PLACE, get_inline_text, set_inli
 const svk_text_holder svk_owned_text = {SVK_ONE_BLOCK, get_pointed_text, set_owned_text,
                                         clear_owned_text};
 const svk_text_holder svk_pooled_text = {SVK_ONE_BLOCK, get_pointed_text, set_pooled_text, NULL};
+const svk_text_holder svk_kept_text_holder = {SVK_ONE_BLOCK, get_pointed_text, add_to_owned_text,
+                                              clear_owned_text};

@@ -189,11 +189,74 @@ SVK_INLINE bool read_elements(svk_pass *pass, svk_scanner *s, const svk_node *li
     return more == 0;
 }
 
+/* Reads an element that has been skipped once more, from `start`, to keep it as a value. */
+static SVK_COLD bool keep_skipped(svk_pass *pass, svk_scanner *s, svk_sieve *sieve, svk_text key,
+                                  uint64_t start) {
+    svk_value value;
+    s->at = svk_scan_held(s, start);
+    return svk_value_read(s, &pass->scratch, &value) && svk_sieve_keep(pass, sieve, key, &value);
+}
+
+/* Takes from the scratch, for the caller to rewind. */
+static bool read_into_sieve(svk_pass *pass, svk_scanner *s, const svk_node *list,
+                            svk_sieve *sieve) {
+    svk_token key = {0};
+    if (!svk_sieve_begin(pass, sieve) || (list->is_map && !svk_scan_key(s, &key))) {
+        return false;
+    }
+    if (list->is_map) {
+        key.text.data = svk_arena_text(pass->env, &pass->scratch, key.text.data, key.text.length);
+        if (!key.text.data) {
+            return svk_no_memory(pass->result);
+        }
+        if (!svk_put_map_key(pass, list->element, sieve->element, key.text)) {
+            return svk_scan_at(s, key.offset);
+        }
+    }
+    uint64_t start = svk_scan_offset(s);
+    uint64_t earlier = list->keeps_unknown ? svk_scan_hold(s) : s->hold;
+    if (list->is_map && !read_entry_value(pass, s, list->element, sieve->element)) {
+        return svk_in_key(pass->result, key.text.data, key.text.length);
+    }
+    if (!list->is_map && !read_element(pass, s, list->element, sieve->element)) {
+        return svk_in_index(pass->result, sieve->index);
+    }
+    bool to_keep = false;
+    bool read = svk_sieve_end(pass, sieve, &to_keep) &&
+                (!to_keep || keep_skipped(pass, s, sieve, key.text, start));
+    s->hold = earlier;
+    return read;
+}
+
+/* A list that skips what is unknown, after its bracket. */
+static SVK_NOINLINE bool read_sieved(svk_pass *pass, svk_scanner *s, const svk_node *list, char *at,
+                                     uint64_t offset) {
+    char close = list->is_map ? '}' : ']';
+    svk_sieve sieve;
+    bool opened = svk_sieve_open(pass, &sieve, list, at) && svk_enter(pass);
+    int more = opened ? svk_json_next(s, close, true) : -1;
+    while (more > 0) {
+        svk_arena mark = pass->scratch;
+        more = read_into_sieve(pass, s, list, &sieve) ? svk_json_next(s, close, false) : -1;
+        svk_arena_rewind(pass->env, &pass->scratch, mark);
+    }
+    bool read = more == 0 && svk_sieve_finish(pass, &sieve);
+    svk_sieve_close(pass, &sieve);
+    if (!read) {
+        return svk_scan_at(s, offset);
+    }
+    svk_leave(pass);
+    return true;
+}
+
 static SVK_NOINLINE bool read_sequence(svk_pass *pass, svk_scanner *s, const svk_node *list,
                                        char *at) {
     uint64_t offset = 0;
     if (!svk_json_open(pass, s, list->is_map ? '{' : '[', &offset)) {
         return false;
+    }
+    if (SVK_UNLIKELY(list->skips_unknown)) {
+        return read_sieved(pass, s, list, at, offset);
     }
     svk_filling filling = {0};
     int more = svk_enter(pass) ? svk_json_next(s, list->is_map ? '}' : ']', true) : -1;
@@ -293,7 +356,10 @@ static bool read_reference(svk_pass *pass, svk_scanner *s, const svk_node *refer
         return read_string(pass, s, reference, at);
     }
     at = svk_put_id_room(pass, reference, at);
-    return at && svk_json_read(pass, s, id, at);
+    pass->missing.in_reference = true;
+    bool read = at && svk_json_read(pass, s, id, at);
+    pass->missing.in_reference = false;
+    return read;
 }
 
 bool svk_json_read_other(svk_pass *pass, svk_scanner *s, const svk_node *node, char *at) {

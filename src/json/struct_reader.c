@@ -2,6 +2,7 @@
  * with the next field's before any is looked up. From the first surprise on, state/members.h
  * decides what each key means. */
 #include "json/reading.h"
+#include "state/missing.h"
 
 static bool read_field(svk_pass *pass, svk_scanner *s, const svk_members *members,
                        size_t position) {
@@ -52,6 +53,30 @@ static SVK_NOINLINE bool read_tag_first(svk_pass *pass, svk_scanner *s, svk_memb
     return true;
 }
 
+static SVK_COLD bool read_unknown_member(svk_pass *pass, svk_scanner *s) {
+    svk_arena mark = pass->scratch;
+    svk_value value;
+    bool read = svk_value_read(s, &pass->scratch, &value) && svk_excuse_possible_ids(pass, &value);
+    svk_arena_rewind(pass->env, &pass->scratch, mark);
+    return read;
+}
+
+/* Reads the tag, and then asks again what the key means. */
+static svk_member_use take_key_after_tag(svk_pass *pass, svk_scanner *s, svk_members *members,
+                                         svk_text key, size_t *field) {
+    svk_arena mark = pass->scratch;
+    svk_member_use use = SVK_MEMBER_REFUSED;
+    /* The token's text does not last. */
+    key.data = svk_arena_text(pass->env, &pass->scratch, key.data, key.length);
+    if (!key.data) {
+        (void)svk_no_memory(pass->result);
+    } else if (read_tag_first(pass, s, members)) {
+        use = svk_members_take_key(pass, members, key, field);
+    }
+    svk_arena_rewind(pass->env, &pass->scratch, mark);
+    return use;
+}
+
 /* Reads a member with any key. `*field` becomes the field that it filled, or SVK_NONE. */
 static SVK_NOINLINE bool read_any_member(svk_pass *pass, svk_scanner *s, svk_members *members,
                                          size_t *field) {
@@ -61,12 +86,7 @@ static SVK_NOINLINE bool read_any_member(svk_pass *pass, svk_scanner *s, svk_mem
     }
     svk_member_use use = svk_members_take_key(pass, members, key.text, field);
     if (use == SVK_MEMBER_TAG_FIRST) {
-        /* The token's text does not last, but the field that it led to has an equal key. */
-        svk_text same = members->record->fields[*field].key;
-        if (!read_tag_first(pass, s, members)) {
-            return false;
-        }
-        use = svk_members_take_key(pass, members, same, field);
+        use = take_key_after_tag(pass, s, members, key.text, field);
     }
     if (use == SVK_MEMBER_REFUSED) {
         return svk_scan_at(s, key.offset);
@@ -75,6 +95,9 @@ static SVK_NOINLINE bool read_any_member(svk_pass *pass, svk_scanner *s, svk_mem
         return read_field(pass, s, members, *field);
     }
     *field = SVK_NONE;
+    if (use == SVK_MEMBER_UNKNOWN) {
+        return read_unknown_member(pass, s);
+    }
     return use == SVK_MEMBER_EXTRA ? svk_json_copy(s, members->extras) : svk_scan_skip(s);
 }
 

@@ -60,6 +60,7 @@ savekit_status savekit_load(savekit *kit, const char *slot, savekit_target state
     if (loaded) {
         adopt_save(&job);
         job.load.history->backup_chosen = false;
+        job.load.history->incomplete |= result->incomplete;
     } else if (!is_no_fault_of_save(result->status)) {
         result->has_backup = svk_slots_has_backup(kit->slots, &job.load);
     }

@@ -97,6 +97,9 @@ static svk_node *compile_typed(svk_compiler *c, svk_site site) {
     }
     node->names = names;
     names->are_pointers = !by_value;
+    if (!svk_compile_fallback(c, site, node)) {
+        return NULL;
+    }
     if (!by_value) {
         return make_nullable(c, node);
     }
@@ -174,6 +177,8 @@ static const char *fit_container(const savekit_field *row, svk_node *node) {
     const char *fault = NULL;
     node->is_map = row->shape == SAVEKIT_SHAPE_BOUNDED_MAP || row->shape == SAVEKIT_SHAPE_HEAP_MAP;
     node->is_game_table = row->shape == SAVEKIT_SHAPE_TABLE;
+    node->keeps_unknown = svk_find_option(row, SAVEKIT_OPTION_KEEP_UNKNOWN) != NULL;
+    node->skips_unknown = node->keeps_unknown || svk_find_option(row, SAVEKIT_OPTION_SKIP_UNKNOWN);
     held->stride = row->inner_sizes[0] ? row->inner_sizes[0] : row->element_size;
     if (node->kind == SVK_OPTIONAL) {
         svk_hold_optional(node, svk_optional_holder_for(row->shape));
@@ -242,6 +247,10 @@ static svk_node *compile_row(svk_compiler *c, svk_site site, const savekit_type 
     if (!has_sound_shape(row)) {
         return refuse_row(c, site, "its shape is unknown, or does not suit its size or options");
     }
+    const savekit_type *type = row->kind == SAVEKIT_KIND_TYPE ? type_of_row(c, site) : NULL;
+    if ((row->kind == SAVEKIT_KIND_TYPE && !type) || !svk_check_unknown_options(c, site, type)) {
+        return NULL;
+    }
     if (row->shape == SAVEKIT_SHAPE_ONE) {
         return compile_element(c, site, bare);
     }
@@ -280,7 +289,9 @@ static bool make_site(svk_compiler *c, const savekit_type *owner, const savekit_
 static bool compile_field(svk_compiler *c, const savekit_type *type, const savekit_field *row,
                           svk_node *record) {
     svk_site site;
-    if (!make_site(c, type, row, &site)) {
+    savekit_field kept;
+    if (!make_site(c, type, row, &site) ||
+        (svk_row_of_kept(row, &kept) && !compile_field(c, type, &kept, record))) {
         return false;
     }
     svk_field *field = &record->fields[record->field_count];
@@ -321,7 +332,11 @@ static svk_node *compile_record(svk_compiler *c, const savekit_type *type) {
     record->alignment = type->alignment;
     svk_text *dropped = svk_arena_take(plan->env, &plan->arena, type->count, sizeof *dropped);
     record->dropped = dropped;
-    record->fields = svk_arena_take(plan->env, &plan->arena, type->count, sizeof *record->fields);
+    size_t fields = type->count;
+    for (size_t i = 0; i < type->count; i++) {
+        fields += svk_find_option(&rows[i], SAVEKIT_OPTION_KEEP_UNKNOWN) != NULL;
+    }
+    record->fields = svk_arena_take(plan->env, &plan->arena, fields, sizeof *record->fields);
     record->is_tuple = type->form == SAVEKIT_FORM_TUPLE;
     if (!dropped || !record->fields) {
         (void)svk_no_memory(c->result);
@@ -396,10 +411,11 @@ static svk_node *compile_composite(svk_compiler *c, const savekit_type *type) {
         int id = row->options[i].id;
         if (row->kind == SAVEKIT_KIND_EXTRAS ||
             (id > SAVEKIT_OPTION_CLAMP && id != SAVEKIT_OPTION_CAPACITY &&
-             id != SAVEKIT_OPTION_PREVIOUS)) {
+             id != SAVEKIT_OPTION_PREVIOUS && id != SAVEKIT_OPTION_SKIP_UNKNOWN &&
+             id != SAVEKIT_OPTION_FALLBACK)) {
             return refuse_row(c, site,
                               "its row has no key, so it takes only a default, a range "
-                              "and a capacity");
+                              "and a capacity, or a fallback or SAVEKIT_SKIP_UNKNOWN");
         }
     }
     return svk_check_overlaps(c, type) && make_site(c, type, row, &site)

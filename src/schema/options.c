@@ -128,6 +128,73 @@ bool svk_compile_values(svk_compiler *compiler, svk_site site, svk_node *leaf) {
     return true;
 }
 
+/* ---- What is unknown ---- */
+
+bool svk_compile_fallback(svk_compiler *compiler, svk_site site, svk_node *leaf) {
+    const savekit_option *option = svk_find_option(site.row, SAVEKIT_OPTION_FALLBACK);
+    const svk_names *names = leaf->names;
+    svk_scalar value = {0};
+    if (!option) {
+        return true;
+    }
+    if (option->kind == SAVEKIT_KIND_TEXT) {
+        for (size_t i = 0; option->text && i < names->count && !leaf->has_fallback; i++) {
+            leaf->has_fallback = svk_text_equal(names->rows[i].text, svk_text_of(option->text));
+            value.u = names->rows[i].value;
+        }
+    } else if (scalar_option(leaf, option, &value)) {
+        leaf->has_fallback = names->are_pointers ? !value.u : allows(leaf, value);
+    }
+    leaf->fallback = value.u;
+    if (!leaf->has_fallback) {
+        return svk_bad_row(compiler, site, "the fallback has no name in the member's table");
+    }
+    return true;
+}
+
+bool svk_check_unknown_options(svk_compiler *compiler, svk_site site, const savekit_type *type) {
+    const savekit_field *row = site.row;
+    const savekit_option *kept = svk_find_option(row, SAVEKIT_OPTION_KEEP_UNKNOWN);
+    bool has_names = type && type->form >= SAVEKIT_FORM_ENUM && type->form != SAVEKIT_FORM_PROXY;
+    bool is_list = svk_sequence_holder_for(row->shape) && row->shape != SAVEKIT_SHAPE_FIXED &&
+                   row->kind != SAVEKIT_KIND_BYTE;
+    if (svk_find_option(row, SAVEKIT_OPTION_FALLBACK) && !has_names) {
+        return svk_bad_row(compiler, site,
+                           "SAVEKIT_FALLBACK is for a row of an enum, flags or named pointers");
+    }
+    if ((kept || svk_find_option(row, SAVEKIT_OPTION_SKIP_UNKNOWN)) && !is_list) {
+        return svk_bad_row(compiler, site,
+                           "only a list, a map or a table can skip or keep what is unknown");
+    }
+    if (kept && !kept->text) {
+        return svk_bad_row(compiler, site, "SAVEKIT_KEEP_UNKNOWN needs a key");
+    }
+    return true;
+}
+
+bool svk_row_of_kept(const savekit_field *list, savekit_field *row) {
+    const savekit_option *kept = svk_find_option(list, SAVEKIT_OPTION_KEEP_UNKNOWN);
+    if (!kept || !kept->text) {
+        return false;
+    }
+    *row = (savekit_field){.name = kept->text,
+                           .offset = kept->offset,
+                           .size = sizeof(char *),
+                           .kind = SAVEKIT_KIND_STRING,
+                           .element_size = sizeof(char *),
+                           .options = {{.id = SAVEKIT_OPTION_OMIT_EMPTY}}};
+    size_t count = 1;
+    for (size_t i = 0; i < SAVEKIT_OPTIONS_MAX && list->options[i].id; i++) {
+        int id = list->options[i].id;
+        if (id == SAVEKIT_OPTION_WHEN || id == SAVEKIT_OPTION_SUMMARY) {
+            row->options[count++] = list->options[i];
+        }
+    }
+    return true;
+}
+
+/* ---- Fields ---- */
+
 /* The row of `owner` that a SAVEKIT_WHEN names as its tag, or NULL. */
 static const savekit_field *tag_row(const savekit_type *owner, size_t offset) {
     const savekit_field *rows = owner->rows;

@@ -5,9 +5,9 @@ typedef struct extent {
     size_t offset, size;
 } extent;
 
-enum { EXTENTS = 3 };
+enum { EXTENTS = 4 };
 
-/* The member, its count or flag, and its capacity. */
+/* The member, its count or flag, its capacity, and where it keeps what is unknown. */
 static void extents_of(const savekit_field *row, extent extents[EXTENTS]) {
     const savekit_option *room = svk_find_option(row, SAVEKIT_OPTION_CAPACITY);
     const svk_sequence_holder *list = svk_sequence_holder_for(row->shape);
@@ -15,6 +15,8 @@ static void extents_of(const savekit_field *row, extent extents[EXTENTS]) {
     extents[0] = (extent){row->offset, row->size};
     extents[1] = (extent){row->companion.offset, linked ? 0 : row->companion.size};
     extents[2] = room ? (extent){room->offset, (size_t)room->bits} : (extent){0, 0};
+    const savekit_option *kept = svk_find_option(row, SAVEKIT_OPTION_KEEP_UNKNOWN);
+    extents[3] = kept ? (extent){kept->offset, sizeof(char *)} : (extent){0, 0};
 }
 
 static bool overlap(extent a, extent b) {
@@ -83,6 +85,7 @@ static unsigned holdings(const svk_node *node) {
     case SVK_SEQUENCE:
     case SVK_OPTIONAL:
         holds |= node->element->holds | (node->is_game_table ? SVK_HOLDS_ROOT_PARTS : 0);
+        holds |= node->keeps_unknown ? SVK_HOLDS_KEPT : 0;
         return in_place ? holds : holds & ~(unsigned)SVK_HOLDS_OBJECTS;
     case SVK_PROXY:
         return SVK_HOLDS_MEMORY |
@@ -182,6 +185,12 @@ static const char *misplaced_element(const svk_env *env, const svk_node *node) {
     if (node->kind == SVK_PROXY && (element->holds & (SVK_HOLDS_IDS | SVK_HOLDS_REFS))) {
         return "the stand-in of a proxy cannot hold ids or references";
     }
+    if (node->kind == SVK_PROXY && (element->holds & SVK_HOLDS_KEPT)) {
+        return "the stand-in of a proxy can skip what is unknown, but cannot keep it";
+    }
+    if (node->is_map && element->fields[0].node->has_fallback) {
+        return "a map's key cannot have a fallback; give the map SAVEKIT_SKIP_UNKNOWN";
+    }
     if (node->is_game_table && (element->kind != SVK_RECORD || element->id == SVK_NONE)) {
         return "the rows of a game-owned table need SAVEKIT_ID";
     }
@@ -215,6 +224,10 @@ static const char *misplaced_field(const svk_node *record, const svk_field *fiel
         (field->when_count || (holds & (SVK_HOLDS_REFS | SVK_HOLDS_ROOT_PARTS)))) {
         return "a summary cannot be a variant, or hold references, game-owned tables or areas";
     }
+    size_t position = (size_t)(field - record->fields);
+    if (field->node->has_fallback && (position == record->tag || position == record->id)) {
+        return "a tag or an id cannot have a fallback; give the list SAVEKIT_SKIP_UNKNOWN";
+    }
     const svk_names *names = field->when_count ? record->fields[record->tag].node->names : NULL;
     for (size_t i = 0; names && i < field->when_count; i++) {
         bool named = false;
@@ -241,10 +254,30 @@ static bool mark_referenced(const svk_plan *plan, const svk_node *target) {
     return uses > 0;
 }
 
+/* Joins a list that keeps what is unknown to the field before it. Returns what is wrong, or NULL. */
+static const char *link_kept(const svk_node *record, size_t position) {
+    const svk_field *list = &record->fields[position];
+    if (!list->node->keeps_unknown) {
+        return NULL;
+    }
+    const svk_field *kept = position ? list - 1 : NULL;
+    svk_node *text = kept && kept->node->kind == SVK_OPTIONAL ? kept->node->element : NULL;
+    if (!text || text->kind != SVK_TEXT || text->held.capacity || kept->node->has_default ||
+        kept->when_count != list->when_count ||
+        (list->when_count && memcmp(kept->when, list->when, list->when_count * sizeof *list->when) != 0)) {
+        return "it has no string to keep what is unknown in";
+    }
+    svk_hold_optional(kept->node, &svk_nullable_pointer);
+    svk_hold_text(text, &svk_kept_text_holder);
+    list->node->kept_at = (ptrdiff_t)kept->offset - (ptrdiff_t)list->offset;
+    return NULL;
+}
+
 bool svk_plan_check_placement(svk_plan *plan, savekit_result *result) {
     settle_nodes(plan);
     for (size_t i = 0; i < svk_plan_size(plan); i++) {
         svk_node *node = svk_plan_node(plan, i);
+        plan->skips_unknown |= node->skips_unknown;
         if (node->kind == SVK_REF && !mark_referenced(plan, node->element)) {
             return svk_fail(result, SAVEKIT_MISUSE, "%s: it refers to a %s, but no row saves one",
                             node->type_name, node->element->type_name);
@@ -258,6 +291,7 @@ bool svk_plan_check_placement(svk_plan *plan, savekit_result *result) {
         }
         for (size_t j = 0; j < node->field_count; j++) {
             const char *fault = misplaced_field(node, &node->fields[j]);
+            fault = fault ? fault : link_kept(node, j);
             if (fault) {
                 return svk_fail(result, SAVEKIT_MISUSE, "%s.%s: %s", node->type_name,
                                 node->fields[j].key.data, fault);

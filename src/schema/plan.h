@@ -34,7 +34,8 @@ enum {
     SVK_HOLDS_IDS = 2,
     SVK_HOLDS_REFS = 4,
     SVK_HOLDS_ROOT_PARTS = 8, /* a game's own table or areas, which must be inline in the root */
-    SVK_HOLDS_OBJECTS = 16    /* inline, a proxied C++ object, which memcpy cannot move */
+    SVK_HOLDS_OBJECTS = 16,   /* inline, a proxied C++ object, which memcpy cannot move */
+    SVK_HOLDS_KEPT = 32       /* a list that keeps what is unknown */
 };
 
 /* INT in `i`, all others in `u`. A REAL is its bits, at its node's size: see base/real.h. */
@@ -103,12 +104,17 @@ struct svk_node {
     svk_scalar low, high, initial;
     const char *initial_text;
     svk_names *names;
+    bool has_fallback; /* A name that is not among `names` loads as `fallback`. */
+    uint64_t fallback;
 
     /* Sequences, blobs, optionals, references and proxies. */
     svk_node *element;
     size_t length;      /* Of an array or a blob that is always full; 0 for a list. */
     bool is_map;        /* The element is a record whose first field is the key. */
     bool is_game_table; /* SAVEKIT_TABLE_OF: a load matches its rows to the game's by id. */
+    bool skips_unknown; /* See state/sieve.h. */
+    bool keeps_unknown; /* It does, and keeps them in the field before it (state/kept.h)... */
+    ptrdiff_t kept_at;  /* ...which is this far from its own address. */
 
     /* Records. `tag`, `id` and `extras` are positions in `fields`, or SVK_NONE. */
     bool is_tuple, is_referenced, is_table_row;
@@ -153,6 +159,7 @@ typedef struct svk_plan {
     const char *version_key;
     size_t summary_count;
     bool has_former_names;
+    bool skips_unknown; /* Some list does. */
     /* From a file, not from a game: nothing has a range or a default. */
     bool foreign;
     /* From an exported schema. It stands for a game, but knows only the ids of a new game's rows,

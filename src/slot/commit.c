@@ -74,6 +74,7 @@ static void record_commit(const svk_commit *commit, savekit_result *result) {
     const svk_candidates *old = &commit->old;
     svk_history *history = commit->history;
     history->backup_chosen = history->load_failed = history->area_failed = false;
+    history->incomplete = false;
     history->seen = (svk_last_seen){
         .known = request->purpose == SVK_SAVING,
         .written = true,

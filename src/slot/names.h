@@ -19,6 +19,7 @@ typedef enum svk_role {
     SVK_ROLE_OLD,
     SVK_ROLE_EDITED,
     SVK_ROLE_REPLACED,
+    SVK_ROLE_FULL,
     SVK_ROLE_COUNT
 } svk_role;
 

@@ -156,6 +156,9 @@ svk_role svk_flaw_of(const svk_commit *commit, const svk_slot_file *file) {
     if (verdict != SAVEKIT_OK && verdict != SAVEKIT_TOO_OLD) {
         return SVK_ROLE_DAMAGED;
     }
+    if (commit->history->incomplete && is_last_seen(&commit->history->seen, file)) {
+        return SVK_ROLE_FULL;
+    }
     if (file->header.version < commit->slots->version) {
         return SVK_ROLE_OLD;
     }

@@ -24,6 +24,7 @@ typedef struct savekit_area_set {
     savekit_source live;     /* ...its struct... */
     struct svk_model *model; /* ...and its type. */
     uint32_t origin;         /* The branch that its load from a slot began, or 0. */
+    bool incomplete;         /* An area has left something out, and that slot has been told. */
 } svk_area_set;
 
 /* An area's entry, its place in the index, and the blocks of its name, its type and its bytes. */

@@ -1,5 +1,7 @@
 #include "state/ids.h"
 
+#include "state/missing.h"
+
 #include <stdlib.h>
 
 /* Records of one type that lie side by side. */
@@ -198,6 +200,19 @@ bool svk_is_listed_row(const svk_env *env, const svk_node *record, svk_text id) 
     return svk_words_find(env, &record->row_ids, id) != SVK_NONE;
 }
 
+static SVK_COLD bool accept_no_target(id_walk *walk, const id_lookup *lookup) {
+    svk_pass *pass = walk->pass;
+    bool excused = pass->mode.relaxed || svk_is_listed_row(pass->env, lookup->record, lookup->id);
+    if (!excused && pass->plan->skips_unknown &&
+        !svk_is_excused(pass, lookup->reference, lookup->at, &excused)) {
+        return false;
+    }
+    if (!excused) {
+        return refuse_id(walk, lookup);
+    }
+    return true;
+}
+
 static bool link_waiting(id_walk *walk, size_t count) {
     svk_pass *pass = walk->pass;
     const id_lookup *end = walk->queue + count;
@@ -216,9 +231,8 @@ static bool link_waiting(id_walk *walk, size_t count) {
     }
     for (const id_lookup *lookup = walk->queue; lookup < end; lookup++) {
         const char *target = find_record(set_of(pass, lookup->record), lookup, &probe);
-        if (!target && !pass->mode.relaxed &&
-            !svk_is_listed_row(pass->env, lookup->record, lookup->id)) {
-            return refuse_id(walk, lookup);
+        if (!target && !accept_no_target(walk, lookup)) {
+            return false;
         }
         svk_bind(lookup->reference, lookup->at, target);
         if (target && !note_if_moving(walk, lookup, target)) {

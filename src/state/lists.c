@@ -159,7 +159,7 @@ static bool index_entry(svk_pass *pass, const svk_node *map, const char *at, con
 bool svk_check_map(svk_pass *pass, const svk_node *list, const char *at, size_t count,
                    savekit_status status) {
     svk_index index = {0};
-    if (!list->is_map || count < 2 || pass->mode.relaxed) {
+    if (!list->is_map || count < 2 || pass->mode.relaxed || pass->missing.in_element) {
         return true;
     }
     if (!svk_index_reserve(pass->env, &index, count)) {

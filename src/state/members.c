@@ -2,6 +2,7 @@
 
 #include "state/access.h"
 #include "state/extras.h"
+#include "state/missing.h"
 #include "state/refusals.h"
 
 bool svk_members_open(svk_pass *pass, svk_members *members, const svk_node *record, char *at,
@@ -93,6 +94,14 @@ svk_member_use svk_members_take_key(svk_pass *pass, svk_members *members, svk_te
     svk_key_match match = svk_match_key(pass->env, record, key, has_tag ? &tag : NULL, field);
     if (svk_in_summary(pass) && *field >= pass->plan->summary_count) {
         return SVK_MEMBER_SKIP;
+    }
+    if (pass->missing.sieves && match >= SVK_KEY_EXTRA && record->tag != SVK_NONE) {
+        if (!has_tag) {
+            return SVK_MEMBER_TAG_FIRST;
+        }
+        if (svk_is_unknown_variant(pass, record, members->at)) {
+            return SVK_MEMBER_UNKNOWN;
+        }
     }
     switch (match) {
     case SVK_KEY_FIELD:

@@ -176,6 +176,22 @@ void svk_copy_saved_bytes(const svk_node *node, char *to, const char *from) {
     (void)walk_parts(&walk, node, 0);
 }
 
+void svk_move_saved_bytes(const svk_node *list, char *to, char *from) {
+    const svk_holding *held = &list->held;
+    char *links[2][SVK_COUNT(held->links)] = {{0}};
+    for (size_t i = 0; i < held->link_count; i++) {
+        links[0][i] = svk_load_pointer(to + held->links[i]);
+        links[1][i] = svk_load_pointer(from + held->links[i]);
+    }
+    svk_copy_saved_bytes(list->element, to + held->shift, from + held->shift);
+    part_walk walk = {.on_bytes = zero_parts, .to = from, .count = 1};
+    (void)walk_parts(&walk, list->element, held->shift);
+    for (size_t i = 0; i < held->link_count; i++) {
+        svk_store_pointer(to + held->links[i], links[0][i]);
+        svk_store_pointer(from + held->links[i], links[1][i]);
+    }
+}
+
 /* ---- The lifetime of a container's elements ---- */
 
 static void destroy_elements(const svk_heap *heap, char *first, size_t count) {

@@ -55,6 +55,10 @@ bool svk_move_objects(svk_pass *pass, const svk_node *node, char *to, char *from
 /* Copies every other saved member, and nothing else. Game-owned tables are left out. */
 void svk_copy_saved_bytes(const svk_node *node, char *to, const char *from);
 
+/* The same from one of a list's elements to another, each given by its start. It zeroes them in
+ * `from`, and leaves the links of both as they are. */
+void svk_move_saved_bytes(const svk_node *list, char *to, char *from);
+
 /* ---- Moving staged objects into the game's state. An assignment can throw, so this comes before
  * the rest of the commit, and keeps each old value until all have succeeded. ---- */
 

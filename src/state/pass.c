@@ -2,6 +2,7 @@
 
 #include "savekit/tables.h"
 #include "state/ids.h"
+#include "state/missing.h"
 
 void svk_pass_start(svk_pass *pass, const svk_env *env, const svk_plan *plan,
                     savekit_result *result) {
@@ -14,6 +15,7 @@ void svk_pass_start(svk_pass *pass, const svk_env *env, const svk_plan *plan,
 }
 
 void svk_pass_end(svk_pass *pass) {
+    svk_missing_free(pass);
     svk_ids_free(pass);
     svk_unnamed_free(pass);
     svk_arena_free(pass->env, &pass->scratch);

@@ -13,6 +13,16 @@ typedef struct svk_pass_mode {
     bool initialising; /* There is no save, so nothing is required. */
 } svk_pass_mode;
 
+/* What a load has found that the game lacks: see missing.h. */
+typedef struct svk_missing {
+    size_t sieves;     /* How many lists that skip the walk is within. */
+    bool in_element;   /* The innermost one's element has an unknown name. */
+    bool in_reference; /* The walk is at a reference's id. */
+    bool incomplete;   /* As in the result. */
+    svk_words names;   /* Each is a table's name, a NUL, and a name that it lacks. */
+    svk_words excused; /* Ids, as from svk_spell_id. */
+} svk_missing;
+
 typedef struct svk_pass {
     savekit_context context; /* First, so that savekit_scratch can find the pass. */
     const svk_env *env;
@@ -34,6 +44,7 @@ typedef struct svk_pass {
     svk_arena lasting; /* Freed when the pass ends. */
     struct svk_ids *ids;
     struct svk_unnamed *unnamed;
+    svk_missing missing;
 } svk_pass;
 
 void svk_pass_start(svk_pass *pass, const svk_env *env, const svk_plan *plan,

@@ -47,6 +47,9 @@ bool svk_proxy_save(svk_pass *pass, const svk_stand_ins *stand_ins, size_t index
 bool svk_proxy_load(svk_pass *pass, const svk_stand_ins *stand_ins, size_t index, char *at) {
     const svk_node *proxy = stand_ins->proxy;
     const char *stand_in = stand_ins->first + index * proxy->held.stride;
+    if (pass->missing.in_element) {
+        return true; /* It is about to be skipped, and may hold a placeholder. */
+    }
     /* A type that memcpy can move may lie in a union, so it is not constructed until now. */
     if (!(proxy->holds & SVK_HOLDS_OBJECTS) && !svk_construct_proxied(pass, proxy, at)) {
         return false;

@@ -2,6 +2,7 @@
 
 #include "state/defaults.h"
 #include "state/lists.h"
+#include "state/missing.h"
 #include "state/new_game.h"
 #include "state/proxies.h"
 
@@ -69,6 +70,8 @@ static bool put_member(svk_pass *pass, svk_members *members, const svk_value *ob
         return put_field(pass, members->record, field, members->at, value);
     case SVK_MEMBER_SKIP:
         return true;
+    case SVK_MEMBER_UNKNOWN:
+        return svk_excuse_possible_ids(pass, value);
     case SVK_MEMBER_EXTRA:
         return svk_value_print(value, members->extras);
     case SVK_MEMBER_TAG_FIRST:
@@ -153,6 +156,11 @@ static bool put_record(svk_pass *pass, const svk_node *record, char *at, const s
 
 /* ---- Lists, maps and the rest ---- */
 
+bool svk_put_entry(svk_pass *pass, const svk_node *entry, char *at, const svk_value *value) {
+    return entry->is_tuple ? put_tuple(pass, entry, at, 1, value, 1)
+                           : put_struct(pass, entry, at, 1, value);
+}
+
 static bool put_element(svk_pass *pass, const svk_node *list, char *at, char *element,
                         const svk_value *items, size_t index) {
     const svk_node *node = list->element;
@@ -161,10 +169,8 @@ static bool put_element(svk_pass *pass, const svk_node *list, char *at, char *el
         put = svk_put_value(pass, node, element, &items->items[index]);
     } else if (!svk_put_map_key(pass, node, element, svk_key_at(items, index))) {
         return false;
-    } else if (node->is_tuple) {
-        put = put_tuple(pass, node, element, 1, svk_member_at(items, index), 1);
     } else {
-        put = put_struct(pass, node, element, 1, svk_member_at(items, index));
+        put = svk_put_entry(pass, node, element, svk_member_at(items, index));
     }
     if (!put) {
         return svk_in_element(pass, list, at, index);
@@ -172,9 +178,51 @@ static bool put_element(svk_pass *pass, const svk_node *list, char *at, char *el
     return true;
 }
 
+bool svk_put_in_sieve(svk_pass *pass, const svk_node *list, svk_sieve *sieve, svk_text key,
+                      const svk_value *value) {
+    if (!svk_sieve_begin(pass, sieve)) {
+        return false;
+    }
+    if (!list->is_map) {
+        if (!svk_put_value(pass, list->element, sieve->element, value)) {
+            return svk_in_index(pass->result, sieve->index);
+        }
+        return true;
+    }
+    if (!svk_put_map_key(pass, list->element, sieve->element, key)) {
+        return false;
+    }
+    if (!svk_put_entry(pass, list->element, sieve->element, value)) {
+        return svk_in_key(pass->result, key.data, key.length);
+    }
+    return true;
+}
+
+static bool put_sieved(svk_pass *pass, const svk_node *list, char *at, const svk_value *items) {
+    svk_sieve sieve;
+    bool put = svk_sieve_open(pass, &sieve, list, at) && svk_enter(pass);
+    for (size_t i = 0; put && i < items->count; i++) {
+        svk_text key = list->is_map ? svk_key_at(items, i) : (svk_text){NULL, 0};
+        const svk_value *value = list->is_map ? svk_member_at(items, i) : &items->items[i];
+        bool to_keep = false;
+        put = svk_put_in_sieve(pass, list, &sieve, key, value) &&
+              svk_sieve_end(pass, &sieve, &to_keep) &&
+              (!to_keep || svk_sieve_keep(pass, &sieve, key, value));
+    }
+    put = put && svk_sieve_finish(pass, &sieve);
+    svk_sieve_close(pass, &sieve);
+    if (put) {
+        svk_leave(pass);
+    }
+    return put;
+}
+
 static bool put_sequence(svk_pass *pass, const svk_node *list, char *at, const svk_value *value) {
     if (value->kind != (list->is_map ? SVK_VALUE_OBJECT : SVK_VALUE_LIST)) {
         return svk_wrong_value(pass, value, list->is_map ? "an object" : "a list");
+    }
+    if (list->skips_unknown) {
+        return put_sieved(pass, list, at, value);
     }
     size_t count = value->count;
     if (!svk_enter(pass) || !svk_admit_count(pass, list, count)) {
@@ -218,6 +266,15 @@ static bool put_proxied(svk_pass *pass, const svk_node *proxy, char *at, const s
     bool put = svk_put_value(pass, proxy->element, svk_stand_in(&stand_in, 0), value) &&
                svk_proxy_load(pass, &stand_in, 0, at);
     svk_end_stand_ins(pass, &stand_in, true);
+    return put;
+}
+
+/* A REF whose ids are not text. */
+static bool put_reference(svk_pass *pass, const svk_node *node, char *at, const svk_value *value) {
+    at = svk_put_id_room(pass, node, at);
+    pass->missing.in_reference = true;
+    bool put = at && svk_put_leaf(pass, svk_saved_as(node), at, value);
+    pass->missing.in_reference = false;
     return put;
 }
 
@@ -272,8 +329,7 @@ bool svk_put_value(svk_pass *pass, const svk_node *node, char *at, const svk_val
         if (svk_saved_as(node)->kind == SVK_TEXT) {
             break;
         }
-        at = svk_put_id_room(pass, node, at);
-        return at && svk_put_leaf(pass, svk_saved_as(node), at, value);
+        return put_reference(pass, node, at, value);
     case SVK_BOOL:
     case SVK_INT:
     case SVK_UINT:

@@ -6,6 +6,7 @@
 
 #include "state/area_set.h"
 #include "state/members.h"
+#include "state/sieve.h"
 #include "value/value.h"
 
 bool svk_put_value(svk_pass *pass, const svk_node *node, char *at, const svk_value *value);
@@ -24,6 +25,13 @@ bool svk_fill_field(svk_pass *pass, const svk_node *record, size_t field, char *
 
 /* For a tuple that has `count` values in the save: only an older save may have too few. */
 bool svk_finish_tuple(svk_pass *pass, const svk_node *tuple, char *at, uint64_t count);
+
+/* All of a map's entry but its key. */
+bool svk_put_entry(svk_pass *pass, const svk_node *entry, char *at, const svk_value *value);
+
+/* Begins a sieve's next element, and loads it as one of `list`. `key` is for a map. */
+bool svk_put_in_sieve(svk_pass *pass, const svk_node *list, svk_sieve *sieve, svk_text key,
+                      const svk_value *value);
 
 /* ---- Values that hold no others, from put_leaves.c ---- */
 

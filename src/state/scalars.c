@@ -1,5 +1,7 @@
 #include "state/scalars.h"
 
+#include "state/missing.h"
+
 typedef struct spelled_number {
     char text[SVK_NUMBER_ROOM + 1];
 } spelled_number;
@@ -94,7 +96,7 @@ bool svk_get_flags(svk_pass *pass, const svk_node *node, const char *at, uint64_
 bool svk_value_of_name(svk_pass *pass, const svk_node *node, svk_text name, uint64_t *value) {
     size_t position = svk_match_name(pass->env, node->names, name);
     if (position == SVK_NONE) {
-        return svk_unnamed_load(pass, node, name, value);
+        return svk_load_unknown_name(pass, node, name, value);
     }
     *value = node->names->rows[position].value;
     return true;

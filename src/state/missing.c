@@ -1,0 +1,181 @@
+#include "state/missing.h"
+
+#include "state/access.h"
+#include "state/visit.h"
+
+/* ---- Texts in two parts ---- */
+
+static bool join_texts(svk_pass *pass, svk_text first, svk_text second, svk_text *joined) {
+    char *bytes = svk_arena_bytes(pass->env, &pass->lasting, first.length + second.length + 1);
+    if (!bytes) {
+        return svk_no_memory(pass->result);
+    }
+    memcpy(bytes, first.data, first.length);
+    memcpy(bytes + first.length, second.data, second.length);
+    *joined = (svk_text){bytes, first.length + second.length};
+    return true;
+}
+
+/* `mark` is the `lasting` arena before the word was made, since a repeat need not last. */
+static bool remember_word(svk_pass *pass, svk_words *words, svk_text word, svk_arena mark) {
+    bool added = false;
+    if (svk_words_add(pass->env, words, word, &added) == SVK_NONE) {
+        return svk_no_memory(pass->result);
+    }
+    if (!added) {
+        svk_arena_rewind(pass->env, &pass->lasting, mark);
+    }
+    return true;
+}
+
+/* ---- Names ---- */
+
+bool svk_note_missing(svk_pass *pass, const char *type, svk_text name) {
+    svk_arena mark = pass->lasting;
+    svk_text word;
+    return join_texts(pass, (svk_text){type, strlen(type) + 1}, name, &word) &&
+           remember_word(pass, &pass->missing.names, word, mark);
+}
+
+static bool is_named(const svk_pass *pass, const svk_node *node, uint64_t value) {
+    return svk_name_by_value(pass->env, node->names, value) != SVK_NONE;
+}
+
+/* A value with no name, so that it chooses no variant and is no record's id. */
+static uint64_t placeholder_for(const svk_pass *pass, const svk_node *node) {
+    uint64_t value = node->kind == SVK_FLAGS ? 0 : svk_width_mask(node->size);
+    while (value && is_named(pass, node, value)) {
+        value--;
+    }
+    return value;
+}
+
+bool svk_load_unknown_name(svk_pass *pass, const svk_node *node, svk_text name, uint64_t *value) {
+    svk_missing *missing = &pass->missing;
+    bool is_reference = missing->in_reference && pass->plan->skips_unknown;
+    bool is_allowed = node->has_fallback || missing->sieves || is_reference;
+    if (!is_allowed || svk_unnamed_parse(pass, node, name, value)) {
+        return svk_unnamed_load(pass, node, name, value);
+    }
+    *value = node->has_fallback ? node->fallback : placeholder_for(pass, node);
+    if (node->has_fallback) {
+        missing->incomplete = true;
+    } else if (!is_reference) {
+        missing->in_element = true;
+    } else if (is_named(pass, node, *value)) {
+        return svk_unnamed_load(pass, node, name, value); /* Every value is some record's id. */
+    }
+    return svk_note_missing(pass, node->names->type_name, name);
+}
+
+bool svk_is_unknown_variant(const svk_pass *pass, const svk_node *record, const char *at) {
+    const svk_node *tag = record->tag == SVK_NONE ? NULL : record->fields[record->tag].node;
+    return pass->missing.in_element && tag && tag->names &&
+           !is_named(pass, tag, svk_tag_of(record, at));
+}
+
+void svk_report_missing(const svk_pass *pass) {
+    savekit_result *result = pass->result;
+    const svk_words *names = &pass->missing.names;
+    result->incomplete = pass->missing.incomplete;
+    result->missing_count = svk_min(names->index.count, SAVEKIT_MISSING_MAX);
+    result->missing_unlisted = names->index.count - result->missing_count;
+    for (size_t i = 0; i < result->missing_count; i++) {
+        savekit_missing *entry = &result->missing[i];
+        svk_text word = svk_words_at(names, i);
+        size_t type = strlen(word.data);
+        svk_quote_into(entry->type, sizeof entry->type, word.data, type);
+        svk_quote_into(entry->name, sizeof entry->name, word.data + type + 1,
+                       word.length - type - 1);
+    }
+}
+
+void svk_missing_free(svk_pass *pass) {
+    svk_words_free(pass->env, &pass->missing.names);
+    svk_words_free(pass->env, &pass->missing.excused);
+}
+
+/* ---- Ids and references ---- */
+
+/* `type` is a record's identity, or SVK_NONE for any type. */
+static bool spell_id_as(svk_pass *pass, size_t type, svk_text id, svk_text *spelled) {
+    return join_texts(pass, (svk_text){(const char *)&type, sizeof type}, id, spelled);
+}
+
+bool svk_spell_id(svk_pass *pass, const svk_node *node, const char *at, svk_text *spelled) {
+    const svk_node *record = node->kind == SVK_REF ? node->element : node;
+    const svk_field *id = &record->fields[record->id];
+    svk_excerpt excerpt;
+    svk_text text;
+    at = node->kind == SVK_REF ? svk_target_at(node, at) : at + id->offset;
+    if (id->node->kind != SVK_TEXT) {
+        text = svk_text_of(svk_spell_key(pass->env, &excerpt, id->node, at));
+    } else if (node->kind == SVK_REF) {
+        text = svk_text_of(at);
+    } else if (!svk_peek_text(pass, id->node, at, &text)) {
+        return false;
+    }
+    return spell_id_as(pass, record->identity, text, spelled);
+}
+
+static bool excuse_id(svk_pass *pass, const svk_node *node, char *at, void *wanted) {
+    bool is_wanted = *(const unsigned *)wanted == SVK_HOLDS_REFS
+                         ? node->kind == SVK_REF
+                         : node->kind == SVK_RECORD && node->is_referenced;
+    svk_arena mark = pass->lasting;
+    svk_text id;
+    return !is_wanted || (svk_spell_id(pass, node, at, &id) &&
+                          remember_word(pass, &pass->missing.excused, id, mark));
+}
+
+bool svk_excuse_references(svk_pass *pass, const svk_node *node, char *at, unsigned wanted) {
+    return svk_visit(pass, node, at, &(svk_visitor){wanted, excuse_id, &wanted});
+}
+
+static bool excuse_possible_id(svk_pass *pass, const svk_value *value) {
+    svk_number_room room;
+    svk_value spelled = svk_value_spelled(value, &room);
+    svk_arena mark = pass->lasting;
+    svk_text id;
+    if (spelled.kind != SVK_VALUE_TEXT && spelled.kind != SVK_VALUE_NUMERAL) {
+        return svk_excuse_possible_ids(pass, value);
+    }
+    return spell_id_as(pass, SVK_NONE, svk_value_text(&spelled), &id) &&
+           remember_word(pass, &pass->missing.excused, id, mark);
+}
+
+bool svk_excuse_possible_ids(svk_pass *pass, const svk_value *value) {
+    bool is_object = value->kind == SVK_VALUE_OBJECT;
+    if (!(pass->plan->root->holds & SVK_HOLDS_REFS) ||
+        (!is_object && value->kind != SVK_VALUE_LIST)) {
+        return true;
+    }
+    for (size_t i = 0; i < value->count; i++) {
+        if (is_object ? !excuse_possible_id(pass, svk_member_at(value, i))
+                      : !svk_excuse_possible_ids(pass, &value->items[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool svk_is_excused(svk_pass *pass, const svk_node *reference, const char *at, bool *excused) {
+    const svk_words *all = &pass->missing.excused;
+    const svk_node *id = svk_saved_as(reference);
+    svk_arena mark = pass->lasting;
+    svk_text typed;
+    svk_text untyped;
+    if (!svk_spell_id(pass, reference, at, &typed) ||
+        !spell_id_as(pass, SVK_NONE,
+                     (svk_text){typed.data + sizeof(size_t), typed.length - sizeof(size_t)},
+                     &untyped)) {
+        return false;
+    }
+    *excused =
+        svk_words_find(pass->env, all, typed) != SVK_NONE ||
+        svk_words_find(pass->env, all, untyped) != SVK_NONE ||
+        (id->names && !is_named(pass, id, svk_load_bits(svk_target_at(reference, at), id->size)));
+    pass->missing.incomplete |= *excused;
+    svk_arena_rewind(pass->env, &pass->lasting, mark);
+    return true;
+}

@@ -1,0 +1,111 @@
+#include "state/sieve.h"
+
+#include "state/kept.h"
+#include "state/missing.h"
+#include "state/objects.h"
+#include "state/release.h"
+
+bool svk_sieve_open(svk_pass *pass, svk_sieve *sieve, const svk_node *list, char *at) {
+    *sieve = (svk_sieve){.list = list,
+                         .version = pass->result->version,
+                         .scratch = pass->scratch,
+                         .in_outer_element = pass->missing.in_element};
+    sieve->at = at;
+    pass->missing.sieves++;
+    const svk_holding *held = &sieve->list->held;
+    char *room = svk_arena_take_aligned(pass->env, &pass->scratch, 1, held->stride, held->alignment);
+    if (!room) {
+        return svk_no_memory(pass->result);
+    }
+    sieve->element = room + held->shift;
+    return true;
+}
+
+static void empty_sieve_element(svk_pass *pass, svk_sieve *sieve) {
+    if (sieve->begun) {
+        svk_discard(pass, sieve->list->element, sieve->element);
+        svk_destroy_objects(pass, sieve->list->element, sieve->element);
+        memset(sieve->element - sieve->list->held.shift, 0, sieve->list->held.stride);
+        sieve->begun = false;
+    }
+}
+
+void svk_sieve_close(svk_pass *pass, svk_sieve *sieve) {
+    empty_sieve_element(pass, sieve);
+    svk_close_kept(pass, sieve->kept);
+    svk_arena_rewind(pass->env, &pass->scratch, sieve->scratch);
+    pass->missing.sieves--;
+    pass->missing.in_element = sieve->in_outer_element;
+}
+
+bool svk_sieve_begin(svk_pass *pass, svk_sieve *sieve) {
+    if (sieve->index >= pass->env->limits.count) {
+        return svk_too_many(pass->env, pass->result);
+    }
+    pass->missing.in_element = false;
+    sieve->incomplete = pass->missing.incomplete;
+    sieve->memory = pass->memory;
+    sieve->defaults_used = pass->result->defaults_used;
+    sieve->begun = svk_construct_objects(pass, sieve->list->element, sieve->element);
+    return sieve->begun;
+}
+
+bool svk_move_element(svk_pass *pass, const svk_node *list, char *to, char *from) {
+    const svk_holding *held = &list->held;
+    if (!svk_move_objects(pass, list->element, to, from)) {
+        return false;
+    }
+    svk_move_saved_bytes(list, to - held->shift, from - held->shift);
+    return true;
+}
+
+bool svk_sieve_add(svk_pass *pass, svk_sieve *sieve, char *element) {
+    if (sieve->filling.count == svk_most_elements(pass->env, sieve->list)) {
+        svk_refuse_count(pass, sieve->list, sieve->filling.count + 1);
+        return false;
+    }
+    char *place = svk_append_element(pass, sieve->list, sieve->at, &sieve->filling);
+    return place && svk_move_element(pass, sieve->list, place, element);
+}
+
+void svk_sieve_abandon(svk_pass *pass, svk_sieve *sieve) {
+    empty_sieve_element(pass, sieve);
+    pass->missing.incomplete = sieve->incomplete;
+    pass->memory = sieve->memory;
+    pass->result->defaults_used = sieve->defaults_used;
+}
+
+bool svk_sieve_end(svk_pass *pass, svk_sieve *sieve, bool *to_keep) {
+    bool skipped = pass->missing.in_element;
+    *to_keep = skipped && sieve->list->keeps_unknown;
+    if (skipped) {
+        if (!svk_excuse_references(pass, sieve->list->element, sieve->element, SVK_HOLDS_IDS)) {
+            return false;
+        }
+        svk_sieve_abandon(pass, sieve);
+        pass->missing.incomplete = true;
+    } else {
+        if (!svk_sieve_add(pass, sieve, sieve->element)) {
+            return false;
+        }
+        empty_sieve_element(pass, sieve);
+    }
+    sieve->index++;
+    return true;
+}
+
+bool svk_sieve_keep(svk_pass *pass, svk_sieve *sieve, svk_text key, const svk_value *value) {
+    svk_kept entry = {.version = sieve->version,
+                      .place = sieve->index - 1,
+                      .is_fresh = true,
+                      .key = key,
+                      .value = *value};
+    return svk_print_kept(pass, &sieve->kept, &entry);
+}
+
+bool svk_sieve_finish(svk_pass *pass, svk_sieve *sieve) {
+    pass->missing.in_element = false;
+    return svk_end_filling(pass, sieve->list, sieve->at, &sieve->filling) &&
+           svk_check_map(pass, sieve->list, sieve->at, sieve->filling.count, SAVEKIT_DAMAGED) &&
+           svk_store_kept(pass, sieve->list, sieve->at, sieve->kept);
+}
