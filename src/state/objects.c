@@ -176,20 +176,10 @@ void svk_copy_saved_bytes(const svk_node *node, char *to, const char *from) {
     (void)walk_parts(&walk, node, 0);
 }
 
-void svk_move_saved_bytes(const svk_node *list, char *to, char *from) {
-    const svk_holding *held = &list->held;
-    char *links[2][SVK_COUNT(held->links)] = {{0}};
-    for (size_t i = 0; i < held->link_count; i++) {
-        links[0][i] = svk_load_pointer(to + held->links[i]);
-        links[1][i] = svk_load_pointer(from + held->links[i]);
-    }
-    svk_copy_saved_bytes(list->element, to + held->shift, from + held->shift);
-    part_walk walk = {.on_bytes = zero_parts, .to = from, .count = 1};
-    (void)walk_parts(&walk, list->element, held->shift);
-    for (size_t i = 0; i < held->link_count; i++) {
-        svk_store_pointer(to + held->links[i], links[0][i]);
-        svk_store_pointer(from + held->links[i], links[1][i]);
-    }
+void svk_zero_saved_bytes(const svk_node *node, char *at) {
+    part_walk walk = {.on_bytes = zero_parts, .count = 1};
+    walk.to = at;
+    (void)walk_parts(&walk, node, 0);
 }
 
 /* ---- The lifetime of a container's elements ---- */
@@ -268,6 +258,7 @@ const svk_heap *svk_make_element_heap(svk_pass *pass, const svk_node *container,
                                       svk_element_heap *room) {
     static const svk_lifetime moved_as_bytes = {construct_elements, destroy_elements, NULL};
     static const svk_lifetime moved_by_rows = {construct_elements, destroy_elements, move_elements};
+    container = container->current ? container->current : container;
     const savekit_lifetime *whole = container->held.element_class;
     *room = (svk_element_heap){pass->heap, pass, container};
     if ((container->element->holds & SVK_HOLDS_OBJECTS) || (whole && whole->destroy)) {
