@@ -57,7 +57,7 @@ enum savekit_option_id {
     SAVEKIT_OPTION_OMIT_EMPTY,
     SAVEKIT_OPTION_PREVIOUS, /* offset: the link to the previous node, within the node */
     SAVEKIT_OPTION_SKIP_UNKNOWN,
-    SAVEKIT_OPTION_KEEP_UNKNOWN, /* offset: a `char *` member; text: its key */
+    SAVEKIT_OPTION_KEEP_UNKNOWN, /* offset: a `char *` member */
     SAVEKIT_OPTION_FALLBACK      /* the value, or its name */
 };
 

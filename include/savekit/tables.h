@@ -157,10 +157,10 @@ SAVEKIT_END_C_
  * and each row that the game's table lacks. References to them become NULL. */
 #define SAVEKIT_SKIP_UNKNOWN SAVEKIT_OPTION_(SKIP_UNKNOWN, 0, 0, 0, NULL)
 /* The same, but they are kept in this `char *`, and a load that knows them puts them back. The
- * member starts as NULL and has no row of its own. It is saved under its name. */
+ * member starts as NULL and has no row of its own. */
 #define SAVEKIT_KEEP_UNKNOWN(member)                                                      \
     SAVEKIT_OPTION_(KEEP_UNKNOWN, SAVEKIT_EXACTLY_(member, char *, SAVEKIT_KIND_STRING), \
-                    offsetof(savekit_self_, member), 0, #member)
+                    offsetof(savekit_self_, member), 0, NULL)
 /* On a row of an enum, flags or named pointers: what a name that the game lacks becomes. Give the
  * value, or its name as a string. 0 is no flag, or NULL. */
 #define SAVEKIT_FALLBACK(value) SAVEKIT_VALUE_OPTION_(FALLBACK, value)

@@ -6,6 +6,7 @@
 #include "state/defaults.h"
 #include "state/extras.h"
 #include "state/get.h"
+#include "state/kept.h"
 #include "state/proxies.h"
 #include "state/put.h"
 #include "state/refusals.h"
@@ -93,7 +94,9 @@ static bool decode_field(svk_decoder *d, const svk_field *saved, const svk_node 
                          const svk_batch *rows) {
     svk_pass *pass = d->pass;
     if (target == SVK_UNKNOWN) {
-        svk_refuse_key(pass, to, saved->key);
+        if (!svk_is_kept_key(saved->key) || svk_meet_kept(pass)) {
+            svk_refuse_key(pass, to, saved->key);
+        }
         return svk_in_row(&d->work, 0);
     }
     if (target == SVK_DROPPED) {

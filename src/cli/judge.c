@@ -72,7 +72,7 @@ static bool judge_root_parts(judgement *j, const svk_node *node, const char *at)
         return !j->model->area_type && judge_areas(j, svk_areas_at(at));
     }
     if (node->is_game_table) {
-        return judge_rows(j, node, at);
+        return !node->skips_unknown && judge_rows(j, node, at);
     }
     const svk_field *holder = NULL;
     for (size_t i = 0; (node->holds & SVK_HOLDS_ROOT_PARTS) && i < node->field_count; i++) {

@@ -118,6 +118,10 @@ static void judge_lost_field(const compared_records *pair, const svk_field *fiel
     svk_comparison *c = pair->c;
     svk_change_path path = path_to(pair, field, NULL);
     svk_key_match match = match_old_key(pair, field->key);
+    /* An upgrade puts what a list has kept back into it, so that goes wherever the list does. */
+    if (svk_is_kept_key(field->key) && c->after->steps.version > c->before->steps.version) {
+        return;
+    }
     if (field->node->kind == SVK_EXTRAS || pair->after->is_tuple) {
         svk_breaking(c, &path, "put it back", "the field is gone");
     } else if (match == SVK_KEY_NEEDS_TAG) {

@@ -216,6 +216,7 @@ static void export_field(exporter *e, const svk_node *record, size_t position, j
     export_mark(e, shape, "links_out", field_links_out(e->model, record, position));
     export_mark(e, shape, "summary", field->summary);
     export_mark(e, shape, "omit_empty", field->omit_empty);
+    export_mark(e, shape, "keep_unknown", field->node->keeps_unknown);
     for (size_t i = 0; i < field->when_count; i++) {
         const svk_node *tag = record->fields[record->tag].node;
         svk_json_add(&e->failed, shape, "when",
@@ -260,6 +261,9 @@ static void export_scalar(exporter *e, const svk_node *node, json_t *shape) {
         export_key(e, shape, "max", svk_scalar_json(env, node, node->high));
     }
     export_mark(e, shape, "clamp", node->clamp);
+    if (node->has_fallback) {
+        export_key(e, shape, "fallback", svk_scalar_json(env, node, (svk_scalar){node->fallback}));
+    }
     export_mark(e, shape, "required", node->needs_value);
     if (node->has_default) {
         export_key(e, shape, "default", svk_scalar_json(env, node, node->initial));
@@ -347,6 +351,7 @@ static void export_shape(exporter *e, const svk_node *node, json_t *shape) {
         break;
     case SVK_SEQUENCE:
         export_extent(e, node, shape);
+        export_mark(e, shape, "skip_unknown", node->skips_unknown);
         export_element(e, node->element, shape);
         break;
     case SVK_OPTIONAL:

@@ -208,7 +208,11 @@ static bool import_enum(importer *im, const json_t *shape, svk_kind kind, svk_no
         return false;
     }
     (*out)->names = known ? known->names : NULL;
+    const json_t *fallback = json_object_get(shape, "fallback");
+    (*out)->has_fallback = fallback != NULL;
     return (known || import_names(im, text_under(shape, "type"), *out)) &&
+           (!fallback || json_is_null(fallback) ||
+            import_value(im, *out, fallback, &(*out)->fallback)) &&
            import_default(im, shape, *out);
 }
 
@@ -256,6 +260,7 @@ static bool import_row_ids(importer *im, const json_t *rows, svk_node *table) {
 static bool import_sequence(importer *im, const json_t *shape, svk_node *node) {
     node->is_map = has_kind(shape, "map");
     node->is_game_table = has_kind(shape, "table");
+    node->skips_unknown = is_marked(shape, "skip_unknown") && !json_object_get(shape, "length");
     return import_extent(im, shape, node) &&
            import_shape(im, json_object_get(shape, "of"), &node->element) &&
            import_row_ids(im, json_object_get(shape, "rows"), node);
@@ -363,9 +368,13 @@ static bool import_field(importer *im, const json_t *shape, svk_node *record, si
             return false;
         }
     }
-    return field->former && import_word(im, json_object_get(shape, "key"), &field->key) &&
-           import_shape(im, shape, &field->node) &&
-           import_when(im, json_object_get(shape, "when"), record, field);
+    if (!field->former || !import_word(im, json_object_get(shape, "key"), &field->key) ||
+        !import_shape(im, shape, &field->node)) {
+        return false;
+    }
+    field->node->keeps_unknown = field->node->skips_unknown && !has_kind(shape, "wrapper") &&
+                                 is_marked(shape, "keep_unknown");
+    return import_when(im, json_object_get(shape, "when"), record, field);
 }
 
 static bool import_fields(importer *im, svk_node *record) {

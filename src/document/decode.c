@@ -2,6 +2,9 @@
 
 #include "binary/reader.h"
 #include "state/new_game.h"
+#include "state/objects.h"
+#include "state/release.h"
+#include "state/restore.h"
 #include "value/tree.h"
 #include "json/envelope.h"
 #include "json/reader.h"
@@ -166,7 +169,8 @@ static void judge_unknown_key(const svk_pass *pass) {
     }
 }
 
-bool svk_stage_source(svk_job *job, const svk_source *source, char *staged, svk_header *header) {
+static bool stage_source_once(svk_job *job, const svk_source *source, char *staged,
+                              svk_header *header) {
     savekit_result *result = job->pass.result;
     svk_peeked_source peeked;
     if (!svk_peek_source(&peeked, job->pass.env, source, result)) {
@@ -189,8 +193,39 @@ bool svk_stage_source(svk_job *job, const svk_source *source, char *staged, svk_
     return loaded;
 }
 
+/* Readies the job and the staged state for a load that splices in what is kept (state/kept.h). */
+static void begin_again(svk_job *job, char *staged) {
+    svk_pass *pass = &job->pass;
+    savekit_result *result = pass->result;
+    const svk_node *root = pass->plan->root;
+    svk_mode mode = pass->mode.summary ? SVK_SUMMARY : pass->mode.relaxed ? SVK_RELAXED : SVK_STRICT;
+    struct svk_budget *budget = pass->budget;
+    svk_discard(pass, root, staged);
+    svk_reset_objects(pass, root, staged);
+    svk_zero_saved_bytes(root, staged);
+    (void)svk_job_end(job, true);
+    svk_job_start(job, job->model, mode, result);
+    pass->budget = budget;
+    pass->missing.splicing = true;
+    svk_set_failure(result, SAVEKIT_OK, "%s", "");
+    result->defaults_used = 0;
+}
+
+static bool must_begin_again(const svk_job *job) {
+    return job->pass.missing.needs_splice && svk_is_verdict(job->pass.result->status);
+}
+
+bool svk_stage_source(svk_job *job, const svk_source *source, char *staged, svk_header *header) {
+    bool loaded = stage_source_once(job, source, staged, header);
+    if (must_begin_again(job)) {
+        begin_again(job, staged);
+        loaded = stage_source_once(job, source, staged, header);
+    }
+    return loaded && svk_restore_kept(&job->pass, staged);
+}
+
 /* The steps work on a copy, which is the tree that a file would have given. */
-bool svk_stage_import(svk_job *job, const json_t *tree, int version, char *staged) {
+static bool stage_import_once(svk_job *job, const json_t *tree, int version, char *staged) {
     svk_pass *pass = &job->pass;
     if (!json_is_object(tree)) {
         return svk_fail(pass->result, SAVEKIT_MISUSE, "the tree to import must be an object");
@@ -208,4 +243,13 @@ bool svk_stage_import(svk_job *job, const json_t *tree, int version, char *stage
                   svk_put_value(pass, svk_root_to_load(pass), staged, &save);
     svk_arena_free(pass->env, &arena);
     return loaded;
+}
+
+bool svk_stage_import(svk_job *job, const json_t *tree, int version, char *staged) {
+    bool loaded = stage_import_once(job, tree, version, staged);
+    if (must_begin_again(job)) {
+        begin_again(job, staged);
+        loaded = stage_import_once(job, tree, version, staged);
+    }
+    return loaded && svk_restore_kept(&job->pass, staged);
 }

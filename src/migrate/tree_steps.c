@@ -5,6 +5,8 @@
 #include "migrate/strays.h"
 #include "migrate/typed.h"
 #include "migrate/upgrade.h"
+#include "state/kept.h"
+#include "state/missing.h"
 
 typedef struct step_run {
     svk_pass *pass;
@@ -109,9 +111,18 @@ static bool run_typed_step(const step_run *run, json_t **tree) {
     }
     bool done = svk_tree_to_value(pass->env, *tree, notes, &batch.arena, &value, pass->result) &&
                 svk_put_value(pass, run->step->typed->old.element, batch.olds.first, &value) &&
-                svk_run_typed_to_value(pass, &batch, &value);
+                (pass->missing.in_element || svk_run_typed_to_value(pass, &batch, &value));
+    if (done && pass->missing.in_element) { /* It is about to be skipped. */
+        svk_end_typed(pass, &batch);
+        return true;
+    }
     json_t *made = done ? svk_tree_from_value(pass->env, &value, notes, pass->result) : NULL;
     svk_end_typed(pass, &batch);
+    if (json_is_object(made) && json_object_get(*tree, SVK_KEPT_SUFFIX) &&
+        json_object_set_new_nocheck(made, SVK_KEPT_SUFFIX, json_true()) != 0) {
+        json_decref(made);
+        return svk_no_memory(pass->result);
+    }
     *tree = made ? made : *tree;
     return made != NULL;
 }
@@ -210,7 +221,8 @@ static bool apply_to_entry(step_run *run, const svk_node *entry, svk_text key, j
         return svk_no_memory(pass->result);
     }
     bool done = apply_step(run, entry, &outcome) &&
-                add_as_entry(pass, svk_as_old(entry)->newer, name, outcome, map);
+                (pass->missing.in_element ||
+                 add_as_entry(pass, svk_as_old(entry)->newer, name, outcome, map));
     if (outcome != record) {
         json_decref(outcome);
     }
@@ -252,11 +264,7 @@ static bool needs_entry_keys(const svk_step *step, const svk_node *map) {
 /* ---- A whole tree ---- */
 
 /* A record's own records come before it. */
-static bool apply_step(void *context, const svk_node *shape, json_t **tree) {
-    step_run *run = context;
-    if (!svk_is_changed_by(shape, run->step) || json_is_null(*tree)) {
-        return true;
-    }
+static bool apply_to_changed(step_run *run, const svk_node *shape, json_t **tree) {
     const svk_old_node *old = svk_as_old(shape);
     if (shape->is_map && json_is_object(*tree) && needs_entry_keys(run->step, shape)) {
         return apply_to_entries(run, shape->element, tree);
@@ -267,6 +275,74 @@ static bool apply_step(void *context, const svk_node *shape, json_t **tree) {
     }
     return (!leads_on || svk_visit_parts(run->pass, shape, *tree, apply_step, run)) &&
            (!old->is_target || run_on_target(run, old, tree));
+}
+
+/* Gives the step a list or a map of one element, and adds to `sifted` what is left of that. */
+static bool apply_to_one(step_run *run, const svk_node *list, json_t *one, json_t *sifted) {
+    svk_pass *pass = run->pass;
+    json_t *outcome = one;
+    svk_arena mark = pass->scratch;
+    svk_value value;
+    pass->missing.in_element = false;
+    bool done = apply_to_changed(run, list, &outcome);
+    if (done && !pass->missing.in_element) {
+        if (json_is_array(sifted) ? json_array_extend(sifted, outcome) != 0
+                                  : !svk_tree_add_members(sifted, outcome)) {
+            done = svk_no_memory(pass->result);
+        }
+    } else if (done && list->keeps_unknown) {
+        done = svk_meet_kept(pass) && svk_refuse_keeping(pass);
+    } else if (done) {
+        pass->missing.incomplete = true;
+        done = svk_tree_to_value(pass->env, one, NULL, &pass->scratch, &value, pass->result) &&
+               svk_excuse_possible_ids(pass, &value);
+    }
+    svk_arena_rewind(pass->env, &pass->scratch, mark);
+    if (outcome != one) {
+        json_decref(outcome);
+    }
+    return done;
+}
+
+/* A typed step cannot take a name that the game lacks, so such elements are skipped here. */
+static bool sift_and_apply(step_run *run, const svk_node *list, json_t **tree) {
+    svk_pass *pass = run->pass;
+    json_t *elements = *tree;
+    json_t *sifted = list->is_map ? json_object() : json_array();
+    void *member = json_object_iter(elements);
+    if (!sifted) {
+        return svk_no_memory(pass->result);
+    }
+    *tree = sifted;
+    bool done = true;
+    pass->missing.sieves++;
+    for (size_t i = 0; done && (member || i < json_array_size(elements)); i++) {
+        json_t *one = member ? json_object() : json_array();
+        svk_text key = member ? svk_tree_key(member) : (svk_text){NULL, 0};
+        done = (member ? json_object_setn_nocheck(one, key.data, key.length,
+                                                  json_object_iter_value(member))
+                       : json_array_append(one, json_array_get(elements, i))) == 0;
+        if (!done) {
+            (void)svk_no_memory(pass->result);
+        }
+        done = done && apply_to_one(run, list, one, sifted);
+        json_decref(one);
+        member = json_object_iter_next(elements, member);
+    }
+    pass->missing.sieves--;
+    pass->missing.in_element = false;
+    return done;
+}
+
+static bool apply_step(void *context, const svk_node *shape, json_t **tree) {
+    step_run *run = context;
+    if (!svk_is_changed_by(shape, run->step) || json_is_null(*tree) ||
+        run->pass->missing.in_element) {
+        return true;
+    }
+    bool sifts = shape->skips_unknown && run->step->typed &&
+                 (shape->is_map ? json_is_object(*tree) : json_is_array(*tree));
+    return sifts ? sift_and_apply(run, shape, tree) : apply_to_changed(run, shape, tree);
 }
 
 bool svk_run_steps(svk_pass *pass, const svk_node *from, const svk_node *to, json_t **tree) {

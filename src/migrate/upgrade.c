@@ -1,8 +1,11 @@
 #include "migrate/upgrade.h"
 
 #include "migrate/integers.h"
+#include "migrate/splice.h"
 #include "migrate/tree_steps.h"
 #include "migrate/typed.h"
+#include "state/kept.h"
+#include "state/missing.h"
 #include "state/objects.h"
 #include "state/release.h"
 
@@ -16,7 +19,7 @@ static bool put_typed(svk_pass *pass, const svk_node *node, char *at, const svk_
         return false;
     }
     bool put = svk_put_value(pass, node->element, batch.olds.first, value) &&
-               svk_run_typed(pass, &batch, 0, node->upgraded, at);
+               (pass->missing.in_element || svk_run_typed(pass, &batch, 0, node->upgraded, at));
     svk_end_typed(pass, &batch);
     return put;
 }
@@ -48,12 +51,20 @@ static bool put_through_tree(svk_pass *pass, const svk_node *node, char *at,
     svk_tree_notes *notes = upgrade->notes;
     svk_arena mark = pass->scratch;
     svk_value upgraded;
+    bool splices = pass->missing.splicing && node == &upgrade->whole.node;
+    if (!pass->missing.splicing && !pass->mode.summary &&
+        (pass->plan->root->holds & SVK_HOLDS_KEPT) && !svk_meet_kept_within(pass, value)) {
+        return false;
+    }
     bool is_outermost = notes && !notes->trees.index.count;
     json_t *tree = svk_tree_from_value(pass->env, value, notes, pass->result);
     bool put = tree && remove_traces_of_json(pass, node, &tree) &&
-               svk_run_steps(pass, node->element, svk_behind_upgrade(node->upgraded), &tree) &&
-               svk_tree_to_value(pass->env, tree, notes, &pass->scratch, &upgraded, pass->result) &&
-               svk_put_value(pass, node->upgraded, at, &upgraded);
+               (!splices || svk_splice_kept(pass, node->element, tree)) &&
+               svk_run_steps(pass, node->element, svk_behind_upgrade(node->upgraded), &tree);
+    if (put && !pass->missing.in_element) {
+        put = svk_tree_to_value(pass->env, tree, notes, &pass->scratch, &upgraded, pass->result) &&
+              svk_put_value(pass, node->upgraded, at, &upgraded);
+    }
     svk_arena_rewind(pass->env, &pass->scratch, mark);
     json_decref(tree);
     if (is_outermost) {
@@ -63,8 +74,21 @@ static bool put_through_tree(svk_pass *pass, const svk_node *node, char *at,
 }
 
 static bool put_upgraded(svk_pass *pass, const svk_node *node, char *at, const svk_value *value) {
-    return svk_is_typed_upgrade(node) ? put_typed(pass, node, at, value)
-                                      : put_through_tree(pass, node, at, value);
+    bool put = svk_is_typed_upgrade(node) ? put_typed(pass, node, at, value)
+                                          : put_through_tree(pass, node, at, value);
+    /* In an element that will be skipped, the steps may have stopped short of loading its ids. */
+    return put && (!pass->missing.in_element || svk_excuse_possible_ids(pass, value));
+}
+
+/* Has the whole save made into one tree. */
+static void upgrade_as_whole(svk_pass *pass) {
+    svk_node *whole = &pass->upgrade->whole.node;
+    *whole = (svk_node){.kind = SVK_UPGRADE,
+                        .element = svk_unconst(svk_behind_upgrade(pass->old_root)),
+                        .is_old = true,
+                        .upgraded = pass->plan->root,
+                        .put_upgraded = put_upgraded};
+    pass->old_root = whole;
 }
 
 /* ---- Opening ---- */
@@ -88,7 +112,7 @@ bool svk_upgrade_open(svk_pass *pass, svk_upgrade *upgrade, svk_past *past, cons
     }
     size_t first = svk_steps_first(steps, version);
     pass->old_root = svk_past_root(past, pass->plan, steps, first, put_upgraded, pass->result);
-    if (!pass->old_root || !pass->old_root->is_old) {
+    if (!pass->old_root || (!pass->old_root->is_old && !pass->missing.splicing)) {
         return pass->old_root != NULL;
     }
     upgrade->first_step = svk_step_at(steps, first);
@@ -104,6 +128,9 @@ bool svk_upgrade_open(svk_pass *pass, svk_upgrade *upgrade, svk_past *past, cons
         }
     }
     pass->upgrade = upgrade;
+    if (pass->missing.splicing) {
+        upgrade_as_whole(pass);
+    }
     /* This gives the scratch a first block, which every record then reuses. */
     if (!svk_arena_bytes(pass->env, &pass->scratch, 0)) {
         return svk_no_memory(pass->result);
@@ -189,12 +216,7 @@ bool svk_upgrade_json(svk_pass *pass, const char *version_key, json_t *place_tab
     /* A tree of the whole save always knows where it is. */
     svk_addresses_free(pass->env, &upgrade->placed);
     upgrade->places.size = 0;
-    upgrade->whole.node = (svk_node){.kind = SVK_UPGRADE,
-                                     .element = svk_unconst(svk_behind_upgrade(pass->old_root)),
-                                     .is_old = true,
-                                     .upgraded = pass->plan->root,
-                                     .put_upgraded = put_upgraded};
-    pass->old_root = &upgrade->whole.node;
+    upgrade_as_whole(pass);
     return note_place(pass, pass->old_root, root);
 }
 

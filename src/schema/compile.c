@@ -289,8 +289,11 @@ static bool compile_field(svk_compiler *c, const savekit_type *type, const savek
                           svk_node *record) {
     svk_site site;
     savekit_field kept;
-    if (!make_site(c, type, row, &site) ||
-        (svk_row_of_kept(row, &kept) && !compile_field(c, type, &kept, record))) {
+    if (!make_site(c, type, row, &site)) {
+        return false;
+    }
+    if (svk_find_option(row, SAVEKIT_OPTION_KEEP_UNKNOWN) &&
+        !(svk_row_of_kept(c, row, &kept) && compile_field(c, type, &kept, record))) {
         return false;
     }
     svk_field *field = &record->fields[record->field_count];

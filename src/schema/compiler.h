@@ -46,8 +46,8 @@ bool svk_compile_fallback(svk_compiler *compiler, svk_site site, svk_node *leaf)
 /* Refuses an option about what is unknown on a row that cannot have it. */
 bool svk_check_unknown_options(svk_compiler *compiler, svk_site site, const savekit_type *type);
 
-/* The row that a list's SAVEKIT_KEEP_UNKNOWN stands for. False if it has no such option. */
-bool svk_row_of_kept(const savekit_field *list, savekit_field *row);
+/* The row that a list's SAVEKIT_KEEP_UNKNOWN stands for. */
+bool svk_row_of_kept(svk_compiler *compiler, const savekit_field *list, savekit_field *row);
 
 /* Gives a field its keys, its variant and its marks. */
 bool svk_compile_marks(svk_compiler *compiler, svk_site site, const savekit_type *owner,

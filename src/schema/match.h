@@ -28,6 +28,18 @@ size_t svk_field_with_key(const svk_env *env, const svk_node *record, svk_text k
 /* Whether the key is a field's or a dropped one, and so cannot be an extra. */
 bool svk_knows_key(const svk_env *env, const svk_node *record, svk_text key);
 
+/* What a list keeps (state/kept.h) is saved under the list's key and this. */
+#define SVK_KEPT_SUFFIX "$kept"
+
+SVK_INLINE svk_text svk_key_of_keeper(svk_text kept_key) {
+    return (svk_text){kept_key.data, kept_key.length - strlen(SVK_KEPT_SUFFIX)};
+}
+
+SVK_INLINE bool svk_is_kept_key(svk_text key) {
+    size_t length = strlen(SVK_KEPT_SUFFIX);
+    return key.length > length && !memcmp(key.data + key.length - length, SVK_KEPT_SUFFIX, length);
+}
+
 /* ---- Names ---- */
 
 /* The position in `rows` of a current or former name, or SVK_NONE. */

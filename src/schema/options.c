@@ -2,6 +2,7 @@
 #include "schema/compiler.h"
 
 #include "base/number.h"
+#include "schema/match.h"
 
 #include <float.h>
 
@@ -166,27 +167,34 @@ bool svk_check_unknown_options(svk_compiler *compiler, svk_site site, const save
         return svk_bad_row(compiler, site,
                            "only a list, a map or a table can skip or keep what is unknown");
     }
-    if (kept && !kept->text) {
-        return svk_bad_row(compiler, site, "SAVEKIT_KEEP_UNKNOWN needs a key");
-    }
     return true;
 }
 
-bool svk_row_of_kept(const savekit_field *list, savekit_field *row) {
-    const savekit_option *kept = svk_find_option(list, SAVEKIT_OPTION_KEEP_UNKNOWN);
-    if (!kept || !kept->text) {
-        return false;
+static svk_text key_of_row(const savekit_field *row) {
+    const char *dot = strrchr(row->name, '.');
+    const savekit_option *key = svk_find_option(row, SAVEKIT_OPTION_KEY);
+    return svk_text_of(key && key->text ? key->text : dot ? dot + 1 : row->name);
+}
+
+bool svk_row_of_kept(svk_compiler *compiler, const savekit_field *list, savekit_field *row) {
+    svk_plan *plan = compiler->plan;
+    svk_text stem = key_of_row(list);
+    char *key = svk_arena_bytes(plan->env, &plan->arena, stem.length + sizeof SVK_KEPT_SUFFIX);
+    if (!key) {
+        return svk_no_memory(compiler->result);
     }
-    *row = (savekit_field){.name = kept->text,
-                           .offset = kept->offset,
+    memcpy(key, stem.data, stem.length);
+    memcpy(key + stem.length, SVK_KEPT_SUFFIX, sizeof SVK_KEPT_SUFFIX);
+    *row = (savekit_field){.name = list->name,
+                           .offset = svk_find_option(list, SAVEKIT_OPTION_KEEP_UNKNOWN)->offset,
                            .size = sizeof(char *),
                            .kind = SAVEKIT_KIND_STRING,
                            .element_size = sizeof(char *),
-                           .options = {{.id = SAVEKIT_OPTION_OMIT_EMPTY}}};
-    size_t count = 1;
+                           .options = {{.id = SAVEKIT_OPTION_OMIT_EMPTY},
+                                       {.id = SAVEKIT_OPTION_KEY, .text = key}}};
+    size_t count = 2;
     for (size_t i = 0; i < SAVEKIT_OPTIONS_MAX && list->options[i].id; i++) {
-        int id = list->options[i].id;
-        if (id == SAVEKIT_OPTION_WHEN || id == SAVEKIT_OPTION_SUMMARY) {
+        if (list->options[i].id == SAVEKIT_OPTION_WHEN && count < SAVEKIT_OPTIONS_MAX) {
             row->options[count++] = list->options[i];
         }
     }
@@ -211,9 +219,7 @@ bool svk_compile_marks(svk_compiler *compiler, svk_site site, const savekit_type
                        svk_field *field) {
     const savekit_field *row = site.row;
     svk_plan *plan = compiler->plan;
-    const char *dot = strrchr(row->name, '.');
-    const savekit_option *key = svk_find_option(row, SAVEKIT_OPTION_KEY);
-    field->key = svk_text_of(key && key->text ? key->text : dot ? dot + 1 : row->name);
+    field->key = key_of_row(row);
     field->required = svk_find_option(row, SAVEKIT_OPTION_REQUIRED) ||
                       svk_find_option(row, SAVEKIT_OPTION_ID) || field->node->needs_value;
     field->summary = svk_find_option(row, SAVEKIT_OPTION_SUMMARY) != NULL;

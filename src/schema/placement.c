@@ -235,6 +235,9 @@ static const char *misplaced_field(const svk_node *record, const svk_field *fiel
         (field->when_count || (holds & (SVK_HOLDS_REFS | SVK_HOLDS_ROOT_PARTS)))) {
         return "a summary cannot be a variant, or hold references, game-owned tables or areas";
     }
+    if (field->summary && (holds & SVK_HOLDS_KEPT)) {
+        return "a summary can skip what is unknown, but cannot keep it";
+    }
     size_t position = (size_t)(field - record->fields);
     if (field->node->has_fallback && (position == record->tag || position == record->id)) {
         return "a tag or an id cannot have a fallback; give the list SAVEKIT_SKIP_UNKNOWN";

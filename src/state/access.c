@@ -1,5 +1,6 @@
 #include "state/access.h"
 
+#include "state/kept.h"
 #include "state/objects.h"
 
 bool svk_settle_text(svk_pass *pass, svk_text *text) {
@@ -32,6 +33,9 @@ bool svk_put_text_by_holder(svk_pass *pass, const svk_node *node, char *at, svk_
     if (node->kind == SVK_REF) {
         char *id = svk_arena_text(pass->env, &pass->lasting, text.data, text.length);
         return bind_to_id(pass, node, at, id) != NULL;
+    }
+    if (SVK_UNLIKELY(node->held.text == &svk_kept_text_holder) && !svk_meet_kept(pass)) {
+        return false;
     }
     bool admitted = node->held.placement == SVK_IN_PLACE ? svk_admit_text(pass, node, text.length)
                                                          : svk_charge_block(pass, text.length + 1);

@@ -1,5 +1,8 @@
 #include "state/game_tables.h"
 
+#include "state/get.h"
+#include "state/kept.h"
+#include "state/missing.h"
 #include "state/new_game.h"
 #include "state/put.h"
 #include "state/release.h"
@@ -36,6 +39,77 @@ static bool index_games_rows(svk_pass *pass, arrangement *a) {
     }
     return true;
 }
+
+/* ---- Rows that the game lacks, in a table that skips them ---- */
+
+static bool keep_row(svk_pass *pass, const svk_node *record, const char *row, svk_printer **kept) {
+    svk_kept entry = {0};
+    svk_arena arena = {0};
+    pass->mode.unlinked = true;
+    bool printed = svk_get_value(pass, record, row, &arena, &entry.value) &&
+                   svk_print_kept(pass, kept, &entry);
+    pass->mode.unlinked = false;
+    svk_arena_free(pass->env, &arena);
+    return printed;
+}
+
+static bool skip_row(svk_pass *pass, const svk_node *table, char *row, svk_printer **kept) {
+    const svk_node *record = table->element;
+    const svk_field *id = &record->fields[record->id];
+    svk_excerpt excerpt;
+    svk_text spelled;
+    svk_text name = id->node->kind == SVK_TEXT
+                        ? svk_text_at(id->node, row + id->offset)
+                        : svk_text_of(svk_spell_key(pass->env, &excerpt, id->node, row + id->offset));
+    if (!svk_spell_id(pass, record, row, &spelled) ||
+        !svk_note_missing(pass, record->type_name, name) ||
+        !svk_collect_ids(pass, record, row, SVK_HOLDS_IDS, &pass->missing.excused) ||
+        (table->keeps_unknown && !keep_row(pass, record, row, kept))) {
+        return false;
+    }
+    pass->missing.incomplete |=
+        svk_words_find(pass->env, &pass->missing.returned, spelled) == SVK_NONE;
+    svk_discard(pass, record, row);
+    svk_zero_saved_bytes(record, row);
+    return true;
+}
+
+/* Closes the gaps that those leave, and ends the emptied rows after the last. */
+static bool sift_rows(svk_pass *pass, const arrangement *a, svk_printer **kept) {
+    const svk_node *table = a->table;
+    const svk_field *id = &table->element->fields[table->element->id];
+    size_t count = row_count(table, a->staged);
+    size_t known = 0;
+    for (size_t i = 0; i < count; i++) {
+        char *row = svk_element_at(table, a->staged, i);
+        char *gap = svk_element_at(table, a->staged, known);
+        svk_text key;
+        if (!svk_key_bytes(pass, id->node, row + id->offset, &key)) {
+            return svk_in_index(pass->result, i);
+        }
+        bool is_known = svk_words_find(pass->env, &a->ids, key) != SVK_NONE;
+        if (is_known ? gap != row && !svk_move_element(pass, table, gap, row)
+                     : !skip_row(pass, table, row, kept)) {
+            return svk_in_index(pass->result, i);
+        }
+        known += is_known;
+    }
+    for (size_t i = known; i < count; i++) {
+        svk_destroy_objects(pass, table->element, svk_element_at(table, a->staged, i));
+    }
+    svk_array_set_count(&table->held, a->staged, known);
+    return true;
+}
+
+static bool skip_unknown_rows(svk_pass *pass, const arrangement *a) {
+    svk_printer *kept = NULL;
+    bool skipped = !a->table->skips_unknown ||
+                   (sift_rows(pass, a, &kept) && svk_store_kept(pass, a->table, a->staged, kept));
+    svk_close_kept(pass, kept);
+    return skipped;
+}
+
+/* ---- The rest ---- */
 
 static bool match_staged_rows(svk_pass *pass, arrangement *a) {
     const svk_node *record = a->table->element;
@@ -144,7 +218,7 @@ bool svk_table_arrange(svk_pass *pass, const svk_node *table, char *staged, cons
     if (!a.sources) {
         return svk_no_memory(pass->result);
     }
-    bool arranged = index_games_rows(pass, &a) && match_staged_rows(pass, &a) &&
+    bool arranged = index_games_rows(pass, &a) && skip_unknown_rows(pass, &a) && match_staged_rows(pass, &a) &&
                     add_lacking_rows(pass, &a) && (!a.count || reorder_rows(pass, &a));
     *move = (svk_relocation){svk_array_first(held, staged), rows, a.count * held->stride};
     svk_words_free(pass->env, &a.ids);

@@ -2,6 +2,7 @@
 
 #include "state/access.h"
 #include "state/extras.h"
+#include "state/kept.h"
 #include "state/missing.h"
 #include "state/refusals.h"
 
@@ -94,6 +95,15 @@ svk_member_use svk_members_take_key(svk_pass *pass, svk_members *members, svk_te
     svk_key_match match = svk_match_key(pass->env, record, key, has_tag ? &tag : NULL, field);
     if (svk_in_summary(pass) && (*field == SVK_NONE || !record->fields[*field].summary)) {
         return SVK_MEMBER_SKIP;
+    }
+    if (match == SVK_KEY_EXTRA || match == SVK_KEY_UNKNOWN) {
+        /* A step may have moved a marked element to where nothing is kept. */
+        if ((pass->missing.splicing || pass->missing.sieves) && svk_text_is(key, SVK_KEPT_SUFFIX)) {
+            return SVK_MEMBER_SKIP;
+        }
+        if (svk_is_kept_key(key) && !svk_meet_kept(pass)) {
+            return SVK_MEMBER_REFUSED;
+        }
     }
     if (pass->missing.sieves && match >= SVK_KEY_EXTRA && record->tag != SVK_NONE) {
         if (!has_tag) {

@@ -1,3 +1,4 @@
 library_sources += files('access.c', 'area_set.c', 'copy.c', 'defaults.c', 'extras.c', 'game_tables.c',
   'get.c', 'ids.c', 'lists.c', 'members.c', 'new_game.c', 'objects.c', 'pass.c', 'proxies.c',
+  'kept.c', 'missing.c', 'restore.c', 'sieve.c', 'visit.c',
   'put.c', 'put_leaves.c', 'refusals.c', 'release.c', 'scalars.c', 'shelf.c', 'unnamed.c')

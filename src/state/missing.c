@@ -33,8 +33,24 @@ static bool remember_word(svk_pass *pass, svk_words *words, svk_text word, svk_a
 bool svk_note_missing(svk_pass *pass, const char *type, svk_text name) {
     svk_arena mark = pass->lasting;
     svk_text word;
-    return join_texts(pass, (svk_text){type, strlen(type) + 1}, name, &word) &&
-           remember_word(pass, &pass->missing.names, word, mark);
+    svk_words *names = &pass->missing.names;
+    if (!join_texts(pass, (svk_text){type, strlen(type) + 1}, name, &word)) {
+        return false;
+    }
+    size_t earlier = svk_words_find(pass->env, names, word);
+    pass->missing.last_name = earlier == SVK_NONE ? word : svk_words_at(names, earlier);
+    return remember_word(pass, names, word, mark);
+}
+
+bool svk_note_held_back(svk_pass *pass, const char *reason) {
+    svk_missing *missing = &pass->missing;
+    if (!missing->held_back++) {
+        missing->reason = svk_arena_text(pass->env, &pass->lasting, reason, strlen(reason));
+    }
+    if (!missing->reason) {
+        return svk_no_memory(pass->result);
+    }
+    return true;
 }
 
 static bool is_named(const svk_pass *pass, const svk_node *node, uint64_t value) {
@@ -54,7 +70,8 @@ bool svk_load_unknown_name(svk_pass *pass, const svk_node *node, svk_text name, 
     svk_missing *missing = &pass->missing;
     bool is_reference = missing->in_reference && pass->plan->skips_unknown;
     bool is_allowed = node->has_fallback || missing->sieves || is_reference;
-    if (!is_allowed || svk_unnamed_parse(pass, node, name, value)) {
+    /* What a typed step's new struct cannot take from the old one is for the step to see to. */
+    if (!is_allowed || pass->mode.unlinked || svk_unnamed_parse(pass, node, name, value)) {
         return svk_unnamed_load(pass, node, name, value);
     }
     *value = node->has_fallback ? node->fallback : placeholder_for(pass, node);
@@ -78,6 +95,11 @@ void svk_report_missing(const svk_pass *pass) {
     savekit_result *result = pass->result;
     const svk_words *names = &pass->missing.names;
     result->incomplete = pass->missing.incomplete;
+    result->held_back = pass->missing.held_back;
+    if (result->held_back) {
+        const char *reason = pass->missing.reason;
+        svk_quote_into(result->message, sizeof result->message, reason, strlen(reason));
+    }
     result->missing_count = svk_min(names->index.count, SAVEKIT_MISSING_MAX);
     result->missing_unlisted = names->index.count - result->missing_count;
     for (size_t i = 0; i < result->missing_count; i++) {
@@ -93,6 +115,7 @@ void svk_report_missing(const svk_pass *pass) {
 void svk_missing_free(svk_pass *pass) {
     svk_words_free(pass->env, &pass->missing.names);
     svk_words_free(pass->env, &pass->missing.excused);
+    svk_words_free(pass->env, &pass->missing.returned);
 }
 
 /* ---- Ids and references ---- */
@@ -112,24 +135,31 @@ bool svk_spell_id(svk_pass *pass, const svk_node *node, const char *at, svk_text
         text = svk_text_of(svk_spell_key(pass->env, &excerpt, id->node, at));
     } else if (node->kind == SVK_REF) {
         text = svk_text_of(at);
-    } else if (!svk_peek_text(pass, id->node, at, &text)) {
-        return false;
+    } else {
+        text = svk_is_null_key(id->node, at) ? svk_text_of("") : svk_text_at(id->node, at);
     }
     return spell_id_as(pass, record->identity, text, spelled);
 }
 
-static bool excuse_id(svk_pass *pass, const svk_node *node, char *at, void *wanted) {
-    bool is_wanted = *(const unsigned *)wanted == SVK_HOLDS_REFS
-                         ? node->kind == SVK_REF
-                         : node->kind == SVK_RECORD && node->is_referenced;
+typedef struct id_collector {
+    svk_kind kind; /* Of the nodes that have the wanted ids. */
+    svk_words *ids;
+} id_collector;
+
+static bool collect_id(svk_pass *pass, const svk_node *node, char *at, void *context) {
+    const id_collector *collector = context;
     svk_arena mark = pass->lasting;
     svk_text id;
-    return !is_wanted || (svk_spell_id(pass, node, at, &id) &&
-                          remember_word(pass, &pass->missing.excused, id, mark));
+    if (node->kind != collector->kind || (node->kind == SVK_RECORD && node->id == SVK_NONE)) {
+        return true;
+    }
+    return svk_spell_id(pass, node, at, &id) && remember_word(pass, collector->ids, id, mark);
 }
 
-bool svk_excuse_references(svk_pass *pass, const svk_node *node, char *at, unsigned wanted) {
-    return svk_visit(pass, node, at, &(svk_visitor){wanted, excuse_id, &wanted});
+bool svk_collect_ids(svk_pass *pass, const svk_node *node, char *at, unsigned wanted,
+                     svk_words *ids) {
+    id_collector collector = {wanted == SVK_HOLDS_REFS ? SVK_REF : SVK_RECORD, ids};
+    return svk_visit(pass, node, at, &(svk_visitor){wanted, collect_id, &collector});
 }
 
 static bool excuse_possible_id(svk_pass *pass, const svk_value *value) {

@@ -20,6 +20,9 @@ bool svk_is_unknown_variant(const svk_pass *pass, const svk_node *record, const 
 /* Adds to what the result will list. `type` is the name of a table. */
 bool svk_note_missing(svk_pass *pass, const char *type, svk_text name);
 
+/* Counts a kept element that cannot return. */
+bool svk_note_held_back(svk_pass *pass, const char *reason);
+
 /* Fills in the result of a load that has succeeded. */
 void svk_report_missing(const svk_pass *pass);
 
@@ -31,12 +34,13 @@ void svk_missing_free(svk_pass *pass);
  * `lasting` arena, and may be added to svk_words. */
 bool svk_spell_id(svk_pass *pass, const svk_node *node, const char *at, svk_text *spelled);
 
-/* ---- References that become NULL, rather than fail the load, if they find no record ---- */
+/* Adds those of a value's records (SVK_HOLDS_IDS) or of its references (SVK_HOLDS_REFS). */
+bool svk_collect_ids(svk_pass *pass, const svk_node *node, char *at, unsigned wanted,
+                     svk_words *ids);
 
-/* Those to any record within this value (SVK_HOLDS_IDS), or those in it (SVK_HOLDS_REFS). */
-bool svk_excuse_references(svk_pass *pass, const svk_node *node, char *at, unsigned wanted);
+/* ---- A reference to one of the `excused` ids becomes NULL if it finds no record ---- */
 
-/* The same for data of no known type, where any member of an object may be an id. */
+/* Adds to those from data of no known type, where any member of an object may be an id. */
 bool svk_excuse_possible_ids(svk_pass *pass, const svk_value *value);
 
 /* For a REF that has found no record. False without memory. */

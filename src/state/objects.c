@@ -163,6 +163,17 @@ void svk_destroy_objects(svk_pass *pass, const svk_node *node, char *at) {
     (void)walk_parts(&walk, node, 0);
 }
 
+static bool reset_part(part_walk *walk, const svk_node *proxy, size_t offset) {
+    svk_reset_object(walk->pass, proxy, walk->to + offset);
+    return true;
+}
+
+void svk_reset_objects(svk_pass *pass, const svk_node *node, char *at) {
+    part_walk walk = {.on_object = reset_part, .pass = pass};
+    walk.to = at;
+    (void)walk_parts(&walk, node, 0);
+}
+
 bool svk_move_objects(svk_pass *pass, const svk_node *node, char *to, char *from) {
     part_walk walk = {.on_object = move_part, .pass = pass};
     walk.to = to;

@@ -21,7 +21,14 @@ typedef struct svk_missing {
     bool in_reference; /* The walk is at a reference's id. */
     bool incomplete;   /* As in the result. */
     svk_words names;   /* Each is a table's name, a NUL, and a name that it lacks. */
+    svk_text last_name; /* The one of those that was met last. */
     svk_words excused; /* Ids, as from svk_spell_id. */
+
+    /* What is kept: see kept.h and restore.h. */
+    bool needs_splice, splicing;
+    svk_words returned; /* The ids in the tables' rows that were kept. */
+    size_t held_back;
+    const char *reason; /* For the first of those. */
 } svk_missing;
 
 typedef struct svk_pass {
@@ -56,6 +63,11 @@ void svk_pass_end(svk_pass *pass);
 
 SVK_INLINE const svk_node *svk_root_to_load(const svk_pass *pass) {
     return pass->old_root ? pass->old_root : pass->plan->root;
+}
+
+/* Whether what is being loaded is one of a typed step's structs, whose heap is borrowed. */
+SVK_INLINE bool svk_in_typed_step(const svk_pass *pass) {
+    return pass->heap.env != pass->env;
 }
 
 /* ---- Depth ---- */
@@ -100,7 +112,12 @@ SVK_INLINE bool svk_try_charge(svk_pass *pass, uint64_t count, size_t size) {
     return true;
 }
 
-/* The same, failing if it is not. */
+/* For memory that was counted, and has been freed. */
+SVK_INLINE void svk_refund(svk_pass *pass, uint64_t size) {
+    pass->memory -= size < pass->memory ? size : pass->memory;
+}
+
+/* The same as svk_try_charge, failing if it is not. */
 SVK_INLINE bool svk_charge(svk_pass *pass, uint64_t count, size_t size) {
     if (!svk_try_charge(pass, count, size)) {
         return svk_over_memory(pass->env, pass->result);

@@ -198,6 +198,18 @@ bool svk_put_in_sieve(svk_pass *pass, const svk_node *list, svk_sieve *sieve, sv
     return true;
 }
 
+/* Whether it was spliced into the save. One that can have no mark shows only by filling the list. */
+static bool was_kept(const svk_pass *pass, const svk_sieve *sieve, const svk_value *value) {
+    if (!sieve->list->keeps_unknown || svk_in_typed_step(pass)) {
+        return false;
+    }
+    if (value->kind == SVK_VALUE_OBJECT) {
+        return svk_member_named(value, svk_text_of(SVK_KEPT_SUFFIX)) != NULL;
+    }
+    return pass->missing.splicing &&
+           sieve->filling.count == svk_most_elements(pass->env, sieve->list);
+}
+
 static bool put_sieved(svk_pass *pass, const svk_node *list, char *at, const svk_value *items) {
     svk_sieve sieve;
     bool put = svk_sieve_open(pass, &sieve, list, at) && svk_enter(pass);
@@ -205,6 +217,10 @@ static bool put_sieved(svk_pass *pass, const svk_node *list, char *at, const svk
         svk_text key = list->is_map ? svk_key_at(items, i) : (svk_text){NULL, 0};
         const svk_value *value = list->is_map ? svk_member_at(items, i) : &items->items[i];
         bool to_keep = false;
+        if (was_kept(pass, &sieve, value)) {
+            put = svk_sieve_defer(pass, &sieve, key, value);
+            continue;
+        }
         put = svk_put_in_sieve(pass, list, &sieve, key, value) &&
               svk_sieve_end(pass, &sieve, &to_keep) &&
               (!to_keep || svk_sieve_keep(pass, &sieve, key, value));

@@ -6,8 +6,7 @@
 #include "state/release.h"
 
 bool svk_sieve_open(svk_pass *pass, svk_sieve *sieve, const svk_node *list, char *at) {
-    *sieve = (svk_sieve){.list = list,
-                         .version = pass->result->version,
+    *sieve = (svk_sieve){.list = list->current ? list->current : list,
                          .scratch = pass->scratch,
                          .in_outer_element = pass->missing.in_element};
     sieve->at = at;
@@ -55,7 +54,17 @@ bool svk_move_element(svk_pass *pass, const svk_node *list, char *to, char *from
     if (!svk_move_objects(pass, list->element, to, from)) {
         return false;
     }
-    svk_move_saved_bytes(list, to - held->shift, from - held->shift);
+    /* A node that is saved through a proxy is copied whole, but the links are its list's. */
+    char *nodes[] = {to - held->shift, from - held->shift};
+    char *links[SVK_COUNT(nodes)][SVK_COUNT(held->links)] = {{0}};
+    for (size_t i = 0; i < 2 * held->link_count; i++) {
+        links[i % 2][i / 2] = svk_load_pointer(nodes[i % 2] + held->links[i / 2]);
+    }
+    svk_copy_saved_bytes(list->element, to, from);
+    svk_zero_saved_bytes(list->element, from);
+    for (size_t i = 0; i < 2 * held->link_count; i++) {
+        svk_store_pointer(nodes[i % 2] + held->links[i / 2], links[i % 2][i / 2]);
+    }
     return true;
 }
 
@@ -79,7 +88,8 @@ bool svk_sieve_end(svk_pass *pass, svk_sieve *sieve, bool *to_keep) {
     bool skipped = pass->missing.in_element;
     *to_keep = skipped && sieve->list->keeps_unknown;
     if (skipped) {
-        if (!svk_excuse_references(pass, sieve->list->element, sieve->element, SVK_HOLDS_IDS)) {
+        if (!svk_collect_ids(pass, sieve->list->element, sieve->element, SVK_HOLDS_IDS,
+                             &pass->missing.excused)) {
             return false;
         }
         svk_sieve_abandon(pass, sieve);
@@ -95,11 +105,29 @@ bool svk_sieve_end(svk_pass *pass, svk_sieve *sieve, bool *to_keep) {
 }
 
 bool svk_sieve_keep(svk_pass *pass, svk_sieve *sieve, svk_text key, const svk_value *value) {
-    svk_kept entry = {.version = sieve->version,
-                      .place = sieve->index - 1,
-                      .is_fresh = true,
-                      .key = key,
-                      .value = *value};
+    svk_kept entry = {.place = sieve->index - 1, .is_fresh = true, .key = key, .value = *value};
+    if (!svk_meet_kept(pass)) {
+        return false;
+    }
+    if (svk_in_typed_step(pass)) {
+        return svk_refuse_keeping(pass);
+    }
+    return svk_print_kept(pass, &sieve->kept, &entry);
+}
+
+bool svk_sieve_defer(svk_pass *pass, svk_sieve *sieve, svk_text key, const svk_value *value) {
+    svk_kept entry = {.place = sieve->index, .key = key, .value = *value};
+    const svk_value *mark = svk_member_named(value, svk_text_of(SVK_KEPT_SUFFIX));
+    if (mark) {
+        size_t before = (size_t)(mark - 1 - value->items);
+        if (!svk_value_make(pass->env, &pass->scratch, value->kind, value->count - 1,
+                            &entry.value)) {
+            return svk_no_memory(pass->result);
+        }
+        memcpy(entry.value.items, value->items, before * sizeof *mark);
+        memcpy(entry.value.items + before, mark + 1,
+               (2 * entry.value.count - before) * sizeof *mark);
+    }
     return svk_print_kept(pass, &sieve->kept, &entry);
 }
 

@@ -12,7 +12,6 @@
 
 typedef struct svk_sieve {
     const svk_node *list; /* As memory holds it. */
-    int version;          /* That of the elements as they come. */
     char *at;
     svk_filling filling;
     size_t index;  /* In the save, of the element under way. */
@@ -36,6 +35,9 @@ bool svk_sieve_end(svk_pass *pass, svk_sieve *sieve, bool *to_keep);
 
 /* Keeps the element that was just skipped, as the save has it. `key` is for a map. */
 bool svk_sieve_keep(svk_pass *pass, svk_sieve *sieve, svk_text key, const svk_value *value);
+
+/* Keeps one that was spliced into the save, without loading it: restore.h will see to it. */
+bool svk_sieve_defer(svk_pass *pass, svk_sieve *sieve, svk_text key, const svk_value *value);
 
 bool svk_sieve_finish(svk_pass *pass, svk_sieve *sieve);
 
