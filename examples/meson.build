@@ -29,7 +29,7 @@ adventure_logic = static_library('adventure', 'adventure/actions.c', 'adventure/
 adventure_game = executable('adventure-game', 'adventure/main.c', link_with: adventure_logic,
   dependencies: example_deps)
 
-rpg_logic = static_library('rpg', 'rpg/game.c', 'rpg/godot.c', 'rpg/maps.c', 'rpg/rules.c',
-  'rpg/save.c', link_with: example_common, dependencies: example_deps)
+rpg_logic = static_library('rpg', 'rpg/game.c', 'rpg/godot.c', 'rpg/logbook.c', 'rpg/maps.c',
+  'rpg/rules.c', 'rpg/save.c', link_with: example_common, dependencies: example_deps)
 executable('rpg-game', 'rpg/main.c', 'rpg/picture.c', link_with: rpg_logic,
   dependencies: [example_deps, example_window])

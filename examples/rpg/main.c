@@ -1,8 +1,10 @@
-/* rpg-game [--import GAME-DATA] [FOLDER]: a town and a dungeon, with saves in FOLDER or the
- * platform's usual place. --import first turns a Godot save into the slot "imported". */
+/* rpg-game [--logbook] [--import GAME-DATA] [FOLDER]: a town and a dungeon, with saves in FOLDER or
+ * the platform's usual place. --logbook plays with that mod. --import first turns a Godot save into
+ * the slot "imported". */
 #include "common/folder.h"
 #include "common/window.h"
 #include "godot.h"
+#include "logbook.h"
 #include "picture.h"
 
 #include <stdio.h>
@@ -13,9 +15,10 @@ static void frame(void *game, Input input, Canvas *canvas) {
     draw_game(canvas, game);
 }
 
-static bool play(savekit *kit) {
+static bool play(savekit *kit, bool has_logbook) {
     static Game game;
     game_start(&game, kit);
+    game.on_arrival = has_logbook ? logbook_arrive : NULL;
     bool played = window_run("Town and dungeon", WINDOW_WIDTH, WINDOW_HEIGHT, frame, &game);
     game_end(&game);
     return played;
@@ -23,13 +26,16 @@ static bool play(savekit *kit) {
 
 int main(int argc, char **argv) {
     const char *old_save = NULL;
+    bool has_logbook = argc >= 2 && strcmp(argv[1], "--logbook") == 0;
+    argc -= has_logbook;
+    argv += has_logbook;
     if (argc >= 3 && strcmp(argv[1], "--import") == 0) {
         old_save = argv[2];
         argc -= 2;
         argv += 2;
     }
     if (argc > 2 || (argc == 2 && argv[1][0] == '-')) {
-        fputs("usage: rpg-game [--import game-data.json] [FOLDER]\n", stderr);
+        fputs("usage: rpg-game [--logbook] [--import game-data.json] [FOLDER]\n", stderr);
         return 2;
     }
     savekit_result result;
@@ -41,8 +47,9 @@ int main(int argc, char **argv) {
         return 1;
     }
 
-    bool ready = !old_save || godot_import(kit, old_save, "imported", &result);
-    bool played = ready && play(kit);
+    bool ready = (!has_logbook || logbook_install(kit, &result)) &&
+                 (!old_save || godot_import(kit, old_save, "imported", &result));
+    bool played = ready && play(kit, has_logbook);
     bool saved = ready && savekit_wait(kit, &result) == SAVEKIT_OK;
     if (!saved) {
         fprintf(stderr, "%s\n", result.message);

@@ -5,18 +5,25 @@ typedef struct extent {
     size_t offset, size;
 } extent;
 
-enum { EXTENTS = 4 };
+enum { EXTENTS = 4 + SVK_EXTRA_COMPANIONS };
 
-/* The member, its count or flag, its capacity, and where it keeps what is unknown. */
+static extent extent_of_option(const savekit_field *row, int id) {
+    const savekit_option *option = svk_find_option(row, id);
+    return option ? (extent){option->offset, svk_member_of(option).size} : (extent){0, 0};
+}
+
+/* The member, its count or flag, its capacity, what it keeps, and its holder's extra companions. */
 static void extents_of(const savekit_field *row, extent extents[EXTENTS]) {
-    const savekit_option *room = svk_find_option(row, SAVEKIT_OPTION_CAPACITY);
     const svk_sequence_holder *list = svk_sequence_holder_for(row->shape);
     bool linked = list && list->placement == SVK_BLOCK_EACH; /* Its companion is in each node. */
     extents[0] = (extent){row->offset, row->size};
     extents[1] = (extent){row->companion.offset, linked ? 0 : row->companion.size};
-    extents[2] = room ? (extent){room->offset, (size_t)room->bits} : (extent){0, 0};
+    extents[2] = extent_of_option(row, SAVEKIT_OPTION_CAPACITY);
     const savekit_option *kept = svk_find_option(row, SAVEKIT_OPTION_KEEP_UNKNOWN);
     extents[3] = kept ? (extent){kept->offset, sizeof(char *)} : (extent){0, 0};
+    for (size_t i = 0; i < SVK_EXTRA_COMPANIONS; i++) {
+        extents[4 + i] = extent_of_option(row, list ? list->extra_options[i] : 0);
+    }
 }
 
 static bool overlap(extent a, extent b) {
@@ -173,18 +180,60 @@ static void settle_nodes(const svk_plan *plan) {
     }
 }
 
-/* A constructor is not worth running if a load overwrites all that it sets. The rows of a game's
+/* A constructor is not worth running if a load overwrites all that it does. The rows of a game's
  * table are only staged, and the game keeps its own. */
 static void settle_elements(svk_node *container) {
     svk_holding *held = &container->held;
     const svk_node *element = container->element;
     bool overwritten = element->no_padding && element->size == held->stride;
     if (container->is_game_table ||
-        (overwritten && held->element_class && !held->element_class->destroy)) {
+        (overwritten && held->element_class && held->element_class->only_initialises)) {
         held->element_class = NULL;
     }
     held->plain_elements = !held->element_class && !(element->holds & SVK_HOLDS_OBJECTS) &&
                            held->alignment <= SVK_USUAL_ALIGNMENT;
+}
+
+/* Tells a proxy of a list whose links it must keep. A typed step's plan must not change a node of
+ * the game's, so it takes a copy. */
+static bool settle_links(svk_plan *plan, svk_node *list) {
+    svk_node *proxy = list->element;
+    if (!list->held.link_count || proxy->kind != SVK_PROXY || proxy->size != list->held.stride) {
+        return true;
+    }
+    if (!svk_plan_owns(plan, proxy)) {
+        proxy = svk_plan_add(plan, SVK_PROXY);
+        if (!proxy) {
+            return false;
+        }
+        *proxy = *list->element;
+        proxy->number = svk_plan_size(plan) - 1;
+        list->element = proxy;
+    }
+    list->next_linked_list = proxy->linked_list;
+    proxy->linked_list = list;
+    return true;
+}
+
+/* Marks the node's id and its map's key, and lets references keep an id that it would clamp. */
+static bool settle_keys(svk_plan *plan, const svk_node *node) {
+    if (node->is_map && node->element->fields[0].node->clamp) {
+        node->element->fields[0].node->is_key = true;
+    }
+    svk_node *id =
+        node->kind == SVK_RECORD && node->id != SVK_NONE ? node->fields[node->id].node : NULL;
+    if (!id || !id->clamp || id->unclamped) {
+        return true;
+    }
+    id->is_key = true;
+    id->unclamped = svk_arena_take(plan->env, &plan->arena, 1, sizeof *id);
+    if (!id->unclamped) {
+        return false;
+    }
+    *id->unclamped =
+        (svk_node){.kind = id->kind, .size = id->size, .type_name = id->type_name, .clamp = true};
+    svk_set_natural_bounds(id->unclamped);
+    return true;
 }
 
 static const char *misplaced_element(const svk_env *env, const svk_node *node) {
@@ -209,11 +258,6 @@ static const char *misplaced_element(const svk_env *env, const svk_node *node) {
         !env->allocate_aligned) {
         return "its elements need more alignment than malloc gives; set config.allocator and "
                "config.allocate_aligned";
-    }
-    /* Such a node is constructed just before its proxy loads it, by when it has been linked. */
-    if (held->link_count > 1 && element->kind == SVK_PROXY && element->proxied_class->construct &&
-        !(element->holds & SVK_HOLDS_OBJECTS)) {
-        return "the nodes' initialisers would undo their links; give them a table, not a proxy";
     }
     for (size_t i = 0; i < element->field_count; i++) {
         extent member = {held->shift + element->fields[i].offset, element->fields[i].node->size};
@@ -296,16 +340,19 @@ bool svk_plan_check_placement(svk_plan *plan, savekit_result *result) {
             return svk_fail(result, SAVEKIT_MISUSE, "%s: it refers to a %s, but no row saves one",
                             node->type_name, node->element->type_name);
         }
+        if (!settle_keys(plan, node) || !settle_links(plan, node)) {
+            return svk_no_memory(result);
+        }
         if (node->kind != SVK_REF && node->element) {
             const char *fault = misplaced_element(plan->env, node);
             if (fault) {
                 return svk_fail(result, SAVEKIT_MISUSE, "%s: %s", node->type_name, fault);
             }
             settle_elements(node);
-        }
-        /* A new game has no rows of a type that only a typed step knows. */
-        if (node->is_game_table && !plan->base) {
-            node->element->is_table_row = true;
+            /* A new game has no rows of a type that only a typed step knows. */
+            if (node->is_game_table && !plan->base) {
+                node->element->is_table_row = true;
+            }
         }
         for (size_t j = 0; j < node->field_count; j++) {
             const char *fault = misplaced_field(node, &node->fields[j]);

@@ -108,7 +108,7 @@ static bool set_list_aside(svk_pass *pass, restoration *r) {
     }
     svk_discard(pass, list, r->at);
     if (list->held.placement == SVK_IN_PLACE) {
-        svk_array_set_count(&list->held, r->at, 0);
+        svk_zero_saved_bytes(list, r->at);
     } else {
         uint64_t blocks = list->held.placement == SVK_BLOCK_EACH ? r->count : r->count > 0;
         svk_refund(pass, (uint64_t)r->count * list->held.stride + blocks * SVK_BLOCK_OVERHEAD);

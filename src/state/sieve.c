@@ -55,16 +55,12 @@ bool svk_move_element(svk_pass *pass, const svk_node *list, char *to, char *from
         return false;
     }
     /* A node that is saved through a proxy is copied whole, but the links are its list's. */
-    char *nodes[] = {to - held->shift, from - held->shift};
-    char *links[SVK_COUNT(nodes)][SVK_COUNT(held->links)] = {{0}};
-    for (size_t i = 0; i < 2 * held->link_count; i++) {
-        links[i % 2][i / 2] = svk_load_pointer(nodes[i % 2] + held->links[i / 2]);
-    }
+    svk_links to_links = svk_get_links(held, to - held->shift);
+    svk_links from_links = svk_get_links(held, from - held->shift);
     svk_copy_saved_bytes(list->element, to, from);
     svk_zero_saved_bytes(list->element, from);
-    for (size_t i = 0; i < 2 * held->link_count; i++) {
-        svk_store_pointer(nodes[i % 2] + held->links[i / 2], links[i % 2][i / 2]);
-    }
+    svk_set_links(held, to - held->shift, to_links);
+    svk_set_links(held, from - held->shift, from_links);
     return true;
 }
 

@@ -55,6 +55,14 @@ class VerifySchema(CommandTest):
         return self.refusal("verify", self.write("a", save), "--schema", REALM_SCHEMA,
                             status=status)
 
+    def test_a_row_may_skip_keep_or_replace_what_is_unknown(self) -> None:
+        schema = ("--schema", SAVES / "farm.schema")
+        farm = {"version": 1, "barn": ["rice", "rye"], "field": ["rice"], "favourite": "rice",
+                "barn$kept": '{"place":0,"value":"wheat"}\n{"place":2,"value":"oats"}\n'}
+        self.assertIn("OK", self.output("verify", self.write("a", farm), *schema))
+        for key, value in (("field", [3]), ("barn$kept", "{}")):
+            self.refusal("verify", self.write("a", {**farm, key: value}), *schema, status=1)
+
     def agree(self, game: str, save: Any, schema: Path) -> None:
         chance = random.Random(1)
         cases = [(path, value) for path in places(save)

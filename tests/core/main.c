@@ -16,6 +16,9 @@ int main(int count, char **arguments) {
         {"references", run_reference_tests},
         {"proxies", run_proxy_tests},
         {"migration", run_migration_tests},
+        {"steps", run_step_tests},
+        {"typed_steps", run_typed_step_tests},
+        {"sagas", run_saga_tests},
         {"evolution", run_evolution_tests},
         {"helpers", run_helper_tests},
         {"areas", run_area_tests},
@@ -31,6 +34,7 @@ int main(int count, char **arguments) {
         {"columns", run_column_tests},
         {"holders", run_holder_tests},
         {"keys", run_key_tests},
+        {"mods", run_mod_tests},
     };
     if (count > 2) {
         cmocka_set_test_filter(arguments[2]);

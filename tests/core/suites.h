@@ -11,6 +11,9 @@ int run_large_integer_tests(void);
 int run_reference_tests(void);
 int run_proxy_tests(void);
 int run_migration_tests(void);
+int run_step_tests(void);
+int run_typed_step_tests(void);
+int run_saga_tests(void);
 int run_evolution_tests(void);
 int run_helper_tests(void);
 int run_area_tests(void);
@@ -26,5 +29,6 @@ int run_wide_tests(void);
 int run_column_tests(void);
 int run_holder_tests(void);
 int run_key_tests(void);
+int run_mod_tests(void);
 
 #endif

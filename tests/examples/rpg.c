@@ -3,6 +3,7 @@
 
 #include "helpers.h"
 #include "rpg/game.h"
+#include "rpg/logbook.h"
 #include "rpg/maps.h"
 #include "rpg/save.h"
 
@@ -169,6 +170,56 @@ static void a_damaged_slot_changes_nothing_and_offers_its_backup(void **state) {
     quit(&game);
 }
 
+/* The mod's first release, and a view of its second. */
+typedef struct {
+    int trips;
+} FirstLogbook;
+
+typedef struct {
+    int descents, returns;
+} SecondLogbook;
+
+/* clang-format off */
+static SAVEKIT_STRUCT(FirstLogbook) SAVEKIT_FIELD(trips), SAVEKIT_END
+static SAVEKIT_STRUCT(SecondLogbook) SAVEKIT_FIELD(descents), SAVEKIT_FIELD(returns), SAVEKIT_END
+/* clang-format on */
+
+static void a_mod_finds_its_data_after_play_without_it(void **state) {
+    Game game;
+    savekit_result result;
+    savekit_areas *areas = &game.world.quest.areas;
+    start(&game, *state);
+    savekit_config config = SAVEKIT_CONFIG(FirstLogbook, 1, NULL);
+    assert_non_null(savekit_add_area_type(game.kit, "logbook", &config, &result));
+    FirstLogbook first = {5};
+    assert_ok(savekit_area_put(game.kit, areas, "mod.logbook", SAVEKIT_FROM(FirstLogbook, &first),
+                               &result),
+              &result);
+    take_the_stairs(&game);
+    quit(&game);
+
+    start(&game, *state);
+    take_the_stairs(&game);
+    quit(&game);
+
+    start(&game, *state);
+    assert_true(logbook_install(game.kit, &result));
+    game.on_arrival = logbook_arrive;
+    take_the_stairs(&game);
+    quit(&game);
+
+    start(&game, *state);
+    savekit_config later = SAVEKIT_CONFIG(SecondLogbook, 2, NULL);
+    assert_non_null(savekit_add_area_type(game.kit, "logbook", &later, &result));
+    SecondLogbook second;
+    assert_ok(savekit_area_get(game.kit, areas, "mod.logbook", SAVEKIT_INTO(SecondLogbook, &second),
+                               &result),
+              &result);
+    assert_int_equal(second.descents, 6);
+    assert_int_equal(second.returns, 0);
+    quit(&game);
+}
+
 static void past_saves_still_load(void **state) {
     Game game;
     start(&game, *state);
@@ -182,6 +233,7 @@ int main(void) {
         in_folder(a_key_stays_gone_after_a_save_in_the_dungeon),
         in_folder(a_change_of_area_saves_what_was_opened_and_killed),
         in_folder(a_damaged_slot_changes_nothing_and_offers_its_backup),
+        in_folder(a_mod_finds_its_data_after_play_without_it),
         in_folder(past_saves_still_load),
         in_folder(godot_saves_from_five_commits_import),
         in_folder(an_empty_godot_area_stays_empty),
