@@ -91,14 +91,27 @@ typedef struct record_batch {
     svk_level *level; /* Has the rows' tags, as the file has them; NULL if there is no tag. */
 } record_batch;
 
+/* Fails, unless it is what a list keeps and no row has any, as JSON would then lack the key. */
+static SVK_COLD bool decode_unknown_field(svk_decoder *d, const svk_field *saved, const svk_node *to,
+                                          size_t count) {
+    bool is_kept = svk_is_kept_key(saved->key) && saved->node->kind == SVK_OPTIONAL;
+    if (is_kept && !svk_get_column(&d->in, d->low, count, 1)) {
+        return false;
+    }
+    if (is_kept && !svk_any_outside(d->low, count, 0, 0)) {
+        return true;
+    }
+    if (!is_kept || svk_meet_kept(d->pass)) {
+        svk_refuse_key(d->pass, to, saved->key);
+    }
+    return svk_in_row(&d->work, 0);
+}
+
 static bool decode_field(svk_decoder *d, const svk_field *saved, const svk_node *to, size_t target,
                          const svk_batch *rows) {
     svk_pass *pass = d->pass;
     if (target == SVK_UNKNOWN) {
-        if (!svk_is_kept_key(saved->key) || svk_meet_kept(pass)) {
-            svk_refuse_key(pass, to, saved->key);
-        }
-        return svk_in_row(&d->work, 0);
+        return decode_unknown_field(d, saved, to, rows->count);
     }
     if (target == SVK_DROPPED) {
         if (!svk_skip_values(d, saved->node, rows->count)) {

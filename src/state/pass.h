@@ -120,7 +120,7 @@ SVK_INLINE void svk_refund(svk_pass *pass, uint64_t size) {
     pass->memory -= size < pass->memory ? size : pass->memory;
 }
 
-/* The same as svk_try_charge, failing if it is not. */
+/* As svk_try_charge, failing if it is past the limit. */
 SVK_INLINE bool svk_charge(svk_pass *pass, uint64_t count, size_t size) {
     if (!svk_try_charge(pass, count, size)) {
         return svk_over_memory(pass->env, pass->result);

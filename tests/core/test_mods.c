@@ -617,6 +617,62 @@ static void the_full_save_is_kept_aside_once(void **state) {
     assert_int_equal(folder_teardown(&path), 0);
 }
 
+typedef struct {
+    savekit_areas areas;
+} Land;
+
+/* clang-format off */
+static SAVEKIT_STRUCT(Land) SAVEKIT_AREAS(areas), SAVEKIT_END
+/* clang-format on */
+
+static savekit *open_land(const char *path, const savekit_type *room) {
+    savekit_config config = test_config(savekit_type_Land(), 1);
+    savekit_config area = test_config(room, 1);
+    config.folder = path;
+    savekit *kit = open_config(&config);
+    assert_non_null(savekit_add_area_type(kit, "room", &area, &result));
+    return kit;
+}
+
+static void so_is_one_whose_area_lost_something(void **state) {
+    void *path = NULL;
+    (void)state;
+    assert_int_equal(folder_setup(&path), 0);
+    savekit *with = open_land(path, savekit_type_RoomMod());
+    savekit *without = open_land(path, savekit_type_RoomSkip());
+    Kind loot[] = {WAND, POTION};
+    Room room = {SWORD, loot, 2};
+    Land land = {0};
+    assert_ok(savekit_area_put(with, &land.areas, "hall", SAVEKIT_FROM(RoomMod, &room), &result), &result);
+    assert_ok(savekit_save(with, "a", SAVEKIT_FROM(Land, &land), &result), &result);
+    savekit_release(with, SAVEKIT_INTO(Land, &land));
+
+    assert_ok(savekit_load(without, "a", SAVEKIT_INTO(Land, &land), &result), &result);
+    assert_false(result.incomplete);
+    assert_ok(savekit_area_get(without, &land.areas, "hall", SAVEKIT_INTO(RoomSkip, &room), &result), &result);
+    assert_string_equal(missing_names(), "Kind:wand ");
+    assert_ok(savekit_save(without, "a", SAVEKIT_FROM(Land, &land), &result), &result);
+    assert_contains(result.kept, ".full");
+    savekit_release(without, SAVEKIT_INTO(RoomSkip, &room));
+    savekit_release(without, SAVEKIT_INTO(Land, &land));
+    assert_int_equal(folder_teardown(&path), 0);
+}
+
+/* save_without_mod wrote these. */
+static void frozen_saves_give_back_what_they_kept(void **state) {
+    (void)state;
+    const char *source = getenv("SAVEKIT_SOURCE");
+    assert_non_null(source);
+    const char *name = test_format == SAVEKIT_JSON ? "tests/fixtures/1.1/kept.json" : "tests/fixtures/1.1/kept.sav";
+    savekit_bytes save = read_file(source, name);
+    game g;
+    start_game(&g, savekit_type_HeroMod(), true, 1);
+    assert_loads(g.kit, save, into(&g));
+    assert_string_equal(contents(&g), whole);
+    end_game(&g);
+    free(save.data);
+}
+
 int run_mod_tests(void) {
     const struct CMUnitTest tests[] = {
         TEST_BOTH_FORMATS(what_is_unknown_is_skipped_and_listed),
@@ -632,6 +688,8 @@ int run_mod_tests(void) {
         TEST_BOTH_FORMATS(a_typed_step_never_sees_what_is_unknown),
         TEST_BOTH_FORMATS(any_allocation_may_fail),
         TEST_BOTH_FORMATS(the_full_save_is_kept_aside_once),
+        TEST_BOTH_FORMATS(so_is_one_whose_area_lost_something),
+        TEST_BOTH_FORMATS(frozen_saves_give_back_what_they_kept),
     };
     return cmocka_run_group_tests_name("mods", tests, NULL, NULL);
 }
