@@ -214,14 +214,13 @@ static bool stage_source_once(svk_job *job, const svk_source *source, char *stag
 }
 
 /* Readies the job and the staged state for a load that splices in what is kept (state/kept.h). */
-static void begin_again(svk_job *job, char *staged) {
+static bool begin_again(svk_job *job, char *staged) {
     svk_pass *pass = &job->pass;
     savekit_result *result = pass->result;
     const svk_node *root = pass->plan->root;
     svk_mode mode = pass->mode.summary ? SVK_SUMMARY : pass->mode.relaxed ? SVK_RELAXED : SVK_STRICT;
     struct svk_budget *budget = pass->budget;
     svk_discard(pass, root, staged);
-    svk_reset_objects(pass, root, staged);
     svk_zero_saved_bytes(root, staged);
     (void)svk_job_end(job, true);
     svk_job_start(job, job->model, mode, result);
@@ -229,6 +228,7 @@ static void begin_again(svk_job *job, char *staged) {
     pass->missing.splicing = true;
     svk_set_failure(result, SAVEKIT_OK, "%s", "");
     result->defaults_used = 0;
+    return svk_reset_objects(pass, root, staged);
 }
 
 static bool must_begin_again(const svk_job *job) {
@@ -238,8 +238,7 @@ static bool must_begin_again(const svk_job *job) {
 bool svk_stage_source(svk_job *job, const svk_source *source, char *staged, svk_header *header) {
     bool loaded = stage_source_once(job, source, staged, header);
     if (must_begin_again(job)) {
-        begin_again(job, staged);
-        loaded = stage_source_once(job, source, staged, header);
+        loaded = begin_again(job, staged) && stage_source_once(job, source, staged, header);
     }
     return loaded && svk_restore_kept(&job->pass, staged);
 }
@@ -268,8 +267,7 @@ static bool stage_import_once(svk_job *job, const json_t *tree, int version, cha
 bool svk_stage_import(svk_job *job, const json_t *tree, int version, char *staged) {
     bool loaded = stage_import_once(job, tree, version, staged);
     if (must_begin_again(job)) {
-        begin_again(job, staged);
-        loaded = stage_import_once(job, tree, version, staged);
+        loaded = begin_again(job, staged) && stage_import_once(job, tree, version, staged);
     }
     return loaded && svk_restore_kept(&job->pass, staged);
 }

@@ -183,14 +183,18 @@ void svk_destroy_objects(svk_pass *pass, const svk_node *node, char *at) {
 }
 
 static bool reset_part(part_walk *walk, const svk_node *proxy, size_t offset) {
-    svk_reset_object(walk->pass, proxy, walk->to + offset);
-    return true;
+    if (proxy->proxy->construct) {
+        svk_reset_object(walk->pass, proxy, walk->to + offset);
+        return true;
+    }
+    svk_release_proxied(walk->pass, proxy, walk->to + offset);
+    return reset_parts(walk, proxy, offset);
 }
 
-void svk_reset_objects(svk_pass *pass, const svk_node *node, char *at) {
-    part_walk walk = {.on_object = reset_part, .pass = pass};
+bool svk_reset_objects(svk_pass *pass, const svk_node *node, char *at) {
+    part_walk walk = {.on_object = reset_part, .pass = pass, .count = 1};
     walk.to = at;
-    (void)walk_parts(&walk, node, 0);
+    return walk_parts(&walk, node, 0);
 }
 
 bool svk_move_objects(svk_pass *pass, const svk_node *node, char *to, char *from) {

@@ -51,7 +51,7 @@ void svk_reset_object(svk_pass *pass, const svk_node *proxy, char *at);
 /* In zeroed memory: all of them, or none. */
 bool svk_construct_objects(svk_pass *pass, const svk_node *node, char *at);
 void svk_destroy_objects(svk_pass *pass, const svk_node *node, char *at);
-void svk_reset_objects(svk_pass *pass, const svk_node *node, char *at);
+bool svk_reset_objects(svk_pass *pass, const svk_node *node, char *at);
 bool svk_move_objects(svk_pass *pass, const svk_node *node, char *to, char *from);
 
 /* Copies every other saved member, and nothing else. Game-owned tables are left out. */

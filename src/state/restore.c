@@ -244,8 +244,12 @@ static bool restore_list(svk_pass *pass, const svk_node *list, char *at, void *a
 bool svk_restore_kept(svk_pass *pass, char *root) {
     restorer all = {0};
     all.root = root;
+    /* One that has sat through an upgrade may be as short as an old save's tuples and arrays. */
+    svk_pass_mode mode = pass->mode;
+    pass->mode.upgrading = pass->missing.splicing = true;
     bool restored =
         svk_visit(pass, pass->plan->root, root, &(svk_visitor){SVK_HOLDS_KEPT, restore_list, &all});
+    pass->mode = mode;
     svk_words_free(pass->env, &all.ids);
     return restored;
 }

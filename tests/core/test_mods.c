@@ -483,6 +483,50 @@ static void what_is_kept_gets_each_step_once(void **state) {
     }
 }
 
+typedef struct {
+    Skill *known;
+    int count;
+    char *kept;
+} Lore;
+
+/* clang-format off */
+typedef Lore LoreSkip, LoreMod;
+static SAVEKIT_STRUCT(LoreSkip) SAVEKIT_LIST_OF(known, count, SkillSkip, KEEP(kept)), SAVEKIT_END
+static SAVEKIT_STRUCT(LoreMod) SAVEKIT_LIST_OF(known, count, SkillMod, KEEP(kept)), SAVEKIT_END
+/* clang-format on */
+
+static void a_kept_tuple_gets_the_values_that_were_added_meanwhile(void **state) {
+    (void)state;
+    savekit *without = OPEN(LoreSkip, 2);
+    savekit *with = OPEN(LoreMod, 2);
+    savekit_register_migration(without, 1, NULL);
+    Lore lore;
+    assert_loads(without, json_text("{'version': 1, 'known': [['wand'], ['sword']]}"),
+                 SAVEKIT_INTO(LoreSkip, &lore));
+    assert_loads(with, encode(without, SAVEKIT_FROM(LoreSkip, &lore)), SAVEKIT_REPLACE(LoreMod, &lore));
+    assert_state_is(SAVEKIT_FROM(LoreMod, &lore), "{'known': [['wand', 0], ['sword', 0]]}");
+    savekit_release(with, SAVEKIT_INTO(LoreMod, &lore));
+}
+
+static void a_summary_of_a_save_with_kept_content_loads_after_an_update(void **state) {
+    void *path = NULL;
+    (void)state;
+    savekit_bytes save = save_without_mod(NULL);
+    assert_int_equal(folder_setup(&path), 0);
+    assert_true(write_file(path, test_format == SAVEKIT_JSON ? "a.json" : "a.sav", save.data, save.size));
+    for (int version = 2; version <= 3; version++) {
+        game g;
+        folder = path;
+        start_later_game(&g, false, version);
+        folder = NULL;
+        assert_ok(savekit_load_summary(g.kit, "a", into(&g), &result), &result);
+        assert_int_equal(g.hero.gold, 5);
+        assert_null(g.hero.bag_kept);
+        end_game(&g);
+    }
+    assert_int_equal(folder_teardown(&path), 0);
+}
+
 static void reuse_an_id(Hero *hero) {
     hero->bag[0].id = 3;
 }
@@ -684,6 +728,8 @@ int run_mod_tests(void) {
         TEST_BOTH_FORMATS(what_was_kept_returns_to_its_place),
         TEST_BOTH_FORMATS(old_and_new_are_kept_in_one_order),
         TEST_BOTH_FORMATS(what_is_kept_gets_each_step_once),
+        TEST_BOTH_FORMATS(a_kept_tuple_gets_the_values_that_were_added_meanwhile),
+        TEST_BOTH_FORMATS(a_summary_of_a_save_with_kept_content_loads_after_an_update),
         TEST_BOTH_FORMATS(what_cannot_return_is_held_back),
         TEST_BOTH_FORMATS(a_typed_step_never_sees_what_is_unknown),
         TEST_BOTH_FORMATS(any_allocation_may_fail),

@@ -586,6 +586,64 @@ void a_destructor_finds_nothing_of_savekits_to_free(void **) {
     assert_all_destroyed();
 }
 
+enum class Trade { FARMER };
+
+struct Settler {
+    Trade trade = Trade::FARMER;
+    Purse purse, unsaved;
+};
+
+struct Camp {
+    Purse bank;
+    Settler tents[3], *crowd = nullptr;
+    size_t tent_count = 0, crowd_count = 0;
+    Shop own_shops[2] = {{1, {}}, {2, {}}};
+    Shop *shops = own_shops;
+    size_t shop_count = 2;
+    char *tents_kept = nullptr, *crowd_kept = nullptr, *shops_kept = nullptr;
+};
+
+// clang-format off
+SAVEKIT_ENUM(Trade) SAVEKIT_NAME(Trade::FARMER, "farmer"), SAVEKIT_END
+SAVEKIT_STRUCT(Settler) SAVEKIT_FIELD_OF(trade, Trade), SAVEKIT_FIELD_OF(purse, Purse), SAVEKIT_END
+SAVEKIT_STRUCT(Camp)
+    SAVEKIT_FIELD_OF(bank, Purse),
+    SAVEKIT_LIST_OF(tents, tent_count, Settler, SAVEKIT_KEEP_UNKNOWN(tents_kept)),
+    SAVEKIT_LIST_OF(crowd, crowd_count, Settler, SAVEKIT_KEEP_UNKNOWN(crowd_kept)),
+    SAVEKIT_TABLE_OF(shops, shop_count, Shop, SAVEKIT_KEEP_UNKNOWN(shops_kept)),
+SAVEKIT_END
+// clang-format on
+
+void objects_are_sound_among_what_is_skipped_and_kept(void **) {
+    for (int version = 1; version <= 2; version++) {
+        Camp camp;
+        savekit_config config = test_config(savekit_type_Camp(), version);
+        config.new_game = &camp;
+        savekit *kit = open_config(&config);
+        if (version > 1) {
+            savekit_register_migration(kit, 1, nullptr);
+        }
+        savekit_bytes save = json_text(
+            "{'version': 1, 'bank': 1, 'tents': [{'trade': 'seer', 'purse': 2}, {'purse': 3}], "
+            "'crowd': [{'purse': 4}, {'purse': 5, 'trade': 'seer'}], "
+            "'crowd$kept': '{\\'place\\': 0, \\'value\\': {\\'purse\\': 6}}', "
+            "'shops': [{'id': 9, 'till': 7}, {'id': 2, 'till': 8}]}");
+        savekit_status status = SAVEKIT_MISUSE;
+        for (int nth = 1; status != SAVEKIT_OK; nth++) {
+            assert_true(nth < 500);
+            throw_at = operations + nth;
+            status = decode(kit, save, SAVEKIT_REPLACE(Camp, &camp));
+            throw_at = 0;
+        }
+        assert_state_is(SAVEKIT_FROM(Camp, &camp),
+                        "{'bank': 1, 'tents': [{'trade': 'farmer', 'purse': 3}], 'crowd': "
+                        "[{'trade': 'farmer', 'purse': 6}, {'trade': 'farmer', 'purse': 4}], "
+                        "'shops': [{'id': 1, 'till': 500}, {'id': 2, 'till': 8}]}");
+        savekit_release(kit, SAVEKIT_INTO(Camp, &camp));
+    }
+    assert_all_destroyed();
+}
+
 void a_table_declared_in_a_namespace_is_that_namespaces(void **) {
     land::Unit soldier{};
     sea::Unit ship{};
@@ -614,6 +672,7 @@ int main() {
         TEST_BOTH_FORMATS(a_constructor_runs_though_all_it_sets_is_saved),
         TEST(with_no_default_constructor_only_what_was_constructed_is_destroyed),
         TEST(a_destructor_finds_nothing_of_savekits_to_free),
+        TEST(objects_are_sound_among_what_is_skipped_and_kept),
         TEST(a_table_declared_in_a_namespace_is_that_namespaces),
     };
     return cmocka_run_group_tests_name("objects", tests, nullptr, nullptr) != 0;
