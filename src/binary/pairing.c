@@ -233,7 +233,8 @@ static bool check_names_known(svk_pairings *pairings, const svk_node *from, cons
         return true;
     }
     if (to->kind == SVK_SEQUENCE) {
-        return check_names_known(pairings, from->element, to->element, to->is_map, depth + 1, known);
+        return check_names_known(pairings, from->element, to->element, to->is_map, depth + 1,
+                                 known);
     }
     if (!to->names && to->kind != SVK_RECORD) {
         return true;
@@ -250,9 +251,9 @@ static bool check_names_known(svk_pairings *pairings, const svk_node *from, cons
         }
         for (size_t i = 0; all && i < from->field_count; i++) {
             size_t target = pairing->targets[i];
-            if (target < SVK_DROPPED && !check_names_known(pairings, from->fields[i].node,
-                                                           to->fields[target].node, false,
-                                                           depth + 1, &all)) {
+            if (target < SVK_DROPPED &&
+                !check_names_known(pairings, from->fields[i].node, to->fields[target].node, false,
+                                   depth + 1, &all)) {
                 return false;
             }
         }

@@ -92,8 +92,8 @@ typedef struct record_batch {
 } record_batch;
 
 /* Fails, unless it is what a list keeps and no row has any, as JSON would then lack the key. */
-static SVK_COLD bool decode_unknown_field(svk_decoder *d, const svk_field *saved, const svk_node *to,
-                                          size_t count) {
+static SVK_COLD bool decode_unknown_field(svk_decoder *d, const svk_field *saved,
+                                          const svk_node *to, size_t count) {
     bool is_kept = svk_is_kept_key(saved->key) && saved->node->kind == SVK_OPTIONAL;
     if (is_kept && !svk_get_column(&d->in, d->low, count, 1)) {
         return false;

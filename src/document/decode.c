@@ -218,7 +218,9 @@ static bool begin_again(svk_job *job, char *staged) {
     svk_pass *pass = &job->pass;
     savekit_result *result = pass->result;
     const svk_node *root = pass->plan->root;
-    svk_mode mode = pass->mode.summary ? SVK_SUMMARY : pass->mode.relaxed ? SVK_RELAXED : SVK_STRICT;
+    svk_mode mode = pass->mode.summary   ? SVK_SUMMARY
+                    : pass->mode.relaxed ? SVK_RELAXED
+                                         : SVK_STRICT;
     struct svk_budget *budget = pass->budget;
     svk_discard(pass, root, staged);
     svk_zero_saved_bytes(root, staged);

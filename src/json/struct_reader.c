@@ -1,8 +1,8 @@
 /* Reading objects into structs. Keys nearly always come as savekit wrote them, so each is compared
  * with the next field's before any is looked up. From the first surprise on, state/members.h
  * decides what each key means. */
-#include "json/reading.h"
 #include "state/missing.h"
+#include "json/reading.h"
 
 static bool read_field(svk_pass *pass, svk_scanner *s, const svk_members *members,
                        size_t position) {

@@ -101,7 +101,8 @@ bool svk_json_read_upgrade(svk_pass *pass, svk_scanner *s, const svk_node *node,
     uint64_t offset = svk_scan_offset(s);
     /* An element that may be skipped needs its value, to tell its ids without running the step. */
     bool is_direct = svk_is_typed_upgrade(node) && !pass->missing.sieves;
-    bool read = is_direct ? read_old_struct(pass, s, node, at, version_key) : read_as_value(pass, s, node, at, version_key != NULL);
+    bool read = is_direct ? read_old_struct(pass, s, node, at, version_key)
+                          : read_as_value(pass, s, node, at, version_key != NULL);
     if (!read && !version_key) {
         return svk_scan_at(s, offset);
     }

@@ -70,7 +70,8 @@ static bool splice_element(splicer *s, const svk_kept *entry) {
         pass->missing.incomplete = true;
         return svk_note_missing(pass, "", key) && svk_excuse_possible_ids(pass, &entry->value);
     }
-    json_t *made = svk_tree_from_value(pass->env, &entry->value, pass->upgrade->notes, pass->result);
+    json_t *made =
+        svk_tree_from_value(pass->env, &entry->value, pass->upgrade->notes, pass->result);
     json_t *element = made;
     bool sound = made && unquote_integers(pass, s->item, &element);
     if (element != made) {
@@ -96,8 +97,8 @@ static bool splice_entries(svk_pass *pass, const svk_node *shape, json_t *object
         return svk_invalid(pass, "expected a list or a map");
     }
     s.member = json_object_iter(s.old);
-    s.made = (s.old ? json_is_object(s.old) : entries->key.data != NULL) ? json_object()
-                                                                         : json_array();
+    s.made =
+        (s.old ? json_is_object(s.old) : entries->key.data != NULL) ? json_object() : json_array();
     if (!s.made) {
         return svk_no_memory(pass->result);
     }

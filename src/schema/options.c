@@ -185,13 +185,13 @@ bool svk_row_of_kept(svk_compiler *compiler, const savekit_field *list, savekit_
     }
     memcpy(key, stem.data, stem.length);
     memcpy(key + stem.length, SVK_KEPT_SUFFIX, sizeof SVK_KEPT_SUFFIX);
-    *row = (savekit_field){.name = list->name,
-                           .offset = svk_find_option(list, SAVEKIT_OPTION_KEEP_UNKNOWN)->offset,
-                           .size = sizeof(char *),
-                           .kind = SAVEKIT_KIND_STRING,
-                           .element_size = sizeof(char *),
-                           .options = {{.id = SAVEKIT_OPTION_OMIT_EMPTY},
-                                       {.id = SAVEKIT_OPTION_KEY, .text = key}}};
+    *row = (savekit_field){
+        .name = list->name,
+        .offset = svk_find_option(list, SAVEKIT_OPTION_KEEP_UNKNOWN)->offset,
+        .size = sizeof(char *),
+        .kind = SAVEKIT_KIND_STRING,
+        .element_size = sizeof(char *),
+        .options = {{.id = SAVEKIT_OPTION_OMIT_EMPTY}, {.id = SAVEKIT_OPTION_KEY, .text = key}}};
     size_t count = 2;
     for (size_t i = 0; i < SAVEKIT_OPTIONS_MAX && list->options[i].id; i++) {
         if (list->options[i].id == SAVEKIT_OPTION_WHEN && count < SAVEKIT_OPTIONS_MAX) {

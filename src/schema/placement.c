@@ -312,7 +312,8 @@ static bool mark_referenced(const svk_plan *plan, const svk_node *target) {
     return uses > 0;
 }
 
-/* Joins a list that keeps what is unknown to the field before it. Returns what is wrong, or NULL. */
+/* Joins a list that keeps what is unknown to the field before it. Returns what is wrong, or NULL.
+ */
 static const char *link_kept(const svk_node *record, size_t position) {
     const svk_field *list = &record->fields[position];
     if (!list->node->keeps_unknown) {
@@ -322,7 +323,8 @@ static const char *link_kept(const svk_node *record, size_t position) {
     svk_node *text = kept && kept->node->kind == SVK_OPTIONAL ? kept->node->element : NULL;
     if (!text || text->kind != SVK_TEXT || text->held.capacity || kept->node->has_default ||
         kept->when_count != list->when_count ||
-        (list->when_count && memcmp(kept->when, list->when, list->when_count * sizeof *list->when) != 0)) {
+        (list->when_count &&
+         memcmp(kept->when, list->when, list->when_count * sizeof *list->when) != 0)) {
         return "it has no string to keep what is unknown in";
     }
     svk_hold_optional(kept->node, &svk_nullable_pointer);

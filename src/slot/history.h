@@ -35,7 +35,7 @@ typedef struct svk_history {
     bool backup_chosen;        /* The game has loaded a backup in place of the slot's save. */
     bool load_failed;          /* The game could not load the slot, and so may have started anew. */
     bool area_failed; /* Since the last commit, an area that came from the slot would not load. */
-    bool incomplete;  /* Since then, a load of the slot or of such an area has left something out. */
+    bool incomplete; /* Since then, a load of the slot or of such an area has left something out. */
 
     /* For the game's thread. */
     uint32_t loaded_branch; /* The branch that the last load from it began; 0 before any. */

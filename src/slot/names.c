@@ -7,8 +7,8 @@
 
 static const char format_extensions[][6] = {".json", ".sav"};
 static const char role_suffixes[SVK_ROLE_COUNT][10] = {
-    "",         ".alt",      ".rescue", ".loaded", ".bak",
-    ".damaged", ".lastgood", ".old",    ".edited", ".replaced", ".full"};
+    "",          ".alt", ".rescue", ".loaded",   ".bak", ".damaged",
+    ".lastgood", ".old", ".edited", ".replaced", ".full"};
 
 /* Windows takes these for devices, in any case and with any extension. */
 static bool names_a_device(const char *name) {

@@ -58,9 +58,10 @@ static bool skip_row(svk_pass *pass, const svk_node *table, char *row, svk_print
     const svk_field *id = &record->fields[record->id];
     svk_excerpt excerpt;
     svk_text spelled;
-    svk_text name = id->node->kind == SVK_TEXT
-                        ? svk_text_at(id->node, row + id->offset)
-                        : svk_text_of(svk_spell_key(pass->env, &excerpt, id->node, row + id->offset));
+    svk_text name =
+        id->node->kind == SVK_TEXT
+            ? svk_text_at(id->node, row + id->offset)
+            : svk_text_of(svk_spell_key(pass->env, &excerpt, id->node, row + id->offset));
     if (!svk_spell_id(pass, record, row, &spelled) ||
         !svk_note_missing(pass, record->type_name, name) ||
         !svk_collect_ids(pass, record, row, SVK_HOLDS_IDS, &pass->missing.excused) ||
@@ -218,8 +219,9 @@ bool svk_table_arrange(svk_pass *pass, const svk_node *table, char *staged, cons
     if (!a.sources) {
         return svk_no_memory(pass->result);
     }
-    bool arranged = index_games_rows(pass, &a) && skip_unknown_rows(pass, &a) && match_staged_rows(pass, &a) &&
-                    add_lacking_rows(pass, &a) && (!a.count || reorder_rows(pass, &a));
+    bool arranged = index_games_rows(pass, &a) && skip_unknown_rows(pass, &a) &&
+                    match_staged_rows(pass, &a) && add_lacking_rows(pass, &a) &&
+                    (!a.count || reorder_rows(pass, &a));
     *move = (svk_relocation){svk_array_first(held, staged), rows, a.count * held->stride};
     svk_words_free(pass->env, &a.ids);
     svk_free(pass->env, a.sources);

@@ -39,7 +39,7 @@ typedef enum svk_member_use {
     SVK_MEMBER_REFUSED,
     SVK_MEMBER_LOAD, /* Load it into `*field`. */
     SVK_MEMBER_SKIP,
-    SVK_MEMBER_UNKNOWN, /* It is an unknown variant's: give it to svk_excuse_possible_ids. */
+    SVK_MEMBER_UNKNOWN,  /* It is an unknown variant's: give it to svk_excuse_possible_ids. */
     SVK_MEMBER_EXTRA,    /* Print it to `members->extras`. */
     SVK_MEMBER_TAG_FIRST /* Put the tag, from further on or by default, and then ask again. */
 } svk_member_use;

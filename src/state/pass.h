@@ -16,13 +16,13 @@ typedef struct svk_pass_mode {
 
 /* What a load has found that the game lacks: see missing.h. */
 typedef struct svk_missing {
-    size_t sieves;     /* How many lists that skip the walk is within. */
-    bool in_element;   /* The innermost one's element has an unknown name. */
-    bool in_reference; /* The walk is at a reference's id. */
-    bool incomplete;   /* As in the result. */
-    svk_words names;   /* Each is a table's name, a NUL, and a name that it lacks. */
+    size_t sieves;      /* How many lists that skip the walk is within. */
+    bool in_element;    /* The innermost one's element has an unknown name. */
+    bool in_reference;  /* The walk is at a reference's id. */
+    bool incomplete;    /* As in the result. */
+    svk_words names;    /* Each is a table's name, a NUL, and a name that it lacks. */
     svk_text last_name; /* The one of those that was met last. */
-    svk_words excused; /* Ids, as from svk_spell_id. */
+    svk_words excused;  /* Ids, as from svk_spell_id. */
 
     /* What is kept: see kept.h and restore.h. */
     bool needs_splice, splicing;

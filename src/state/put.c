@@ -200,7 +200,8 @@ bool svk_put_in_sieve(svk_pass *pass, const svk_node *list, svk_sieve *sieve, sv
     return true;
 }
 
-/* Whether it was spliced into the save. One that can have no mark shows only by filling the list. */
+/* Whether it was spliced into the save. One that can have no mark shows only by filling the list.
+ */
 static bool was_kept(const svk_pass *pass, const svk_sieve *sieve, const svk_value *value) {
     if (!sieve->list->keeps_unknown || svk_in_typed_step(pass)) {
         return false;

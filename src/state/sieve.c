@@ -12,7 +12,8 @@ bool svk_sieve_open(svk_pass *pass, svk_sieve *sieve, const svk_node *list, char
     sieve->at = at;
     pass->missing.sieves++;
     const svk_holding *held = &sieve->list->held;
-    char *room = svk_arena_take_aligned(pass->env, &pass->scratch, 1, held->stride, held->alignment);
+    char *room =
+        svk_arena_take_aligned(pass->env, &pass->scratch, 1, held->stride, held->alignment);
     if (!room) {
         return svk_no_memory(pass->result);
     }

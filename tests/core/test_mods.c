@@ -160,7 +160,8 @@ static savekit_bytes save_with_mod(void) {
     return bytes;
 }
 
-#define APPEND(text, ...) (void)snprintf(text + strlen(text), sizeof text - strlen(text), __VA_ARGS__)
+#define APPEND(text, ...) \
+    (void)snprintf(text + strlen(text), sizeof text - strlen(text), __VA_ARGS__)
 
 /* The items as id:price, the skills, the beasts' hits and the runes, straight from memory. */
 static const char *contents(const game *g) {
@@ -172,7 +173,7 @@ static const char *contents(const game *g) {
     }
     APPEND(text, "| ");
     for (int i = 0; i < hero->skill_count; i++) {
-        APPEND(text, "%c%d ", "spwc"[hero->skills[i].kind], hero->skills[i].level);
+        APPEND(text, "%c%d ", "spwc"[hero->skills[i].kind], hero -> skills[i].level);
     }
     APPEND(text, "| ");
     for (int i = 0; i < hero->beast_count; i++) {
@@ -317,11 +318,13 @@ static void the_nearest_row_skips_and_a_fallback_replaces(void **state) {
     (void)state;
     Kind loot[] = {WAND, POTION, SCROLL};
     Room rooms[] = {{WAND, loot, 3}, {POTION, loot, 3}};
-    Keep keep = {rooms, 2, {{SCROLL}, {SWORD}}, 2, keep.shrines, WAND, SWORD, SHARP | CURSED, zap, zap};
+    Keep keep = {rooms, 2,     {{SCROLL}, {SWORD}}, 2,   keep.shrines,
+                 WAND,  SWORD, SHARP | CURSED,      zap, zap};
     savekit *with = OPEN(KeepMod, 1);
     savekit *without = OPEN(KeepSkip, 1);
     Keep loaded;
-    assert_loads(without, encode(with, SAVEKIT_FROM(KeepMod, &keep)), SAVEKIT_INTO(KeepSkip, &loaded));
+    assert_loads(without, encode(with, SAVEKIT_FROM(KeepMod, &keep)),
+                 SAVEKIT_INTO(KeepSkip, &loaded));
     assert_string_equal(missing_names(), "Kind:wand Kind:scroll Trai:cursed UseS:zap ");
     assert_state_is(SAVEKIT_FROM(KeepSkip, &loaded),
                     "{'rooms': [{'floor': 'potion', 'loot': ['potion']}], "
@@ -503,7 +506,8 @@ static void a_kept_tuple_gets_the_values_that_were_added_meanwhile(void **state)
     Lore lore;
     assert_loads(without, json_text("{'version': 1, 'known': [['wand'], ['sword']]}"),
                  SAVEKIT_INTO(LoreSkip, &lore));
-    assert_loads(with, encode(without, SAVEKIT_FROM(LoreSkip, &lore)), SAVEKIT_REPLACE(LoreMod, &lore));
+    assert_loads(with, encode(without, SAVEKIT_FROM(LoreSkip, &lore)),
+                 SAVEKIT_REPLACE(LoreMod, &lore));
     assert_state_is(SAVEKIT_FROM(LoreMod, &lore), "{'known': [['wand', 0], ['sword', 0]]}");
     savekit_release(with, SAVEKIT_INTO(LoreMod, &lore));
 }
@@ -513,7 +517,8 @@ static void a_summary_of_a_save_with_kept_content_loads_after_an_update(void **s
     (void)state;
     savekit_bytes save = save_without_mod(NULL);
     assert_int_equal(folder_setup(&path), 0);
-    assert_true(write_file(path, test_format == SAVEKIT_JSON ? "a.json" : "a.sav", save.data, save.size));
+    assert_true(
+        write_file(path, test_format == SAVEKIT_JSON ? "a.json" : "a.sav", save.data, save.size));
     for (int version = 2; version <= 3; version++) {
         game g;
         folder = path;
@@ -559,7 +564,8 @@ static void what_cannot_return_is_held_back(void **state) {
         assert_int_equal(g.hero.bag[5].id, 15);
         g.hero.bag_count = 2;
         assert_loads(g.kit, encode(g.kit, from(&g)), into(&g));
-        assert_contains(contents(&g), version == 1 ? "1:10 2:20 3:30 4:40 |" : "1:20 2:40 3:60 4:80 |");
+        assert_contains(contents(&g),
+                        version == 1 ? "1:10 2:20 3:30 4:40 |" : "1:20 2:40 3:60 4:80 |");
         end_game(&g);
     }
 }
@@ -597,7 +603,8 @@ static void a_typed_step_never_sees_what_is_unknown(void **state) {
     savekit_bytes kept = save_without_mod(NULL);
     start_game(&g, savekit_type_HeroKeep(), false, 2);
     savekit_register_typed_step(g.kit, 1, SAVEKIT_TYPE(RuneKeep), SAVEKIT_TYPED(turn_keeping));
-    assert_load_fails(g.kit, kept, into(&g), SAVEKIT_INVALID, "runes", "\"wand\", and a typed step");
+    assert_load_fails(g.kit, kept, into(&g), SAVEKIT_INVALID, "runes",
+                      "\"wand\", and a typed step");
 
     start_game(&g, savekit_type_HeroMod(), true, 2);
     savekit_register_typed_step(g.kit, 1, SAVEKIT_TYPE(RuneMod), SAVEKIT_TYPED(turn_rune));
@@ -618,7 +625,8 @@ static void any_allocation_may_fail(void **state) {
         } else {
             start_game(&g, i & 4 ? savekit_type_HeroMod() : savekit_type_HeroKeep(), i & 4, 1);
         }
-        for (counted_heap *heap = &kit_heap; heap; heap = heap == &kit_heap ? &jansson_heap : NULL) {
+        for (counted_heap *heap = &kit_heap; heap;
+             heap = heap == &kit_heap ? &jansson_heap : NULL) {
             savekit_status status = SAVEKIT_NO_MEMORY;
             for (size_t request = 1; status == SAVEKIT_NO_MEMORY; request++) {
                 heap->fail_at = heap->requests + request;
@@ -687,13 +695,16 @@ static void so_is_one_whose_area_lost_something(void **state) {
     Kind loot[] = {WAND, POTION};
     Room room = {SWORD, loot, 2};
     Land land = {0};
-    assert_ok(savekit_area_put(with, &land.areas, "hall", SAVEKIT_FROM(RoomMod, &room), &result), &result);
+    assert_ok(savekit_area_put(with, &land.areas, "hall", SAVEKIT_FROM(RoomMod, &room), &result),
+              &result);
     assert_ok(savekit_save(with, "a", SAVEKIT_FROM(Land, &land), &result), &result);
     savekit_release(with, SAVEKIT_INTO(Land, &land));
 
     assert_ok(savekit_load(without, "a", SAVEKIT_INTO(Land, &land), &result), &result);
     assert_false(result.incomplete);
-    assert_ok(savekit_area_get(without, &land.areas, "hall", SAVEKIT_INTO(RoomSkip, &room), &result), &result);
+    assert_ok(
+        savekit_area_get(without, &land.areas, "hall", SAVEKIT_INTO(RoomSkip, &room), &result),
+        &result);
     assert_string_equal(missing_names(), "Kind:wand ");
     assert_ok(savekit_save(without, "a", SAVEKIT_FROM(Land, &land), &result), &result);
     assert_contains(result.kept, ".full");
@@ -707,7 +718,8 @@ static void frozen_saves_give_back_what_they_kept(void **state) {
     (void)state;
     const char *source = getenv("SAVEKIT_SOURCE");
     assert_non_null(source);
-    const char *name = test_format == SAVEKIT_JSON ? "tests/fixtures/1.1/kept.json" : "tests/fixtures/1.1/kept.sav";
+    const char *name = test_format == SAVEKIT_JSON ? "tests/fixtures/1.1/kept.json"
+                                                   : "tests/fixtures/1.1/kept.sav";
     savekit_bytes save = read_file(source, name);
     game g;
     start_game(&g, savekit_type_HeroMod(), true, 1);
