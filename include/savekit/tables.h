@@ -158,7 +158,7 @@ SAVEKIT_END_C_
 #define SAVEKIT_SKIP_UNKNOWN SAVEKIT_OPTION_(SKIP_UNKNOWN, 0, 0, 0, NULL)
 /* The same, but they are kept in this `char *`, and a load that knows them puts them back. The
  * member starts as NULL and has no row of its own. */
-#define SAVEKIT_KEEP_UNKNOWN(member)                                                      \
+#define SAVEKIT_KEEP_UNKNOWN(member)                                                     \
     SAVEKIT_OPTION_(KEEP_UNKNOWN, SAVEKIT_EXACTLY_(member, char *, SAVEKIT_KIND_STRING), \
                     offsetof(savekit_self_, member), 0, NULL)
 /* On a row of an enum, flags or named pointers: what a name that the game lacks becomes. Give the

@@ -91,8 +91,9 @@ static bool splice_element(splicer *s, const svk_kept *entry) {
 static bool splice_entries(svk_pass *pass, const svk_node *shape, json_t *object, svk_text key,
                            const svk_buffer *lines) {
     const svk_kept *entries = (const svk_kept *)(const void *)lines->data;
-    splicer s = {pass, svk_element_shape(svk_member_shape(pass->env, shape, object, key), 0),
-                 json_object_getn(object, key.data, key.length)};
+    splicer s = {.pass = pass,
+                 .item = svk_element_shape(svk_member_shape(pass->env, shape, object, key), 0),
+                 .old = json_object_getn(object, key.data, key.length)};
     if (s.old && !json_is_object(s.old) && !json_is_array(s.old)) {
         return svk_invalid(pass, "expected a list or a map");
     }

@@ -109,12 +109,12 @@ struct svk_node {
     /* Scalars and text. `low` and `high` are the range, or else the type's own bounds. */
     bool ranged, clamp, has_default;
     bool needs_value;    /* It has no default, and zero is not allowed. */
+    bool has_fallback;   /* A name that is not among `names` loads as `fallback`. */
     bool is_key;         /* If it clamps: it is an id or a map's key. */
     svk_node *unclamped; /* For an id that clamps: a number of its type, with no other range. */
     svk_scalar low, high, initial;
     const char *initial_text;
     svk_names *names;
-    bool has_fallback; /* A name that is not among `names` loads as `fallback`. */
     uint64_t fallback;
 
     /* Sequences, blobs, optionals, references and proxies. */

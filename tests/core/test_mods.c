@@ -713,6 +713,21 @@ static void so_is_one_whose_area_lost_something(void **state) {
     assert_int_equal(folder_teardown(&path), 0);
 }
 
+static void the_schema_check_lets_what_is_kept_go_with_its_list(void **state) {
+    void *path = NULL;
+    (void)state;
+    assert_int_equal(folder_setup(&path), 0);
+    char *file = must_format("%s/schema.json", (char *)path);
+    game g;
+    start_game(&g, savekit_type_HeroKeep(), false, 1);
+    assert_ok(savekit_export_schema(g.kit, file, &result), &result);
+    assert_ok(savekit_check_schema(g.kit, file, NULL, NULL, &result), &result);
+    start_later_game(&g, false, 2);
+    assert_ok(savekit_check_schema(g.kit, file, NULL, NULL, &result), &result);
+    free(file);
+    assert_int_equal(folder_teardown(&path), 0);
+}
+
 /* save_without_mod wrote these. */
 static void frozen_saves_give_back_what_they_kept(void **state) {
     (void)state;
@@ -747,6 +762,7 @@ int run_mod_tests(void) {
         TEST_BOTH_FORMATS(any_allocation_may_fail),
         TEST_BOTH_FORMATS(the_full_save_is_kept_aside_once),
         TEST_BOTH_FORMATS(so_is_one_whose_area_lost_something),
+        TEST(the_schema_check_lets_what_is_kept_go_with_its_list),
         TEST_BOTH_FORMATS(frozen_saves_give_back_what_they_kept),
     };
     return cmocka_run_group_tests_name("mods", tests, NULL, NULL);
