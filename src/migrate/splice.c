@@ -71,7 +71,7 @@ static bool splice_element(splicer *s, const svk_kept *entry) {
         return svk_note_missing(pass, "", key) && svk_excuse_possible_ids(pass, &entry->value);
     }
     json_t *made =
-        svk_tree_from_value(pass->env, &entry->value, pass->upgrade->notes, pass->result);
+        svk_tree_from_value(pass->env, &entry->value, pass->upgrade->store, pass->result);
     json_t *element = made;
     bool sound = made && unquote_integers(pass, s->item, &element);
     if (element != made) {
