@@ -81,8 +81,14 @@ static void travel(Game *game, Place place) {
     bool arrived = enter(game, &game->world.quest, place);
     stand_by_the_stairs(&game->world.quest);
     game->just_arrived = true;
-    if (arrived) {
-        save(game, "autosave");
+    if (!arrived) {
+        return;
+    }
+    savekit_result result;
+    bool noted = !game->on_arrival || game->on_arrival(game->kit, &game->world.quest, &result);
+    save(game, "autosave");
+    if (!noted) {
+        notice_show(&game->notice, "Noted", &result);
     }
 }
 

@@ -12,6 +12,8 @@ typedef struct {
     const char *slot;  /* The one that F5 and F9 use. */
     bool just_arrived; /* Up is still held, and would lead straight back to the stairs. */
     Notice notice;
+    /* For a mod, or NULL. It is called at each change of area, before the autosave. */
+    bool (*on_arrival)(savekit *kit, Quest *quest, savekit_result *result);
 } Game;
 
 /* Carries on from the newest save, if there is one. */

@@ -37,7 +37,8 @@ enum {
     SVK_HOLDS_IDS = 2,
     SVK_HOLDS_REFS = 4,
     SVK_HOLDS_ROOT_PARTS = 8, /* a game's own table or areas, which must be inline in the root */
-    SVK_HOLDS_OBJECTS = 16    /* inline, a proxied C++ object, which memcpy cannot move */
+    SVK_HOLDS_OBJECTS = 16,   /* inline, a proxied C++ object, which memcpy cannot move */
+    SVK_HOLDS_KEPT = 32       /* a list that keeps what is unknown */
 };
 
 /* INT in `i`, all others in `u`. A REAL is its bits, at its node's size: see base/real.h. */
@@ -108,17 +109,22 @@ struct svk_node {
     /* Scalars and text. `low` and `high` are the range, or else the type's own bounds. */
     bool ranged, clamp, has_default;
     bool needs_value;    /* It has no default, and zero is not allowed. */
+    bool has_fallback;   /* A name that is not among `names` loads as `fallback`. */
     bool is_key;         /* If it clamps: it is an id or a map's key. */
     svk_node *unclamped; /* For an id that clamps: a number of its type, with no other range. */
     svk_scalar low, high, initial;
     const char *initial_text;
     svk_names *names;
+    uint64_t fallback;
 
     /* Sequences, blobs, optionals, references and proxies. */
     svk_node *element;
     size_t length;      /* Of an array or a blob that is always full; 0 for a list. */
     bool is_map;        /* The element is a record whose first field is the key. */
     bool is_game_table; /* SAVEKIT_TABLE_OF: a load matches its rows to the game's by id. */
+    bool skips_unknown; /* See state/sieve.h. */
+    bool keeps_unknown; /* It does, and keeps them in the field before it (state/kept.h)... */
+    ptrdiff_t kept_at;  /* ...which is this far from its own address. */
 
     /* Records. `tag`, `id` and `extras` are positions in `fields`, or SVK_NONE. */
     bool is_tuple, is_referenced, is_table_row, is_map_entry;
@@ -184,6 +190,7 @@ typedef struct svk_plan {
     int oldest_rename;  /* The least version that any _WAS names, or 0. */
     svk_buffer renamed; /* const svk_field *: those with former keys. */
     bool has_extras;
+    bool skips_unknown; /* Some list does. */
     /* From a file, not from a game: nothing has a range or a default. */
     bool foreign;
     /* From an exported schema. It stands for a game, but knows only the ids of a new game's rows,

@@ -62,6 +62,9 @@ static bool load_keeping_links(svk_pass *pass, const svk_node *proxy, const svk_
 }
 
 bool svk_proxy_load(svk_pass *pass, const svk_stand_ins *stand_ins, size_t index, char *at) {
+    if (pass->missing.in_element) {
+        return true; /* It is about to be skipped, and may hold a placeholder. */
+    }
     const svk_node *proxy = stand_ins->proxy;
     const char *stand_in = stand_ins->first + index * proxy->held.stride;
     return load_keeping_links(pass, proxy, proxy->linked_list, stand_in, at);

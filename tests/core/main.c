@@ -34,6 +34,7 @@ int main(int count, char **arguments) {
         {"columns", run_column_tests},
         {"holders", run_holder_tests},
         {"keys", run_key_tests},
+        {"mods", run_mod_tests},
     };
     if (count > 2) {
         cmocka_set_test_filter(arguments[2]);

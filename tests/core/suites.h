@@ -29,5 +29,6 @@ int run_wide_tests(void);
 int run_column_tests(void);
 int run_holder_tests(void);
 int run_key_tests(void);
+int run_mod_tests(void);
 
 #endif
