@@ -275,6 +275,21 @@ static void a_type_that_holds_itself_gets_its_steps_at_every_depth(void **state)
     savekit_release(kit, SAVEKIT_INTO(Branch, &tree));
 }
 
+static bool keep_hp(json_t *imp, void *kept, savekit_result *outcome) {
+    (void)outcome;
+    return json_array_append(kept, json_object_get(imp, "hp")) == 0;
+}
+
+static void what_a_step_keeps_of_a_record_is_not_used_again(void **state) {
+    (void)state;
+    json_t *kept = json_array();
+    savekit *kit = open_with_user(SAVEKIT_TYPE(Maze), 2, kept);
+    savekit_register_list_migration(kit, 1, "grid", keep_hp);
+    assert_imps(kit, "--------");
+    assert_tree_is(kept, "[4, 5, 6, 7]");
+    json_decref(kept);
+}
+
 static bool rename_cave(json_t *cave, void *user, savekit_result *outcome) {
     (void)user;
     const char *name = json_string_value(json_object_get(cave, "name"));
@@ -419,7 +434,7 @@ static void a_summary_runs_only_the_steps_that_it_needs(void **state) {
     (void)state;
     savekit_storage *storage = savekit_memory_storage_open(NULL);
     Imp imp = {1};
-    const Squire old = {0, {7, 8}, &imp, 1, {0}, NULL};
+    const Squire old = {5, {7, 8}, &imp, 1, {0}, NULL};
     savekit *kit = open_in_memory(storage, SAVEKIT_TYPE(Squire), 1, NULL);
     assert_ok(savekit_save(kit, "s", SAVEKIT_FROM(Squire, &old), &result), &result);
     savekit_close(kit);
@@ -467,6 +482,7 @@ int run_step_tests(void) {
         TEST_BOTH_FORMATS(a_step_that_could_never_run_is_refused),
         TEST_BOTH_FORMATS(a_record_in_two_places_gets_a_step_once_in_each),
         TEST_BOTH_FORMATS(a_type_that_holds_itself_gets_its_steps_at_every_depth),
+        TEST_BOTH_FORMATS(what_a_step_keeps_of_a_record_is_not_used_again),
         TEST_BOTH_FORMATS(a_types_step_has_the_key_of_a_maps_entry),
         TEST_BOTH_FORMATS(a_rename_outlives_the_move_of_its_row),
         TEST_BOTH_FORMATS(a_record_that_code_moves_past_its_step_is_refused),
