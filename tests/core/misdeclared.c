@@ -4,6 +4,7 @@
 
 /* Classes with an operator[], which have a pointer's size and are no pointers. */
 #ifdef __cplusplus
+#pragma GCC diagnostic ignored "-Winvalid-offsetof" /* for the unique_ptr */
 #include <array>
 #include <memory>
 typedef std::array<int, 2> Pair;
