@@ -24,7 +24,11 @@ typedef struct svk_env {
 enum { SVK_BLOCK_OVERHEAD = 32 };
 
 /* The alignment that any allocator's blocks have. */
+#if defined(__s390x__)
+#define SVK_USUAL_ALIGNMENT sizeof(void *)
+#else
 #define SVK_USUAL_ALIGNMENT (2 * sizeof(void *))
+#endif
 
 /* Fills in the defaults. `config` may be NULL. */
 void svk_env_init(svk_env *env, const savekit_config *config);

@@ -40,6 +40,20 @@ static void compare_upgrades(fuzz_game *game, const savekit_bytes saves[2]) {
     json_decref(expected);
 }
 
+/* A typed step passes over what does not fit, so it need only agree with itself. */
+static void compare_typed_upgrades(fuzz_game *game, const savekit_bytes saves[2]) {
+    savekit_result results[2];
+    json_t *from_json = load_tree(game, SECOND_TYPED_STEP, saves[0], &results[0]);
+    json_t *from_binary = load_tree(game, SECOND_TYPED_STEP, saves[1], &results[1]);
+    demand(!from_json == !from_binary, "both formats load, or neither",
+           results[from_json != NULL].message);
+    if (from_json && !has_unreadable_extras(from_json)) {
+        demand_same(from_json, from_binary, "both formats give the same state");
+    }
+    json_decref(from_json);
+    json_decref(from_binary);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!size) {
         return 0;
@@ -47,6 +61,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fuzz_game *game = pick_game(data[0]);
     savekit_bytes text = {(char *)data + 1, size - 1};
     json_decref(load_and_resave(game, SECOND_WHOLE_STEP, text, NULL));
+    json_decref(load_and_resave(game, SECOND_TYPED_STEP, text, NULL));
     savekit_result result;
     json_decref(load_tree(game, SECOND_LIST_STEP, text, &result));
 
@@ -54,6 +69,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     json_t *first = load_and_resave(game, FIRST_JSON, text, saves);
     if (first) {
         compare_upgrades(game, saves);
+        compare_typed_upgrades(game, saves);
         savekit_free(game->kits[FIRST_JSON], saves[0].data);
         savekit_free(game->kits[FIRST_JSON], saves[1].data);
         json_decref(first);

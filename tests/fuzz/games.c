@@ -90,6 +90,13 @@ static bool keep_tree(json_t *tree, void *user, savekit_result *result) {
     return true;
 }
 
+static bool keep_struct(const void *old, void *now, savekit_context *context) {
+    (void)old;
+    (void)now;
+    (void)context;
+    return true;
+}
+
 /* The root's last list of records that kept its key. */
 static const char *list_to_migrate(const savekit_type *root) {
     const char *key = NULL;
@@ -115,9 +122,19 @@ static savekit *open_kit(const fuzz_game *game, kit_role role) {
     const char *list = list_to_migrate(config.type);
     if (role == SECOND_LIST_STEP && list) {
         savekit_register_list_migration(kit, 1, list, keep_tree);
+    } else if (role == SECOND_TYPED_STEP) {
+        savekit_typed_step step = {
+            .old_type = game->types[0], .new_type = config.type, .run = keep_struct};
+        savekit_register_typed_step(kit, 1, config.type, step);
     } else if (second) {
         savekit_register_migration(kit, 1, role == SECOND_WHOLE_STEP ? keep_tree : NULL);
     }
+    /* The first load of a version leaves its nodes with the kit, whatever the file. */
+    static const char refused[] = "{\"version\": 1, ]";
+    char *unused = must_allocate(1, config.type->size);
+    savekit_decode(kit, refused, strlen(refused), savekit_target_(config.type, unused, false),
+                   NULL);
+    free(unused);
     return kit;
 }
 

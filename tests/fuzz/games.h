@@ -17,6 +17,7 @@ typedef enum kit_role {
     SECOND_BINARY,
     SECOND_WHOLE_STEP,
     SECOND_LIST_STEP,
+    SECOND_TYPED_STEP,
     ROLE_COUNT
 } kit_role;
 
