@@ -78,6 +78,22 @@ static bool holds_the_records(const svk_node *shape, json_t *tree) {
     return json_is_object(first);
 }
 
+/* Whether what a path ends at is one record, and not a list or a map of them. */
+static bool is_one_record(const path_walk *walk, const svk_node *shape, json_t *tree) {
+    bool is_record = shape && shape->kind == SVK_RECORD;
+    if (json_is_array(tree)) {
+        return is_record && shape->is_tuple && !json_is_object(json_array_get(tree, 0));
+    }
+    for (void *member = json_object_iter(tree); is_record && member;
+         member = json_object_iter_next(tree, member)) {
+        if (svk_knows_key(walk->env, shape, svk_tree_key(member))) {
+            return true;
+        }
+    }
+    return json_object_size(tree) ? !(shape && shape->is_map) && !holds_only_records(tree, true)
+                                  : is_record;
+}
+
 /* `path` is what is left of it, or NULL within the list at its end. */
 static bool walk_path(path_walk *walk, const svk_node *shape, json_t *tree, const char *path);
 
@@ -110,7 +126,7 @@ static bool walk_member(path_walk *walk, const svk_node *shape, json_t *member, 
     if (!json_is_array(member) && !json_is_object(member)) {
         return svk_fail(walk->result, SAVEKIT_INVALID, "expected a list or a map");
     }
-    if (walk->takes_struct && !(shape && shape->is_map) && !holds_only_records(member, true)) {
+    if (walk->takes_struct && is_one_record(walk, shape, member)) {
         return walk->visit(walk->context, shape, &member);
     }
     return walk_items(walk, shape, member, NULL);

@@ -23,13 +23,20 @@ static bool call_tree_step(void *context, const svk_node *shape, json_t **tree) 
     return svk_call_step(run->step->run, &given, pass->context.user, pass->result);
 }
 
+/* An earlier step may have put one record in two places. Visiting gives each its own. */
+static bool unshare_records(void *pass, const svk_node *shape, json_t **tree) {
+    (void)shape;
+    return svk_visit_parts(pass, NULL, *tree, unshare_records, pass);
+}
+
 static bool run_tree_step(step_run *run, const svk_old_node *target, json_t *tree) {
     svk_pass *pass = run->pass;
     const svk_upgrade *upgrade = pass->upgrade;
     const svk_node *shape = &target->node;
     svk_given_tree given = {pass->env, shape, tree};
     svk_strays strays = {pass, upgrade->first_step, run->step, {{0}, {0}}};
-    bool done = run->step <= upgrade->first_type_step || svk_note_strays(&strays, shape, tree);
+    bool done = (!target->path || unshare_records(pass, NULL, &tree)) &&
+                (run->step <= upgrade->first_type_step || svk_note_strays(&strays, shape, tree));
     if (done) {
         bool accepted = target->path
                             ? svk_for_each(&given, target->path, call_tree_step, run, pass->result)
@@ -137,8 +144,7 @@ static bool run_on_target(step_run *run, const svk_old_node *target, json_t **tr
     return done;
 }
 
-/* ---- A map's entries. A step for their type gets each as it would be in a list, with its key.
- * ---- */
+/* ---- A map's entries, which a type's step gets as they would be in a list, with the key ---- */
 
 static json_t *key_as_value(const svk_node *node, svk_text key) {
     json_int_t number = 0;

@@ -73,7 +73,8 @@ static bool make_target(svk_undo *undo, svk_old_node *copy, bool is_guess, bool 
     return true;
 }
 
-static bool follow_keys(svk_undo *undo, svk_old_node *record, const char *path, bool is_guess);
+static bool follow_keys(svk_undo *undo, svk_old_node *record, const char *path, bool is_guess,
+                        bool *needs_tree);
 
 /* Replaces `*node` with a copy that leads on to the targets. `is_item` says that the path's last
  * key has led to a list, and that this is within it. */
@@ -100,7 +101,7 @@ static bool follow_node(svk_undo *undo, svk_node **node, const char *rest, bool 
     } else if (shape->kind == SVK_SEQUENCE && (!is_item || svk_record_within(shape))) {
         followed = follow_node(undo, &copy->node.element, rest, true, is_guess);
     } else if (rest) {
-        followed = follow_keys(undo, copy, rest, is_guess);
+        followed = follow_keys(undo, copy, rest, is_guess, &needs_tree);
     } else {
         followed = make_target(undo, copy, is_guess, &needs_tree);
     }
@@ -108,7 +109,13 @@ static bool follow_node(svk_undo *undo, svk_node **node, const char *rest, bool 
     return *node != NULL;
 }
 
-static bool follow_keys(svk_undo *undo, svk_old_node *record, const char *path, bool is_guess) {
+static bool follow_keys(svk_undo *undo, svk_old_node *record, const char *path, bool is_guess,
+                        bool *needs_tree) {
+    /* Later code may have made a struct of a list, say, so from here the tree must lead the way. */
+    if (record->is_guess && undo->step->run) {
+        record->path = path;
+        return make_target(undo, record, true, needs_tree);
+    }
     const char *rest = NULL;
     svk_field *fields = record->node.fields;
     is_guess = is_guess || record->is_guess;
@@ -156,7 +163,7 @@ bool svk_undo_from(svk_undo *undo, svk_old_node *copy, bool *needs_tree) {
     }
     switch (path ? resolve_path(undo, &copy->node, path, is_guess) : ENDS_UNKNOWN) {
     case ENDS_AT_NODE:
-        return follow_keys(undo, copy, path, is_guess);
+        return follow_keys(undo, copy, path, is_guess, needs_tree);
     case ENDS_UNKNOWN:
         copy->path = path;
         return make_target(undo, copy, is_guess, needs_tree);
