@@ -65,6 +65,17 @@ svk_old_node *svk_copy_shape(svk_undo *undo, const svk_node *shape) {
     return copy;
 }
 
+bool svk_index_anew(const svk_undo *undo, svk_node *record) {
+    svk_buffer *indexes = &undo->past->indexes;
+    if (!svk_buffer_reserve(undo->plan->env, indexes, sizeof record->keys)) {
+        return svk_no_memory(undo->result);
+    }
+    record->keys = (svk_words){0};
+    bool indexed = svk_index_keys(&undo->past->nodes, record, SAVEKIT_MISUSE, undo->result);
+    (void)svk_buffer_append(undo->plan->env, indexes, &record->keys, sizeof record->keys);
+    return indexed;
+}
+
 static svk_old_node *add_upgrade(svk_undo *undo, svk_old_node *copy, const svk_node *upgraded) {
     svk_old_node *upgrade = svk_undo_take(undo, 1, sizeof *upgrade);
     if (upgrade) {
@@ -108,7 +119,9 @@ svk_node *svk_stand_for(svk_undo *undo, const svk_node *newer, svk_old_node *cop
     if (!has_tree && !needs_tree && newer->kind != SVK_UPGRADE) {
         return node;
     }
-    bool only_copied = has_tree || !needs_tree; /* The one that is there will do this step too. */
+    /* If a later step makes a tree here, this one runs on that same tree. If a later step is typed
+     * and this one needs no tree, its old struct is loaded through `copy`. */
+    bool only_copied = has_tree || !needs_tree;
     svk_old_node *upgrade = add_upgrade(undo, copy, only_copied ? newer->upgraded : newer);
     if (!upgrade) {
         return NULL;

@@ -84,28 +84,59 @@ static void mark_changing_nodes(const type_undo *t) {
     }
 }
 
-/* A typed step's structs must be as its two versions had them. One that is today's, and that a
- * later step changes, is not. */
+/* Whether a typed step's node is one of today's that a later step has changed, into `later`. */
+static bool is_outdated(const svk_node *node, const svk_node *later) {
+    const svk_step *step = svk_as_old(later)->step;
+    if (later->kind != SVK_RECORD) {
+        return step->names && node->names == step->names;
+    }
+    return (later->is_frozen || step->kind != SVK_STEP_TYPED) && node->kind == SVK_RECORD &&
+           !node->is_frozen && node->identity == later->identity;
+}
+
+/* A typed step's tables must be as its two versions had them. */
 static bool check_frozen(const svk_undo *undo, const svk_addresses *own,
                          const svk_addresses *later) {
     for (size_t i = 0; i < later->index.count; i++) {
         const svk_node *changed = svk_behind_upgrade(svk_address_at(later, i));
-        bool has_changed =
-            changed->is_old && changed->kind == SVK_RECORD &&
-            (changed->is_frozen || svk_as_old(changed)->step->kind != SVK_STEP_TYPED);
-        for (size_t j = 0; has_changed && j < own->index.count; j++) {
+        for (size_t j = 0; changed->is_old && j < own->index.count; j++) {
             const svk_node *node = svk_address_at(own, j);
-            if (node->kind == SVK_RECORD && !node->is_frozen &&
-                node->identity == changed->identity) {
+            if (is_outdated(node, changed)) {
                 svk_refuse_step(undo,
                                 "it uses today's %s, which a step that runs after it changes (from "
-                                "version %d); give it a copy of that struct as it was",
-                                node->type_name, svk_as_old(changed)->step->from);
+                                "version %d); give it a copy of that table as it was",
+                                node->names ? node->names->type_name : node->type_name,
+                                svk_as_old(changed)->step->from);
                 return false;
             }
         }
     }
     return true;
+}
+
+/* The field of `newer` with an old field's key and, where variants share that, its tag's name. */
+static size_t successor_of(const svk_env *env, const svk_node *old, const svk_field *field,
+                           const svk_node *newer) {
+    size_t position = svk_field_with_key(env, newer, field->key);
+    if (position == SVK_NONE || newer->fields[position].same_key == SVK_NONE) {
+        return position;
+    }
+    if (!field->when_count || newer->tag == SVK_NONE) {
+        return SVK_NONE;
+    }
+    const svk_names *old_names = old->fields[old->tag].node->names;
+    const svk_names *names = svk_shape_of(newer->fields[newer->tag].node)->names;
+    uint64_t tag = field->when[0];
+    if (old_names && names) {
+        svk_text name = old_names->rows[svk_name_by_value(env, old_names, tag)].text;
+        size_t row = svk_match_name(env, names, name);
+        if (row == SVK_NONE) {
+            return SVK_NONE;
+        }
+        tag = names->rows[row].value;
+    }
+    bool found = svk_match_key(env, newer, field->key, &tag, &position) == SVK_KEY_FIELD;
+    return found ? position : SVK_NONE;
 }
 
 /* Earlier steps know a type by today's name. So a struct that only a typed step has counts as the
@@ -126,12 +157,50 @@ static void identify_frozen(const svk_plan *plan, const svk_node *old, const svk
     }
     ((svk_node *)svk_unconst(old))->identity = newer->identity;
     for (size_t i = 0; i < old->field_count; i++) {
-        size_t field = newer->is_tuple ? i : svk_field_with_key(env, newer, old->fields[i].key);
+        size_t field = newer->is_tuple ? i : successor_of(env, old, &old->fields[i], newer);
         if (field < newer->field_count) {
             identify_frozen(plan, svk_shape_of(old->fields[i].node),
                             svk_shape_of(newer->fields[field].node));
         }
     }
+}
+
+/* Whether the next version has this field, and the step's new struct has no row for it. */
+static bool is_passed_over(const svk_undo *undo, const svk_node *shape, size_t field) {
+    const svk_node *now = undo->step->typed->now.element;
+    return now->extras != SVK_NONE && field != shape->extras &&
+           !svk_knows_key(undo->plan->env, now, shape->fields[field].key);
+}
+
+/* A step whose structs have only some rows carries the rest across in their extras. Earlier steps
+ * must still find those, so the old struct's copy gets their fields, and serves only as a shape. */
+static bool add_carried_fields(svk_undo *undo, svk_old_node *copy, bool *needs_tree) {
+    const svk_node *old = undo->step->typed->old.element;
+    const svk_node *shape = copy->newer;
+    svk_node *node = &copy->node;
+    svk_field *fields = svk_undo_take(undo, old->field_count + shape->field_count, sizeof *fields);
+    if (!fields) {
+        return false;
+    }
+    node->fields = memcpy(fields, node->fields, old->field_count * sizeof *fields);
+    for (size_t i = 0; i < shape->field_count; i++) {
+        svk_text key = shape->fields[i].key;
+        if (!is_passed_over(undo, shape, i)) {
+            continue;
+        }
+        if (svk_field_with_key(undo->plan->env, old, key) != SVK_NONE && old->extras == SVK_NONE) {
+            svk_refuse_lost_key(undo->step, key, undo->result);
+            return false;
+        }
+        if (old->extras != SVK_NONE && !svk_knows_key(undo->plan->env, old, key)) {
+            node->tag = i == shape->tag ? node->field_count : node->tag;
+            node->holds |= shape->fields[i].node->holds;
+            fields[node->field_count++] = shape->fields[i];
+        }
+    }
+    *needs_tree = node->field_count > old->field_count;
+    copy->is_guess = *needs_tree && shape->is_old && svk_as_old(shape)->is_guess;
+    return !*needs_tree || svk_index_anew(undo, node);
 }
 
 static svk_old_node *copy_old_struct(const type_undo *t, const svk_node *newer) {
@@ -180,7 +249,8 @@ static bool copy_changing_node(const type_undo *t, const svk_node *node, node_fa
             (shape->is_map_entry && is_of_type(step, shape->fields[0].node));
         return true;
     }
-    return !is_target || step->typed || svk_undo_from(undo, fate->copy, &fate->needs_tree);
+    return !is_target || (step->typed ? add_carried_fields(undo, fate->copy, &fate->needs_tree)
+                                      : svk_undo_from(undo, fate->copy, &fate->needs_tree));
 }
 
 /* What stands for a map depends on what stands for its entries, so maps come second. */
@@ -194,7 +264,7 @@ static bool stand_for_copies(const type_undo *t, bool maps) {
         if (maps) {
             fate->copy->node.element = fate_of(t, fate->copy->node.element)->older;
         }
-        bool is_typed = t->undo->step->typed && fate->copy->is_target;
+        bool is_typed = t->undo->step->typed && fate->copy->is_target && !fate->needs_tree;
         fate->older = is_typed ? svk_stand_for_typed(t->undo, node, fate->copy)
                                : svk_stand_for(t->undo, node, fate->copy, fate->needs_tree);
         if (!fate->older) {

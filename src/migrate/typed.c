@@ -3,6 +3,7 @@
 #include "state/copy.h"
 #include "state/get.h"
 #include "state/put.h"
+#include "state/release.h"
 
 /* ---- The borrowed heap. Each block follows its size. ---- */
 
@@ -56,6 +57,8 @@ static void use_own_heap(svk_pass *pass, const svk_typed_batch *batch) {
 bool svk_begin_typed(svk_pass *pass, const svk_step *step, size_t count, svk_typed_batch *batch) {
     batch->step = step;
     batch->arena = (svk_arena){0};
+    batch->loans = NULL;
+    batch->lent = 0;
     batch->borrowed = *pass->env;
     batch->borrowed.allocator =
         (savekit_allocator){borrow_block, borrow_again, keep_borrowed, batch};
@@ -77,10 +80,26 @@ bool svk_begin_typed(svk_pass *pass, const svk_step *step, size_t count, svk_typ
 }
 
 void svk_end_typed(svk_pass *pass, svk_typed_batch *batch) {
+    const svk_typed *typed = batch->step->typed;
     use_borrowed_heap(pass, batch);
-    svk_end_stand_ins(pass, &batch->olds, batch->step->typed->has_objects);
+    svk_end_loans(pass, &batch->loans);
+    for (size_t i = batch->lent; typed->has_objects && i < batch->olds.count; i++) {
+        svk_discard(pass, typed->old.element, svk_stand_in(&batch->olds, i));
+    }
+    svk_end_stand_ins(pass, &batch->olds, false);
     use_own_heap(pass, batch);
     svk_arena_free(pass->env, &batch->arena);
+}
+
+/* From here on it is the loans, and not the batch, that see to what this old struct holds. */
+static bool lend_old_struct(svk_pass *pass, svk_typed_batch *batch, size_t index) {
+    const svk_typed *typed = batch->step->typed;
+    SVK_ASSERT(index == batch->lent);
+    bool lent = !typed->has_objects ||
+                svk_note_loans(pass, &batch->arena, &batch->loans, typed->old.element,
+                               svk_stand_in(&batch->olds, index));
+    batch->lent += lent;
+    return lent;
 }
 
 /* Runs the step, and leaves the pass as the batch found it. */
@@ -90,17 +109,19 @@ static bool fill_new_struct(svk_pass *pass, svk_typed_batch *batch, size_t index
     uint64_t defaults_used = pass->result->defaults_used;
     use_borrowed_heap(pass, batch);
     pass->mode.initialising = pass->mode.unlinked = true;
-    bool carried = svk_carry_over(pass, typed, now, old);
+    bool carried = lend_old_struct(pass, batch, index) && svk_carry_over(pass, batch, now, old);
     pass->result->defaults_used = defaults_used;
     use_own_heap(pass, batch);
     return carried &&
            svk_judge_step(batch->step, typed->run(old, now, &pass->context), pass->result);
 }
 
+/* It may use today's tables, but the next step must see the names of its own version. */
 static bool get_new_struct(svk_pass *pass, svk_typed_batch *batch, const char *now,
                            svk_arena *arena, svk_value *value) {
     pass->mode.unlinked = true;
-    bool got = svk_get_value(pass, batch->step->typed->now.element, now, arena, value);
+    bool got = svk_get_value_in_version(pass, batch->step->typed->now.element, now,
+                                        batch->step->from + 1, arena, value);
     pass->mode = batch->mode;
     return got;
 }

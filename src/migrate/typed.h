@@ -2,10 +2,12 @@
  * into the staged state with all a load's checks.
  *
  * The step may point the new struct anywhere, or change what the two share. That is safe because
- * neither owns anything: while they are loaded, the pass's heap is an arena that is freed whole. */
+ * neither owns anything: while they are loaded, the pass's heap is an arena that is freed whole.
+ * What is more than memory is noted as a loan (loans.h). */
 #ifndef SVK_TYPED_H
 #define SVK_TYPED_H
 
+#include "migrate/loans.h"
 #include "migrate/past.h"
 #include "state/proxies.h"
 #include "value/value.h"
@@ -27,15 +29,12 @@ typedef struct svk_typed {
     svk_node old, now; /* Each is as a proxy whose stand-in is that struct. */
     svk_buffer runs;   /* svk_carried_run */
     svk_buffer others; /* svk_carried_field: what those leave out. */
-    bool has_objects;  /* Somewhere in the old struct is more to free than memory. */
+    bool has_objects;  /* Somewhere in the two structs may be more to free than memory. */
 } svk_typed;
 
 /* NULL on failure. Freeing allows NULL. */
 svk_typed *svk_typed_compile(const svk_plan *plan, savekit_typed_step step, savekit_result *result);
 void svk_typed_free(const svk_env *env, svk_typed *typed);
-
-/* Gives an empty new struct the old one's values where the keys match, and defaults elsewhere. */
-bool svk_carry_over(svk_pass *pass, const svk_typed *typed, char *now, const char *old);
 
 /* One step under way on some records. It must stay where it is. */
 typedef struct svk_typed_batch {
@@ -43,6 +42,8 @@ typedef struct svk_typed_batch {
     svk_stand_ins olds;
     char *now; /* Room for each new struct in turn, if it needs no constructing. */
     svk_arena arena;
+    svk_loan *loans;
+    size_t lent; /* How many of the old structs those cover. */
     svk_env borrowed; /* Its allocator takes from the arena. */
     /* The pass as it was. */
     const svk_env *env, *heap_env;
@@ -50,12 +51,18 @@ typedef struct svk_typed_batch {
     uint64_t memory;
 } svk_typed_batch;
 
+/* Gives an empty new struct the old one's values where the keys match, and defaults elsewhere. */
+bool svk_carry_over(svk_pass *pass, svk_typed_batch *batch, char *now, const char *old);
+
+/* Fails with MISUSE, for a value that would pass from neither a row nor extras to the other. */
+SVK_COLD void svk_refuse_lost_key(const svk_step *step, svk_text key, savekit_result *result);
+
 /* Makes `count` empty old structs, which the caller loads before it runs the step on each. If this
  * succeeds, the batch must be ended. */
 bool svk_begin_typed(svk_pass *pass, const svk_step *step, size_t count, svk_typed_batch *batch);
 void svk_end_typed(svk_pass *pass, svk_typed_batch *batch);
 
-/* Runs the step on one of them, and loads the outcome through `upgraded`... */
+/* Runs the step on each of them in turn, and loads the outcome through `upgraded`... */
 bool svk_run_typed(svk_pass *pass, svk_typed_batch *batch, size_t index, const svk_node *upgraded,
                    char *at);
 /* ...or gives it as a value, which lasts as long as the batch. */

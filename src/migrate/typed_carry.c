@@ -2,6 +2,7 @@
 #include "migrate/typed.h"
 
 #include "state/access.h"
+#include "state/extras.h"
 #include "state/get.h"
 #include "state/objects.h"
 #include "state/put.h"
@@ -225,38 +226,78 @@ static void carry_runs(const svk_carried_run *runs, size_t count, char *now, con
 }
 
 /* Sets `*done` once the new field has its value. */
-static bool carry_field(svk_pass *pass, const svk_typed *typed, svk_carried_field carried,
+static bool carry_field(svk_pass *pass, svk_typed_batch *batch, svk_carried_field carried,
                         char *now, const char *old, bool *done) {
+    const svk_typed *typed = batch->step->typed;
     const svk_field *field = &typed->now.element->fields[carried.to];
-    if (carried.from == SVK_NONE) {
-        return svk_fill_field(pass, typed->now.element, carried.to, now);
-    }
-    const svk_field *source = &typed->old.element->fields[carried.from];
-    if (!svk_exists_under(source, svk_tag_of(typed->old.element, old))) {
+    const svk_field *source =
+        carried.from == SVK_NONE ? NULL : &typed->old.element->fields[carried.from];
+    if (source && !svk_exists_under(source, svk_tag_of(typed->old.element, old))) {
         return true;
     }
-    if (carried.as_bytes) {
+    if (source && carried.as_bytes) {
         svk_carried_run runs[2];
         carry_runs(runs, runs_of(source, field, runs), now, old);
         *done = true;
-    } else if (!convert_member(pass, source, old, field, now, done)) {
+        return true;
+    }
+    char *at = now + field->offset;
+    bool made = source ? convert_member(pass, source, old, field, now, done)
+                       : svk_fill_field(pass, typed->now.element, carried.to, now);
+    if (made && (!typed->has_objects || (source && !*done) ||
+                 svk_note_loans(pass, &batch->arena, &batch->loans, field->node, at))) {
+        return true;
+    }
+    svk_discard(pass, field->node, at);
+    if (source) {
         return svk_in_field(pass, field);
+    }
+    return false;
+}
+
+void svk_refuse_lost_key(const svk_step *step, svk_text key, savekit_result *result) {
+    svk_excerpt excerpt;
+    svk_set_failure(result, SAVEKIT_MISUSE,
+                    "the typed step from version %d: \"%s\" would be lost; give it a row in both "
+                    "structs, or in neither and give both SAVEKIT_EXTRAS",
+                    step->from, svk_quote(&excerpt, key.data, key.length));
+}
+
+/* Extras go only into extras, so a row of the new struct would get its default in their place. */
+static bool check_left_extras(svk_pass *pass, svk_typed_batch *batch, const char *old) {
+    const svk_node *from = batch->step->typed->old.element;
+    const svk_node *to = batch->step->typed->now.element;
+    if (from->extras == SVK_NONE || to->extras != SVK_NONE) {
+        return true;
+    }
+    const svk_field *field = &from->fields[from->extras];
+    svk_text text = svk_text_at(field->node, old + field->offset);
+    svk_value extras = {0};
+    if (text.data && !svk_parse_extras(pass, text, &batch->arena, &extras)) {
+        return false;
+    }
+    for (size_t i = 0; i < extras.count; i++) {
+        if (svk_field_with_key(pass->env, to, svk_key_at(&extras, i)) != SVK_NONE) {
+            svk_refuse_lost_key(batch->step, svk_key_at(&extras, i), pass->result);
+            return false;
+        }
     }
     return true;
 }
 
-bool svk_carry_over(svk_pass *pass, const svk_typed *typed, char *now, const char *old) {
+bool svk_carry_over(svk_pass *pass, svk_typed_batch *batch, char *now, const char *old) {
+    const svk_typed *typed = batch->step->typed;
     const svk_node *record = typed->now.element;
     const svk_carried_field *others = (const svk_carried_field *)(const void *)typed->others.data;
     carry_runs((const svk_carried_run *)(const void *)typed->runs.data,
                typed->runs.size / sizeof(svk_carried_run), now, old);
-    if (!svk_enter(pass)) {
+    if (!svk_enter(pass) || !check_left_extras(pass, batch, old)) {
         return false;
     }
     bool done = false;
     for (size_t i = 0; i < typed->others.size / sizeof *others; i++) {
         if (!done && svk_exists_under(&record->fields[others[i].to], svk_tag_of(record, now)) &&
-            !carry_field(pass, typed, others[i], now, old, &done)) {
+            !carry_field(pass, batch, others[i], now, old, &done)) {
             return false;
         }
         done = done && others[i].from != SVK_NONE;

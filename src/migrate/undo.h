@@ -25,6 +25,9 @@ void *svk_undo_take(const svk_undo *undo, size_t count, size_t size);
 /* A copy of a shape, with fields of its own, as it was before the step. */
 svk_old_node *svk_copy_shape(svk_undo *undo, const svk_node *shape);
 
+/* After a copy's fields have changed, and before any key is looked up in it. */
+bool svk_index_anew(const svk_undo *undo, svk_node *record);
+
 /* What a save is loaded through in place of `newer`, whose shape `copy` is from. With `needs_tree`,
  * a codec cannot go by the copy alone. */
 svk_node *svk_stand_for(svk_undo *undo, const svk_node *newer, svk_old_node *copy, bool needs_tree);

@@ -19,18 +19,6 @@ typedef struct mover {
 
 /* ---- Editing a copy's fields. Its keys must be indexed anew before the next look-up. ---- */
 
-static bool index_anew(const mover *m, svk_node *record) {
-    svk_undo *undo = m->undo;
-    svk_buffer *indexes = &undo->past->indexes;
-    if (!svk_buffer_reserve(undo->plan->env, indexes, sizeof record->keys)) {
-        return svk_no_memory(undo->result);
-    }
-    record->keys = (svk_words){0};
-    bool indexed = svk_index_keys(&undo->past->nodes, record, SAVEKIT_MISUSE, undo->result);
-    (void)svk_buffer_append(undo->plan->env, indexes, &record->keys, sizeof record->keys);
-    return indexed;
-}
-
 static void remove_field(svk_node *record, size_t position) {
     size_t *marks[] = {&record->tag, &record->id, &record->extras};
     for (size_t i = 0; i < SVK_COUNT(marks); i++) {
@@ -239,7 +227,7 @@ static bool take_moved_field(mover *m, svk_node *record, const char *path, bool 
     }
     key = field->key;
     remove_field(record, position);
-    return free_key(m, record, key) && bar_key(m, record, key) && index_anew(m, record);
+    return free_key(m, record, key) && bar_key(m, record, key) && svk_index_anew(m->undo, record);
 }
 
 /* A struct that only older versions have. */
@@ -253,7 +241,7 @@ static svk_node *add_gone_struct(mover *m, svk_node *record, svk_text key) {
     svk_old_node *gone = svk_copy_shape(m->undo, &empty);
     svk_field field = {.key = key, .node = gone ? &gone->node : NULL, .summary = m->in_summary};
     if (!gone || !free_key(m, record, key) || !insert_field(m, record, field, m->field.offset) ||
-        !index_anew(m, record)) {
+        !svk_index_anew(m->undo, record)) {
         return NULL;
     }
     gone->newer = gone->node.current = NULL;
@@ -262,18 +250,18 @@ static svk_node *add_gone_struct(mover *m, svk_node *record, svk_text key) {
 }
 
 static bool put_back_field(mover *m, svk_node *record, svk_text key) {
-    if (!free_key(m, record, key) || !index_anew(m, record)) {
+    if (!free_key(m, record, key) || !svk_index_anew(m->undo, record)) {
         return false;
     }
     if (!m->found) {
         /* On a tree the value may yet be wanted, so its key must not be taken for a dropped one. */
         bool is_dropped = !m->needs_tree || !m->undo->step->new_text;
         return edit_keys(m, &record->dropped, &record->dropped_count, key, is_dropped) &&
-               index_anew(m, record);
+               svk_index_anew(m->undo, record);
     }
     m->field.summary = m->in_summary;
     return give_old_key(m, record, &m->field, key) &&
-           insert_field(m, record, m->field, m->field.offset) && index_anew(m, record);
+           insert_field(m, record, m->field, m->field.offset) && svk_index_anew(m->undo, record);
 }
 
 /* Goes along the old path, and puts the field at its end. */
@@ -300,20 +288,34 @@ static bool put_back_at(mover *m, svk_node *record, const char *path) {
     return inner && put_back_at(m, inner, rest);
 }
 
+/* Where variants share the new key, some may have had it all along. So they take both. */
+static bool keep_new_key(const mover *m, svk_field *field, svk_text key) {
+    field->former = svk_undo_take(m->undo, 1, sizeof *field->former);
+    if (!field->former) {
+        return false;
+    }
+    field->former[0] = (svk_name){.text = key, .until = m->undo->step->from, .quoted = {"", 0}};
+    field->former_count = 1;
+    return true;
+}
+
 /* A field that stays in its struct can be anything: a tag, an id, or several variants. */
 static bool undo_rename(mover *m, svk_node *record, size_t position, svk_text old_key) {
     svk_text new_key = record->fields[position].key;
     if ((!svk_text_equal(old_key, new_key) && !free_key(m, record, old_key)) ||
-        !index_anew(m, record)) {
+        !svk_index_anew(m->undo, record)) {
         return false;
     }
     size_t first = svk_field_with_key(m->undo->plan->env, record, new_key);
+    bool is_shared = first != SVK_NONE && record->fields[first].same_key != SVK_NONE;
     for (size_t i = first; i != SVK_NONE; i = record->fields[i].same_key) {
-        if (!give_old_key(m, record, &record->fields[i], old_key)) {
+        svk_field *field = &record->fields[i];
+        if (!give_old_key(m, record, field, old_key) ||
+            (is_shared && !field->former_count && !keep_new_key(m, field, new_key))) {
             return false;
         }
     }
-    return bar_key(m, record, new_key) && index_anew(m, record);
+    return (is_shared || bar_key(m, record, new_key)) && svk_index_anew(m->undo, record);
 }
 
 bool svk_undo_move(svk_undo *undo, svk_old_node *record, bool is_guess, bool *needs_tree) {

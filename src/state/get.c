@@ -10,6 +10,7 @@ typedef struct getter {
     svk_pass *pass;
     svk_arena *arena;
     uint64_t memory; /* The value's. */
+    int version;     /* Whose keys and names it has, or 0 for today's. */
 } getter;
 
 static bool get_any(getter *g, const svk_node *node, const char *at, svk_value *value);
@@ -64,7 +65,10 @@ static bool get_name_at(getter *g, const svk_names *names, size_t position, svk_
     if (position >= names->count) {
         return copy_text(g, SVK_VALUE_TEXT, svk_unnamed_at(g->pass, names, position), value);
     }
-    *value = svk_text_value(names->rows[position].text);
+    const svk_name *name = &names->rows[position];
+    *value = svk_text_value(g->version && names->total > names->count
+                                ? svk_name_in_version(g->pass->env, names, name->value, g->version)
+                                : name->text);
     return true;
 }
 
@@ -131,7 +135,7 @@ static bool get_struct(getter *g, const svk_node *record, const char *at, size_t
             *item++ = extras.items[j];
         }
         if (i != record->extras && !is_left_out(record, field, at)) {
-            svk_set_text(item++, field->key);
+            svk_set_text(item++, g->version ? svk_key_in_version(field, g->version) : field->key);
             if (!get_field(g, record, field, at, item++)) {
                 return false;
             }
@@ -299,8 +303,13 @@ static bool get_any(getter *g, const svk_node *node, const char *at, svk_value *
 
 bool svk_get_value(svk_pass *pass, const svk_node *node, const char *at, svk_arena *arena,
                    svk_value *value) {
+    return svk_get_value_in_version(pass, node, at, 0, arena, value);
+}
+
+bool svk_get_value_in_version(svk_pass *pass, const svk_node *node, const char *at, int version,
+                              svk_arena *arena, svk_value *value) {
     SVK_ASSERT(arena != &pass->scratch);
-    getter g = {pass, arena, 0};
+    getter g = {pass, arena, 0, version};
     uint64_t memory = pass->memory;
     pass->memory = 0; /* Whatever is loaded from the value is counted then. */
     bool got = get_any(&g, node, at, value);

@@ -11,4 +11,8 @@
 bool svk_get_value(svk_pass *pass, const svk_node *node, const char *at, svk_arena *arena,
                    svk_value *value);
 
+/* The same, with the keys and names that _WAS says an older version had. */
+bool svk_get_value_in_version(svk_pass *pass, const svk_node *node, const char *at, int version,
+                              svk_arena *arena, svk_value *value);
+
 #endif
