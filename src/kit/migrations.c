@@ -6,6 +6,13 @@
 static bool find_step_type(const svk_plan *plan, const savekit_type *type, svk_step *step,
                            savekit_result *result) {
     const svk_node *node = type ? svk_plan_find_type(plan, type) : NULL;
+    if (node && node->kind == SVK_PROXY && svk_saved_as(node)->kind == SVK_RECORD &&
+        svk_saved_as(node)->uses > 1) {
+        return svk_fail(result, SAVEKIT_MISUSE,
+                        "a step from version %d is for %s, but would run on every other %s too; "
+                        "give the proxy a stand-in of its own, or register the step for a path",
+                        step->from, type->name, svk_saved_as(node)->type_name);
+    }
     node = node ? svk_saved_as(node) : NULL;
     step->type = node && node->kind == SVK_RECORD ? node : NULL;
     step->names = type && step->kind == SVK_STEP_MOVE ? svk_plan_find_names(plan, type) : NULL;

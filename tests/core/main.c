@@ -17,6 +17,7 @@ int main(int count, char **arguments) {
         {"proxies", run_proxy_tests},
         {"migration", run_migration_tests},
         {"steps", run_step_tests},
+        {"step_pairs", run_step_pair_tests},
         {"typed_steps", run_typed_step_tests},
         {"sagas", run_saga_tests},
         {"evolution", run_evolution_tests},

@@ -12,6 +12,7 @@ int run_reference_tests(void);
 int run_proxy_tests(void);
 int run_migration_tests(void);
 int run_step_tests(void);
+int run_step_pair_tests(void);
 int run_typed_step_tests(void);
 int run_saga_tests(void);
 int run_evolution_tests(void);

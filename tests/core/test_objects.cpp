@@ -437,6 +437,47 @@ void a_typed_step_gets_constructed_structs_and_linked_nodes(void **) {
     assert_int_equal(alive.size(), 2);
 }
 
+// The elements are of another type, so the new struct is given a list of its own.
+struct OldVault {
+    Chest *all;
+    int count;
+};
+
+struct Vault {
+    Pawn *all;
+    int count;
+};
+
+// clang-format off
+SAVEKIT_STRUCT(OldVault)
+    SAVEKIT_LIST_OF(all, count, Chest),
+SAVEKIT_END
+SAVEKIT_STRUCT(Vault)
+    SAVEKIT_LIST_OF(all, count, Pawn),
+SAVEKIT_END
+// clang-format on
+
+bool keep_first(const OldVault *, Vault *now, savekit_context *) {
+    now->count = 1;
+    return true;
+}
+SAVEKIT_TYPED_STEP(OldVault, Vault, keep_first)
+
+void the_elements_made_for_a_typed_step_are_destroyed(void **) {
+    Vault vault{};
+    savekit *kit = OPEN(Vault, 2);
+    savekit_register_typed_step(kit, 1, SAVEKIT_TYPE(Vault), SAVEKIT_TYPED(keep_first));
+    {
+        Chest chests[2] = {};
+        OldVault old = {chests, 2};
+        assert_loads(kit, encode(OPEN(OldVault, 1), SAVEKIT_FROM(OldVault, &old)),
+                     SAVEKIT_INTO(Vault, &vault));
+    }
+    assert_int_equal(vault.count, 1);
+    savekit_release(kit, SAVEKIT_INTO(Vault, &vault));
+    assert_all_destroyed();
+}
+
 using Queue = std::list<int>;
 
 struct Bakery {
@@ -609,6 +650,7 @@ int main() {
                                         folder_teardown),
         TEST_BOTH_FORMATS(proxied_nodes_keep_their_links),
         TEST_BOTH_FORMATS(a_typed_step_gets_constructed_structs_and_linked_nodes),
+        TEST_BOTH_FORMATS(the_elements_made_for_a_typed_step_are_destroyed),
         TEST(a_state_may_be_only_zeroed),
         TEST(an_unsaved_member_may_point_to_an_incomplete_type),
         TEST_BOTH_FORMATS(a_constructor_runs_though_all_it_sets_is_saved),
