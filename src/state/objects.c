@@ -182,6 +182,21 @@ void svk_destroy_objects(svk_pass *pass, const svk_node *node, char *at) {
     (void)walk_parts(&walk, node, 0);
 }
 
+static bool reset_part(part_walk *walk, const svk_node *proxy, size_t offset) {
+    if (proxy->proxy->construct) {
+        svk_reset_object(walk->pass, proxy, walk->to + offset);
+        return true;
+    }
+    svk_release_proxied(walk->pass, proxy, walk->to + offset);
+    return reset_parts(walk, proxy, offset);
+}
+
+bool svk_reset_objects(svk_pass *pass, const svk_node *node, char *at) {
+    part_walk walk = {.on_object = reset_part, .pass = pass, .count = 1};
+    walk.to = at;
+    return walk_parts(&walk, node, 0);
+}
+
 bool svk_move_objects(svk_pass *pass, const svk_node *node, char *to, char *from) {
     part_walk walk = {.on_object = move_part, .pass = pass};
     walk.to = to;

@@ -14,6 +14,23 @@ typedef struct svk_pass_mode {
     bool unlinked;     /* The references that it reads are still bound to their ids. */
 } svk_pass_mode;
 
+/* What a load has found that the game lacks: see missing.h. */
+typedef struct svk_missing {
+    size_t sieves;      /* How many lists that skip the walk is within. */
+    bool in_element;    /* The innermost one's element has an unknown name. */
+    bool in_reference;  /* The walk is at a reference's id. */
+    bool incomplete;    /* As in the result. */
+    svk_words names;    /* Each is a table's name, a NUL, and a name that it lacks. */
+    svk_text last_name; /* The one of those that was met last. */
+    svk_words excused;  /* Ids, as from svk_spell_id. */
+
+    /* What is kept: see kept.h and restore.h. */
+    bool needs_splice, splicing;
+    svk_words returned; /* The ids in the tables' rows that were kept. */
+    size_t held_back;
+    const char *reason; /* For the first of those. */
+} svk_missing;
+
 typedef struct svk_pass {
     savekit_context context; /* First, so that savekit_scratch can find the pass. */
     const svk_env *env;
@@ -40,6 +57,7 @@ typedef struct svk_pass {
     struct svk_ids *ids;
     svk_buffer clamped_ids; /* For svk_was_clamped. */
     struct svk_unnamed *unnamed;
+    svk_missing missing;
 } svk_pass;
 
 void svk_pass_start(svk_pass *pass, const svk_env *env, const svk_plan *plan,
@@ -48,6 +66,11 @@ void svk_pass_end(svk_pass *pass);
 
 SVK_INLINE const svk_node *svk_root_to_load(const svk_pass *pass) {
     return pass->old_root ? pass->old_root : pass->plan->root;
+}
+
+/* Whether what is being loaded is one of a typed step's structs, whose heap is borrowed. */
+SVK_INLINE bool svk_in_typed_step(const svk_pass *pass) {
+    return pass->heap.env != pass->env;
 }
 
 /* ---- Depth ---- */
@@ -92,7 +115,12 @@ SVK_INLINE bool svk_try_charge(svk_pass *pass, uint64_t count, size_t size) {
     return true;
 }
 
-/* The same, failing if it is not. */
+/* For memory that was counted, and has been freed. */
+SVK_INLINE void svk_refund(svk_pass *pass, uint64_t size) {
+    pass->memory -= size < pass->memory ? size : pass->memory;
+}
+
+/* As svk_try_charge, failing if it is past the limit. */
 SVK_INLINE bool svk_charge(svk_pass *pass, uint64_t count, size_t size) {
     if (!svk_try_charge(pass, count, size)) {
         return svk_over_memory(pass->env, pass->result);

@@ -72,6 +72,30 @@ static void save_crowd(const char *folder, savekit_format format) {
     free(crowd.entities);
 }
 
+typedef enum { WHEAT, RYE } Crop;
+
+typedef struct {
+    Crop *barn, *field, favourite;
+    int barn_count, field_count;
+    char *barn_kept;
+} Farm;
+
+/* clang-format off */
+static SAVEKIT_ENUM(Crop) SAVEKIT_NAME(WHEAT, "wheat"), SAVEKIT_NAME(RYE, "rye"), SAVEKIT_END
+static SAVEKIT_STRUCT(Farm)
+    SAVEKIT_LIST_OF(barn, barn_count, Crop, SAVEKIT_KEEP_UNKNOWN(barn_kept)),
+    SAVEKIT_LIST_OF(field, field_count, Crop, SAVEKIT_SKIP_UNKNOWN),
+    SAVEKIT_FIELD_OF(favourite, Crop, SAVEKIT_FALLBACK(RYE)),
+SAVEKIT_END
+/* clang-format on */
+
+static void export_farm(const char *folder) {
+    savekit_config config = SAVEKIT_CONFIG(Farm, 1, NULL);
+    savekit *kit = must_open(&config);
+    export_as(kit, folder, "farm");
+    savekit_close(kit);
+}
+
 static void save_random_games(const char *folder) {
     table_draft *draft = must_allocate(1, sizeof *draft);
     for (uint64_t seed = 0; seed < random_seed_count(12); seed++) {
@@ -101,6 +125,7 @@ int main(int count, char **arguments) {
         return 2;
     }
     save_random_games(arguments[1]);
+    export_farm(arguments[1]);
     for (int format = 0; format < 2; format++) {
         char *folder = must_format("%s/%s", arguments[1], format ? "binary" : "json");
         save_worlds(folder, (savekit_format)format);
