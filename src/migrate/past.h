@@ -23,7 +23,7 @@ typedef struct svk_old_node {
     bool is_target;        /* The step runs on it, and not just on something within it... */
     const char *path;      /* ...or on what this leads to, which only a tree can tell. */
     const char *old_tail, *new_tail; /* A move's two paths, from there on. */
-    bool is_guess;                   /* A tree step runs on it, then or later. */
+    bool is_guess;                   /* A tree step may have changed it, then or later. */
     bool is_gone;                    /* A struct that the moves out of it leave empty. */
     /* An UPGRADE that loads a typed step's old struct. Any other makes a tree, and runs the steps
      * from its `element` up to the shape of its `upgraded`. */
@@ -72,8 +72,8 @@ typedef struct svk_past {
     svk_buffer indexes; /* svk_words: those that the copies do not share. */
     svk_buffer roots;   /* svk_node *: before the last step, before the last two, and so on. */
     bool has_tree_step; /* Among those undone. */
-    savekit_result
-        stop; /* Why the next step cannot be undone, if that is a mistake of the game's. */
+    /* Why the next step cannot be undone, if that is a mistake of the game's. */
+    savekit_result stop;
 } svk_past;
 
 /* What a save is loaded through if it needs the steps from this position on. NULL on failure: a

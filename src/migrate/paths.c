@@ -32,7 +32,7 @@ typedef struct path_walk {
     svk_tree_visitor *visit;
     void *context;
     savekit_result *result;
-    bool takes_struct; /* One at the path's end is the record, and not a map of them. */
+    svk_path_target target;
     size_t depth;
 } path_walk;
 
@@ -81,6 +81,9 @@ static bool holds_the_records(const svk_node *shape, json_t *tree) {
 /* Whether what a path ends at is one record, and not a list or a map of them. */
 static bool is_one_record(const path_walk *walk, const svk_node *shape, json_t *tree) {
     bool is_record = shape && shape->kind == SVK_RECORD;
+    if (walk->target == SVK_TO_ELEMENTS || (walk->target == SVK_TO_KNOWN_STRUCT && !is_record)) {
+        return false;
+    }
     if (json_is_array(tree)) {
         return is_record && shape->is_tuple && !json_is_object(json_array_get(tree, 0));
     }
@@ -126,7 +129,7 @@ static bool walk_member(path_walk *walk, const svk_node *shape, json_t *member, 
     if (!json_is_array(member) && !json_is_object(member)) {
         return svk_fail(walk->result, SAVEKIT_INVALID, "expected a list or a map");
     }
-    if (walk->takes_struct && is_one_record(walk, shape, member)) {
+    if (is_one_record(walk, shape, member)) {
         return walk->visit(walk->context, shape, &member);
     }
     return walk_items(walk, shape, member, NULL);
@@ -156,9 +159,9 @@ static bool walk_path(path_walk *walk, const svk_node *shape, json_t *tree, cons
     return true;
 }
 
-bool svk_for_each(const svk_given_tree *start, const char *path, svk_tree_visitor *visit,
-                  void *context, savekit_result *result) {
-    path_walk walk = {start->env, visit, context, result, true, 0};
+bool svk_for_each(const svk_given_tree *start, const char *path, svk_path_target target,
+                  svk_tree_visitor *visit, void *context, savekit_result *result) {
+    path_walk walk = {start->env, visit, context, result, target, 0};
     return walk_path(&walk, start->shape, svk_unconst(start->tree), path);
 }
 
@@ -188,6 +191,6 @@ bool savekit_for_each(json_t *tree, const char *path, savekit_step *step, void *
     const svk_given_tree *given = given_tree_of(result);
     svk_given_tree start = given && given->tree == tree ? *given : (svk_given_tree){.tree = tree};
     inner_step inner = {start.env, step, user, result};
-    path_walk walk = {start.env, call_inner_step, &inner, result, false, 0};
+    path_walk walk = {start.env, call_inner_step, &inner, result, SVK_TO_ELEMENTS, 0};
     return walk_path(&walk, start.shape, tree, path);
 }

@@ -18,8 +18,15 @@ typedef struct svk_given_tree {
 bool svk_call_step(savekit_step *step, const svk_given_tree *given, void *user,
                    savekit_result *result);
 
+/* An object at a path's end is a map, whose values are visited, unless it is taken for a struct. */
+typedef enum svk_path_target {
+    SVK_TO_ELEMENTS,     /* It never is. */
+    SVK_TO_KNOWN_STRUCT, /* Only if its shape is one. */
+    SVK_TO_ANY_STRUCT    /* Also if it has no shape, but a value that is no record. */
+} svk_path_target;
+
 /* As savekit_for_each, but the path may also end at one struct. `visit` must not replace a tree. */
-bool svk_for_each(const svk_given_tree *start, const char *path, svk_tree_visitor *visit,
+bool svk_for_each(const svk_given_tree *start, const char *path, svk_path_target target, svk_tree_visitor *visit,
                   void *context, savekit_result *result);
 
 #endif

@@ -48,8 +48,8 @@ SVK_INLINE bool svk_step_has_code(const svk_step *step) {
     return step->kind == SVK_STEP_TREE || step->kind == SVK_STEP_TYPED;
 }
 
-/* Copies the step's texts. If it succeeds, it takes over
- * `typed`. The past that was made of the steps must be freed first. */
+/* Copies the step's texts and, if it succeeds, takes over `typed`. The past that was made of the
+ * steps must be freed first. */
 bool svk_steps_add(const svk_env *env, svk_steps *steps, svk_step step, savekit_result *result);
 void svk_steps_free(const svk_env *env, svk_steps *steps);
 

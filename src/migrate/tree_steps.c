@@ -41,7 +41,7 @@ static bool run_tree_step(step_run *run, const svk_old_node *target, json_t *tre
                 (run->step <= upgrade->first_type_step || svk_note_strays(&strays, shape, tree));
     if (done) {
         bool accepted = target->path
-                            ? svk_for_each(&given, target->path, call_tree_step, run, pass->result)
+                            ? svk_for_each(&given, target->path, SVK_TO_KNOWN_STRUCT, call_tree_step, run, pass->result)
                             : call_tree_step(run, shape, &tree);
         done = svk_judge_step(run->step, accepted, pass->result) &&
                svk_check_strays(&strays, shape, tree);
@@ -88,7 +88,7 @@ static bool run_move(step_run *run, const svk_old_node *target, json_t *tree) {
     svk_given_tree given = {pass->env, &target->node, tree};
     run->target = target;
     bool moved = target->path
-                     ? svk_for_each(&given, target->path, move_in_record, run, pass->result)
+                     ? svk_for_each(&given, target->path, SVK_TO_ANY_STRUCT, move_in_record, run, pass->result)
                      : move_in_record(run, &target->node, &tree);
     return svk_judge_step(run->step, moved, pass->result);
 }

@@ -43,7 +43,7 @@ typedef struct svk_typed_batch {
     char *now; /* Room for each new struct in turn, if it needs no constructing. */
     svk_arena arena;
     svk_loan *loans;
-    size_t lent; /* How many of the old structs those cover. */
+    size_t lent;      /* How many of the old structs those cover. */
     svk_env borrowed; /* Its allocator takes from the arena. */
     /* The pass as it was. */
     const svk_env *env, *heap_env;
@@ -54,7 +54,7 @@ typedef struct svk_typed_batch {
 /* Gives an empty new struct the old one's values where the keys match, and defaults elsewhere. */
 bool svk_carry_over(svk_pass *pass, svk_typed_batch *batch, char *now, const char *old);
 
-/* Fails with MISUSE, for a value that would pass from neither a row nor extras to the other. */
+/* Fails with MISUSE, for a key that has a row in one struct and belongs to the other's extras. */
 SVK_COLD void svk_refuse_lost_key(const svk_step *step, svk_text key, savekit_result *result);
 
 /* Makes `count` empty old structs, which the caller loads before it runs the step on each. If this

@@ -438,8 +438,12 @@ void a_typed_step_gets_constructed_structs_and_linked_nodes(void **) {
 }
 
 // The elements are of another type, so the new struct is given a list of its own.
+struct Jar {
+    Purse purse;
+};
+
 struct OldVault {
-    Chest *all;
+    Jar *all;
     int count;
 };
 
@@ -449,8 +453,11 @@ struct Vault {
 };
 
 // clang-format off
+SAVEKIT_STRUCT(Jar)
+    SAVEKIT_FIELD_OF(purse, Purse),
+SAVEKIT_END
 SAVEKIT_STRUCT(OldVault)
-    SAVEKIT_LIST_OF(all, count, Chest),
+    SAVEKIT_LIST_OF(all, count, Jar),
 SAVEKIT_END
 SAVEKIT_STRUCT(Vault)
     SAVEKIT_LIST_OF(all, count, Pawn),
@@ -468,8 +475,8 @@ void the_elements_made_for_a_typed_step_are_destroyed(void **) {
     savekit *kit = OPEN(Vault, 2);
     savekit_register_typed_step(kit, 1, SAVEKIT_TYPE(Vault), SAVEKIT_TYPED(keep_first));
     {
-        Chest chests[2] = {};
-        OldVault old = {chests, 2};
+        Jar jars[2] = {};
+        OldVault old = {jars, 2};
         assert_loads(kit, encode(OPEN(OldVault, 1), SAVEKIT_FROM(OldVault, &old)),
                      SAVEKIT_INTO(Vault, &vault));
     }

@@ -99,6 +99,28 @@ static void a_path_goes_through_a_list_that_code_later_removes(void **state) {
     assert_load_fails(kit, save, SAVEKIT_INTO(Sewer, &sewer), SAVEKIT_MISUSE, NULL, "missed");
 }
 
+static bool add_ten_in_place(json_t *number, void *user, savekit_result *outcome) {
+    (void)user;
+    (void)outcome;
+    (void)json_integer_set(number, json_integer_value(number) + 10);
+    return true;
+}
+
+static bool take_hp_from_map(json_t *save, void *user, savekit_result *outcome) {
+    (void)user;
+    return savekit_move(save, "levels.hp", "hp", outcome) && savekit_remove(save, "levels", outcome);
+}
+
+static void a_map_of_numbers_that_code_later_moves_gets_its_step_on_each(void **state) {
+    (void)state;
+    Rat rat;
+    savekit *kit = OPEN(Rat, 3);
+    savekit_register_list_migration(kit, 1, "levels", add_ten_in_place);
+    savekit_register_migration(kit, 2, take_hp_from_map);
+    assert_loads(kit, json_text("{'version': 1, 'levels': {'hp': 2}}"), SAVEKIT_INTO(Rat, &rat));
+    assert_int_equal(rat.hp, 12);
+}
+
 typedef struct Lair {
     Sewer sewer;
 } Lair;
@@ -434,8 +456,12 @@ static void what_proxies_load_for_a_typed_step_is_released_once(void **state) {
 
 static void a_proxy_cannot_name_a_stand_in_that_is_used_elsewhere(void **state) {
     (void)state;
-    assert_int_equal(savekit_register_type_migration(OPEN(Mage, 2), 1, SAVEKIT_TYPE(Scroll), add_ten_hp), SAVEKIT_OK);
-    assert_int_equal(savekit_register_type_migration(OPEN(Tower, 2), 1, SAVEKIT_TYPE(Scroll), add_ten_hp), SAVEKIT_MISUSE);
+    assert_int_equal(
+        savekit_register_type_migration(OPEN(Mage, 2), 1, SAVEKIT_TYPE(Scroll), add_ten_hp),
+        SAVEKIT_OK);
+    assert_int_equal(
+        savekit_register_type_migration(OPEN(Tower, 2), 1, SAVEKIT_TYPE(Scroll), add_ten_hp),
+        SAVEKIT_MISUSE);
 }
 
 /* ---- Copies of the structs that variants hold under one key ---- */
@@ -480,7 +506,8 @@ static void an_earlier_step_finds_its_own_variant_in_an_old_struct(void **state)
     savekit_register_typed_step(kit, 2, SAVEKIT_TYPE(Cage), SAVEKIT_TYPED(keep_cage));
     for (int is_bat = 0; is_bat < 2; is_bat++) {
         Cage cage = {is_bat ? WAND : SWORD, {{3}}};
-        assert_loads(kit, encode(OPEN(Cage1, 1), SAVEKIT_FROM(Cage1, &cage)), SAVEKIT_INTO(Cage, &cage));
+        assert_loads(kit, encode(OPEN(Cage1, 1), SAVEKIT_FROM(Cage1, &cage)),
+                     SAVEKIT_INTO(Cage, &cage));
         assert_int_equal(cage.as.rat.hp, is_bat ? 3 : 13);
     }
 }
@@ -489,6 +516,7 @@ int run_step_pair_tests(void) {
     const struct CMUnitTest tests[] = {
         TEST_BOTH_FORMATS(a_list_that_code_makes_a_struct_gets_its_step_on_each_record),
         TEST_BOTH_FORMATS(a_path_goes_through_a_list_that_code_later_removes),
+        TEST(a_map_of_numbers_that_code_later_moves_gets_its_step_on_each),
         TEST_BOTH_FORMATS(a_struct_of_structs_is_not_taken_for_a_map),
         TEST_BOTH_FORMATS(a_step_after_a_typed_one_sees_its_own_versions_names),
         TEST_BOTH_FORMATS(an_enum_that_a_later_move_changes_must_be_frozen),

@@ -191,7 +191,7 @@ static void a_struct_that_a_later_step_changes_must_be_frozen(void **state) {
     register_serf_step(kit, 1);
     savekit_register_typed_step(kit, 2, SAVEKIT_TYPE(Tool), SAVEKIT_TYPED(double_wear));
     assert_load_fails(kit, first_manor(), SAVEKIT_INTO(Manor, &manor), SAVEKIT_MISUSE, "",
-                      "copy of that struct");
+                      "copy of that table");
 
     /* An earlier one is no trouble, and extras carry what its structs leave out. */
     kit = open_manor(4, NULL);
