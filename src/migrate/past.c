@@ -115,8 +115,8 @@ static bool check_frozen(const svk_undo *undo, const svk_addresses *own,
 }
 
 /* The field of `newer` with an old field's key and, where variants share that, its tag's name. */
-static size_t successor_of(const svk_env *env, const svk_node *old, const svk_field *field,
-                           const svk_node *newer) {
+static size_t field_in_newer(const svk_env *env, const svk_node *old, const svk_field *field,
+                             const svk_node *newer) {
     size_t position = svk_field_with_key(env, newer, field->key);
     if (position == SVK_NONE || newer->fields[position].same_key == SVK_NONE) {
         return position;
@@ -157,7 +157,7 @@ static void identify_frozen(const svk_plan *plan, const svk_node *old, const svk
     }
     ((svk_node *)svk_unconst(old))->identity = newer->identity;
     for (size_t i = 0; i < old->field_count; i++) {
-        size_t field = newer->is_tuple ? i : successor_of(env, old, &old->fields[i], newer);
+        size_t field = newer->is_tuple ? i : field_in_newer(env, old, &old->fields[i], newer);
         if (field < newer->field_count) {
             identify_frozen(plan, svk_shape_of(old->fields[i].node),
                             svk_shape_of(newer->fields[field].node));

@@ -26,7 +26,7 @@ typedef enum svk_path_target {
 } svk_path_target;
 
 /* As savekit_for_each, but the path may also end at one struct. `visit` must not replace a tree. */
-bool svk_for_each(const svk_given_tree *start, const char *path, svk_path_target target, svk_tree_visitor *visit,
-                  void *context, savekit_result *result);
+bool svk_for_each(const svk_given_tree *start, const char *path, svk_path_target target,
+                  svk_tree_visitor *visit, void *context, savekit_result *result);
 
 #endif

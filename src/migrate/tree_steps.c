@@ -40,9 +40,9 @@ static bool run_tree_step(step_run *run, const svk_old_node *target, json_t *tre
     bool done = (!target->path || unshare_records(pass, NULL, &tree)) &&
                 (run->step <= upgrade->first_type_step || svk_note_strays(&strays, shape, tree));
     if (done) {
-        bool accepted = target->path
-                            ? svk_for_each(&given, target->path, SVK_TO_KNOWN_STRUCT, call_tree_step, run, pass->result)
-                            : call_tree_step(run, shape, &tree);
+        bool accepted = target->path ? svk_for_each(&given, target->path, SVK_TO_KNOWN_STRUCT,
+                                                    call_tree_step, run, pass->result)
+                                     : call_tree_step(run, shape, &tree);
         done = svk_judge_step(run->step, accepted, pass->result) &&
                svk_check_strays(&strays, shape, tree);
     }
@@ -87,9 +87,9 @@ static bool run_move(step_run *run, const svk_old_node *target, json_t *tree) {
     svk_pass *pass = run->pass;
     svk_given_tree given = {pass->env, &target->node, tree};
     run->target = target;
-    bool moved = target->path
-                     ? svk_for_each(&given, target->path, SVK_TO_ANY_STRUCT, move_in_record, run, pass->result)
-                     : move_in_record(run, &target->node, &tree);
+    bool moved = target->path ? svk_for_each(&given, target->path, SVK_TO_ANY_STRUCT,
+                                             move_in_record, run, pass->result)
+                              : move_in_record(run, &target->node, &tree);
     return svk_judge_step(run->step, moved, pass->result);
 }
 

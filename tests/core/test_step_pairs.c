@@ -108,7 +108,8 @@ static bool add_ten_in_place(json_t *number, void *user, savekit_result *outcome
 
 static bool take_hp_from_map(json_t *save, void *user, savekit_result *outcome) {
     (void)user;
-    return savekit_move(save, "levels.hp", "hp", outcome) && savekit_remove(save, "levels", outcome);
+    return savekit_move(save, "levels.hp", "hp", outcome) &&
+           savekit_remove(save, "levels", outcome);
 }
 
 static void a_map_of_numbers_that_code_later_moves_gets_its_step_on_each(void **state) {
