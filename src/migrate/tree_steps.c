@@ -25,17 +25,24 @@ static bool call_tree_step(void *context, const svk_node *shape, json_t **tree) 
     return svk_call_step(run->step->run, &given, pass->context.user, pass->result);
 }
 
+/* An earlier step may have put one record in two places. Visiting gives each its own. */
+static bool unshare_records(void *pass, const svk_node *shape, json_t **tree) {
+    (void)shape;
+    return svk_visit_parts(pass, NULL, *tree, unshare_records, pass);
+}
+
 static bool run_tree_step(step_run *run, const svk_old_node *target, json_t *tree) {
     svk_pass *pass = run->pass;
     const svk_upgrade *upgrade = pass->upgrade;
     const svk_node *shape = &target->node;
     svk_given_tree given = {pass->env, shape, tree};
     svk_strays strays = {pass, upgrade->first_step, run->step, {{0}, {0}}};
-    bool done = run->step <= upgrade->first_type_step || svk_note_strays(&strays, shape, tree);
+    bool done = (!target->path || unshare_records(pass, NULL, &tree)) &&
+                (run->step <= upgrade->first_type_step || svk_note_strays(&strays, shape, tree));
     if (done) {
-        bool accepted = target->path
-                            ? svk_for_each(&given, target->path, call_tree_step, run, pass->result)
-                            : call_tree_step(run, shape, &tree);
+        bool accepted = target->path ? svk_for_each(&given, target->path, SVK_TO_KNOWN_STRUCT,
+                                                    call_tree_step, run, pass->result)
+                                     : call_tree_step(run, shape, &tree);
         done = svk_judge_step(run->step, accepted, pass->result) &&
                svk_check_strays(&strays, shape, tree);
     }
@@ -80,9 +87,9 @@ static bool run_move(step_run *run, const svk_old_node *target, json_t *tree) {
     svk_pass *pass = run->pass;
     svk_given_tree given = {pass->env, &target->node, tree};
     run->target = target;
-    bool moved = target->path
-                     ? svk_for_each(&given, target->path, move_in_record, run, pass->result)
-                     : move_in_record(run, &target->node, &tree);
+    bool moved = target->path ? svk_for_each(&given, target->path, SVK_TO_ANY_STRUCT,
+                                             move_in_record, run, pass->result)
+                              : move_in_record(run, &target->node, &tree);
     return svk_judge_step(run->step, moved, pass->result);
 }
 
@@ -148,8 +155,7 @@ static bool run_on_target(step_run *run, const svk_old_node *target, json_t **tr
     return done;
 }
 
-/* ---- A map's entries. A step for their type gets each as it would be in a list, with its key.
- * ---- */
+/* ---- A map's entries, which a type's step gets as they would be in a list, with the key ---- */
 
 static json_t *key_as_value(const svk_node *node, svk_text key) {
     json_int_t number = 0;
