@@ -132,3 +132,20 @@ svk_node *svk_stand_for(svk_undo *undo, const svk_node *newer, svk_old_node *cop
     }
     return &upgrade->node;
 }
+
+bool svk_gather_nodes(const svk_undo *undo, const svk_node *root, svk_addresses *nodes) {
+    const svk_env *env = undo->plan->env;
+    size_t next = nodes->index.count;
+    bool added = false;
+    bool gathered = svk_addresses_add(env, nodes, root, &added) != SVK_NONE;
+    for (; gathered && next < nodes->index.count; next++) {
+        const svk_node *shape = svk_behind_upgrade(svk_address_at(nodes, next));
+        for (size_t i = 0; gathered && i < svk_count_parts(shape); i++) {
+            gathered = svk_addresses_add(env, nodes, *svk_part_of(shape, i), &added) != SVK_NONE;
+        }
+    }
+    if (!gathered) {
+        return svk_no_memory(undo->result);
+    }
+    return true;
+}

@@ -17,7 +17,20 @@ typedef struct svk_undo {
     size_t shared;     /* How much of a move's paths leads to the records that it happens in. */
 } svk_undo;
 
+/* The fields or the element that a shape holds. A reference does not hold its target. */
+SVK_INLINE size_t svk_count_parts(const svk_node *shape) {
+    return shape->kind == SVK_REF ? 0 : shape->field_count + (shape->element != NULL);
+}
+
+SVK_INLINE svk_node **svk_part_of(const svk_node *shape, size_t position) {
+    svk_node *editable = svk_unconst(shape);
+    return shape->element ? &editable->element : &editable->fields[position].node;
+}
+
 /* ---- old_nodes.c ---- */
+
+/* Adds the nodes that a root leads to, each as a field or an element points to it. */
+bool svk_gather_nodes(const svk_undo *undo, const svk_node *root, svk_addresses *nodes);
 
 /* Zeroed memory that lasts as long as the past. */
 void *svk_undo_take(const svk_undo *undo, size_t count, size_t size);
@@ -37,6 +50,12 @@ svk_node *svk_stand_for_typed(svk_undo *undo, const svk_node *newer, svk_old_nod
 
 /* Fails with MISUSE: "the step from version 2, for Hero: ...". */
 SVK_COLD void svk_refuse_step(const svk_undo *undo, const char *format, ...) SAVEKIT_PRINTF_(2, 3);
+
+/* ---- undo_typed.c ---- */
+
+/* A copy of the step's old struct, to stand where `newer` does. */
+svk_old_node *svk_copy_old_struct(svk_undo *undo, const svk_node *newer);
+bool svk_add_carried_fields(svk_undo *undo, svk_old_node *copy, bool *needs_tree);
 
 /* ---- undo_path.c ---- */
 

@@ -204,6 +204,39 @@ static void a_struct_that_a_later_step_changes_must_be_frozen(void **state) {
     savekit_release(kit, SAVEKIT_INTO(Manor, &manor));
 }
 
+typedef Tool Tool1;
+typedef struct {
+    Tool1 spare;
+} Shed1;
+typedef struct {
+    Tool tool;
+} Shed;
+
+/* clang-format off */
+static SAVEKIT_STRUCT(Tool1) SAVEKIT_FIELD(label), SAVEKIT_FIELD(wear), SAVEKIT_END
+static SAVEKIT_STRUCT(Shed1) SAVEKIT_FIELD_OF(spare, Tool1), SAVEKIT_END
+static SAVEKIT_STRUCT(Shed) SAVEKIT_FIELD_OF(tool, Tool), SAVEKIT_END
+/* clang-format on */
+
+static bool take_spare(const Shed1 *old, Shed *now, savekit_context *context) {
+    (void)context;
+    now->tool = old->spare;
+    return true;
+}
+
+SAVEKIT_TYPED_STEP(Shed1, Shed, take_spare)
+
+static void an_earlier_step_finds_a_frozen_struct_that_a_typed_one_moves(void **state) {
+    (void)state;
+    const Shed1 old = {{NULL, 7}};
+    savekit *kit = OPEN(Shed, 3);
+    savekit_register_typed_step(kit, 1, SAVEKIT_TYPE(Tool), SAVEKIT_TYPED(double_wear));
+    savekit_register_typed_step(kit, 2, SAVEKIT_TYPE(Shed), SAVEKIT_TYPED(take_spare));
+    Shed shed;
+    assert_loads(kit, encode(OPEN(Shed1, 1), SAVEKIT_FROM(Shed1, &old)), SAVEKIT_INTO(Shed, &shed));
+    assert_int_equal(shed.tool.wear, 14);
+}
+
 static bool keep_world(const void *old, void *now, savekit_context *context) {
     (void)old;
     (void)now;
@@ -246,6 +279,7 @@ int run_typed_step_tests(void) {
         TEST_BOTH_FORMATS(the_new_struct_starts_with_what_fits_and_owns_nothing),
         TEST_BOTH_FORMATS(what_a_typed_step_leaves_is_checked),
         TEST_BOTH_FORMATS(a_struct_that_a_later_step_changes_must_be_frozen),
+        TEST_BOTH_FORMATS(an_earlier_step_finds_a_frozen_struct_that_a_typed_one_moves),
         TEST_BOTH_FORMATS(every_shape_survives_a_typed_step),
     };
     return cmocka_run_group_tests_name("typed steps", tests, NULL, NULL);
