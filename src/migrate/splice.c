@@ -64,11 +64,15 @@ static bool splice_element(splicer *s, const svk_kept *entry) {
     if (json_is_object(s->made) != (key.data != NULL)) {
         return svk_invalid(pass, "what it has kept is for a %s", key.data ? "map" : "list");
     }
+    /* What it points to may have gone while it was away. */
+    if (!svk_excuse_possible_ids(pass, &entry->value)) {
+        return false;
+    }
     /* A tree has no place for it beside the entry that has since taken its key. */
     if (key.data && (json_object_getn(s->old, key.data, key.length) ||
                      json_object_getn(s->made, key.data, key.length))) {
         pass->missing.incomplete = true;
-        return svk_note_missing(pass, "", key) && svk_excuse_possible_ids(pass, &entry->value);
+        return svk_note_missing(pass, "", key);
     }
     json_t *made =
         svk_tree_from_value(pass->env, &entry->value, pass->upgrade->store, pass->result);

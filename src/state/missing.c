@@ -162,27 +162,27 @@ bool svk_collect_ids(svk_pass *pass, const svk_node *node, char *at, unsigned wa
     return svk_visit(pass, node, at, &(svk_visitor){wanted, collect_id, &collector});
 }
 
-static bool excuse_possible_id(svk_pass *pass, const svk_value *value) {
-    svk_number_room room;
-    svk_value spelled = svk_value_spelled(value, &room);
+static bool excuse_possible_id(svk_pass *pass, svk_text text) {
     svk_arena mark = pass->lasting;
     svk_text id;
-    if (spelled.kind != SVK_VALUE_TEXT && spelled.kind != SVK_VALUE_NUMERAL) {
-        return svk_excuse_possible_ids(pass, value);
-    }
-    return spell_id_as(pass, SVK_NONE, svk_value_text(&spelled), &id) &&
+    return spell_id_as(pass, SVK_NONE, text, &id) &&
            remember_word(pass, &pass->missing.excused, id, mark);
 }
 
 bool svk_excuse_possible_ids(svk_pass *pass, const svk_value *value) {
-    bool is_object = value->kind == SVK_VALUE_OBJECT;
-    if (!(pass->plan->root->holds & SVK_HOLDS_REFS) ||
-        (!is_object && value->kind != SVK_VALUE_LIST)) {
+    if (!(pass->plan->root->holds & SVK_HOLDS_REFS)) {
         return true;
     }
-    for (size_t i = 0; i < value->count; i++) {
-        if (is_object ? !excuse_possible_id(pass, svk_member_at(value, i))
-                      : !svk_excuse_possible_ids(pass, &value->items[i])) {
+    svk_number_room room;
+    svk_value spelled = svk_value_spelled(value, &room);
+    if (spelled.kind == SVK_VALUE_TEXT || spelled.kind == SVK_VALUE_NUMERAL) {
+        return excuse_possible_id(pass, svk_value_text(&spelled));
+    }
+    bool is_object = value->kind == SVK_VALUE_OBJECT;
+    for (size_t i = 0; (is_object || value->kind == SVK_VALUE_LIST) && i < value->count; i++) {
+        if ((is_object && !excuse_possible_id(pass, svk_key_at(value, i))) ||
+            !svk_excuse_possible_ids(pass,
+                                     is_object ? svk_member_at(value, i) : &value->items[i])) {
             return false;
         }
     }

@@ -40,7 +40,7 @@ bool svk_collect_ids(svk_pass *pass, const svk_node *node, char *at, unsigned wa
 
 /* ---- A reference to one of the `excused` ids becomes NULL if it finds no record ---- */
 
-/* Adds to those from data of no known type, where any member of an object may be an id. */
+/* Adds to those from data of no known type, where any text, number or key may be an id. */
 bool svk_excuse_possible_ids(svk_pass *pass, const svk_value *value);
 
 /* For a REF that has found no record. False without memory. */

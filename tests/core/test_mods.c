@@ -613,6 +613,80 @@ static void a_typed_step_never_sees_what_is_unknown(void **state) {
     end_game(&g);
 }
 
+/* ---- Ids that are not members of an object ---- */
+
+typedef struct Knot {
+    int id;
+    Kind kind;
+    struct Knot *next;
+} Knot;
+
+typedef struct {
+    Knot *knots, *first;
+    int count;
+    char *kept;
+} Rope;
+
+/* clang-format off */
+typedef Knot KnotSkip, KnotMod, KnotEntry;
+typedef Rope RopeSkip, RopeKeep, RopeMod, RopeMap;
+#define KNOT(K, T) SAVEKIT_FIELD(id, SAVEKIT_ID), SAVEKIT_FIELD_OF(kind, K), SAVEKIT_REF(next, T)
+static SAVEKIT_TUPLE(KnotSkip) KNOT(KindSkip, KnotSkip), SAVEKIT_END
+static SAVEKIT_TUPLE(KnotMod) KNOT(KindMod, KnotMod), SAVEKIT_END
+static SAVEKIT_STRUCT(KnotEntry) KNOT(KindSkip, KnotEntry), SAVEKIT_END
+static SAVEKIT_STRUCT(RopeKeep) SAVEKIT_LIST_OF(knots, count, KnotSkip, KEEP(kept)), SAVEKIT_END
+static SAVEKIT_STRUCT(RopeMod) SAVEKIT_LIST_OF(knots, count, KnotMod, KEEP(kept)), SAVEKIT_END
+static SAVEKIT_STRUCT(RopeSkip)
+    SAVEKIT_LIST_OF(knots, count, KnotSkip, SAVEKIT_SKIP_UNKNOWN), SAVEKIT_REF(first, KnotSkip),
+SAVEKIT_END
+static SAVEKIT_STRUCT(RopeMap)
+    SAVEKIT_MAP_OF(knots, count, KnotEntry, SAVEKIT_SKIP_UNKNOWN), SAVEKIT_REF(first, KnotEntry),
+SAVEKIT_END
+/* clang-format on */
+
+static bool retie(const Knot *old, Knot *now, savekit_context *context) {
+    (void)context;
+    now->id = old->id;
+    return true;
+}
+
+static bool retie_entry(const Knot *old, Knot *now, savekit_context *context) {
+    return retie(old, now, context);
+}
+SAVEKIT_TYPED_STEP(KnotSkip, KnotSkip, retie)
+SAVEKIT_TYPED_STEP(KnotEntry, KnotEntry, retie_entry)
+
+static void a_reference_to_a_tuple_or_an_entry_that_a_step_skips_is_null(void **state) {
+    (void)state;
+    savekit *tuples = OPEN(RopeSkip, 2);
+    savekit *entries = OPEN(RopeMap, 2);
+    savekit_register_typed_step(tuples, 1, SAVEKIT_TYPE(KnotSkip), SAVEKIT_TYPED(retie));
+    savekit_register_typed_step(entries, 1, SAVEKIT_TYPE(KnotEntry), SAVEKIT_TYPED(retie_entry));
+    Rope rope;
+    assert_loads(tuples, json_text("{'version': 1, 'knots': [[1, 'wand', null]], 'first': 1}"),
+                 SAVEKIT_INTO(RopeSkip, &rope));
+    assert_true(!rope.count && !rope.first);
+    assert_loads(entries, json_text("{'version': 1, 'knots': {'1': {'kind': 'wand'}}, 'first': 1}"),
+                 SAVEKIT_REPLACE(RopeMap, &rope));
+    assert_true(!rope.count && !rope.first);
+    savekit_release(entries, SAVEKIT_INTO(RopeMap, &rope));
+}
+
+static void a_kept_tuple_returns_after_an_update_though_its_target_has_gone(void **state) {
+    (void)state;
+    savekit *without = OPEN(RopeKeep, 1);
+    savekit *with = OPEN(RopeMod, 2);
+    savekit_register_migration(with, 1, NULL);
+    Rope rope;
+    assert_loads(without, json_text("{'version': 1, 'knots': [[1, 'wand', 2], [2, 'sword', 2]]}"),
+                 SAVEKIT_INTO(RopeKeep, &rope));
+    rope.count = 0;
+    assert_loads(with, encode(without, SAVEKIT_FROM(RopeKeep, &rope)),
+                 SAVEKIT_REPLACE(RopeMod, &rope));
+    assert_state_is(SAVEKIT_FROM(RopeMod, &rope), "{'knots': [[1, 'wand', null]]}");
+    savekit_release(with, SAVEKIT_INTO(RopeMod, &rope));
+}
+
 /* ---- Memory and slots ---- */
 
 static void any_allocation_may_fail(void **state) {
@@ -759,6 +833,8 @@ int run_mod_tests(void) {
         TEST_BOTH_FORMATS(a_summary_of_a_save_with_kept_content_loads_after_an_update),
         TEST_BOTH_FORMATS(what_cannot_return_is_held_back),
         TEST_BOTH_FORMATS(a_typed_step_never_sees_what_is_unknown),
+        TEST(a_reference_to_a_tuple_or_an_entry_that_a_step_skips_is_null),
+        TEST_BOTH_FORMATS(a_kept_tuple_returns_after_an_update_though_its_target_has_gone),
         TEST_BOTH_FORMATS(any_allocation_may_fail),
         TEST_BOTH_FORMATS(the_full_save_is_kept_aside_once),
         TEST_BOTH_FORMATS(so_is_one_whose_area_lost_something),
