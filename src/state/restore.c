@@ -133,7 +133,8 @@ static bool try_kept(svk_pass *pass, restoration *r, const svk_kept *entry) {
     char *element = r->sieve.element;
     svk_visitor id_check = {SVK_HOLDS_IDS, check_id_is_free, &r->all->ids};
     if (list->is_map != (entry->key.data != NULL)) {
-        return svk_invalid(pass, "it was kept for a %s", list->is_map ? "list" : "map");
+        /* The caller abandons the element, so it must have been begun. */
+        return svk_sieve_begin(pass, &r->sieve) && svk_invalid(pass, "it was kept for a %s", list->is_map ? "list" : "map");
     }
     if (!svk_put_in_sieve(pass, list, &r->sieve, entry->key, &entry->value)) {
         return false;

@@ -425,6 +425,12 @@ static void old_and_new_are_kept_in_one_order(void **state) {
     }
     assert_load_fails(with.kit, json_text("{'version': 1, 'runes$kept': '[]'}"), into(&with),
                       SAVEKIT_INVALID, "runes", "cannot be read");
+    assert_loads(without.kit,
+                 json_text("{'version': 1, 'skills': {'wand': 1}, 'runes$kept': "
+                           "'{\\'place\\':0,\\'key\\':\\'k\\',\\'value\\':{}}'}"),
+                 into(&without));
+    assert_int_equal(result.held_back, 1);
+    assert_true(result.incomplete);
     end_game(&without);
     end_game(&with);
 }
