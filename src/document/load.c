@@ -29,6 +29,8 @@ static bool open_staging(staging *s, svk_model *model, savekit_target state, svk
     if (model->refusal.status) {
         return svk_fail(result, model->refusal.status, "%s", model->refusal.message);
     }
+    /* The target of a summary need not have its tables set. */
+    s->job.pass.missing.target = mode == SVK_SUMMARY ? NULL : state.data;
     size_t alignment = svk_max(root->alignment, 1);
     s->moves = svk_allocate_zeroed(model->env, 1 + svk_root_part_count(&model->new_game),
                                    sizeof *s->moves);
@@ -235,7 +237,9 @@ bool svk_document_init(svk_model *model, savekit_target state, savekit_result *r
 
 static bool open_rehearsal(staging *s, svk_model *model, svk_mode mode, savekit_result *result) {
     /* Nothing is written to the target, which just must not be NULL. */
-    return open_staging(s, model, (savekit_target){model->type, model, false}, mode, result);
+    bool opened = open_staging(s, model, (savekit_target){model->type, model, false}, mode, result);
+    s->job.pass.missing.target = model->new_game.root;
+    return opened;
 }
 
 /* The new game's tables stand in for the game's. If the config gave none, there is nothing to match

@@ -55,15 +55,8 @@ static bool keep_row(svk_pass *pass, const svk_node *record, const char *row, sv
 
 static bool skip_row(svk_pass *pass, const svk_node *table, char *row, svk_printer **kept) {
     const svk_node *record = table->element;
-    const svk_field *id = &record->fields[record->id];
-    svk_excerpt excerpt;
     svk_text spelled;
-    svk_text name =
-        id->node->kind == SVK_TEXT
-            ? svk_text_at(id->node, row + id->offset)
-            : svk_text_of(svk_spell_key(pass->env, &excerpt, id->node, row + id->offset));
-    if (!svk_spell_id(pass, record, row, &spelled) ||
-        !svk_note_missing(pass, record->type_name, name) ||
+    if (!svk_spell_id(pass, record, row, &spelled) || !svk_note_missing_row(pass, record, row) ||
         !svk_collect_ids(pass, record, row, SVK_HOLDS_IDS, &pass->missing.excused) ||
         (table->keeps_unknown && !keep_row(pass, record, row, kept))) {
         return false;

@@ -38,8 +38,19 @@ bool svk_note_missing(svk_pass *pass, const char *type, svk_text name) {
         return false;
     }
     size_t earlier = svk_words_find(pass->env, names, word);
+    pass->missing.met++;
     pass->missing.last_name = earlier == SVK_NONE ? word : svk_words_at(names, earlier);
     return remember_word(pass, names, word, mark);
+}
+
+bool svk_note_missing_row(svk_pass *pass, const svk_node *record, const char *row) {
+    const svk_field *id = &record->fields[record->id];
+    svk_excerpt excerpt;
+    svk_text name =
+        id->node->kind == SVK_TEXT
+            ? svk_text_at(id->node, row + id->offset)
+            : svk_text_of(svk_spell_key(pass->env, &excerpt, id->node, row + id->offset));
+    return svk_note_missing(pass, record->type_name, name);
 }
 
 bool svk_note_held_back(svk_pass *pass, const char *reason) {

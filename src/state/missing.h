@@ -20,6 +20,9 @@ bool svk_is_unknown_variant(const svk_pass *pass, const svk_node *record, const 
 /* Adds to what the result will list. `type` is the name of a table. */
 bool svk_note_missing(svk_pass *pass, const char *type, svk_text name);
 
+/* The same for a row that the game's own table lacks. */
+bool svk_note_missing_row(svk_pass *pass, const svk_node *record, const char *row);
+
 /* Counts a kept element that cannot return. */
 bool svk_note_held_back(svk_pass *pass, const char *reason);
 

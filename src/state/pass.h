@@ -22,10 +22,12 @@ typedef struct svk_missing {
     bool incomplete;    /* As in the result. */
     svk_words names;    /* Each is a table's name, a NUL, and a name that it lacks. */
     svk_text last_name; /* The one of those that was met last. */
+    size_t met;         /* How many times it has met any. */
     svk_words excused;  /* Ids, as from svk_spell_id. */
 
     /* What is kept: see kept.h and restore.h. */
     bool needs_splice, splicing;
+    const char *target; /* The root whose tables say which rows the game has; or NULL. */
     svk_words returned; /* The ids in the tables' rows that were kept. */
     size_t held_back;
     const char *reason; /* For the first of those. */

@@ -2,6 +2,7 @@
 
 #include "state/kept.h"
 #include "state/missing.h"
+#include "state/new_game.h"
 #include "state/objects.h"
 #include "state/release.h"
 
@@ -44,6 +45,7 @@ bool svk_sieve_begin(svk_pass *pass, svk_sieve *sieve) {
     }
     pass->missing.in_element = false;
     sieve->incomplete = pass->missing.incomplete;
+    sieve->met = pass->missing.met;
     sieve->memory = pass->memory;
     sieve->defaults_used = pass->result->defaults_used;
     sieve->begun = svk_construct_objects(pass, sieve->list->element, sieve->element);
@@ -81,7 +83,52 @@ void svk_sieve_abandon(svk_pass *pass, svk_sieve *sieve) {
     pass->result->defaults_used = sieve->defaults_used;
 }
 
+/* Where the game has this table, or NULL if that is not known. */
+static const char *games_table(const svk_pass *pass, const svk_node *table) {
+    for (size_t i = 0; pass->missing.target && i < svk_root_part_count(pass->new_game); i++) {
+        svk_root_part part = svk_root_part_at(pass->new_game, i);
+        if (part.field->node == table) {
+            return pass->missing.target + part.offset;
+        }
+    }
+    return NULL;
+}
+
+bool svk_sieve_check_row(svk_pass *pass, const svk_sieve *sieve) {
+    const svk_node *table = sieve->list;
+    if (!table->is_game_table || !table->keeps_unknown || pass->missing.in_element ||
+        pass->missing.met == sieve->met) {
+        return true;
+    }
+    const char *games = games_table(pass, table);
+    uint64_t count = games ? svk_array_count(&table->held, games) : 0;
+    /* svk_table_arrange refuses a table that the game has not set up. */
+    if (!games || count > svk_most_elements(pass->env, table) ||
+        (count && !svk_array_first(&table->held, games))) {
+        return true;
+    }
+    const svk_field *id = &table->element->fields[table->element->id];
+    svk_text wanted;
+    if (!svk_key_bytes(pass, id->node, sieve->element + id->offset, &wanted)) {
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        svk_text key;
+        if (!svk_key_bytes(pass, id->node, svk_element_at(table, games, i) + id->offset, &key)) {
+            return false;
+        }
+        if (svk_text_equal(key, wanted)) {
+            return true;
+        }
+    }
+    pass->missing.in_element = true;
+    return svk_note_missing_row(pass, table->element, sieve->element);
+}
+
 bool svk_sieve_end(svk_pass *pass, svk_sieve *sieve, bool *to_keep) {
+    if (!svk_sieve_check_row(pass, sieve)) {
+        return false;
+    }
     bool skipped = pass->missing.in_element;
     *to_keep = skipped && sieve->list->keeps_unknown;
     if (skipped) {

@@ -22,6 +22,7 @@ typedef struct svk_sieve {
     /* As they were before the list, or before the element. */
     svk_arena scratch;
     bool in_outer_element, incomplete;
+    size_t met;
     uint64_t memory, defaults_used;
 } svk_sieve;
 
@@ -29,6 +30,10 @@ bool svk_sieve_open(svk_pass *pass, svk_sieve *sieve, const svk_node *list, char
 void svk_sieve_close(svk_pass *pass, svk_sieve *sieve);
 
 bool svk_sieve_begin(svk_pass *pass, svk_sieve *sieve);
+
+/* A row that the game's table lacks is as a rule kept later, from memory (game_tables.h). This marks
+ * it to be skipped now if memory does not have all of it, as after a fallback. */
+bool svk_sieve_check_row(svk_pass *pass, const svk_sieve *sieve);
 
 /* Adds the element to the list, or skips it. `*to_keep` says that svk_sieve_keep must follow. */
 bool svk_sieve_end(svk_pass *pass, svk_sieve *sieve, bool *to_keep);

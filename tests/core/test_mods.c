@@ -693,6 +693,61 @@ static void a_kept_tuple_returns_after_an_update_though_its_target_has_gone(void
     savekit_release(with, SAVEKIT_INTO(RopeMod, &rope));
 }
 
+/* ---- A mod's row that has the mod's names ---- */
+
+typedef struct {
+    int id;
+    Kind weapon, *loot;
+    int loot_count;
+} Foe;
+
+typedef struct {
+    Foe *foes;
+    int count;
+    char *kept;
+} Lair;
+
+/* clang-format off */
+#define LAIR_BUILD(B) \
+    typedef Foe Foe##B; typedef Lair Lair##B; \
+    static SAVEKIT_STRUCT(Foe##B) \
+        SAVEKIT_FIELD(id, SAVEKIT_ID), SAVEKIT_FIELD_OF(weapon, Kind##B, SAVEKIT_FALLBACK(POTION)), \
+        SAVEKIT_LIST_OF(loot, loot_count, Kind##B, SAVEKIT_SKIP_UNKNOWN), \
+    SAVEKIT_END \
+    static SAVEKIT_STRUCT(Lair##B) SAVEKIT_TABLE_OF(foes, count, Foe##B, KEEP(kept)), SAVEKIT_END
+LAIR_BUILD(Mod)
+LAIR_BUILD(Keep)
+/* clang-format on */
+
+static void a_kept_row_has_nothing_replaced_or_skipped(void **state) {
+    (void)state;
+    Kind loot[] = {SCROLL, SWORD};
+    Foe saved[] = {{1, WAND, NULL, 0}, {2, WAND, NULL, 0}, {3, SWORD, loot, 2}};
+    Lair lair = {saved, 3, NULL};
+    savekit_bytes save = encode(OPEN(LairMod, 1), SAVEKIT_FROM(LairMod, &lair));
+    Foe foes[] = {{.id = 1}, {.id = 2}, {.id = 3}};
+    for (int launch = 0; launch < 3; launch++) {
+        savekit *without = OPEN(LairKeep, launch < 2 ? 1 : 2);
+        if (launch == 2) {
+            savekit_register_migration(without, 1, keep_tree);
+        }
+        lair = (Lair){foes, 1, NULL};
+        assert_loads(without, save, SAVEKIT_INTO(LairKeep, &lair));
+        assert_string_equal(missing_names(), "Kind:wand FoeK:2 Kind:scroll FoeK:3 ");
+        assert_int_equal(result.incomplete, launch == 0);
+        save = encode(without, SAVEKIT_FROM(LairKeep, &lair));
+        savekit_release(without, SAVEKIT_INTO(LairKeep, &lair));
+    }
+    savekit *with = OPEN(LairMod, 2);
+    lair = (Lair){foes, 3, NULL};
+    assert_loads(with, save, SAVEKIT_INTO(LairMod, &lair));
+    assert_state_is(SAVEKIT_FROM(LairMod, &lair),
+                    "{'foes': [{'id': 1, 'weapon': 'potion', 'loot': []}, "
+                    "{'id': 2, 'weapon': 'wand', 'loot': []}, "
+                    "{'id': 3, 'weapon': 'sword', 'loot': ['scroll', 'sword']}]}");
+    savekit_release(with, SAVEKIT_INTO(LairMod, &lair));
+}
+
 /* ---- Memory and slots ---- */
 
 static void any_allocation_may_fail(void **state) {
@@ -841,6 +896,7 @@ int run_mod_tests(void) {
         TEST_BOTH_FORMATS(a_typed_step_never_sees_what_is_unknown),
         TEST(a_reference_to_a_tuple_or_an_entry_that_a_step_skips_is_null),
         TEST_BOTH_FORMATS(a_kept_tuple_returns_after_an_update_though_its_target_has_gone),
+        TEST_BOTH_FORMATS(a_kept_row_has_nothing_replaced_or_skipped),
         TEST_BOTH_FORMATS(any_allocation_may_fail),
         TEST_BOTH_FORMATS(the_full_save_is_kept_aside_once),
         TEST_BOTH_FORMATS(so_is_one_whose_area_lost_something),
