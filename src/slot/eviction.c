@@ -85,7 +85,14 @@ static bool will_last(const svk_buffer *near, const svk_slot_file *file) {
 }
 
 /* What a file's playthrough has among its neighbours. A twin is a copy of the same save. */
-enum { HAS_TWIN = 1, HAS_LASTING_TWIN = 2, HAS_LONGER = 4, HAS_AS_LONG = 8, HAS_LATER = 16 };
+enum {
+    HAS_TWIN = 1,
+    HAS_LASTING_TWIN = 2,
+    HAS_LONGER = 4,
+    HAS_AS_LONG = 8,
+    HAS_LATER = 16,
+    HAS_EARLIER_FULL = 32
+};
 
 typedef struct comparison {
     unsigned facts;
@@ -102,6 +109,8 @@ static comparison compare_pair(const svk_slot_file *file, const svk_slot_file *o
         found.facts |= theirs.length > own.length ? HAS_LONGER : 0;
         found.facts |= theirs.length >= own.length ? HAS_AS_LONG : 0;
         found.facts |= other->order > file->order ? HAS_LATER : 0;
+        found.facts |=
+            other->place.role == SVK_ROLE_FULL && other->order < file->order ? HAS_EARLIER_FULL : 0;
         found.longest = theirs.length;
     }
     return found;
@@ -138,6 +147,11 @@ typedef struct worth {
 
 static worth worth_of(const svk_slots *slots, svk_buffer *near, const svk_slot_file *file) {
     comparison found = compare_with_neighbours(slots, near, file);
+    /* Later saves lack what was left out of this one, so they cannot supersede it. */
+    if (file->place.role == SVK_ROLE_FULL &&
+        !(found.facts & (HAS_EARLIER_FULL | HAS_LASTING_TWIN))) {
+        return (worth){FILE_IS_UNIQUE, found.longest};
+    }
     /* The last save of a playthrough that went back to an earlier one counts for all of it. */
     worth judged = {(found.facts & HAS_AS_LONG) && (found.facts & HAS_LATER) ? FILE_IS_SUPERSEDED
                                                                              : FILE_IS_UNIQUE,

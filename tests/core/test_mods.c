@@ -848,6 +848,31 @@ static void so_is_one_whose_area_lost_something(void **state) {
     assert_int_equal(folder_teardown(&path), 0);
 }
 
+static void the_first_full_save_outlasts_later_ones(void **state) {
+    void *path = NULL;
+    (void)state;
+    assert_int_equal(folder_setup(&path), 0);
+    folder = path;
+    game with;
+    game without;
+    start_game(&with, savekit_type_HeroMod(), true, 1);
+    start_game(&without, savekit_type_HeroKeep(), false, 1);
+    folder = NULL;
+    assert_loads(with.kit, json_text(modded), into(&with));
+    for (int launch = 0; launch < 5; launch++) {
+        assert_ok(savekit_save(with.kit, "a", from(&with), &result), &result);
+        assert_ok(savekit_load(without.kit, "a", into(&without), &result), &result);
+        assert_ok(savekit_save(without.kit, "a", from(&without), &result), &result);
+        assert_ok(savekit_load(with.kit, "a", into(&with), &result), &result);
+    }
+    const char *oldest = test_format == SAVEKIT_JSON ? "a.json.full3" : "a.sav.full3";
+    assert_ok(savekit_load_backup(with.kit, "a", oldest, into(&with), &result), &result);
+    assert_ptr_equal(with.hero.held, with.hero.bag);
+    end_game(&with);
+    end_game(&without);
+    assert_int_equal(folder_teardown(&path), 0);
+}
+
 static void the_schema_check_lets_what_is_kept_go_with_its_list(void **state) {
     void *path = NULL;
     (void)state;
@@ -900,6 +925,7 @@ int run_mod_tests(void) {
         TEST_BOTH_FORMATS(any_allocation_may_fail),
         TEST_BOTH_FORMATS(the_full_save_is_kept_aside_once),
         TEST_BOTH_FORMATS(so_is_one_whose_area_lost_something),
+        TEST_BOTH_FORMATS(the_first_full_save_outlasts_later_ones),
         TEST(the_schema_check_lets_what_is_kept_go_with_its_list),
         TEST_BOTH_FORMATS(frozen_saves_give_back_what_they_kept),
     };
