@@ -134,7 +134,10 @@ static bool try_kept(svk_pass *pass, restoration *r, const svk_kept *entry) {
     svk_visitor id_check = {SVK_HOLDS_IDS, check_id_is_free, &r->all->ids};
     if (list->is_map != (entry->key.data != NULL)) {
         /* The caller abandons the element, so it must have been begun. */
-        return svk_sieve_begin(pass, &r->sieve) && svk_invalid(pass, "it was kept for a %s", list->is_map ? "list" : "map");
+        if (!svk_sieve_begin(pass, &r->sieve)) {
+            return false;
+        }
+        return svk_invalid(pass, "it was kept for a %s", list->is_map ? "list" : "map");
     }
     if (!svk_put_in_sieve(pass, list, &r->sieve, entry->key, &entry->value) ||
         !svk_sieve_check_row(pass, &r->sieve)) {

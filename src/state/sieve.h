@@ -31,8 +31,8 @@ void svk_sieve_close(svk_pass *pass, svk_sieve *sieve);
 
 bool svk_sieve_begin(svk_pass *pass, svk_sieve *sieve);
 
-/* A row that the game's table lacks is as a rule kept later, from memory (game_tables.h). This marks
- * it to be skipped now if memory does not have all of it, as after a fallback. */
+/* A row that the game's table lacks is as a rule kept later, from memory (game_tables.h). This
+ * marks it to be skipped now if memory does not have all of it, as after a fallback. */
 bool svk_sieve_check_row(svk_pass *pass, const svk_sieve *sieve);
 
 /* Adds the element to the list, or skips it. `*to_keep` says that svk_sieve_keep must follow. */
