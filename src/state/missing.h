@@ -20,6 +20,9 @@ bool svk_is_unknown_variant(const svk_pass *pass, const svk_node *record, const 
 /* Adds to what the result will list. `type` is the name of a table. */
 bool svk_note_missing(svk_pass *pass, const char *type, svk_text name);
 
+/* The same for a row that the game's own table lacks. */
+bool svk_note_missing_row(svk_pass *pass, const svk_node *record, const char *row);
+
 /* Counts a kept element that cannot return. */
 bool svk_note_held_back(svk_pass *pass, const char *reason);
 
@@ -40,7 +43,7 @@ bool svk_collect_ids(svk_pass *pass, const svk_node *node, char *at, unsigned wa
 
 /* ---- A reference to one of the `excused` ids becomes NULL if it finds no record ---- */
 
-/* Adds to those from data of no known type, where any member of an object may be an id. */
+/* Adds to those from data of no known type, where any text, number or key may be an id. */
 bool svk_excuse_possible_ids(svk_pass *pass, const svk_value *value);
 
 /* For a REF that has found no record. False without memory. */

@@ -425,6 +425,12 @@ static void old_and_new_are_kept_in_one_order(void **state) {
     }
     assert_load_fails(with.kit, json_text("{'version': 1, 'runes$kept': '[]'}"), into(&with),
                       SAVEKIT_INVALID, "runes", "cannot be read");
+    assert_loads(without.kit,
+                 json_text("{'version': 1, 'skills': {'wand': 1}, 'runes$kept': "
+                           "'{\\'place\\':0,\\'key\\':\\'k\\',\\'value\\':{}}'}"),
+                 into(&without));
+    assert_int_equal(result.held_back, 1);
+    assert_true(result.incomplete);
     end_game(&without);
     end_game(&with);
 }
@@ -613,6 +619,135 @@ static void a_typed_step_never_sees_what_is_unknown(void **state) {
     end_game(&g);
 }
 
+/* ---- Ids that are not members of an object ---- */
+
+typedef struct Knot {
+    int id;
+    Kind kind;
+    struct Knot *next;
+} Knot;
+
+typedef struct {
+    Knot *knots, *first;
+    int count;
+    char *kept;
+} Rope;
+
+/* clang-format off */
+typedef Knot KnotSkip, KnotMod, KnotEntry;
+typedef Rope RopeSkip, RopeKeep, RopeMod, RopeMap;
+#define KNOT(K, T) SAVEKIT_FIELD(id, SAVEKIT_ID), SAVEKIT_FIELD_OF(kind, K), SAVEKIT_REF(next, T)
+static SAVEKIT_TUPLE(KnotSkip) KNOT(KindSkip, KnotSkip), SAVEKIT_END
+static SAVEKIT_TUPLE(KnotMod) KNOT(KindMod, KnotMod), SAVEKIT_END
+static SAVEKIT_STRUCT(KnotEntry) KNOT(KindSkip, KnotEntry), SAVEKIT_END
+static SAVEKIT_STRUCT(RopeKeep) SAVEKIT_LIST_OF(knots, count, KnotSkip, KEEP(kept)), SAVEKIT_END
+static SAVEKIT_STRUCT(RopeMod) SAVEKIT_LIST_OF(knots, count, KnotMod, KEEP(kept)), SAVEKIT_END
+static SAVEKIT_STRUCT(RopeSkip)
+    SAVEKIT_LIST_OF(knots, count, KnotSkip, SAVEKIT_SKIP_UNKNOWN), SAVEKIT_REF(first, KnotSkip),
+SAVEKIT_END
+static SAVEKIT_STRUCT(RopeMap)
+    SAVEKIT_MAP_OF(knots, count, KnotEntry, SAVEKIT_SKIP_UNKNOWN), SAVEKIT_REF(first, KnotEntry),
+SAVEKIT_END
+/* clang-format on */
+
+static bool retie(const Knot *old, Knot *now, savekit_context *context) {
+    (void)context;
+    now->id = old->id;
+    return true;
+}
+
+static bool retie_entry(const Knot *old, Knot *now, savekit_context *context) {
+    return retie(old, now, context);
+}
+SAVEKIT_TYPED_STEP(KnotSkip, KnotSkip, retie)
+SAVEKIT_TYPED_STEP(KnotEntry, KnotEntry, retie_entry)
+
+static void a_reference_to_a_tuple_or_an_entry_that_a_step_skips_is_null(void **state) {
+    (void)state;
+    savekit *tuples = OPEN(RopeSkip, 2);
+    savekit *entries = OPEN(RopeMap, 2);
+    savekit_register_typed_step(tuples, 1, SAVEKIT_TYPE(KnotSkip), SAVEKIT_TYPED(retie));
+    savekit_register_typed_step(entries, 1, SAVEKIT_TYPE(KnotEntry), SAVEKIT_TYPED(retie_entry));
+    Rope rope;
+    assert_loads(tuples, json_text("{'version': 1, 'knots': [[1, 'wand', null]], 'first': 1}"),
+                 SAVEKIT_INTO(RopeSkip, &rope));
+    assert_true(!rope.count && !rope.first);
+    assert_loads(entries, json_text("{'version': 1, 'knots': {'1': {'kind': 'wand'}}, 'first': 1}"),
+                 SAVEKIT_REPLACE(RopeMap, &rope));
+    assert_true(!rope.count && !rope.first);
+    savekit_release(entries, SAVEKIT_INTO(RopeMap, &rope));
+}
+
+static void a_kept_tuple_returns_after_an_update_though_its_target_has_gone(void **state) {
+    (void)state;
+    savekit *without = OPEN(RopeKeep, 1);
+    savekit *with = OPEN(RopeMod, 2);
+    savekit_register_migration(with, 1, NULL);
+    Rope rope;
+    assert_loads(without, json_text("{'version': 1, 'knots': [[1, 'wand', 2], [2, 'sword', 2]]}"),
+                 SAVEKIT_INTO(RopeKeep, &rope));
+    rope.count = 0;
+    assert_loads(with, encode(without, SAVEKIT_FROM(RopeKeep, &rope)),
+                 SAVEKIT_REPLACE(RopeMod, &rope));
+    assert_state_is(SAVEKIT_FROM(RopeMod, &rope), "{'knots': [[1, 'wand', null]]}");
+    savekit_release(with, SAVEKIT_INTO(RopeMod, &rope));
+}
+
+/* ---- A mod's row that has the mod's names ---- */
+
+typedef struct {
+    int id;
+    Kind weapon, *loot;
+    int loot_count;
+} Foe;
+
+typedef struct {
+    Foe *foes;
+    int count;
+    char *kept;
+} Lair;
+
+/* clang-format off */
+#define LAIR_BUILD(B) \
+    typedef Foe Foe##B; typedef Lair Lair##B; \
+    static SAVEKIT_STRUCT(Foe##B) \
+        SAVEKIT_FIELD(id, SAVEKIT_ID), SAVEKIT_FIELD_OF(weapon, Kind##B, SAVEKIT_FALLBACK(POTION)), \
+        SAVEKIT_LIST_OF(loot, loot_count, Kind##B, SAVEKIT_SKIP_UNKNOWN), \
+    SAVEKIT_END \
+    static SAVEKIT_STRUCT(Lair##B) SAVEKIT_TABLE_OF(foes, count, Foe##B, KEEP(kept)), SAVEKIT_END
+LAIR_BUILD(Mod)
+LAIR_BUILD(Keep)
+/* clang-format on */
+
+static void a_kept_row_has_nothing_replaced_or_skipped(void **state) {
+    (void)state;
+    Kind loot[] = {SCROLL, SWORD};
+    Foe saved[] = {{1, WAND, NULL, 0}, {2, WAND, NULL, 0}, {3, SWORD, loot, 2}};
+    Lair lair = {saved, 3, NULL};
+    savekit_bytes save = encode(OPEN(LairMod, 1), SAVEKIT_FROM(LairMod, &lair));
+    Foe foes[] = {{.id = 1}, {.id = 2}, {.id = 3}};
+    for (int launch = 0; launch < 3; launch++) {
+        savekit *without = OPEN(LairKeep, launch < 2 ? 1 : 2);
+        if (launch == 2) {
+            savekit_register_migration(without, 1, keep_tree);
+        }
+        lair = (Lair){foes, 1, NULL};
+        assert_loads(without, save, SAVEKIT_INTO(LairKeep, &lair));
+        assert_string_equal(missing_names(), "Kind:wand FoeK:2 Kind:scroll FoeK:3 ");
+        assert_int_equal(result.incomplete, launch == 0);
+        save = encode(without, SAVEKIT_FROM(LairKeep, &lair));
+        savekit_release(without, SAVEKIT_INTO(LairKeep, &lair));
+    }
+    savekit *with = OPEN(LairMod, 2);
+    lair = (Lair){foes, 3, NULL};
+    assert_loads(with, save, SAVEKIT_INTO(LairMod, &lair));
+    assert_state_is(SAVEKIT_FROM(LairMod, &lair),
+                    "{'foes': [{'id': 1, 'weapon': 'potion', 'loot': []}, "
+                    "{'id': 2, 'weapon': 'wand', 'loot': []}, "
+                    "{'id': 3, 'weapon': 'sword', 'loot': ['scroll', 'sword']}]}");
+    savekit_release(with, SAVEKIT_INTO(LairMod, &lair));
+}
+
 /* ---- Memory and slots ---- */
 
 static void any_allocation_may_fail(void **state) {
@@ -713,6 +848,31 @@ static void so_is_one_whose_area_lost_something(void **state) {
     assert_int_equal(folder_teardown(&path), 0);
 }
 
+static void the_first_full_save_outlasts_later_ones(void **state) {
+    void *path = NULL;
+    (void)state;
+    assert_int_equal(folder_setup(&path), 0);
+    folder = path;
+    game with;
+    game without;
+    start_game(&with, savekit_type_HeroMod(), true, 1);
+    start_game(&without, savekit_type_HeroKeep(), false, 1);
+    folder = NULL;
+    assert_loads(with.kit, json_text(modded), into(&with));
+    for (int launch = 0; launch < 5; launch++) {
+        assert_ok(savekit_save(with.kit, "a", from(&with), &result), &result);
+        assert_ok(savekit_load(without.kit, "a", into(&without), &result), &result);
+        assert_ok(savekit_save(without.kit, "a", from(&without), &result), &result);
+        assert_ok(savekit_load(with.kit, "a", into(&with), &result), &result);
+    }
+    const char *oldest = test_format == SAVEKIT_JSON ? "a.json.full3" : "a.sav.full3";
+    assert_ok(savekit_load_backup(with.kit, "a", oldest, into(&with), &result), &result);
+    assert_ptr_equal(with.hero.held, with.hero.bag);
+    end_game(&with);
+    end_game(&without);
+    assert_int_equal(folder_teardown(&path), 0);
+}
+
 static void the_schema_check_lets_what_is_kept_go_with_its_list(void **state) {
     void *path = NULL;
     (void)state;
@@ -759,9 +919,13 @@ int run_mod_tests(void) {
         TEST_BOTH_FORMATS(a_summary_of_a_save_with_kept_content_loads_after_an_update),
         TEST_BOTH_FORMATS(what_cannot_return_is_held_back),
         TEST_BOTH_FORMATS(a_typed_step_never_sees_what_is_unknown),
+        TEST(a_reference_to_a_tuple_or_an_entry_that_a_step_skips_is_null),
+        TEST_BOTH_FORMATS(a_kept_tuple_returns_after_an_update_though_its_target_has_gone),
+        TEST_BOTH_FORMATS(a_kept_row_has_nothing_replaced_or_skipped),
         TEST_BOTH_FORMATS(any_allocation_may_fail),
         TEST_BOTH_FORMATS(the_full_save_is_kept_aside_once),
         TEST_BOTH_FORMATS(so_is_one_whose_area_lost_something),
+        TEST_BOTH_FORMATS(the_first_full_save_outlasts_later_ones),
         TEST(the_schema_check_lets_what_is_kept_go_with_its_list),
         TEST_BOTH_FORMATS(frozen_saves_give_back_what_they_kept),
     };
