@@ -66,12 +66,6 @@ SAVEKIT_API savekit_status savekit_new_playthrough(savekit *kit, savekit_source 
  * malloc. Takes the kit's root type or one of its area types. */
 SAVEKIT_API void savekit_release(savekit *kit, savekit_target state);
 
-/* A block from the kit's allocator. A NUL follows the last byte, so JSON can be used as text. */
-typedef struct savekit_bytes {
-    char *data;
-    size_t size;
-} savekit_bytes;
-
 /* As savekit_save, but to memory. Free `bytes->data` with savekit_free; on failure it is NULL. */
 SAVEKIT_API savekit_status savekit_encode(savekit *kit, savekit_source state, savekit_bytes *bytes,
                                           savekit_result *result);

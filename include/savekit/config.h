@@ -8,6 +8,12 @@
 
 SAVEKIT_BEGIN_C_
 
+/* A block from the kit's allocator. A NUL follows the last byte, so JSON can be used as text. */
+typedef struct savekit_bytes {
+    char *data;
+    size_t size;
+} savekit_bytes;
+
 /* Give all three functions or none. They behave as malloc, realloc and free do, and are never
  * passed a zero size or a NULL block. Background saves call them from another thread. Migration
  * trees use jansson's own allocator, and zstd uses malloc unless savekit is built with static_zstd.

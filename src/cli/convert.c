@@ -1,5 +1,4 @@
 /* savekit convert IN OUT [--like FILE | --schema FILE] */
-#include "binary/schema.h"
 #include "cli/input.h"
 
 typedef struct conversion {
@@ -20,13 +19,9 @@ static bool write_converted(void *context, const svk_stamp *stamp, svk_sink *sin
  * that the game would refuse can still be converted. */
 static bool plan_from_schema(input *pattern, savekit_result *result) {
     svk_contract schema;
-    svk_buffer bytes = {0};
-    bool made =
-        svk_contract_read(&schema, pattern->env, &pattern->bytes, result) &&
-        svk_encode_schema(&schema.model.plan, &bytes, result) &&
-        svk_decode_schema(&pattern->plan, pattern->env, (svk_text){bytes.data, bytes.size}, result);
+    bool made = svk_contract_read(&schema, pattern->env, &pattern->bytes, result) &&
+                svk_binary_plan_of(&schema.model, &pattern->plan, result);
     pattern->header.version = schema.model.steps.version;
-    svk_buffer_free(pattern->env, &bytes);
     svk_contract_close(&schema);
     return made;
 }

@@ -37,13 +37,31 @@ void svk_contract_close(svk_contract *contract);
 /* `env` with the default limits: a game's own are for its saves, and may be too tight here. */
 svk_env svk_env_for_schemas(const svk_env *env);
 
+/* The plan that a model's binary saves carry. On failure too, it must be freed. */
+bool svk_binary_plan_of(const svk_model *model, svk_plan *plan, savekit_result *result);
+
+/* ---- Releases: each version of the save, or of an area type, that was ever exported. They are
+ * numbered from the oldest, and the last is the contract's own. `area_type` is NULL for the save.
+ * ---- */
+
+size_t svk_release_count(const svk_contract *contract, const char *area_type);
+/* On failure too, the model must be closed. The contract must outlive it. */
+bool svk_release_open(svk_model *release, const svk_contract *contract, const char *area_type,
+                      size_t index, savekit_result *result);
+/* Moves into a kit's contract the releases of an exported one, which may be closed. A release of
+ * the kit's own version is left behind, and a later one is TOO_NEW. */
+bool svk_contract_keep_releases(svk_contract *contract, svk_contract *exported,
+                                savekit_result *result);
+
 /* ---- Writing one ---- */
 
 /* The JSON Schema of the contract's saves, with the contract in it. NULL without memory. */
 json_t *svk_json_schema(const svk_contract *contract);
-bool svk_schema_write(savekit *kit, svk_sink *sink, savekit_result *result);
 
 /* ---- What those share ---- */
+
+/* The JSON of the save or of an area type; NULL if the contract has no such one. */
+json_t *svk_model_json(const svk_contract *contract, const char *area_type);
 
 /* The contract's word for a node's kind, such as "uint" or "map". */
 const char *svk_kind_word(const svk_node *node);

@@ -203,6 +203,7 @@ static void export_names(exporter *e, const svk_names *names, json_t *shape) {
         json_t *former = svk_json_add(&e->failed, type, "was", json_object());
         export_key(e, former, "name", text_json(row->text));
         export_key(e, former, "now", name_json(e->model->env, names, row->value));
+        export_key(e, former, "until", json_integer(row->until));
     }
 }
 
@@ -223,6 +224,7 @@ static void export_field(exporter *e, const svk_node *record, size_t position, j
     }
     for (size_t i = 0; i < field->former_count; i++) {
         svk_json_add(&e->failed, shape, "was", text_json(field->former[i].text));
+        svk_json_add(&e->failed, shape, "until", json_integer(field->former[i].until));
     }
 }
 
@@ -391,6 +393,45 @@ static void export_model(exporter *e, svk_model *model, json_t *out) {
     e->types = export_key(e, out, "types", json_object());
     export_shape(e, model->plan.root, root);
     svk_buffer_free(model->env, &e->labels);
+}
+
+/* Gives a newly exported model the versions that an older export of it has, which may be NULL. */
+static bool keep_releases(json_t *model, json_t *exported, savekit_result *result) {
+    json_int_t version = json_integer_value(json_object_get(model, "version"));
+    json_int_t last = json_integer_value(json_object_get(exported, "version"));
+    if (last > version) {
+        return svk_fail(result, SAVEKIT_TOO_NEW,
+                        "it has version %lld, and the kit only %lld; to forget every version that "
+                        "it has, delete it",
+                        (long long)last, (long long)version);
+    }
+    bool failed = false;
+    json_t *earlier = json_object_get(exported, "earlier");
+    for (size_t i = 0; i < json_array_size(earlier); i++) {
+        svk_json_add(&failed, model, "earlier", json_incref(json_array_get(earlier, i)));
+    }
+    if (exported && last < version) {
+        (void)json_object_del(exported, "earlier");
+        svk_json_add(&failed, model, "earlier", json_incref(exported));
+    }
+    if (failed) {
+        return svk_no_memory(result);
+    }
+    return true;
+}
+
+bool svk_contract_keep_releases(svk_contract *contract, svk_contract *exported,
+                                savekit_result *result) {
+    for (const svk_model *model = &contract->model; model; model = model->next_area) {
+        const char *name = model->area_type;
+        if (!keep_releases(svk_model_json(contract, name), svk_model_json(exported, name), result)) {
+            if (name) {
+                svk_prepend_key(result, name, strlen(name));
+            }
+            return false;
+        }
+    }
+    return true;
 }
 
 bool svk_contract_of_kit(svk_contract *contract, savekit *kit, savekit_result *result) {

@@ -3,6 +3,7 @@
  */
 #include "contract/contract.h"
 
+#include "binary/schema.h"
 #include "state/scalars.h"
 #include "value/tree.h"
 
@@ -10,6 +11,7 @@ typedef struct importer {
     svk_plan *plan;
     json_t *types;
     json_t *known; /* For each type that has been met, the number of a node that has it. */
+    int oldest;    /* The first version that the steps lead from. */
     savekit_result *result;
 } importer;
 
@@ -54,6 +56,13 @@ static bool import_word(importer *im, const json_t *word, svk_text *text) {
         return refuse_contract(im->result, "a key or a name is not text");
     }
     return true;
+}
+
+/* The last version of a former key or name. Release 1.0 did not export that, and all that is sure
+ * then is that the oldest saves have it. */
+static int import_until(const importer *im, const json_t *until) {
+    json_int_t version = json_integer_value(until);
+    return version > 0 && version <= INT32_MAX ? (int)version : im->oldest;
 }
 
 /* ---- Scalars ---- */
@@ -140,6 +149,7 @@ static bool import_names(importer *im, const char *label, svk_node *node) {
     for (size_t i = 0; i < node->names->total; i++) {
         svk_name *row = &node->names->rows[i];
         const json_t *was = i < count ? NULL : json_array_get(former, i - count);
+        row->until = was ? import_until(im, json_object_get(was, "until")) : 0;
         if (!import_word(im, was ? json_object_get(was, "name") : json_array_get(current, i),
                          &row->text) ||
             (was && !import_name(im, node, json_object_get(was, "now"), &row->value))) {
@@ -358,6 +368,8 @@ static bool import_field(importer *im, const json_t *shape, svk_node *record, si
     field->former = room_for_items(im, was, sizeof *field->former);
     field->former_count = json_array_size(was);
     for (size_t i = 0; field->former && i < field->former_count; i++) {
+        field->former[i].until =
+            import_until(im, json_array_get(json_object_get(shape, "until"), i));
         if (!import_word(im, json_array_get(was, i), &field->former[i].text)) {
             return false;
         }
@@ -473,9 +485,10 @@ static bool import_model(svk_model *model, const svk_env *env, json_t *json,
     svk_plan_start(&model->plan, &roomy);
     model->plan.imported = true;
     model->plan.version_key = text_under(json, "version_key");
-    importer im = {&model->plan, json_object_get(json, "types"), json_object(), result};
-    bool imported =
-        import_plan(&im, root) && import_steps(model, json_object_get(json, "steps"), result);
+    const json_t *steps = json_object_get(json, "steps");
+    int oldest = (int)integer_under(json_array_get(steps, 0), "from");
+    importer im = {&model->plan, json_object_get(json, "types"), json_object(), oldest, result};
+    bool imported = import_plan(&im, root) && import_steps(model, steps, result);
     json_decref(im.known);
     model->plan.env = env;
     if (!imported && result->status == SAVEKIT_MISUSE) {
@@ -513,6 +526,33 @@ bool svk_contract_import(svk_contract *contract, const svk_env *env, json_t *jso
         }
     }
     return true;
+}
+
+json_t *svk_model_json(const svk_contract *contract, const char *area_type) {
+    return area_type ? json_object_get(json_object_get(contract->json, "areas"), area_type)
+                     : json_object_get(contract->json, "save");
+}
+
+size_t svk_release_count(const svk_contract *contract, const char *area_type) {
+    const json_t *last = svk_model_json(contract, area_type);
+    return last ? json_array_size(json_object_get(last, "earlier")) + 1 : 0;
+}
+
+bool svk_release_open(svk_model *release, const svk_contract *contract, const char *area_type,
+                      size_t index, savekit_result *result) {
+    json_t *last = svk_model_json(contract, area_type);
+    json_t *earlier = json_array_get(json_object_get(last, "earlier"), index);
+    *release = (svk_model){.area_type = area_type};
+    return import_model(release, contract->model.env, earlier ? earlier : last, result);
+}
+
+bool svk_binary_plan_of(const svk_model *model, svk_plan *plan, savekit_result *result) {
+    svk_buffer bytes = {0};
+    svk_plan_start(plan, model->env);
+    bool made = svk_encode_schema(&model->plan, &bytes, result) &&
+                svk_decode_schema(plan, model->env, (svk_text){bytes.data, bytes.size}, result);
+    svk_buffer_free(model->env, &bytes);
+    return made;
 }
 
 void svk_contract_close(svk_contract *contract) {

@@ -1,7 +1,11 @@
 /* An exported schema as a file: writing it, reading it, and checking a kit against it. */
 #include "contract/changes.h"
+#include "contract/samples.h"
+#include "contract/trial.h"
 #include "slot/paths.h"
 #include "value/tree.h"
+
+#include <stdio.h>
 
 /* Stops counting at `enough`. */
 static size_t count_leaves(const svk_value *value, size_t enough) {
@@ -60,30 +64,15 @@ static bool write_schema_json(const svk_env *env, const json_t *schema, svk_sink
     return written;
 }
 
-bool svk_schema_write(savekit *kit, svk_sink *sink, savekit_result *result) {
-    svk_contract contract;
-    svk_env env = svk_env_for_schemas(&kit->env);
-    bool opened = svk_contract_of_kit(&contract, kit, result);
-    json_t *schema = opened ? svk_json_schema(&contract) : NULL;
-    bool written = opened && write_schema_json(&env, schema, sink, result);
-    json_decref(schema);
-    svk_contract_close(&contract);
-    return written;
-}
-
-static bool write_exported(void *kit, const svk_stamp *stamp, svk_sink *sink,
+static bool write_exported(void *context, const svk_stamp *stamp, svk_sink *sink,
                            savekit_result *result) {
     (void)stamp;
-    return svk_schema_write(kit, sink, result);
-}
-
-savekit_status savekit_export_schema(savekit *kit, const char *path, savekit_result *result) {
-    savekit_result spare;
-    result = svk_result_begin(result, &spare);
-    if (svk_can_check(kit, path, result)) {
-        svk_write_path(path, NULL, (svk_content){write_exported, kit}, result);
-    }
-    return svk_result_end(result, path);
+    const svk_contract *contract = context;
+    svk_env env = svk_env_for_schemas(contract->model.env);
+    json_t *schema = svk_json_schema(contract);
+    bool written = write_schema_json(&env, schema, sink, result);
+    json_decref(schema);
+    return written;
 }
 
 bool svk_contract_read(svk_contract *contract, const svk_env *env, const svk_source *source,
@@ -101,19 +90,53 @@ bool svk_contract_read(svk_contract *contract, const svk_env *env, const svk_sou
     return read;
 }
 
-static bool read_exported(svk_contract *contract, const svk_env *env, const char *path,
+/* An empty file, or none, is fine unless the schema is `needed`, and leaves the contract closed. */
+static bool read_exported(svk_contract *contract, const svk_env *env, const char *path, bool needed,
                           savekit_result *result) {
     svk_path_reader file;
-    if (!svk_path_open(&file, path, result)) {
-        if (result->status == SAVEKIT_EMPTY) {
-            svk_set_failure(result, SAVEKIT_EMPTY,
+    savekit_result opening = {0};
+    if (!svk_path_open(&file, path, &opening)) {
+        if (opening.status != SAVEKIT_EMPTY) {
+            *result = opening;
+            return false;
+        }
+        if (needed) {
+            return svk_fail(result, SAVEKIT_EMPTY,
                             "there is no such file; write it with savekit_export_schema");
         }
-        return false;
+        return true;
     }
-    bool read = svk_contract_read(contract, env, &file.reader.source, result);
+    const svk_source *source = &file.reader.source;
+    bool read = (!needed && !source->size) || svk_contract_read(contract, env, source, result);
     svk_path_close(&file);
     return read;
+}
+
+/* A file that cannot be read may hold the only record of past releases, so it is not replaced. */
+static bool keep_exported_releases(svk_contract *contract, const char *path,
+                                   savekit_result *result) {
+    svk_contract exported = {0};
+    bool kept = read_exported(&exported, contract->model.env, path, false, result) &&
+                svk_contract_keep_releases(contract, &exported, result);
+    if (result->status == SAVEKIT_DAMAGED) {
+        size_t used = strlen(result->message);
+        (void)snprintf(result->message + used, sizeof result->message - used,
+                       "; restore the file, or delete it to forget every version that it has");
+    }
+    svk_contract_close(&exported);
+    return kept;
+}
+
+savekit_status savekit_export_schema(savekit *kit, const char *path, savekit_result *result) {
+    savekit_result spare;
+    result = svk_result_begin(result, &spare);
+    svk_contract contract = {0};
+    if (svk_can_check(kit, path, result) && svk_contract_of_kit(&contract, kit, result) &&
+        keep_exported_releases(&contract, path, result)) {
+        svk_write_path(path, NULL, (svk_content){write_exported, &contract}, result);
+    }
+    svk_contract_close(&contract);
+    return svk_result_end(result, path);
 }
 
 savekit_status savekit_check_schema(savekit *kit, const char *path, savekit_reporter *report,
@@ -123,10 +146,35 @@ savekit_status savekit_check_schema(savekit *kit, const char *path, savekit_repo
     svk_findings findings = {.report = report, .user = user, .result = result};
     svk_contract before = {0};
     svk_contract after = {0};
-    bool compared = svk_can_check(kit, path, result) && svk_contract_of_kit(&after, kit, result) &&
-                    read_exported(&before, &kit->env, path, result) &&
-                    svk_compare_contracts(&before, &after, &findings);
+    /* Loading samples would only repeat what the comparison finds, with less to say of the fix. */
+    bool checked = svk_can_check(kit, path, result) && svk_contract_of_kit(&after, kit, result) &&
+                   read_exported(&before, &kit->env, path, true, result) &&
+                   svk_compare_contracts(&before, &after, &findings) &&
+                   (findings.count || svk_try_releases(kit, &before, &after, &findings));
     svk_contract_close(&before);
     svk_contract_close(&after);
-    return compared ? svk_findings_end(&findings) : svk_findings_abandon(&findings, path);
+    return checked ? svk_findings_end(&findings) : svk_findings_abandon(&findings, path);
+}
+
+savekit_status savekit_sample_save(savekit *kit, const char *path, int version,
+                                   savekit_format format, savekit_bytes *bytes,
+                                   savekit_result *result) {
+    savekit_result spare;
+    result = svk_result_begin(result, &spare);
+    if (bytes) {
+        *bytes = (savekit_bytes){NULL, 0};
+    }
+    if (!bytes || (format != SAVEKIT_JSON && format != SAVEKIT_BINARY)) {
+        svk_set_failure(result, SAVEKIT_MISUSE, "the bytes are NULL, or the format is unknown");
+        return svk_result_end(result, path);
+    }
+    svk_contract exported = {0};
+    svk_buffer save = {0};
+    if (svk_can_check(kit, path, result) &&
+        read_exported(&exported, &kit->env, path, true, result) &&
+        svk_sample_of_version(&exported, kit->model.area_type, version, format, &save, result)) {
+        *bytes = (savekit_bytes){save.data, save.size};
+    }
+    svk_contract_close(&exported);
+    return svk_result_end(result, path);
 }

@@ -1,0 +1,114 @@
+/* From a sample's value to a file in either format. */
+#include "contract/samples.h"
+
+#include "document/convert.h"
+
+static bool print_plain_sample(const svk_model *release, int version, const svk_value *root,
+                               svk_sink *sink, savekit_result *result) {
+    svk_printer printer;
+    bool printed = svk_printer_open(&printer, release->env, sink, result);
+    if (printed) {
+        svk_print_open(&printer, '{', true);
+        svk_print_key(&printer, svk_text_of(release->plan.version_key));
+        (void)svk_value_print(&(svk_value){SVK_VALUE_WHOLE, .bits = (uint64_t)version}, &printer);
+        for (size_t i = 0; i < root->count; i++) {
+            svk_print_key(&printer, svk_key_at(root, i));
+            (void)svk_value_print(svk_member_at(root, i), &printer);
+        }
+        svk_print_close(&printer, '}');
+        printed = svk_printer_flush(&printer);
+    }
+    svk_printer_close(&printer);
+    return printed;
+}
+
+/* JSON too goes by way of binary, which gives it the header and the spelling of a game's own. */
+static bool encode_sample(const svk_model *release, const svk_buffer *plain, savekit_format format,
+                          svk_sink *sink, savekit_result *result) {
+    svk_plan plan;
+    svk_memory_sink binary = svk_memory_sink_make(release->env);
+    svk_source source = svk_memory_source(plain->data, plain->size);
+    bool encoded = svk_binary_plan_of(release, &plan, result) &&
+                   svk_convert_to_binary(&source, &plan, NULL,
+                                         format == SAVEKIT_BINARY ? sink : &binary.sink, result);
+    if (encoded && format == SAVEKIT_JSON) {
+        source = svk_memory_source(binary.buffer.data, binary.buffer.size);
+        encoded = svk_convert_to_json(release->env, &source, sink, result);
+    }
+    svk_buffer_free(release->env, &binary.buffer);
+    svk_plan_free(&plan);
+    return encoded;
+}
+
+bool svk_sample_file(const svk_model *release, svk_recipe recipe, savekit_format format,
+                     svk_coverage *coverage, svk_buffer *save, savekit_result *result) {
+    const svk_env *env = release->env;
+    svk_arena arena = {0};
+    svk_value root;
+    svk_memory_sink plain = svk_memory_sink_make(env);
+    svk_memory_sink file = svk_memory_sink_make(env);
+    bool made = svk_sample_value(&release->plan, recipe, coverage, &arena, &root);
+    if (!made) {
+        (void)svk_no_memory(result);
+    }
+    made = made && print_plain_sample(release, recipe.version, &root, &plain.sink, result);
+    svk_arena_free(env, &arena);
+    made = made && encode_sample(release, &plain.buffer, format, &file.sink, result) &&
+           file.sink.write(&file.sink, "", 1, result);
+    svk_buffer_free(env, &plain.buffer);
+    if (made) {
+        file.buffer.size--;
+    } else {
+        svk_buffer_free(env, &file.buffer);
+    }
+    *save = file.buffer;
+    return made;
+}
+
+/* Gives the plan's keys and names the spelling of an earlier version. */
+static void respell_plan(svk_plan *plan, int version) {
+    for (size_t i = 0; i < svk_plan_size(plan); i++) {
+        svk_node *node = svk_plan_node(plan, i);
+        for (size_t j = 0; j < node->field_count; j++) {
+            node->fields[j].key = svk_key_in_version(&node->fields[j], version);
+        }
+    }
+    for (svk_names *names = plan->names; names; names = names->next) {
+        for (size_t i = 0; i < names->count; i++) {
+            names->rows[i].text =
+                svk_name_in_version(plan->env, names, names->rows[i].value, version);
+        }
+    }
+}
+
+/* A version that was never exported is known from the next release, if only NULL steps lead there.
+ */
+static bool describes_version(const svk_model *release, int version) {
+    const svk_steps *steps = &release->steps;
+    savekit_result unused = {0};
+    for (size_t i = svk_steps_first(steps, version); i < svk_step_count(steps); i++) {
+        if (svk_step_at(steps, i)->kind != SVK_STEP_NONE) {
+            return false;
+        }
+    }
+    return svk_steps_reach(steps, version, &unused);
+}
+
+bool svk_sample_of_version(const svk_contract *contract, const char *area_type, int version,
+                           savekit_format format, svk_buffer *save, savekit_result *result) {
+    for (size_t i = 0; i < svk_release_count(contract, area_type); i++) {
+        svk_model release;
+        bool good = svk_release_open(&release, contract, area_type, i, result);
+        bool found = good && describes_version(&release, version);
+        if (found) {
+            respell_plan(&release.plan, version);
+            good = svk_sample_file(&release, (svk_recipe){.version = version}, format,
+                                   &(svk_coverage){0}, save, result);
+        }
+        svk_model_close(&release);
+        if (found || !good) {
+            return good;
+        }
+    }
+    return svk_fail(result, SAVEKIT_EMPTY, "it does not describe version %d", version);
+}

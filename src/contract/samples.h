@@ -1,0 +1,47 @@
+/* Samples: saves that are made up from a release's plan, with every field, list and map filled.
+ *
+ * One save cannot always hold every name and variant in every place, so samples come in rounds that
+ * together do. The same release and recipe always give the same sample. */
+#ifndef SVK_SAMPLES_H
+#define SVK_SAMPLES_H
+
+#include "contract/contract.h"
+#include "value/value.h"
+
+/* Which numbers a sample has. Its ids, names and shape are the same for each. */
+typedef enum svk_numbers {
+    SVK_DISTINCT_NUMBERS, /* Small ones, which differ as far as their ranges allow. */
+    SVK_SMALL_NUMBERS,    /* The nearest to 1, which is safe to divide by. Text is its default. */
+    SVK_LARGE_NUMBERS     /* The top of a stated range. */
+} svk_numbers;
+
+typedef struct svk_recipe {
+    int version; /* The one that the save says it has. */
+    size_t round;
+    svk_numbers numbers;
+} svk_recipe;
+
+/* What making a sample has shown of the plan. Start with zeros, and pass it to each round. */
+typedef struct svk_coverage {
+    size_t rounds; /* How many show every name and variant, and two values in each place. */
+    size_t values; /* How many have been made. */
+    bool cut;      /* Some list was left empty, or an optional null, to bound the size. */
+} svk_coverage;
+
+/* ---- sample_values.c ---- */
+
+/* The save's root, without its version. It lies in the arena and the plan. False without memory. */
+bool svk_sample_value(const svk_plan *plan, svk_recipe recipe, svk_coverage *coverage,
+                      svk_arena *arena, svk_value *root);
+
+/* ---- samples.c. On success the caller frees `save`, after whose last byte there is a NUL. ---- */
+
+/* The file that the release would have written. */
+bool svk_sample_file(const svk_model *release, svk_recipe recipe, savekit_format format,
+                     svk_coverage *coverage, svk_buffer *save, savekit_result *result);
+
+/* The first round for any version that the contract describes; else EMPTY. */
+bool svk_sample_of_version(const svk_contract *contract, const char *area_type, int version,
+                           savekit_format format, svk_buffer *save, savekit_result *result);
+
+#endif

@@ -1,0 +1,102 @@
+/* Loading one sample, and reporting a problem. */
+#include "contract/trial.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void svk_trial_report(svk_trial *trial, int weight, const char *path, const char *format, ...) {
+    const svk_env *env = trial->model->env;
+    savekit_result problem = {.status = SAVEKIT_INVALID, .version = trial->release.steps.version};
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(problem.message, sizeof problem.message, format, arguments);
+    va_end(arguments);
+    (void)snprintf(problem.path, sizeof problem.path, "%s", path);
+    svk_findings_name_area(&problem, trial->area_type);
+
+    size_t length = strlen(problem.message);
+    svk_text text = {svk_arena_text(env, trial->texts, problem.message, length), length};
+    bool is_new = false;
+    trial->failed |= !text.data || svk_words_add(env, trial->reported, text, &is_new) == SVK_NONE;
+    if (is_new && !trial->failed) {
+        svk_findings_add(trial->findings, &problem, weight);
+    }
+}
+
+typedef struct state_taker {
+    svk_trial *trial;
+    svk_sample_load *load;
+} state_taker;
+
+/* An object that a proxy refused to make cannot be saved. What the save lacked still tells much. */
+static void take_state(const void *staged, void *context) {
+    const state_taker *taker = context;
+    svk_model *model = taker->trial->model;
+    svk_sample_load *load = taker->load;
+    svk_memory_sink memory = svk_memory_sink_make(model->env);
+    savekit_result result = {0};
+    if (load->watcher->proxy_refused) {
+        (void)memory.sink.write(&memory.sink, &load->result.defaults_used,
+                                sizeof load->result.defaults_used, &result);
+    } else {
+        (void)svk_document_save(model, (savekit_source){model->type, staged}, SVK_RELAXED,
+                                &(svk_stamp){0}, &memory.sink, &result);
+    }
+    taker->trial->failed |= result.status == SAVEKIT_NO_MEMORY;
+    load->state = memory.buffer;
+}
+
+/* A typed step could be given the object that a proxy did not make. */
+static bool has_typed_step(const svk_steps *steps) {
+    for (size_t i = 0; i < svk_step_count(steps); i++) {
+        if (svk_step_at(steps, i)->typed) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whether the release itself would load such a sample, as it may not if its ids run out. */
+static bool is_sound_sample(svk_trial *trial, svk_recipe recipe) {
+    savekit_result result = {0};
+    svk_buffer save = {0};
+    recipe.version = trial->release.steps.version;
+    bool sound = svk_sample_file(&trial->release, recipe, SAVEKIT_BINARY, &(svk_coverage){0}, &save,
+                                 &result);
+    svk_source source = svk_memory_source(save.data, save.size);
+    sound = sound && svk_document_rehearse(&trial->release, &source, NULL, NULL, &result);
+    svk_buffer_free(trial->model->env, &save);
+    trial->failed |= result.status == SAVEKIT_NO_MEMORY;
+    return sound;
+}
+
+svk_sample_fate svk_load_sample(svk_trial *trial, svk_sample_load *load) {
+    svk_model *model = trial->model;
+    savekit_result *result = &load->result;
+    svk_buffer save = {0};
+    *result = (savekit_result){0};
+    if (!svk_sample_file(load->release, load->recipe, load->format, &load->coverage, &save,
+                         result)) {
+        trial->failed |= result->status == SAVEKIT_NO_MEMORY;
+        return SVK_SAMPLE_UNFIT;
+    }
+    svk_source source = svk_memory_source(save.data, save.size);
+    state_taker taker = {trial, load};
+    load->watcher->excuses_proxies = !has_typed_step(&model->steps);
+    load->watcher->proxy_refused = false;
+    model->watcher = load->watcher;
+    bool loads = svk_document_rehearse(model, &source, load->wants_state ? take_state : NULL,
+                                       &taker, result);
+    model->watcher = NULL;
+    svk_buffer_free(model->env, &save);
+    if (loads) {
+        return SVK_SAMPLE_LOADS;
+    }
+    trial->failed |= result->status == SAVEKIT_NO_MEMORY;
+    if (trial->failed || result->status == SAVEKIT_TOO_BIG ||
+        (load->watcher->proxy_refused && !load->watcher->excuses_proxies) ||
+        !is_sound_sample(trial, load->recipe)) {
+        return SVK_SAMPLE_UNFIT;
+    }
+    return SVK_SAMPLE_REFUSED;
+}

@@ -1,0 +1,136 @@
+/* Finding a SAVEKIT_WAS that has gone away with its row.
+ *
+ * A release's former keys say what older saves have. So one of its samples, given such a key and
+ * that older version, must load to the same state as it does with the release's own key. The steps
+ * between the two versions are left out, since the sample already has the release's shape. */
+#include "contract/trial.h"
+
+#include "contract/changes.h"
+
+#include <stdio.h>
+
+/* A key or a name that ended with some version. */
+typedef struct former_word {
+    const char *type;
+    svk_text old, now;
+    bool is_name;
+} former_word;
+
+/* Gives a plan those words: all, or else only the one with this number, which is then in `word`. */
+typedef struct respelling {
+    int version;
+    size_t only, count;
+    former_word word;
+} respelling;
+
+static void respell_word(respelling *r, former_word word, svk_text *text) {
+    if (r->only == r->count++ || r->only == SVK_NONE) {
+        r->word = word;
+        *text = word.old;
+    }
+}
+
+static void respell_words(respelling *r, svk_plan *plan) {
+    r->count = 0;
+    for (size_t i = 0; i < svk_plan_size(plan); i++) {
+        const svk_node *node = svk_plan_node(plan, i);
+        for (svk_field *field = node->fields; field && field < node->fields + node->field_count;
+             field++) {
+            svk_text old = svk_key_in_version(field, r->version);
+            if (!svk_text_equal(old, svk_key_in_version(field, r->version + 1))) {
+                respell_word(r, (former_word){node->type_name, old, field->key}, &field->key);
+            }
+        }
+    }
+    for (svk_names *names = plan->names; names; names = names->next) {
+        for (size_t i = names->count; i < names->total; i++) {
+            svk_text *now = &names->rows[svk_name_by_value(plan->env, names, names->rows[i].value)].text;
+            if (names->rows[i].until == r->version) {
+                respell_word(r, (former_word){names->type_name, names->rows[i].text, *now, true},
+                             now);
+            }
+        }
+    }
+}
+
+typedef enum respelled_fate {
+    RESPELLED_SAME,
+    RESPELLED_DIFFERS,
+    RESPELLED_UNKNOWN /* The sample does not load as it is, or not alike twice. */
+} respelled_fate;
+
+static bool same_state(const svk_sample_load *a, const svk_sample_load *b) {
+    return a->state.size == b->state.size &&
+           (!a->state.size || memcmp(a->state.data, b->state.data, a->state.size) == 0);
+}
+
+static respelled_fate compare_spellings(svk_trial *trial, const svk_model *respelled,
+                                        svk_recipe recipe, int first_version) {
+    svk_watcher watcher = {.clamps = true, .first_version = first_version};
+    svk_sample_load usual = {&trial->release, recipe, SAVEKIT_BINARY, &watcher, true};
+    svk_sample_load again = usual;
+    svk_sample_load old = usual;
+    old.release = respelled;
+    respelled_fate fate = RESPELLED_UNKNOWN;
+    svk_sample_fate old_fate = svk_load_sample(trial, &usual) == SVK_SAMPLE_LOADS
+                                   ? svk_load_sample(trial, &old)
+                                   : SVK_SAMPLE_UNFIT;
+    if (old_fate == SVK_SAMPLE_LOADS && same_state(&usual, &old)) {
+        fate = RESPELLED_SAME;
+    } else if (old_fate != SVK_SAMPLE_UNFIT && svk_load_sample(trial, &again) == SVK_SAMPLE_LOADS &&
+               same_state(&usual, &again)) {
+        fate = RESPELLED_DIFFERS;
+    }
+    svk_buffer_free(trial->model->env, &usual.state);
+    svk_buffer_free(trial->model->env, &again.state);
+    svk_buffer_free(trial->model->env, &old.state);
+    return fate;
+}
+
+/* Whether the words load wrongly. A step that was left out may see to them, so it gets its chance.
+ */
+static bool are_forgotten(svk_trial *trial, respelling *r) {
+    savekit_result result = {0};
+    svk_model respelled;
+    bool forgotten = false;
+    if (svk_release_open(&respelled, trial->exported, trial->area_type, trial->index, &result)) {
+        respell_words(r, &respelled.plan);
+    } else {
+        trial->failed = true;
+    }
+    for (size_t i = 0; r->count && i < trial->coverage.rounds && !forgotten && !trial->failed;
+         i++) {
+        svk_recipe recipe = {r->version, i};
+        forgotten = compare_spellings(trial, &respelled, recipe, trial->release.steps.version) ==
+                        RESPELLED_DIFFERS &&
+                    compare_spellings(trial, &respelled, recipe, 0) != RESPELLED_SAME;
+    }
+    svk_model_close(&respelled);
+    return forgotten;
+}
+
+static void report_forgotten(svk_trial *trial, const respelling *r) {
+    const former_word *word = &r->word;
+    char path[sizeof trial->findings->result->path];
+    (void)snprintf(path, sizeof path, "%s.%s", word->type, word->now.data);
+    svk_trial_report(trial, SVK_WEIGHT_FORGOTTEN, path,
+                     "version %d has this as \"%s\", and no %s says so any more, so later steps and "
+                     "tables miss it; add savekit_register_move(kit, %d, SAVEKIT_TYPE(%s), \"%s\", "
+                     "\"%s\")",
+                     r->version, word->old.data, word->is_name ? "SAVEKIT_NAME_WAS" : "SAVEKIT_WAS",
+                     r->version, word->type, word->old.data, word->now.data);
+}
+
+void svk_try_renames(svk_trial *trial, int oldest) {
+    int version = trial->release.steps.version;
+    for (respelling r = {oldest}; r.version < version && !trial->failed; r.version++) {
+        r.only = SVK_NONE;
+        size_t count = are_forgotten(trial, &r) ? r.count : 0;
+        for (r.only = 0; r.only < count; r.only++) {
+            if (are_forgotten(trial, &r) &&
+                !svk_is_declared_before(&trial->model->steps, version, r.word.old)) {
+                report_forgotten(trial, &r);
+            }
+        }
+    }
+}
