@@ -3,6 +3,7 @@
 #include "state/defaults.h"
 #include "state/lists.h"
 #include "state/new_game.h"
+#include "state/omitted.h"
 #include "state/proxies.h"
 
 #include <inttypes.h>
@@ -22,7 +23,8 @@ static bool put_field(svk_pass *pass, const svk_node *record, size_t position, c
 bool svk_fill_field(svk_pass *pass, const svk_node *record, size_t field, char *at) {
     /* A writer left an empty value out on purpose, whatever a new game has. */
     bool is_fresh = record->is_table_row && field != record->id &&
-                    svk_match_absence(record, field) != SVK_STAYS_EMPTY;
+                    (svk_match_absence(record, field) != SVK_STAYS_EMPTY ||
+                     svk_is_never_omitted(pass, &record->fields[field]));
     if (is_fresh && pass->plan->imported) {
         return true; /* The game has a value for it, which its schema does not give. */
     }
@@ -275,7 +277,7 @@ bool svk_put_value(svk_pass *pass, const svk_node *node, char *at, const svk_val
             break;
         }
         at = svk_put_id_room(pass, node, at);
-        return at && svk_put_leaf(pass, svk_saved_as(node), at, value);
+        return at && svk_put_leaf(pass, svk_id_in_reference(node), at, value);
     case SVK_BOOL:
     case SVK_INT:
     case SVK_UINT:
