@@ -22,6 +22,7 @@ typedef struct svk_model {
     char kind[SAVEKIT_KIND_MAX + 1]; /* The config's, or "". */
     struct svk_model *next_area;     /* The root's first area type; for an area type, the next. */
     savekit_result refusal;          /* A failed registration, which every load repeats. */
+    svk_watcher *watcher;            /* Only during the schema check. */
     svk_pool pool;
     svk_new_game new_game;
     svk_buffer binary_schema; /* Made when first wanted. */

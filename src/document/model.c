@@ -85,6 +85,7 @@ void svk_job_start(svk_job *job, svk_model *model, svk_mode mode, savekit_result
     svk_pass_start(&job->pass, model->env, &model->plan, result);
     job->pass.context.user = model->user;
     job->pass.heap.pool = &model->pool;
+    job->pass.watcher = model->watcher;
     job->pass.new_game = &model->new_game;
     job->pass.mode.relaxed = mode == SVK_RELAXED;
     job->pass.mode.summary = mode == SVK_SUMMARY;
@@ -117,7 +118,7 @@ bool svk_check_state(const svk_model *model, const savekit_type *type, const voi
 bool svk_run_validator(svk_job *job, const void *root) {
     const svk_model *model = job->model;
     savekit_result *result = job->pass.result;
-    if (job->pass.mode.relaxed || !model->validate ||
+    if (job->pass.mode.relaxed || job->pass.watcher || !model->validate ||
         (model->validate(root, model->user, result) && !result->status)) {
         return true;
     }

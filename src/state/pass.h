@@ -4,6 +4,7 @@
 #define SVK_PASS_H
 
 #include "schema/match.h"
+#include "state/watcher.h"
 
 /* What the pass is for. All false is a strict save or load of the current version. */
 typedef struct svk_pass_mode {
@@ -26,6 +27,7 @@ typedef struct svk_pass {
     const struct svk_new_game *new_game;
     struct svk_upgrade *upgrade; /* What the steps of this load share. */
     const svk_node *old_root;    /* What an older save is loaded through. */
+    svk_watcher *watcher;
     struct svk_budget *budget;   /* One that is shared with other passes. */
 
     size_t depth;     /* Structs and lists that the walk is within. */
