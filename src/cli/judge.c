@@ -91,13 +91,24 @@ static void judge_staged(const void *staged, void *context) {
     (void)judge_root_parts(j, j->model->plan.root, staged);
 }
 
+/* An older one too, if the schema has all that its steps do. */
+static bool can_judge_version(const svk_steps *steps, int version) {
+    savekit_result unused = {0};
+    for (size_t i = svk_steps_first(steps, version); i < svk_step_count(steps); i++) {
+        if (svk_step_has_code(svk_step_at(steps, i))) {
+            return false;
+        }
+    }
+    return svk_steps_reach(steps, version, &unused);
+}
+
 static verdict judge_by(svk_contract *schema, svk_model *model, const svk_source *save,
                         savekit_result *result) {
     svk_header header;
     if (!svk_document_peek(model->env, model->plan.version_key, save, &header, result)) {
         return VERDICT_REFUSED;
     }
-    if (header.version != model->steps.version) {
+    if (!can_judge_version(&model->steps, header.version)) {
         svk_set_failure(result, SAVEKIT_INVALID,
                         "cannot be judged: it is of version %d, and the schema is for version %d",
                         header.version, model->steps.version);

@@ -17,6 +17,7 @@ bool svk_compare_contracts(const svk_contract *before, svk_contract *after, svk_
 typedef struct svk_change_path {
     const struct svk_change_path *outer;
     const char *key_before, *key_after;
+    const svk_node *record; /* The new one that has the key; may be NULL. */
 } svk_change_path;
 
 /* What is known of a record's ids. */
@@ -77,5 +78,28 @@ const svk_name *svk_current_name(const svk_env *env, const svk_node *node, svk_t
 /* Whether a <= b, for numbers of any two nodes. A real counts as its shortest decimal. */
 bool svk_number_at_most(const svk_node *a, svk_scalar value_a, const svk_node *b,
                         svk_scalar value_b);
+
+/* ---- compare_past.c: what the steps say ---- */
+
+int svk_oldest_version(const svk_steps *steps);
+/* Whether all the steps between two versions are NULL ones. */
+bool svk_are_null_steps(const svk_steps *steps, int from, int to);
+/* The path or the type that a step with code is for; "" for the whole save. */
+const char *svk_step_subject(const svk_step *step);
+/* The name that a move takes away, or the last key of its old path. */
+svk_text svk_moved_word(const svk_step *step);
+/* Whether a move from before this version takes such a key or name away. */
+bool svk_is_declared_before(const svk_steps *steps, int version, svk_text word);
+
+/* The model's root as it was at a version, with no UPGRADE nodes. It lies in `past`, which starts
+ * empty and must be freed. NULL on failure. */
+const svk_node *svk_root_to_compare(svk_past *past, const svk_model *model, int version,
+                                    savekit_result *result);
+/* Whether a new step with code gets this value, which may be NULL... */
+bool svk_is_given_to_code(const svk_node *node);
+/* ...or gets the value at this path, once a move has taken it elsewhere. */
+bool svk_is_moved_to_code(const svk_env *env, const svk_change_path *path);
+/* What the moves make of an enum's name. `data` is NULL for a flag that they drop. */
+svk_text svk_name_after_moves(const svk_node *node, svk_text name);
 
 #endif

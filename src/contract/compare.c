@@ -4,53 +4,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { SVK_WEIGHT_HARMLESS, SVK_WEIGHT_BREAKING };
-
-typedef enum svk_cover {
-    SVK_UNCOVERED,
-    SVK_ABOVE_COVER, /* A new step's list is somewhere within this value. */
-    SVK_COVERED      /* A new step with code is given this value, and may change it at will. */
-} svk_cover;
-
-/* ---- Which changes the new steps cover ---- */
-
-/* What follows `key` in a step's dotted list, or NULL if that does not start with it. */
-static const char *list_after_key(const char *list, const char *key) {
-    size_t length = strlen(key);
-    if (!*list || strncmp(list, key, length) != 0 || (list[length] && list[length] != '.')) {
-        return NULL;
-    }
-    return list + length + (list[length] == '.');
-}
-
-/* What is left of a step's list once it has led along this path, or NULL if it leads elsewhere. */
-static const char *list_beyond(const char *list, const svk_change_path *path, bool *inside) {
-    list = path ? list_beyond(list, path->outer, inside) : list;
-    if (!list || !path || *inside) {
-        return list;
-    }
-    if (!path->key_before) {
-        *inside = !*list;
-        return list;
-    }
-    const char *rest = list_after_key(list, path->key_before);
-    return rest ? rest : list_after_key(list, path->key_after);
-}
-
-static svk_cover step_cover(const svk_comparison *c, const svk_change_path *path) {
-    const svk_buffer *buffer = &c->after->steps.steps;
-    const svk_step *steps = (const svk_step *)(const void *)buffer->data;
-    svk_cover cover = SVK_UNCOVERED;
-    for (size_t i = 0; cover != SVK_COVERED && i < buffer->size / sizeof *steps; i++) {
-        bool inside = !steps[i].path;
-        if (steps[i].run && steps[i].from >= c->before->steps.version &&
-            (inside || list_beyond(steps[i].path, path, &inside))) {
-            cover = inside ? SVK_COVERED : SVK_ABOVE_COVER;
-        }
-    }
-    return cover;
-}
-
 bool svk_is_new_pair(svk_comparison *c, size_t set, const void *a, const void *b) {
     const uintptr_t pair[] = {set, (uintptr_t)a, (uintptr_t)b};
     svk_text key = {svk_arena_text(c->env, &c->arena, (const char *)pair, sizeof pair),
@@ -62,12 +15,7 @@ bool svk_is_new_pair(svk_comparison *c, size_t set, const void *a, const void *b
 
 bool svk_needs_comparing(svk_comparison *c, const svk_change_path *path, const void *before,
                          const void *after) {
-    /* On the way to a step's list, the verdict depends on the path and not only on the types.
-     * Lists of lists make no headway there, so they are compared once like any other pair. */
-    svk_cover cover = step_cover(c, path);
-    bool advanced = !path || path->key_before || (path->outer && path->outer->key_before);
-    return cover != SVK_COVERED && ((cover == SVK_ABOVE_COVER && advanced) ||
-                                    svk_is_new_pair(c, c->compared, before, after));
+    return !svk_is_moved_to_code(c->env, path) && svk_is_new_pair(c, c->compared, before, after);
 }
 
 /* ---- Reporting ---- */
@@ -85,12 +33,8 @@ static void add_change(const svk_comparison *c, const svk_change_path *path, int
                            inner[0] && inner[0] != '[' ? "." : "", inner);
         }
     }
-    char subject[128] = "";
-    if (c->before->area_type) {
-        (void)snprintf(subject, sizeof subject, "area type %s", c->before->area_type);
-    }
     problem->version = c->before->steps.version;
-    svk_result_end(problem, subject);
+    svk_findings_name_area(problem, c->before->area_type);
     svk_findings_add(c->findings, problem, weight);
 }
 
@@ -98,7 +42,7 @@ void svk_breaking(svk_comparison *c, const svk_change_path *path, const char *re
                   const char *format, ...) {
     int version = c->before->steps.version;
     bool raised = c->after->steps.version > version;
-    if (!c->findings || c->failed || (remedy ? step_cover(c, path) == SVK_COVERED : raised)) {
+    if (!c->findings || c->failed || (remedy ? svk_is_moved_to_code(c->env, path) : raised)) {
         return;
     }
     char change[256];
@@ -126,16 +70,10 @@ void svk_breaking(svk_comparison *c, const svk_change_path *path, const char *re
 
 /* ---- Changes that no step can make up for ---- */
 
-/* An imported model's steps are oldest first. */
-static int oldest_version(const svk_steps *steps) {
-    return steps->steps.size ? ((const svk_step *)(const void *)steps->steps.data)->from
-                             : steps->version;
-}
-
 static void compare_steps(const svk_comparison *c) {
     const svk_steps *before = &c->before->steps;
     const svk_steps *after = &c->after->steps;
-    int oldest = (int)svk_min((size_t)oldest_version(before), (size_t)oldest_version(after));
+    int oldest = (int)svk_min((size_t)svk_oldest_version(before), (size_t)svk_oldest_version(after));
     for (int version = oldest; version < after->version; version++) {
         const svk_step *old_step = svk_steps_find(before, version);
         const svk_step *step = svk_steps_find(after, version);
@@ -148,7 +86,7 @@ static void compare_steps(const svk_comparison *c) {
             add_change(c, NULL, SVK_WEIGHT_BREAKING, &problem);
             return;
         }
-        if (old_step && old_step->run && !step->run) {
+        if (old_step && old_step->run && svk_are_null_steps(after, version, version + 1)) {
             svk_set_failure(&problem, SAVEKIT_INVALID,
                             "the step from version %d had code and is now NULL; put the code back",
                             version);
@@ -180,23 +118,39 @@ static bool can_be_compared(const svk_comparison *c) {
 
 /* ---- The comparison ---- */
 
+static void compare_roots(svk_comparison *c, const svk_node *root) {
+    svk_findings *findings = c->findings;
+    c->old_ids = svk_arena_take(c->env, &c->arena, svk_plan_size(&c->before->plan), sizeof *c->old_ids);
+    c->new_ids = svk_arena_take(c->env, &c->arena, svk_plan_size(&c->after->plan), sizeof *c->new_ids);
+    c->failed = !c->old_ids || !c->new_ids;
+    for (int walk = 0; walk < 2 && !c->failed; walk++) {
+        c->findings = walk ? findings : NULL;
+        c->compared = ++c->set_count;
+        svk_compare_records(c, NULL, c->before->plan.root, root, 0);
+    }
+}
+
 /* `after` is NULL for an area type that is gone. */
 static bool compare_models(const svk_model *before, const svk_model *after,
                            svk_findings *findings) {
     svk_comparison c = {.env = before->env, .before = before, .after = after, .findings = findings};
-    c.has_older_saves = oldest_version(&before->steps) < before->steps.version;
+    c.has_older_saves = svk_oldest_version(&before->steps) < before->steps.version;
     if (!can_be_compared(&c)) {
         return true;
     }
     compare_steps(&c);
-    c.old_ids = svk_arena_take(c.env, &c.arena, svk_plan_size(&before->plan), sizeof *c.old_ids);
-    c.new_ids = svk_arena_take(c.env, &c.arena, svk_plan_size(&after->plan), sizeof *c.new_ids);
-    c.failed = !c.old_ids || !c.new_ids;
-    for (int walk = 0; walk < 2 && !c.failed; walk++) {
-        c.findings = walk ? findings : NULL;
-        c.compared = ++c.set_count;
-        svk_compare_records(&c, NULL, before->plan.root, after->plan.root, 0);
+    svk_past past = {0};
+    savekit_result problem = {0};
+    const svk_node *root = svk_root_to_compare(&past, after, before->steps.version, &problem);
+    if (root) {
+        compare_roots(&c, root);
+    } else if (problem.status == SAVEKIT_NO_MEMORY) {
+        c.failed = true;
+    } else {
+        problem.status = SAVEKIT_INVALID;
+        add_change(&c, NULL, SVK_WEIGHT_BREAKING, &problem);
     }
+    svk_past_free(&past);
     svk_words_free(c.env, &c.pairs);
     svk_arena_free(c.env, &c.arena);
     return !c.failed;

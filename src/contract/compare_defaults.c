@@ -49,14 +49,13 @@ static const svk_node *default_holder(const svk_model *model, const svk_node *no
 }
 
 static bool same_flags(const svk_env *env, const svk_node *before, const svk_node *after) {
+    uint64_t flags = 0;
     for (size_t i = 0; i < before->names->count; i++) {
         const svk_name *name = &before->names->rows[i];
         const svk_name *now = svk_current_name(env, after, name->text);
-        if ((before->initial.u & name->value) && !(now && (after->initial.u & now->value))) {
-            return false;
-        }
+        flags |= now && (before->initial.u & name->value) ? now->value : 0;
     }
-    return svk_count_bits(before->initial.u) == svk_count_bits(after->initial.u);
+    return flags == after->initial.u;
 }
 
 static bool defaults_to_nan(const svk_node *node) {
@@ -102,7 +101,7 @@ void svk_compare_defaults(svk_comparison *c, const svk_change_path *path, const 
     /* A default that nobody chose matters only if the game wrote saves without the key. */
     bool matters = old_holder->has_default || new_holder->has_default || before->omit_empty ||
                    c->has_older_saves;
-    if (matters && !same_default(c->env, old_holder, new_holder)) {
+    if (matters && !svk_is_given_to_code(new_holder) && !same_default(c->env, old_holder, new_holder)) {
         bool is_list = after->node->kind == SVK_SEQUENCE && !after->node->length;
         bool can_be_stated = old_holder->kind != SVK_RECORD && old_holder->kind != SVK_OPTIONAL &&
                              !is_list && after->node->kind != SVK_BLOB;

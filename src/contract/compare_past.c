@@ -11,6 +11,15 @@ int svk_oldest_version(const svk_steps *steps) {
     return svk_step_count(steps) ? svk_step_at(steps, 0)->from : steps->version;
 }
 
+bool svk_are_null_steps(const svk_steps *steps, int from, int to) {
+    for (size_t i = svk_steps_first(steps, from); i < svk_steps_first(steps, to); i++) {
+        if (svk_step_at(steps, i)->kind != SVK_STEP_NONE) {
+            return false;
+        }
+    }
+    return true;
+}
+
 const char *svk_step_subject(const svk_step *step) {
     if (step->type) {
         return step->type->type_name;

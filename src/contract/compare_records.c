@@ -23,7 +23,7 @@ static const svk_field *field_at_position(const svk_node *record, size_t positio
 static svk_change_path path_to(const compared_records *pair, const svk_field *before,
                                const svk_field *after) {
     return (svk_change_path){pair->path, (before ? before : after)->key.data,
-                             (after ? after : before)->key.data};
+                             (after ? after : before)->key.data, pair->after};
 }
 
 /* ---- Which new field an old one loads into ---- */
@@ -75,6 +75,9 @@ static bool has_other_partner(svk_id_history *history, const svk_node *partner) 
 
 void svk_pair_ids(svk_comparison *c, const svk_change_path *path, const svk_node *before,
                   const svk_node *after) {
+    if (after->identity == SVK_NONE) {
+        return; /* The moves out of it leave nothing. */
+    }
     bool split = has_other_partner(&c->old_ids[before->identity], after);
     bool merged = has_other_partner(&c->new_ids[after->identity], before);
     if (split && c->old_ids[before->identity].linked) {
@@ -186,16 +189,27 @@ static void judge_new_field(const compared_records *pair, size_t position) {
     }
 }
 
+static bool is_declared_earlier(const svk_comparison *c, svk_text key) {
+    return svk_is_declared_before(&c->after->steps, c->before->steps.version, key);
+}
+
 /* Saves older than the contract have keys that it lists as former ones... */
 static void judge_former_keys(const compared_records *pair, const svk_field *before,
                               const svk_field *after, const uint64_t *tag) {
     svk_change_path path = path_to(pair, before, after);
     for (size_t i = 0; pair->c->has_older_saves && i < before->former_count; i++) {
         svk_text key = before->former[i].text;
-        if (after ? field_for_key(pair, key, tag) != after
-                  : match_old_key(pair, key) != SVK_KEY_DROPPED) {
-            svk_breaking(pair->c, &path,
-                         after ? "put its SAVEKIT_WAS back" : "list it with SAVEKIT_DROPPED",
+        bool is_known = after ? field_for_key(pair, key, tag) == after
+                              : match_old_key(pair, key) == SVK_KEY_DROPPED;
+        if (!is_known && !is_declared_earlier(pair->c, key)) {
+            char remedy[256];
+            (void)snprintf(remedy, sizeof remedy,
+                           "%s, or say savekit_register_move(kit, %d, SAVEKIT_TYPE(%.60s), "
+                           "\"%.40s\", \"%.40s\")",
+                           after ? "put its SAVEKIT_WAS back" : "list it with SAVEKIT_DROPPED",
+                           before->former[i].until, pair->before->type_name, key.data,
+                           before->key.data);
+            svk_breaking(pair->c, &path, remedy,
                          "older saves have this field as \"%s\"", key.data);
         }
     }
@@ -206,7 +220,7 @@ static void judge_dropped_keys(const compared_records *pair) {
     for (size_t i = 0; pair->c->has_older_saves && i < pair->before->dropped_count; i++) {
         svk_text key = pair->before->dropped[i];
         svk_change_path path = {pair->path, key.data, key.data};
-        if (match_old_key(pair, key) != SVK_KEY_DROPPED) {
+        if (match_old_key(pair, key) != SVK_KEY_DROPPED && !is_declared_earlier(pair->c, key)) {
             svk_breaking(pair->c, &path, "put its SAVEKIT_DROPPED back",
                          "the key is no longer dropped, and older saves have it");
         }
@@ -307,7 +321,7 @@ static void compare_variants(const compared_records *pair) {
 void svk_compare_records(svk_comparison *c, const svk_change_path *path, const svk_node *before,
                          const svk_node *after, size_t first) {
     /* As a map's entries, the same two types are another pair. */
-    if (!svk_needs_comparing(c, path, before, first ? (const void *)after->fields : after)) {
+    if (svk_is_given_to_code(after) || !svk_needs_comparing(c, path, before, first ? (const void *)after->fields : after)) {
         return;
     }
     if (before->is_tuple != after->is_tuple) {

@@ -124,7 +124,8 @@ static bool compare_numbers(svk_comparison *c, const svk_change_path *path, cons
 
 const svk_name *svk_current_name(const svk_env *env, const svk_node *node, svk_text text) {
     const svk_names *names = node ? node->names : NULL;
-    size_t row = names ? svk_match_name(env, names, text) : SVK_NONE;
+    text = svk_name_after_moves(node, text);
+    size_t row = names && text.data ? svk_match_name(env, names, text) : SVK_NONE;
     return row == SVK_NONE ? NULL
                            : &names->rows[svk_name_by_value(env, names, names->rows[row].value)];
 }
@@ -137,15 +138,15 @@ static void compare_names(svk_comparison *c, const svk_change_path *path, const 
         const svk_name *meant =
             svk_current_name(c->env, after, svk_current_name(c->env, before, name)->text);
         if (i >= before->names->count) {
-            if (c->has_older_saves && meant && meant != now) {
+            if (c->has_older_saves && meant && meant != now && !svk_is_declared_before(&c->after->steps, c->before->steps.version, name)) {
                 svk_breaking(c, path, "put its SAVEKIT_NAME_WAS back",
                              "older saves have \"%s\", which no longer stands for \"%s\"",
                              name.data, meant->text.data);
             }
-        } else if (!now) {
+        } else if (!now && svk_name_after_moves(after, name).data) {
             svk_breaking(c, path, "keep it with SAVEKIT_NAME_WAS in a new version",
                          "the name \"%s\" is gone", name.data);
-        } else if (!svk_text_equal(now->text, name)) {
+        } else if (now && !svk_text_equal(now->text, name)) {
             svk_harmless(c, path, "\"%s\" is now \"%s\"", name.data, now->text.data);
         }
     }
@@ -227,8 +228,9 @@ static void compare_sequences(svk_comparison *c, const svk_change_path *path,
         compare_extents(c, path, before, after);
     }
     if (after->is_map) {
-        svk_compare_values(c, &key, before->element->fields[0].node,
-                           after->element->fields[0].node);
+        if (!svk_is_given_to_code(after->element)) {
+            svk_compare_values(c, &key, before->element->fields[0].node, after->element->fields[0].node);
+        }
         svk_compare_records(c, &element, before->element, after->element, 1);
     } else {
         compare_elements(c, &element, before->element, after->element);
@@ -239,6 +241,9 @@ static void compare_sequences(svk_comparison *c, const svk_change_path *path,
 
 bool svk_compare_values(svk_comparison *c, const svk_change_path *path, const svk_node *before,
                         const svk_node *after) {
+    if (svk_is_given_to_code(after)) {
+        return true;
+    }
     if (after->kind == SVK_OPTIONAL && before->kind != SVK_OPTIONAL) {
         svk_harmless(c, path, "it may now be null");
         return compare_elements(c, path, before, after->element);

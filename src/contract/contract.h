@@ -13,7 +13,9 @@
 #include "kit/kit.h"
 
 #define SVK_CONTRACT_KEY "x-savekit"
-#define SVK_CONTRACT_FORMAT 1
+
+/* A contract has the first format unless a release that knows only that would misread it. */
+enum { SVK_FIRST_FORMAT = 1, SVK_FORMAT_WITH_TYPE_STEPS = 2, SVK_CONTRACT_FORMAT = 2 };
 
 /* All zeros is closed. */
 typedef struct svk_contract {
@@ -45,6 +47,8 @@ bool svk_binary_plan_of(const svk_model *model, svk_plan *plan, savekit_result *
  * ---- */
 
 size_t svk_release_count(const svk_contract *contract, const char *area_type);
+/* INT_MAX past the last. */
+int svk_release_version(const svk_contract *contract, const char *area_type, size_t index);
 /* On failure too, the model must be closed. The contract must outlive it. */
 bool svk_release_open(svk_model *release, const svk_contract *contract, const char *area_type,
                       size_t index, savekit_result *result);
@@ -71,6 +75,9 @@ bool svk_holds_itself(const svk_plan *plan, const svk_node *node);
 
 /* A scalar as a JSON save spells it, but with quotes only beyond INT64_MAX. */
 json_t *svk_scalar_json(const svk_env *env, const svk_node *node, svk_scalar value);
+
+/* NULL without memory, where json_deep_copy may give a part. */
+json_t *svk_copy_tree(const json_t *tree);
 
 /* These build a tree. They take over `value` and return it or, if it or its holder is NULL, set
  * `*failed` and return NULL; so one check at the end will do. The last adds to the array under a

@@ -17,6 +17,7 @@ typedef struct exporter {
     svk_model *model;
     json_t *types;
     svk_buffer labels; /* type_label */
+    int format;        /* The oldest that has all that is in it. */
     bool failed;
 } exporter;
 
@@ -44,6 +45,15 @@ json_t *svk_json_add(bool *failed, json_t *object, const char *key, json_t *valu
     json_t *array = json_object_get(object, key);
     return svk_json_push(failed, array ? array : svk_json_put(failed, object, key, json_array()),
                          value);
+}
+
+json_t *svk_copy_tree(const json_t *tree) {
+    json_t *copy = json_deep_copy(tree);
+    if (!json_equal(copy, tree)) {
+        json_decref(copy);
+        return NULL;
+    }
+    return copy;
 }
 
 static json_t *export_key(exporter *e, json_t *object, const char *key, json_t *value) {
@@ -367,21 +377,31 @@ static void export_shape(exporter *e, const svk_node *node, json_t *shape) {
 
 /* ---- Models ---- */
 
-/* Oldest first, whatever the order of their registering. */
+/* A typed step is as any other with code: only the game can run it. */
+static void export_step(exporter *e, const svk_step *step, json_t *out) {
+    export_key(e, out, "from", json_integer(step->from));
+    export_mark(e, out, "code", svk_step_has_code(step));
+    if (step->type) {
+        export_record(e, step->type, out);
+    } else if (step->names) {
+        export_names(e, step->names, out);
+    }
+    if (step->old_text) {
+        export_key(e, out, "move", json_string_nocheck(step->old_text));
+        export_key(e, out, "to", step->new_text ? json_string_nocheck(step->new_text) : json_null());
+    } else if (step->path) {
+        export_key(e, out, "list", json_string_nocheck(step->path));
+    }
+}
+
 static void export_steps(exporter *e, json_t *list) {
-    const svk_buffer *buffer = &e->model->steps.steps;
-    const svk_step *steps = (const svk_step *)(const void *)buffer->data;
-    for (size_t i = 0; i < buffer->size / sizeof *steps; i++) {
-        json_t *step = json_pack("{si}", "from", steps[i].from);
-        export_mark(e, step, "code", steps[i].run != NULL);
-        if (steps[i].path) {
-            export_key(e, step, "list", json_string_nocheck(steps[i].path));
+    const svk_steps *steps = &e->model->steps;
+    for (size_t i = 0; i < svk_step_count(steps); i++) {
+        const svk_step *step = svk_step_at(steps, i);
+        export_step(e, step, svk_json_push(&e->failed, list, json_object()));
+        if (step->type || step->names || (i && step[-1].from == step->from)) {
+            e->format = SVK_FORMAT_WITH_TYPE_STEPS;
         }
-        size_t older = 0;
-        for (size_t j = 0; j < i; j++) {
-            older += steps[j].from < steps[i].from;
-        }
-        e->failed |= json_array_insert_new(list, older, step) != 0;
     }
 }
 
@@ -389,10 +409,11 @@ static void export_model(exporter *e, svk_model *model, json_t *out) {
     e->model = model;
     export_key(e, out, "version", json_integer(model->steps.version));
     export_key(e, out, "version_key", json_string_nocheck(model->plan.version_key));
-    export_steps(e, export_key(e, out, "steps", json_array()));
+    json_t *steps = export_key(e, out, "steps", json_array());
     json_t *root = export_key(e, out, "root", json_object());
     e->types = export_key(e, out, "types", json_object());
     export_shape(e, model->plan.root, root);
+    export_steps(e, steps);
     svk_buffer_free(model->env, &e->labels);
 }
 
@@ -443,13 +464,14 @@ bool svk_contract_of_kit(svk_contract *contract, savekit *kit, savekit_result *r
             return false;
         }
     }
-    exporter e = {0};
-    json_t *json = json_pack("{si}", "format", SVK_CONTRACT_FORMAT);
+    exporter e = {.format = SVK_FIRST_FORMAT};
+    json_t *json = json_pack("{si}", "format", e.format);
     export_model(&e, &kit->model, export_key(&e, json, "save", json_object()));
     json_t *areas = export_key(&e, json, "areas", json_object());
     for (savekit *area = area_types; area; area = area->next_area) {
         export_model(&e, &area->model, export_key(&e, areas, area->model.area_type, json_object()));
     }
+    export_key(&e, json, "format", json_integer(e.format));
     bool imported = !e.failed && svk_contract_import(contract, &kit->env, json, result);
     json_decref(json);
     if (e.failed) {

@@ -15,6 +15,14 @@ bool svk_can_check(const savekit *kit, const char *path, savekit_result *result)
     return true;
 }
 
+void svk_findings_name_area(savekit_result *problem, const char *area_type) {
+    char subject[128] = "";
+    if (area_type) {
+        (void)snprintf(subject, sizeof subject, "area type %s", area_type);
+    }
+    svk_result_end(problem, subject);
+}
+
 void svk_findings_add(svk_findings *findings, const savekit_result *problem, int weight) {
     if (findings->count++ == 0 || weight > findings->weight) {
         *findings->result = *problem;

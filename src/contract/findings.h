@@ -18,6 +18,11 @@ typedef struct svk_findings {
     int weight;
 } svk_findings;
 
+/* The schema check's weights. A forgotten key explains other problems, and so comes before them. */
+enum { SVK_WEIGHT_HARMLESS, SVK_WEIGHT_BREAKING, SVK_WEIGHT_FORGOTTEN };
+
+/* As svk_result_end, for a problem of the save or, unless that is NULL, of an area type. */
+void svk_findings_name_area(savekit_result *problem, const char *area_type);
 /* Takes a problem that svk_result_end has finished. */
 void svk_findings_add(svk_findings *findings, const savekit_result *problem, int weight);
 /* Says in the result's message how many other problems there are. */

@@ -7,6 +7,8 @@
 #include "state/scalars.h"
 #include "value/tree.h"
 
+#include <limits.h>
+
 typedef struct importer {
     svk_plan *plan;
     json_t *types;
@@ -451,15 +453,36 @@ static bool step_of_the_game(json_t *save, void *user, savekit_result *result) {
     return svk_fail(result, SAVEKIT_TOO_OLD, "only the game has the code of this step");
 }
 
-static bool import_steps(svk_model *model, const json_t *steps, savekit_result *result) {
+/* Finds what the step is for. */
+static bool import_step_type(const importer *im, const json_t *json, svk_step *step) {
+    const svk_node *node = known_node(im, json);
+    bool is_move = step->kind == SVK_STEP_MOVE;
+    if (node && node->kind == SVK_RECORD) {
+        step->type = node;
+    } else if (node && node->names && is_move && (step->new_text || node->kind == SVK_FLAGS)) {
+        step->kind = SVK_STEP_NAME;
+        step->names = node->names;
+    } else if (is_move || json_object_get(json, "type")) {
+        return refuse_contract(im->result, "a step's type is missing");
+    }
+    return true;
+}
+
+static bool import_steps(const importer *im, svk_model *model, const json_t *steps) {
     for (size_t i = 0; i < json_array_size(steps); i++) {
-        const json_t *step = json_array_get(steps, i);
-        bool has_code = is_marked(step, "code");
-        svk_step made = {.kind = has_code ? SVK_STEP_TREE : SVK_STEP_NONE,
-                         .from = (int)integer_under(step, "from"),
-                         .path = json_string_value(json_object_get(step, "list")),
-                         .run = has_code ? step_of_the_game : NULL};
-        if (!svk_steps_add(model->env, &model->steps, made, result)) {
+        const json_t *json = json_array_get(steps, i);
+        svk_step step = {.from = (int)integer_under(json, "from"), .is_imported = true,
+                         .old_text = json_string_value(json_object_get(json, "move"))};
+        if (step.old_text) {
+            step.kind = SVK_STEP_MOVE;
+            step.new_text = json_string_value(json_object_get(json, "to"));
+        } else {
+            step.run = is_marked(json, "code") ? step_of_the_game : NULL;
+            step.kind = step.run ? SVK_STEP_TREE : SVK_STEP_NONE;
+            step.path = json_string_value(json_object_get(json, "list"));
+        }
+        if (!import_step_type(im, json, &step) ||
+            !svk_steps_add(model->env, &model->steps, step, im->result)) {
             return false;
         }
     }
@@ -492,7 +515,7 @@ static bool import_model(svk_model *model, const svk_env *env, json_t *json,
     const json_t *steps = json_object_get(json, "steps");
     int oldest = (int)integer_under(json_array_get(steps, 0), "from");
     importer im = {&model->plan, json_object_get(json, "types"), json_object(), oldest, result};
-    bool imported = import_plan(&im, root) && import_steps(model, steps, result);
+    bool imported = import_plan(&im, root) && import_steps(&im, model, steps);
     json_decref(im.known);
     model->plan.env = env;
     if (!imported && result->status == SAVEKIT_MISUSE) {
@@ -509,7 +532,7 @@ bool svk_contract_import(svk_contract *contract, const svk_env *env, json_t *jso
     if (format > SVK_CONTRACT_FORMAT) {
         return svk_fail(result, SAVEKIT_TOO_NEW, "a newer release of savekit exported this schema");
     }
-    if (format != SVK_CONTRACT_FORMAT) {
+    if (format < SVK_FIRST_FORMAT) {
         return refuse_contract(result, "it has no \"" SVK_CONTRACT_KEY "\"");
     }
     if (!import_model(&contract->model, env, json_object_get(json, "save"), result)) {
@@ -542,12 +565,21 @@ size_t svk_release_count(const svk_contract *contract, const char *area_type) {
     return last ? json_array_size(json_object_get(last, "earlier")) + 1 : 0;
 }
 
+static json_t *release_json(const svk_contract *contract, const char *area_type, size_t index) {
+    json_t *last = svk_model_json(contract, area_type);
+    const json_t *earlier = json_object_get(last, "earlier");
+    return index == json_array_size(earlier) ? last : json_array_get(earlier, index);
+}
+
+int svk_release_version(const svk_contract *contract, const char *area_type, size_t index) {
+    const json_t *json = release_json(contract, area_type, index);
+    return json ? (int)integer_under(json, "version") : INT_MAX;
+}
+
 bool svk_release_open(svk_model *release, const svk_contract *contract, const char *area_type,
                       size_t index, savekit_result *result) {
-    json_t *last = svk_model_json(contract, area_type);
-    json_t *earlier = json_array_get(json_object_get(last, "earlier"), index);
     *release = (svk_model){.area_type = area_type};
-    return import_model(release, contract->model.env, earlier ? earlier : last, result);
+    return import_model(release, contract->model.env, release_json(contract, area_type, index), result);
 }
 
 bool svk_binary_plan_of(const svk_model *model, svk_plan *plan, savekit_result *result) {

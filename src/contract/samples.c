@@ -1,6 +1,7 @@
 /* From a sample's value to a file in either format. */
 #include "contract/samples.h"
 
+#include "contract/changes.h"
 #include "document/convert.h"
 
 static bool print_plain_sample(const svk_model *release, int version, const svk_value *root,
@@ -86,12 +87,7 @@ static void respell_plan(svk_plan *plan, int version) {
 static bool describes_version(const svk_model *release, int version) {
     const svk_steps *steps = &release->steps;
     savekit_result unused = {0};
-    for (size_t i = svk_steps_first(steps, version); i < svk_step_count(steps); i++) {
-        if (svk_step_at(steps, i)->kind != SVK_STEP_NONE) {
-            return false;
-        }
-    }
-    return svk_steps_reach(steps, version, &unused);
+    return svk_are_null_steps(steps, version, steps->version) && svk_steps_reach(steps, version, &unused);
 }
 
 bool svk_sample_of_version(const svk_contract *contract, const char *area_type, int version,

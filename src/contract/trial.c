@@ -1,6 +1,7 @@
 /* Trying each release: whether its samples load, and whether each step from it runs. */
 #include "contract/trial.h"
 
+#include "contract/changes.h"
 #include "document/job.h"
 
 enum { TRIAL_MOST_VALUES = 1000000 }; /* In the samples of one release, but for the first two. */
@@ -102,6 +103,11 @@ static svk_sample_fate try_round(step_watch *watch, size_t round) {
                             .coverage = trial->coverage};
     svk_sample_fate fate = judge_sample(trial, &load);
     trial->coverage = load.coverage;
+    if (round == 0) {
+        svk_sample_load large = load; /* For steps that only cut large numbers down. */
+        large.recipe.numbers = SVK_LARGE_NUMBERS;
+        (void)svk_load_sample(trial, &large);
+    }
     load.format = SAVEKIT_JSON;
     load.watcher = &strict;
     if (fate == SVK_SAMPLE_LOADS && judge_sample(trial, &load) == SVK_SAMPLE_REFUSED) {
@@ -202,7 +208,9 @@ static void try_steps(svk_trial *trial, int next_version) {
         trial->failed = true;
         return;
     }
-    if (try_rounds(&watch)) {
+    bool is_whole = try_rounds(&watch);
+    bool has_moves = false;
+    if (is_whole) {
         report_idle_steps(&watch);
     }
     for (size_t i = 0; i < watch.count; i++) {
@@ -210,7 +218,13 @@ static void try_steps(svk_trial *trial, int next_version) {
             svk_try_values(trial, &watch.inputs[i]);
         }
         json_decref(watch.inputs[i].trees);
+        has_moves |= svk_step_at(steps, watch.first + i)->kind == SVK_STEP_MOVE;
     }
+    if (is_whole && !has_moves && trial->release.steps.version == steps->version - 1) {
+        svk_try_places(trial);
+    }
+    svk_words_free(env, &trial->touched);
+    svk_addresses_free(env, &trial->rewritten);
     svk_free(env, watch.inputs);
     svk_buffer_free(env, &watch.paths);
 }
@@ -262,7 +276,7 @@ static bool try_model(svk_trial *trial) {
     return true;
 }
 
-bool svk_try_releases(savekit *kit, const svk_contract *exported, const svk_contract *today,
+bool svk_try_releases(savekit *kit, const svk_contract *exported, svk_contract *today,
                       svk_findings *findings) {
     svk_words reported = {0};
     svk_arena texts = {0};
@@ -271,10 +285,13 @@ bool svk_try_releases(savekit *kit, const svk_contract *exported, const svk_cont
         svk_trial trial = {.model = &each->model,
                            .area_type = kit->parent ? NULL : each->model.area_type,
                            .exported = exported,
-                           .today = today,
+                           .today = &today->model,
                            .findings = findings,
                            .reported = &reported,
                            .texts = &texts};
+        if (trial.area_type) {
+            trial.today = svk_model_of_area_type(&today->model, trial.area_type);
+        }
         tried = try_model(&trial);
     }
     svk_words_free(&kit->env, &reported);

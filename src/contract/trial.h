@@ -12,7 +12,7 @@
 
 /* `today` is the kit's contract. False if the check could not be finished, with the reason as the
  * findings' result. */
-bool svk_try_releases(savekit *kit, const svk_contract *exported, const svk_contract *today,
+bool svk_try_releases(savekit *kit, const svk_contract *exported, svk_contract *today,
                       svk_findings *findings);
 
 /* ---- Between the parts of the trial ---- */
@@ -21,10 +21,13 @@ bool svk_try_releases(savekit *kit, const svk_contract *exported, const svk_cont
 typedef struct svk_trial {
     svk_model *model; /* The game's. */
     const char *area_type; /* As the contracts know it. */
-    const svk_contract *exported, *today;
+    const svk_model *today; /* The game's, as it would be exported. */
+    const svk_contract *exported;
     size_t index;
     svk_model release;
     svk_coverage coverage; /* Of the rounds that were loaded. */
+    svk_words touched;       /* The paths, as keys joined by dots, that the steps see to... */
+    svk_addresses rewritten; /* ...and the release's fields that they give other values. */
     svk_findings *findings;
     svk_words *reported; /* Each problem so far, of any release... */
     svk_arena *texts;    /* ...which lie here. */
@@ -73,7 +76,12 @@ typedef struct svk_step_inputs {
     json_t *trees;         /* An array; NULL if it never ran. */
 } svk_step_inputs;
 
-/* Finds the values that a step discards unbidden, and those that it passes over. */
+/* Finds the values that a step discards unbidden, and adds to `touched` and `rewritten`. */
 void svk_try_values(svk_trial *trial, const svk_step_inputs *inputs);
+
+/* ---- trial_places.c ---- */
+
+/* Then, for the version before today's: finds the places that those steps have passed over. */
+void svk_try_places(svk_trial *trial);
 
 #endif

@@ -34,11 +34,13 @@ static void respell_words(respelling *r, svk_plan *plan) {
     r->count = 0;
     for (size_t i = 0; i < svk_plan_size(plan); i++) {
         const svk_node *node = svk_plan_node(plan, i);
-        for (svk_field *field = node->fields; field && field < node->fields + node->field_count;
-             field++) {
-            svk_text old = svk_key_in_version(field, r->version);
-            if (!svk_text_equal(old, svk_key_in_version(field, r->version + 1))) {
-                respell_word(r, (former_word){node->type_name, old, field->key}, &field->key);
+        for (size_t j = 0; j < node->field_count; j++) {
+            svk_field *field = &node->fields[j];
+            svk_text now = field->key;
+            for (size_t k = 0; k < field->former_count; k++) {
+                if (field->former[k].until == r->version) {
+                    respell_word(r, (former_word){node->type_name, field->former[k].text, now}, &field->key);
+                }
             }
         }
     }
@@ -109,6 +111,27 @@ static bool are_forgotten(svk_trial *trial, respelling *r) {
     return forgotten;
 }
 
+/* Release 1.0 did not export when a word ended, so the version may be a guess. */
+static bool ended_earlier(const svk_plan *plan, const respelling *r) {
+    for (const svk_names *names = plan->names; names; names = names->next) {
+        size_t row = svk_match_name(plan->env, names, r->word.old);
+        if (row != SVK_NONE && row >= names->count && names->rows[row].until < r->version) {
+            return true;
+        }
+    }
+    for (size_t i = 0; i < svk_plan_size(plan); i++) {
+        const svk_node *node = svk_plan_node(plan, i);
+        size_t field = svk_field_with_key(plan->env, node, r->word.old);
+        for (size_t j = 0; field != SVK_NONE && j < node->fields[field].former_count; j++) {
+            const svk_name *former = &node->fields[field].former[j];
+            if (svk_text_equal(former->text, r->word.old) && former->until < r->version) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static void report_forgotten(svk_trial *trial, const respelling *r) {
     const former_word *word = &r->word;
     char path[sizeof trial->findings->result->path];
@@ -127,7 +150,7 @@ void svk_try_renames(svk_trial *trial, int oldest) {
         r.only = SVK_NONE;
         size_t count = are_forgotten(trial, &r) ? r.count : 0;
         for (r.only = 0; r.only < count; r.only++) {
-            if (are_forgotten(trial, &r) &&
+            if (are_forgotten(trial, &r) && !ended_earlier(&trial->today->plan, &r) &&
                 !svk_is_declared_before(&trial->model->steps, version, r.word.old)) {
                 report_forgotten(trial, &r);
             }

@@ -22,7 +22,8 @@ typedef struct probe_place {
     svk_text key;           /* `data` is NULL for elements. */
     const svk_node *record; /* The struct that has the key, or NULL if unknown. */
     bool is_suspect;        /* A value here was gone after the step, and nobody said so. */
-    bool is_touched;        /* The step changed, read or removed a value here. */
+    bool is_touched;        /* The step changed, read or removed a value here... */
+    bool is_rewritten;      /* ...and left another under its key. */
 } probe_place;
 
 /* One value of a tree. Those within it follow it. */
@@ -174,7 +175,8 @@ static json_t *run_probed_step(step_probe *p, json_t *tree) {
         svk_job_start(&job, model, SVK_STRICT, &result);
         job.pass.watcher = &p->watcher;
         job.pass.depth = 1;
-        accepted = svk_job_end(&job, svk_run_typed_on_tree(&job.pass, step, NULL, &tree));
+        job.pass.mode.upgrading = true;
+        accepted = svk_job_end(&job, svk_run_typed_on_tree(&job.pass, step, &tree));
         json_decref(tree == given ? NULL : given);
     } else if (tree) {
         svk_given_tree given = {p->env, p->inputs->shape, tree, &p->watcher};
@@ -226,6 +228,7 @@ static void follow_value(step_probe *p, size_t position, bool is_attached) {
         svk_text key = member ? svk_tree_key(member) : (svk_text){0};
         const json_t *there =
             member ? json_object_getn(copy, key.data, key.length) : json_array_get(copy, index++);
+        probe_entry_at(p, i)->place->is_rewritten |= there && !json_equal(there, probe_entry_at(p, i)->value);
         if (there || was_used(p, part, SVK_VALUE_MOVED)) {
             follow_value(p, i, is_attached && there == part);
         } else {
@@ -352,61 +355,70 @@ static bool is_said_dropped(const step_probe *p, const svk_node *record, svk_tex
     return record && svk_match_key(p->env, record, key, NULL, &field) == SVK_KEY_DROPPED;
 }
 
-/* `now` is the record that has taken the place of the one with these keys, or NULL. */
-static void find_unconverted(step_probe *p, const probe_place *outer, const svk_node *now) {
-    for (const probe_place *place = outer->inner; place; place = place->next) {
-        svk_text key = place->key;
-        spelled_place path;
-        if (key.data && is_said_dropped(p, now, key)) {
-            continue;
+/* `now` is the record that has taken the place of the one with these keys, or NULL. Where nothing
+ * within a value matters, the step has kept just its count or its presence. */
+static void find_unconverted(step_probe *p, probe_place *outer, const svk_node *now) {
+    bool any_matters = !outer->outer;
+    for (probe_place *place = outer->inner; place; place = place->next) {
+        probe_verdict verdict = place->key.data && is_said_dropped(p, now, place->key) ? PROBE_UNTRIED : try_place(p, place);
+        place->is_suspect = verdict == PROBE_NO_EFFECT;
+        any_matters |= verdict == PROBE_MATTERS;
+        size_t field = now && place->key.data ? svk_field_with_key(p->env, now, place->key) : SVK_NONE;
+        const svk_node *inner = field == SVK_NONE ? NULL : svk_record_within(svk_shape_of(now->fields[field].node));
+        if (verdict == PROBE_MATTERS) {
+            find_unconverted(p, place, place->key.data ? inner : now);
         }
-        if (try_place(p, place) == PROBE_NO_EFFECT) {
+    }
+    for (const probe_place *place = outer->inner; any_matters && place; place = place->next) {
+        spelled_place path;
+        if (place->is_suspect) {
             svk_trial_report(p->trial, SVK_WEIGHT_BREAKING, path_of_place(&path, p, place),
                              "the typed step from version %d gives the new struct nothing of this "
                              "value; convert it, or make its row in %s a SAVEKIT_DROPPED",
                              p->inputs->step->from,
                              place->record ? place->record->type_name : "the old struct");
-            continue;
-        }
-        size_t field = now && key.data ? svk_field_with_key(p->env, now, key) : SVK_NONE;
-        const svk_node *inner =
-            field == SVK_NONE ? NULL : svk_record_within(svk_shape_of(now->fields[field].node));
-        /* A step may well keep only the count of a list, or whether an optional is there. */
-        if (inner || !key.data || !svk_varies(place)) {
-            find_unconverted(p, place, key.data ? inner : now);
         }
     }
 }
 
-/* ---- Places that a step on the whole save passes over ---- */
+/* ---- What the step has seen to ---- */
 
-static const probe_place *find_touched(const probe_place *outer, const probe_place *like) {
+/* `path` has the keys that lead to `outer`. */
+static void note_touched(step_probe *p, const probe_place *outer, const char *path) {
+    svk_trial *trial = p->trial;
     for (const probe_place *place = outer->inner; place; place = place->next) {
-        const probe_place *found = find_touched(place, like);
-        if (place->is_touched && place->record == like->record &&
-            svk_text_equal(place->key, like->key) && !outer->is_touched) {
-            return place;
+        spelled_place inner;
+        bool added = false;
+        (void)snprintf(inner.text, sizeof inner.text, "%s%s%s", path,
+                       *path && place->key.data ? "." : "", place->key.data ? place->key.data : "");
+        svk_text text = svk_text_of(inner.text);
+        if (place->is_touched) {
+            text.data = svk_arena_text(p->env, trial->texts, text.data, text.length);
+            trial->failed |= !text.data || svk_words_add(p->env, &trial->touched, text, &added) == SVK_NONE;
         }
-        if (found) {
-            return found;
-        }
+        size_t field = place->is_rewritten && place->record && place->key.data
+                           ? svk_field_with_key(p->env, place->record, place->key) : SVK_NONE;
+        trial->failed |= field != SVK_NONE &&
+                         svk_addresses_add(p->env, &trial->rewritten, &place->record->fields[field], &added) == SVK_NONE;
+        note_touched(p, place, inner.text);
     }
-    return NULL;
 }
 
-/* Whether the step leaves a place's numbers alone however large or small they are. */
-static bool is_passed_over(step_probe *p, const probe_place *place);
-
-#if 0
-#endif
+/* The shape of what a tree step is given. The release knows it best, if the step is from there. */
+static const svk_node *shape_of_inputs(const svk_trial *trial, const svk_step_inputs *inputs) {
+    const svk_step *step = inputs->step;
+    const svk_node *record = !step->type && step->from == trial->release.steps.version ? trial->release.plan.root : NULL;
+    for (const char *path = step->path; record && path;) {
+        size_t field = svk_field_with_key(trial->model->env, record, svk_split_path(path, &path));
+        record = field == SVK_NONE ? NULL : svk_record_within(svk_shape_of(record->fields[field].node));
+    }
+    return record ? record : inputs->shape;
+}
 
 void svk_try_values(svk_trial *trial, const svk_step_inputs *inputs) {
     const svk_step *step = inputs->step;
-    step_probe p = {.watcher = {.clamps = true}, trial, trial->model->env, inputs};
-    const svk_node *shape = inputs->shape;
-    if (!*svk_step_subject(step) && step->from == trial->release.steps.version) {
-        shape = trial->release.plan.root;
-    }
+    step_probe p = {{.clamps = true}, trial, trial->model->env, inputs};
+    const svk_node *shape = shape_of_inputs(trial, inputs);
     p.tree_count = json_array_size(inputs->trees);
     p.trees = svk_arena_take(p.env, &p.arena, p.tree_count, sizeof *p.trees);
     trial->failed |= !p.trees;
@@ -421,6 +433,7 @@ void svk_try_values(svk_trial *trial, const svk_step_inputs *inputs) {
         find_unconverted(&p, &p.root, step->typed->now.element);
     } else if (!trial->failed) {
         find_overwritten(&p, &p.root);
+        note_touched(&p, &p.root, svk_step_subject(step));
     }
     for (size_t i = 0; p.trees && i < p.tree_count; i++) {
         json_decref(p.trees[i].outcome);

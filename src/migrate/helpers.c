@@ -1,6 +1,7 @@
 /* What steps call, so that they need not count references or know how a number was spelled. */
 #include "base/result.h"
 #include "migrate/integers.h"
+#include "migrate/paths.h"
 #include "migrate/upgrade.h"
 #include "text/syntax.h"
 #include "value/tree.h"
@@ -90,6 +91,7 @@ bool savekit_remove(json_t *tree, const char *path, savekit_result *result) {
     if (!find_place(tree, path, false, &place, result)) {
         return false;
     }
+    svk_note_use(result, value_in(place), SVK_VALUE_READ_OR_REMOVED);
     if (place.object) {
         (void)json_object_deln(place.object, place.key.data, place.key.length);
     }
@@ -145,6 +147,7 @@ bool savekit_move(json_t *tree, const char *from, const char *to, savekit_result
     if (!within && !check_free(tree, to, value, result)) {
         return false;
     }
+    svk_note_use(result, value, SVK_VALUE_MOVED);
     (void)json_incref(value);
     (void)json_object_deln(place.object, place.key.data, place.key.length);
     return savekit_set(tree, to, value, result);
@@ -156,6 +159,7 @@ bool savekit_get_real(const json_t *tree, const char *path, double *value, savek
         return false;
     }
     const json_t *found = value_in(place);
+    svk_note_use(result, found, SVK_VALUE_READ_OR_REMOVED);
     uint64_t bits = 0;
     svk_whole whole;
     if (json_is_integer(found)) {
@@ -180,6 +184,7 @@ bool savekit_get_integer(const json_t *tree, const char *path, int64_t *value,
         return false;
     }
     const json_t *found = value_in(place);
+    svk_note_use(result, found, SVK_VALUE_READ_OR_REMOVED);
     svk_whole whole = {0};
     json_int_t number = 0;
     bool is_whole = json_is_real(found) ? svk_double_to_whole(json_real_value(found),

@@ -13,6 +13,13 @@ static const svk_given_tree *given_tree_of(const savekit_result *result) {
     return is_noted ? result->step_ : NULL;
 }
 
+void svk_note_use(const savekit_result *result, const json_t *value, svk_value_use use) {
+    const svk_given_tree *given = result && value ? given_tree_of(result) : NULL;
+    if (given && given->watcher && given->watcher->value) {
+        given->watcher->value(given->watcher, value, use);
+    }
+}
+
 bool svk_call_step(savekit_step *step, const svk_given_tree *given, void *user,
                    savekit_result *result) {
     const svk_given_tree *outer = given_tree_of(result);
@@ -34,6 +41,7 @@ typedef struct path_walk {
     savekit_result *result;
     bool takes_struct; /* One at the path's end is the record, and not a map of them. */
     size_t depth;
+    bool found; /* Some object has had the last key. */
 } path_walk;
 
 /* Whether its members are all objects or, with `or_lists`, lists. Nulls do not count. */
@@ -133,6 +141,7 @@ static bool walk_path(path_walk *walk, const svk_node *shape, json_t *tree, cons
         return walk_items(walk, shape, tree, path);
     }
     json_t *member = json_object_getn(tree, key.data, key.length);
+    walk->found |= member && !rest;
     if (member && !json_is_null(member) &&
         !walk_member(walk, svk_member_shape(walk->env, shape, tree, key), member, rest)) {
         return svk_in_key(walk->result, key.data, key.length);
@@ -153,11 +162,12 @@ typedef struct inner_step {
     savekit_step *step;
     void *user;
     savekit_result *result;
+    svk_watcher *watcher;
 } inner_step;
 
 static bool call_inner_step(void *context, const svk_node *shape, json_t **tree) {
     const inner_step *inner = context;
-    svk_given_tree given = {inner->env, shape, *tree};
+    svk_given_tree given = {inner->env, shape, *tree, inner->watcher};
     return svk_call_step(inner->step, &given, inner->user, inner->result);
 }
 
@@ -171,7 +181,12 @@ bool savekit_for_each(json_t *tree, const char *path, savekit_step *step, void *
     }
     const svk_given_tree *given = given_tree_of(result);
     svk_given_tree start = given && given->tree == tree ? *given : (svk_given_tree){.tree = tree};
-    inner_step inner = {start.env, step, user, result};
+    svk_watcher *watcher = given ? given->watcher : NULL;
+    inner_step inner = {start.env, step, user, result, watcher};
     path_walk walk = {start.env, call_inner_step, &inner, result, false, 0};
-    return walk_path(&walk, start.shape, tree, path);
+    bool walked = walk_path(&walk, start.shape, tree, path);
+    if (watcher && watcher->for_each) {
+        watcher->for_each(watcher, path, walk.found);
+    }
+    return walked;
 }

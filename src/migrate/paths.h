@@ -11,7 +11,12 @@ typedef struct svk_given_tree {
     const svk_env *env;
     const svk_node *shape; /* May be NULL. */
     const json_t *tree;
+    svk_watcher *watcher; /* May be NULL. */
 } svk_given_tree;
+
+/* Tells any watcher of the step that has this result what a helper does with a value. The result and
+ * the value may be NULL. */
+void svk_note_use(const savekit_result *result, const json_t *value, svk_value_use use);
 
 /* Calls a step. Meanwhile savekit_for_each, which is given no more than the tree and the result,
  * finds the shape in that. */

@@ -56,7 +56,7 @@ bool svk_steps_add(const svk_env *env, svk_steps *steps, svk_step step, savekit_
                         "config's version, %d",
                         step.from, steps->version);
     }
-    if (is_repeated(steps, &step)) {
+    if (!step.is_imported && is_repeated(steps, &step)) {
         return svk_fail(result, SAVEKIT_MISUSE, "a step from version %d was registered twice",
                         step.from);
     }

@@ -16,6 +16,7 @@ typedef enum svk_step_kind {
 typedef struct svk_step {
     svk_step_kind kind;
     int from;
+    bool is_imported; /* From an exported schema, where all code looks alike. */
 
     /* Where it runs: on each record of a type, on each value that has these names, or with neither
      * on the save. Both are today's. With a path, a tree step goes on from there to what that leads

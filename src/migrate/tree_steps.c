@@ -19,7 +19,10 @@ static bool apply_step(void *context, const svk_node *shape, json_t **tree);
 static bool call_tree_step(void *context, const svk_node *shape, json_t **tree) {
     const step_run *run = context;
     svk_pass *pass = run->pass;
-    svk_given_tree given = {pass->env, shape, *tree};
+    svk_given_tree given = {pass->env, shape, *tree, pass->watcher};
+    if (pass->watcher && pass->watcher->step) {
+        pass->watcher->step(pass->watcher, run->step, shape, *tree);
+    }
     return svk_call_step(run->step->run, &given, pass->context.user, pass->result);
 }
 
@@ -101,16 +104,15 @@ static bool run_name_step(const step_run *run, json_t *tree) {
     return true;
 }
 
-static bool run_typed_step(const step_run *run, json_t **tree) {
-    svk_pass *pass = run->pass;
-    svk_tree_store *store = pass->upgrade->store;
+bool svk_run_typed_on_tree(svk_pass *pass, const svk_step *step, json_t **tree) {
+    svk_tree_store *store = pass->upgrade ? &pass->upgrade->store : NULL;
     svk_typed_batch batch;
     svk_value value;
-    if (!svk_begin_typed(pass, run->step, 1, &batch)) {
+    if (!svk_begin_typed(pass, step, 1, &batch)) {
         return false;
     }
     bool done = svk_tree_to_value(pass->env, *tree, store, &batch.arena, &value, pass->result) &&
-                svk_put_value(pass, run->step->typed->old.element, batch.olds.first, &value) &&
+                svk_put_value(pass, step->typed->old.element, batch.olds.first, &value) &&
                 svk_run_typed_to_value(pass, &batch, &value);
     json_t *made = done ? svk_tree_from_value(pass->env, &value, store, pass->result) : NULL;
     svk_end_typed(pass, &batch);
@@ -122,7 +124,7 @@ static bool run_on_target(step_run *run, const svk_old_node *target, json_t **tr
     const svk_step *step = run->step;
     const svk_upgrade *upgrade = run->pass->upgrade;
     if (step->kind == SVK_STEP_TYPED) {
-        return run_typed_step(run, tree);
+        return svk_run_typed_on_tree(run->pass, step, tree);
     }
     svk_renamer renamer = {
         run->pass, upgrade->version, step->from, step->kind == SVK_STEP_TREE, {0}};

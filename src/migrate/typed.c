@@ -3,6 +3,7 @@
 #include "state/copy.h"
 #include "state/get.h"
 #include "state/put.h"
+#include "value/tree.h"
 
 /* ---- The borrowed heap. Each block follows its size. ---- */
 
@@ -83,11 +84,31 @@ void svk_end_typed(svk_pass *pass, svk_typed_batch *batch) {
     svk_arena_free(pass->env, &batch->arena);
 }
 
+/* Shows a watcher the old struct, as a tree. */
+static SVK_COLD bool show_old_struct(svk_pass *pass, svk_typed_batch *batch, const char *old) {
+    const svk_node *record = batch->step->typed->old.element;
+    svk_value value;
+    use_own_heap(pass, batch);
+    pass->mode.unlinked = true;
+    json_t *tree = svk_get_value(pass, record, old, &batch->arena, &value)
+                       ? svk_tree_from_value(pass->env, &value, NULL, pass->result) : NULL;
+    pass->mode = batch->mode;
+    if (!tree) {
+        return false;
+    }
+    pass->watcher->step(pass->watcher, batch->step, record, tree);
+    json_decref(tree);
+    return true;
+}
+
 /* Runs the step, and leaves the pass as the batch found it. */
 static bool fill_new_struct(svk_pass *pass, svk_typed_batch *batch, size_t index, char *now) {
     const svk_typed *typed = batch->step->typed;
     const char *old = svk_stand_in(&batch->olds, index);
     uint64_t defaults_used = pass->result->defaults_used;
+    if (SVK_UNLIKELY(pass->watcher) && pass->watcher->step && !show_old_struct(pass, batch, old)) {
+        return false;
+    }
     use_borrowed_heap(pass, batch);
     pass->mode.initialising = pass->mode.unlinked = true;
     bool carried = svk_carry_over(pass, typed, now, old);

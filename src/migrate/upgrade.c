@@ -88,7 +88,8 @@ bool svk_upgrade_open(svk_pass *pass, svk_upgrade *upgrade, svk_past *past, cons
     if (!svk_steps_reach(steps, version, pass->result)) {
         return false;
     }
-    size_t first = svk_steps_first(steps, version);
+    int skipped = pass->watcher ? pass->watcher->first_version : 0;
+    size_t first = svk_steps_first(steps, version > skipped ? version : skipped);
     pass->old_root = svk_past_root(past, pass->plan, steps, first, put_upgraded, pass->result);
     if (!pass->old_root || !pass->old_root->is_old) {
         return pass->old_root != NULL;

@@ -64,5 +64,12 @@ static bool load_keeping_links(svk_pass *pass, const svk_node *proxy, const svk_
 bool svk_proxy_load(svk_pass *pass, const svk_stand_ins *stand_ins, size_t index, char *at) {
     const svk_node *proxy = stand_ins->proxy;
     const char *stand_in = stand_ins->first + index * proxy->held.stride;
-    return load_keeping_links(pass, proxy, proxy->linked_list, stand_in, at);
+    if (load_keeping_links(pass, proxy, proxy->linked_list, stand_in, at)) {
+        return true;
+    }
+    if (!pass->watcher) {
+        return false;
+    }
+    pass->watcher->proxy_refused = true;
+    return pass->watcher->excuses_proxies && svk_excuse_invalid(pass->result);
 }

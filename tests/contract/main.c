@@ -10,6 +10,7 @@ void transcribe(const savekit_result *problem, void *user) {
 char *export_to(savekit *kit, const char *folder) {
     savekit_result result;
     char *path = must_format("%s/schema.json", folder);
+    (void)remove(path);
     assert_ok(savekit_export_schema(kit, path, &result), &result);
     return path;
 }
@@ -31,6 +32,16 @@ int main(void) {
         IN_FOLDER(failed_allocations_never_pass),
         IN_FOLDER(past_saves_and_their_areas_load),
         IN_FOLDER(each_failing_save_and_area_is_reported),
+        IN_FOLDER(an_export_keeps_every_release),
+        IN_FOLDER(a_file_that_cannot_be_kept_is_not_replaced),
+        IN_FOLDER(samples_of_random_games_load),
+        IN_FOLDER(a_sample_has_every_variant),
+        IN_FOLDER(a_sample_has_its_versions_keys),
+        IN_FOLDER(sound_histories_pass),
+        IN_FOLDER(each_planted_fault_is_reported),
+        IN_FOLDER(a_forgotten_key_is_reported),
+        IN_FOLDER(moves_cover_only_themselves),
+        IN_FOLDER(a_trial_survives_failed_allocations),
         IN_FOLDER(passed_changes_keep_old_saves),
         IN_FOLDER(random_saves_survive_conversion),
         IN_FOLDER(the_world_survives_conversion),

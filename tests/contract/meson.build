@@ -1,2 +1,2 @@
 test_programs += {'schema_check': files('main.c', 'changes.c', 'exports.c', 'past_saves.c',
-  'random_changes.c', 'release.c', 'round_trips.c')}
+  'random_changes.c', 'release.c', 'round_trips.c', 'samples.c', 'trials.c')}

@@ -24,18 +24,9 @@ static svk_buffer there_and_back(savekit *kit, savekit_bytes save, bool by_schem
     svk_source original = svk_memory_source(save.data, save.size);
     svk_plan plan;
     if (by_schema) {
-        svk_memory_sink schema = svk_memory_sink_make(env);
-        assert_done(svk_schema_write(kit, &schema.sink, &result), &result);
-        svk_source source = svk_memory_source(schema.buffer.data, schema.buffer.size);
         svk_contract contract;
-        svk_buffer bytes = {0};
-        assert_done(svk_contract_read(&contract, env, &source, &result) &&
-                        svk_encode_schema(&contract.model.plan, &bytes, &result) &&
-                        svk_decode_schema(&plan, env, (svk_text){bytes.data, bytes.size}, &result),
-                    &result);
-        svk_buffer_free(env, &bytes);
+        assert_done(svk_contract_of_kit(&contract, kit, &result) && svk_binary_plan_of(&contract.model, &plan, &result), &result);
         svk_contract_close(&contract);
-        svk_buffer_free(env, &schema.buffer);
     } else {
         assert_done(svk_convert_read_plan(env, &original, &plan, &result), &result);
     }

@@ -13,7 +13,7 @@ typedef struct transcript {
 
 savekit_reporter transcribe;
 
-/* Exports to schema.json in the folder. The caller frees the path. */
+/* Exports to a new schema.json in the folder. The caller frees the path. */
 char *export_to(savekit *kit, const char *folder);
 
 void each_change_gets_its_verdict(void **state);
@@ -31,6 +31,18 @@ void failed_allocations_never_pass(void **state);
 
 void past_saves_and_their_areas_load(void **state);
 void each_failing_save_and_area_is_reported(void **state);
+
+void an_export_keeps_every_release(void **state);
+void a_file_that_cannot_be_kept_is_not_replaced(void **state);
+void samples_of_random_games_load(void **state);
+void a_sample_has_every_variant(void **state);
+void a_sample_has_its_versions_keys(void **state);
+
+void sound_histories_pass(void **state);
+void each_planted_fault_is_reported(void **state);
+void a_forgotten_key_is_reported(void **state);
+void moves_cover_only_themselves(void **state);
+void a_trial_survives_failed_allocations(void **state);
 
 void passed_changes_keep_old_saves(void **state);
 
