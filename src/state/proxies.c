@@ -67,5 +67,12 @@ bool svk_proxy_load(svk_pass *pass, const svk_stand_ins *stand_ins, size_t index
     }
     const svk_node *proxy = stand_ins->proxy;
     const char *stand_in = stand_ins->first + index * proxy->held.stride;
-    return load_keeping_links(pass, proxy, proxy->linked_list, stand_in, at);
+    if (load_keeping_links(pass, proxy, proxy->linked_list, stand_in, at)) {
+        return true;
+    }
+    if (!pass->watcher) {
+        return false;
+    }
+    pass->watcher->proxy_refused = true;
+    return pass->watcher->excuses_proxies && svk_excuse_invalid(pass->result);
 }
