@@ -148,7 +148,8 @@ static bool pair_fields(const svk_pass *pass, const record_pair *p, svk_pairing 
             return false;
         }
         /* JSON lacks such a value while it is empty, and a load then gives it its default. */
-        if (from->fields[i].omit_empty && !to->fields[target].omit_empty) {
+        bool changes_kind = !svk_is_direct(saved, svk_saved_as(wanted)) && pass->mode.upgrading;
+        if (from->fields[i].omit_empty && (!to->fields[target].omit_empty || changes_kind)) {
             return false;
         }
         pairing->sources[target] = i;

@@ -120,6 +120,11 @@ static SAVEKIT_STRUCT(Gate)
 SAVEKIT_END
 static SAVEKIT_STRUCT(Keep) SAVEKIT_TABLE_OF(gates, gate_count, Gate), SAVEKIT_END
 
+typedef struct { char *label; } Label;
+typedef struct { char **label; int count; } Labels;
+static SAVEKIT_STRUCT(Label) SAVEKIT_FIELD(label, SAVEKIT_OMIT_EMPTY), SAVEKIT_END
+static SAVEKIT_STRUCT(Labels) SAVEKIT_LIST(label, count, SAVEKIT_OMIT_EMPTY), SAVEKIT_END
+
 typedef struct { int hp, level; } Page;
 static SAVEKIT_STRUCT(Page) SAVEKIT_FIELD(hp), SAVEKIT_FIELD(level, SAVEKIT_OMIT_EMPTY), SAVEKIT_END
 
@@ -474,6 +479,16 @@ static void a_new_field_that_may_be_omitted_gets_the_new_games_value(void **stat
     }
 }
 
+static void an_omitted_value_is_not_converted_to_a_new_type(void **state) {
+    (void)state;
+    savekit *kit = OPEN(Labels, 2);
+    savekit_register_migration(kit, 1, NULL);
+    Labels labels;
+    assert_loads(kit, encode(OPEN(Label, 1), SAVEKIT_FROM(Label, &(Label){NULL})),
+                 SAVEKIT_INTO(Labels, &labels));
+    assert_int_equal(labels.count, 0);
+}
+
 int run_step_tests(void) {
     const struct CMUnitTest tests[] = {
         TEST_BOTH_FORMATS(a_step_sees_its_names_in_keys_flags_and_every_variant),
@@ -489,6 +504,7 @@ int run_step_tests(void) {
         TEST_BOTH_FORMATS(a_step_leaves_extras_and_areas_as_they_were),
         TEST_BOTH_FORMATS(a_summary_runs_only_the_steps_that_it_needs),
         TEST_BOTH_FORMATS(a_new_field_that_may_be_omitted_gets_the_new_games_value),
+        TEST_BOTH_FORMATS(an_omitted_value_is_not_converted_to_a_new_type),
     };
     return cmocka_run_group_tests_name("steps", tests, NULL, NULL);
 }
