@@ -226,15 +226,18 @@ static bool settle_links(svk_plan *plan, svk_node *list) {
 
 /* Marks the node's id and its map's key, and lets references keep an id that it would clamp. */
 static bool settle_keys(svk_plan *plan, const svk_node *node) {
-    if (node->is_map && node->element->fields[0].node->clamp) {
+    if (node->is_map) {
         node->element->fields[0].node->is_key = true;
     }
     svk_node *id =
         node->kind == SVK_RECORD && node->id != SVK_NONE ? node->fields[node->id].node : NULL;
-    if (!id || !id->clamp || id->unclamped) {
+    if (!id) {
         return true;
     }
     id->is_key = true;
+    if (!id->clamp || id->unclamped) {
+        return true;
+    }
     id->unclamped = svk_arena_take(plan->env, &plan->arena, 1, sizeof *id);
     if (!id->unclamped) {
         return false;

@@ -110,7 +110,7 @@ struct svk_node {
     bool ranged, clamp, has_default;
     bool needs_value;    /* It has no default, and zero is not allowed. */
     bool has_fallback;   /* A name that is not among `names` loads as `fallback`. */
-    bool is_key;         /* If it clamps: it is an id or a map's key. */
+    bool is_key;         /* It is an id or a map's key. */
     svk_node *unclamped; /* For an id that clamps: a number of its type, with no other range. */
     svk_scalar low, high, initial;
     const char *initial_text;

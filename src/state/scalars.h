@@ -49,8 +49,10 @@ SVK_INLINE bool svk_is_below_range(const svk_node *node, svk_scalar value) {
 
 /* A rescue file keeps ids and keys as they are, since a clamp could make two of them equal. */
 SVK_INLINE bool svk_clamps(const svk_pass *pass, const svk_node *node) {
-    return (node->clamp || (pass->watcher && pass->watcher->clamps)) &&
-           !(node->is_key && pass->mode.relaxed);
+    if (node->is_key && pass->mode.relaxed) {
+        return false;
+    }
+    return node->clamp || (pass->watcher && pass->watcher->clamps && !node->is_key);
 }
 
 /* Clamps, excuses or refuses a value outside the node's range. */
