@@ -210,7 +210,7 @@ static bool stage_source_once(svk_job *job, const svk_source *source, char *stag
     if (!loaded && job->pass.unknown_key && header->intact) {
         judge_unknown_key(&job->pass);
     }
-    return loaded;
+    return loaded && svk_restore_kept(&job->pass, staged);
 }
 
 /* Readies the job and the staged state for a load that splices in what is kept (state/kept.h). */
@@ -244,7 +244,7 @@ bool svk_stage_source(svk_job *job, const svk_source *source, char *staged, svk_
     if (must_begin_again(job)) {
         loaded = begin_again(job, staged) && stage_source_once(job, source, staged, header);
     }
-    return loaded && svk_restore_kept(&job->pass, staged);
+    return loaded;
 }
 
 /* The steps work on a copy, which is the tree that a file would have given. */
@@ -265,7 +265,7 @@ static bool stage_import_once(svk_job *job, const json_t *tree, int version, cha
     bool loaded = svk_tree_to_value(pass->env, tree, NULL, &arena, &save, pass->result) &&
                   svk_put_value(pass, svk_root_to_load(pass), staged, &save);
     svk_arena_free(pass->env, &arena);
-    return loaded;
+    return loaded && svk_restore_kept(pass, staged);
 }
 
 bool svk_stage_import(svk_job *job, const json_t *tree, int version, char *staged) {
@@ -273,5 +273,5 @@ bool svk_stage_import(svk_job *job, const json_t *tree, int version, char *stage
     if (must_begin_again(job)) {
         loaded = begin_again(job, staged) && stage_import_once(job, tree, version, staged);
     }
-    return loaded && svk_restore_kept(&job->pass, staged);
+    return loaded;
 }

@@ -119,6 +119,9 @@ static void link_copies(const type_undo *t) {
 
 static const svk_node *undo_on_nodes(const type_undo *t) {
     mark_changing_nodes(t);
+    if (!t->fates[0].changes && t->undo->is_part) {
+        return svk_address_at(&t->nodes, 0);
+    }
     if (!t->fates[0].changes) {
         svk_refuse_step(t->undo, "that version has no such value, so the step would never run");
         return NULL;
@@ -200,6 +203,25 @@ const svk_node *svk_past_root(svk_past *past, const svk_plan *plan, const svk_st
         past->has_tree_step |= undo.step->kind == SVK_STEP_TREE;
     }
     return root_before(past, plan, count - first);
+}
+
+const svk_node *svk_past_of_part(svk_past *past, const svk_plan *plan, const svk_steps *steps,
+                                 int from, int to, const svk_node *part, savekit_result *result) {
+    size_t first = svk_steps_first(steps, from);
+    past->nodes.env = plan->env;
+    past->has_tree_step = true; /* Any step that is left out here may be one. */
+    for (size_t i = svk_steps_first(steps, to); part && i-- > first;) {
+        svk_undo undo = {.past = past,
+                         .plan = plan,
+                         .step = svk_step_at(steps, i),
+                         .result = result,
+                         .is_part = true};
+        if (undo.step->type || undo.step->names) {
+            part = undo_on_type(&undo, part);
+        }
+        svk_buffer_free(plan->env, &undo.copies);
+    }
+    return part ? svk_behind_upgrade(part) : NULL;
 }
 
 void svk_past_free(svk_past *past) {

@@ -80,6 +80,12 @@ typedef struct svk_past {
  * step that could never run is MISUSE. `put` is for the UPGRADE nodes. */
 const svk_node *svk_past_root(svk_past *past, const svk_plan *plan, const svk_steps *steps,
                               size_t first, svk_put_upgraded *put, savekit_result *result);
+
+/* The shape in version `from` of a value that has the shape `part` in version `to`, going only by
+ * the steps that belong to types. `past` must start empty. NULL on failure. */
+const svk_node *svk_past_of_part(svk_past *past, const svk_plan *plan, const svk_steps *steps,
+                                 int from, int to, const svk_node *part, savekit_result *result);
+
 void svk_past_free(svk_past *past);
 
 #endif

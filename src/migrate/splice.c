@@ -14,7 +14,6 @@ typedef struct splicer {
     void *member;  /* ...and, in a map, the next. */
 } splicer;
 
-/* The text has no table of places, so its large integers are found by their shapes. */
 static bool unquote_integers(void *pass, const svk_node *shape, json_t **tree) {
     const svk_node *node = shape ? svk_saved_as(shape) : NULL;
     svk_whole whole;
@@ -31,6 +30,15 @@ static bool unquote_integers(void *pass, const svk_node *shape, json_t **tree) {
     }
     *tree = integer;
     return true;
+}
+
+bool svk_unquote_integers(svk_pass *pass, const svk_node *shape, json_t **tree) {
+    json_t *given = *tree;
+    bool done = unquote_integers(pass, shape, tree);
+    if (*tree != given) {
+        json_decref(given);
+    }
+    return done;
 }
 
 /* Takes over `element`. */
@@ -74,13 +82,9 @@ static bool splice_element(splicer *s, const svk_kept *entry) {
         pass->missing.incomplete = true;
         return svk_note_missing(pass, "", key);
     }
-    json_t *made =
+    json_t *element =
         svk_tree_from_value(pass->env, &entry->value, pass->upgrade->store, pass->result);
-    json_t *element = made;
-    bool sound = made && unquote_integers(pass, s->item, &element);
-    if (element != made) {
-        json_decref(made);
-    }
+    bool sound = element && svk_unquote_integers(pass, s->item, &element);
     if (sound && json_is_object(element) &&
         json_object_set_new_nocheck(element, SVK_KEPT_SUFFIX, json_true()) != 0) {
         sound = svk_no_memory(pass->result);

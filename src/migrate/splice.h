@@ -11,4 +11,8 @@
 
 bool svk_splice_kept(svk_pass *pass, const svk_node *shape, json_t *save);
 
+/* Kept text has no table of places, so this finds its large integers by their shapes. `*tree` is
+ * the caller's, and may be replaced. */
+bool svk_unquote_integers(svk_pass *pass, const svk_node *shape, json_t **tree);
+
 #endif

@@ -15,6 +15,7 @@ typedef struct svk_undo {
     savekit_result *result;
     svk_buffer copies; /* svk_old_node *: all that this step has made. */
     size_t shared;     /* How much of a move's paths leads to the records that it happens in. */
+    bool is_part;      /* It is undone on a part of the save, where it need not run at all. */
 } svk_undo;
 
 /* The fields or the element that a shape holds. A reference does not hold its target. */

@@ -1,5 +1,6 @@
 #include "migrate/upgrade.h"
 
+#include "migrate/catch_up.h"
 #include "migrate/integers.h"
 #include "migrate/splice.h"
 #include "migrate/tree_steps.h"
@@ -45,22 +46,28 @@ static bool remove_traces_of_json(svk_pass *pass, const svk_node *node, json_t *
     return true;
 }
 
+static bool run_steps_of(svk_pass *pass, const svk_node *node, json_t **tree) {
+    const svk_node *to = svk_behind_upgrade(node->upgraded);
+    if (!pass->missing.splicing || node != &pass->upgrade->whole.node) {
+        return svk_run_steps(pass, node->element, to, tree);
+    }
+    return svk_splice_kept(pass, node->element, *tree) &&
+           svk_run_steps_catching_up(pass, pass->upgrade->version, node->element, to, tree);
+}
+
 static bool put_through_tree(svk_pass *pass, const svk_node *node, char *at,
                              const svk_value *value) {
     svk_upgrade *upgrade = pass->upgrade;
     svk_tree_store *store = upgrade->store;
     svk_arena mark = pass->scratch;
     svk_value upgraded;
-    bool splices = pass->missing.splicing && node == &upgrade->whole.node;
     if (!pass->missing.splicing && !pass->mode.summary &&
         (pass->plan->root->holds & SVK_HOLDS_KEPT) && !svk_meet_kept_within(pass, value)) {
         return false;
     }
     bool is_outermost = !store->spelled.index.count;
     json_t *tree = svk_tree_from_value(pass->env, value, store, pass->result);
-    bool put = tree && remove_traces_of_json(pass, node, &tree) &&
-               (!splices || svk_splice_kept(pass, node->element, tree)) &&
-               svk_run_steps(pass, node->element, svk_behind_upgrade(node->upgraded), &tree);
+    bool put = tree && remove_traces_of_json(pass, node, &tree) && run_steps_of(pass, node, &tree);
     if (put && !pass->missing.in_element) {
         put = svk_tree_to_value(pass->env, tree, store, &pass->scratch, &upgraded, pass->result) &&
               svk_put_value(pass, node->upgraded, at, &upgraded);
@@ -106,7 +113,7 @@ static void survey_plan(svk_upgrade *upgrade, const svk_plan *plan) {
 
 bool svk_upgrade_open(svk_pass *pass, svk_upgrade *upgrade, svk_past *past, const svk_steps *steps,
                       int version) {
-    *upgrade = (svk_upgrade){.version = version, .oldest_rename = INT_MAX};
+    *upgrade = (svk_upgrade){.version = version, .steps = steps, .oldest_rename = INT_MAX};
     pass->result->version = version;
     pass->mode.upgrading = version < steps->version;
     if (!svk_steps_reach(steps, version, pass->result)) {

@@ -11,6 +11,7 @@
 /* All zeros is closed. It must stay where it is while open. */
 typedef struct svk_upgrade {
     int version;                     /* The save's. */
+    const svk_steps *steps;          /* The game's. */
     const svk_step *first_step;      /* That it needs. */
     const svk_step *first_type_step; /* Among those; or else past the last. */
     int oldest_rename;               /* The least version that a _WAS names; or else INT_MAX. */

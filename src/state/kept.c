@@ -131,12 +131,16 @@ bool svk_parse_kept(svk_pass *pass, svk_text text, svk_arena *arena, svk_buffer 
 
 /* ---- Older saves ---- */
 
+static bool ask_for_splice(svk_pass *pass) {
+    pass->missing.needs_splice = true;
+    return svk_invalid(pass, "the load must begin again");
+}
+
 bool svk_meet_kept(svk_pass *pass) {
     if (!pass->mode.upgrading || pass->missing.splicing || pass->plan->foreign) {
         return true;
     }
-    pass->missing.needs_splice = true;
-    return svk_invalid(pass, "the load must begin again");
+    return ask_for_splice(pass);
 }
 
 bool svk_meet_kept_within(svk_pass *pass, const svk_value *value) {
@@ -144,6 +148,19 @@ bool svk_meet_kept_within(svk_pass *pass, const svk_value *value) {
     for (size_t i = 0; (is_object || value->kind == SVK_VALUE_LIST) && i < value->count; i++) {
         if ((is_object && svk_is_kept_key(svk_key_at(value, i)) && !svk_meet_kept(pass)) ||
             !svk_meet_kept_within(pass, is_object ? svk_member_at(value, i) : &value->items[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool svk_meet_missed_steps(svk_pass *pass, const svk_value *value) {
+    bool is_object = value->kind == SVK_VALUE_OBJECT;
+    if (svk_member_named(value, svk_text_of(SVK_MISSED_KEY))) {
+        return ask_for_splice(pass);
+    }
+    for (size_t i = 0; (is_object || value->kind == SVK_VALUE_LIST) && i < value->count; i++) {
+        if (!svk_meet_missed_steps(pass, is_object ? svk_member_at(value, i) : &value->items[i])) {
             return false;
         }
     }

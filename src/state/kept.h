@@ -14,6 +14,9 @@
 #include "state/pass.h"
 #include "value/value.h"
 
+/* In a kept variant, says which of its values have missed some steps (migrate/catch_up.h). */
+#define SVK_MISSED_KEY "$missed"
+
 typedef struct svk_kept {
     size_t place;  /* How many of the list's elements come before it... */
     bool is_fresh; /* ...or, if this load has skipped it, its index in the save. */
@@ -49,6 +52,9 @@ bool svk_meet_kept(svk_pass *pass);
 
 /* The same for any that is within a value. */
 bool svk_meet_kept_within(svk_pass *pass, const svk_value *value);
+
+/* The same for a kept element of any save, if some value within it has missed its steps. */
+bool svk_meet_missed_steps(svk_pass *pass, const svk_value *value);
 
 /* Fails for an unknown element that a typed step stands in the way of keeping. */
 bool svk_refuse_keeping(svk_pass *pass);

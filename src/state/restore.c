@@ -11,6 +11,7 @@
 
 typedef struct restorer {
     char *root;
+    bool can_splice; /* The load has the game's steps, and has not been spliced yet. */
     bool has_ids;
     svk_words ids; /* All those in the state, once some element has needed them. */
 } restorer;
@@ -183,12 +184,16 @@ static bool restore_element(svk_pass *pass, restoration *r, svk_kept entry) {
     if (!entry.is_fresh) {
         size_t depth = pass->depth;
         bool loaded = try_kept(pass, r, &entry);
-        if (loaded && !pass->missing.in_element) {
-            return return_kept(pass, r);
-        }
+        bool is_unknown = loaded && pass->missing.in_element;
         pass->depth = depth;
         if (!loaded && !hold_back(pass, r->list)) {
             return false;
+        }
+        if (!is_unknown && r->all->can_splice && !svk_meet_missed_steps(pass, &entry.value)) {
+            return false;
+        }
+        if (loaded && !is_unknown) {
+            return return_kept(pass, r);
         }
         /* Another kept element, which returns, may point to it. */
         if (!svk_excuse_possible_ids(pass, &entry.value)) {
@@ -249,6 +254,7 @@ static bool restore_list(svk_pass *pass, const svk_node *list, char *at, void *a
 bool svk_restore_kept(svk_pass *pass, char *root) {
     restorer all = {0};
     all.root = root;
+    all.can_splice = !pass->missing.splicing && !pass->plan->imported;
     /* One that has sat through an upgrade may be as short as an old save's tuples and arrays. */
     svk_pass_mode mode = pass->mode;
     pass->mode.upgrading = pass->missing.splicing = true;

@@ -36,6 +36,7 @@ int main(int count, char **arguments) {
         {"holders", run_holder_tests},
         {"keys", run_key_tests},
         {"mods", run_mod_tests},
+        {"catch_up", run_catch_up_tests},
     };
     if (count > 2) {
         cmocka_set_test_filter(arguments[2]);

@@ -31,5 +31,6 @@ int run_column_tests(void);
 int run_holder_tests(void);
 int run_key_tests(void);
 int run_mod_tests(void);
+int run_catch_up_tests(void);
 
 #endif
