@@ -1,4 +1,5 @@
 library_sources += files('compare.c', 'compare_defaults.c', 'compare_past.c', 'compare_records.c',
   'compare_values.c', 'export.c', 'findings.c', 'import.c', 'json_schema.c', 'past_saves.c',
   'sample_values.c', 'samples.c', 'schema_file.c', 'trial.c', 'trial_loads.c', 'trial_places.c',
-  'trial_renames.c', 'trial_values.c')
+  'trial_renames.c', 'trial_tree_steps.c', 'trial_typed_steps.c',
+  'probe.c')

@@ -18,16 +18,17 @@ enum {
 
 typedef struct sample_place {
     uint64_t turn;
-    uint64_t copies; /* How many turns one round has here... */
-    uint64_t rarity; /* ...and in one of how many of them the variants around it exist. */
+    uint64_t copies; /* How many values of this place one sample has, given the lists around it. */
+    uint64_t rarity; /* The variants around it exist in one turn out of this many. */
     bool bare;       /* Lists are empty here, and optionals null. */
 } sample_place;
 
 /* What is kept for each node. */
 typedef struct sample_tally {
-    size_t nesting;
-    uint64_t ids_tried; /* For a record that is its own `identity`... */
-    svk_buffer ids;     /* ...and the svk_value of each id that was given. */
+    size_t nesting; /* How many values of the node are being made, one within another. */
+    /* For a record that is its own `identity`. */
+    uint64_t ids_tried;
+    svk_buffer ids; /* The svk_value of each id that was given. */
 } sample_tally;
 
 typedef struct sample_link {

@@ -23,47 +23,59 @@ static bool print_plain_sample(const svk_model *release, int version, const svk_
     return printed;
 }
 
-/* JSON too goes by way of binary, which gives it the header and the spelling of a game's own. */
-static bool encode_sample(const svk_model *release, const svk_buffer *plain, savekit_format format,
-                          svk_sink *sink, savekit_result *result) {
+/* Makes up a sample, and writes it as JSON with no header. */
+static bool write_plain_sample(const svk_model *release, svk_recipe recipe, svk_coverage *coverage,
+                               svk_sink *sink, savekit_result *result) {
+    svk_arena arena = {0};
+    svk_value root;
+    bool written = svk_sample_value(&release->plan, recipe, coverage, &arena, &root)
+                       ? print_plain_sample(release, recipe.version, &root, sink, result)
+                       : svk_no_memory(result);
+    svk_arena_free(release->env, &arena);
+    return written;
+}
+
+static bool write_binary_sample(const svk_model *release, svk_recipe recipe, svk_coverage *coverage,
+                                svk_sink *sink, savekit_result *result) {
     svk_plan plan;
+    svk_memory_sink plain = svk_memory_sink_make(release->env);
+    bool written = false;
+    if (svk_binary_plan_of(release, &plan, result) &&
+        write_plain_sample(release, recipe, coverage, &plain.sink, result)) {
+        svk_source source = svk_memory_source(plain.buffer.data, plain.buffer.size);
+        written = svk_convert_to_binary(&source, &plan, NULL, sink, result);
+    }
+    svk_buffer_free(release->env, &plain.buffer);
+    svk_plan_free(&plan);
+    return written;
+}
+
+/* It goes by way of binary, which gives it the header and the spelling of a game's own save. */
+static bool write_json_sample(const svk_model *release, svk_recipe recipe, svk_coverage *coverage,
+                              svk_sink *sink, savekit_result *result) {
     svk_memory_sink binary = svk_memory_sink_make(release->env);
-    svk_source source = svk_memory_source(plain->data, plain->size);
-    bool encoded = svk_binary_plan_of(release, &plan, result) &&
-                   svk_convert_to_binary(&source, &plan, NULL,
-                                         format == SAVEKIT_BINARY ? sink : &binary.sink, result);
-    if (encoded && format == SAVEKIT_JSON) {
-        source = svk_memory_source(binary.buffer.data, binary.buffer.size);
-        encoded = svk_convert_to_json(release->env, &source, sink, result);
+    bool written = false;
+    if (write_binary_sample(release, recipe, coverage, &binary.sink, result)) {
+        svk_source source = svk_memory_source(binary.buffer.data, binary.buffer.size);
+        written = svk_convert_to_json(release->env, &source, sink, result);
     }
     svk_buffer_free(release->env, &binary.buffer);
-    svk_plan_free(&plan);
-    return encoded;
+    return written;
 }
 
 bool svk_sample_file(const svk_model *release, svk_recipe recipe, savekit_format format,
                      svk_coverage *coverage, svk_buffer *save, savekit_result *result) {
-    const svk_env *env = release->env;
-    svk_arena arena = {0};
-    svk_value root;
-    svk_memory_sink plain = svk_memory_sink_make(env);
-    svk_memory_sink file = svk_memory_sink_make(env);
-    bool made = svk_sample_value(&release->plan, recipe, coverage, &arena, &root);
-    if (!made) {
-        (void)svk_no_memory(result);
-    }
-    made = made && print_plain_sample(release, recipe.version, &root, &plain.sink, result);
-    svk_arena_free(env, &arena);
-    made = made && encode_sample(release, &plain.buffer, format, &file.sink, result) &&
-           file.sink.write(&file.sink, "", 1, result);
-    svk_buffer_free(env, &plain.buffer);
-    if (made) {
-        file.buffer.size--;
-    } else {
-        svk_buffer_free(env, &file.buffer);
+    svk_memory_sink file = svk_memory_sink_make(release->env);
+    bool written = format == SAVEKIT_JSON
+                       ? write_json_sample(release, recipe, coverage, &file.sink, result)
+                       : write_binary_sample(release, recipe, coverage, &file.sink, result);
+    if (!written || !file.sink.write(&file.sink, "", 1, result)) {
+        svk_buffer_free(release->env, &file.buffer);
+        return false;
     }
     *save = file.buffer;
-    return made;
+    save->size--; /* The NUL is not part of the file. */
+    return true;
 }
 
 /* Gives the plan's keys and names the spelling of an earlier version. */

@@ -127,16 +127,48 @@ static bool keep_exported_releases(svk_contract *contract, const char *path,
     return kept;
 }
 
+static void export_contract(savekit *kit, const char *path, svk_contract *contract,
+                            savekit_result *result) {
+    if (!svk_can_check(kit, path, result)) {
+        return;
+    }
+    if (!svk_contract_of_kit(contract, kit, result)) {
+        return;
+    }
+    if (keep_exported_releases(contract, path, result)) {
+        svk_write_path(path, NULL, (svk_content){write_exported, contract}, result);
+    }
+}
+
 savekit_status savekit_export_schema(savekit *kit, const char *path, savekit_result *result) {
     savekit_result spare;
     result = svk_result_begin(result, &spare);
     svk_contract contract = {0};
-    if (svk_can_check(kit, path, result) && svk_contract_of_kit(&contract, kit, result) &&
-        keep_exported_releases(&contract, path, result)) {
-        svk_write_path(path, NULL, (svk_content){write_exported, &contract}, result);
-    }
+    export_contract(kit, path, &contract, result);
     svk_contract_close(&contract);
     return svk_result_end(result, path);
+}
+
+/* False if the check could not be finished. The caller closes both contracts. */
+static bool check_contract(savekit *kit, const char *path, svk_contract *exported,
+                           svk_contract *today, svk_findings *findings) {
+    savekit_result *result = findings->result;
+    if (!svk_can_check(kit, path, result)) {
+        return false;
+    }
+    if (!svk_contract_of_kit(today, kit, result)) {
+        return false;
+    }
+    if (!read_exported(exported, &kit->env, path, true, result)) {
+        return false;
+    }
+    if (!svk_compare_contracts(exported, today, findings)) {
+        return false;
+    }
+    if (findings->count) {
+        return true; /* Loading samples would repeat these problems, with less to say of the fix. */
+    }
+    return svk_try_releases(kit, exported, today, findings);
 }
 
 savekit_status savekit_check_schema(savekit *kit, const char *path, savekit_reporter *report,
@@ -144,15 +176,11 @@ savekit_status savekit_check_schema(savekit *kit, const char *path, savekit_repo
     savekit_result spare;
     result = svk_result_begin(result, &spare);
     svk_findings findings = {.report = report, .user = user, .result = result};
-    svk_contract before = {0};
-    svk_contract after = {0};
-    /* Loading samples would only repeat what the comparison finds, with less to say of the fix. */
-    bool checked = svk_can_check(kit, path, result) && svk_contract_of_kit(&after, kit, result) &&
-                   read_exported(&before, &kit->env, path, true, result) &&
-                   svk_compare_contracts(&before, &after, &findings) &&
-                   (findings.count || svk_try_releases(kit, &before, &after, &findings));
-    svk_contract_close(&before);
-    svk_contract_close(&after);
+    svk_contract exported = {0};
+    svk_contract today = {0};
+    bool checked = check_contract(kit, path, &exported, &today, &findings);
+    svk_contract_close(&exported);
+    svk_contract_close(&today);
     return checked ? svk_findings_end(&findings) : svk_findings_abandon(&findings, path);
 }
 
@@ -168,10 +196,12 @@ savekit_status savekit_sample_save(savekit *kit, const char *path, int version,
         svk_set_failure(result, SAVEKIT_MISUSE, "the bytes are NULL, or the format is unknown");
         return svk_result_end(result, path);
     }
+    if (!svk_can_check(kit, path, result)) {
+        return svk_result_end(result, path);
+    }
     svk_contract exported = {0};
     svk_buffer save = {0};
-    if (svk_can_check(kit, path, result) &&
-        read_exported(&exported, &kit->env, path, true, result) &&
+    if (read_exported(&exported, &kit->env, path, true, result) &&
         svk_sample_of_version(&exported, kit->model.area_type, version, format, &save, result)) {
         *bytes = (savekit_bytes){save.data, save.size};
     }

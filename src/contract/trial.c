@@ -162,7 +162,8 @@ static bool is_idle_move(const step_watch *watch, size_t position) {
     return !plan_has_word(&watch->trial->release.plan, word);
 }
 
-/* Only of the release's own version: what a later one added, its samples lack. */
+/* Only the steps from the release's own version are judged. One from a later version may be for a
+ * value that was added since, which the samples lack. */
 static void report_idle_steps(const step_watch *watch) {
     svk_trial *trial = watch->trial;
     int version = trial->release.steps.version;
@@ -196,6 +197,28 @@ static void report_idle_steps(const step_watch *watch) {
 
 /* ---- Each release ---- */
 
+static void try_values(svk_trial *trial, const svk_step_inputs *inputs) {
+    if (!inputs->trees || trial->failed) {
+        return;
+    }
+    if (inputs->step->typed) {
+        svk_try_typed_step(trial, inputs);
+    } else {
+        svk_try_tree_step(trial, inputs);
+    }
+}
+
+/* Whether the release's keys are today's, so that its fields can be paired with today's by key. */
+static bool keeps_its_keys(const step_watch *watch) {
+    const svk_steps *steps = &watch->trial->model->steps;
+    for (size_t i = 0; i < watch->count; i++) {
+        if (svk_step_at(steps, watch->first + i)->kind == SVK_STEP_MOVE) {
+            return false;
+        }
+    }
+    return watch->trial->release.steps.version == steps->version - 1;
+}
+
 static void try_steps(svk_trial *trial, int next_version) {
     const svk_env *env = trial->model->env;
     const svk_steps *steps = &trial->model->steps;
@@ -209,18 +232,14 @@ static void try_steps(svk_trial *trial, int next_version) {
         return;
     }
     bool is_whole = try_rounds(&watch);
-    bool has_moves = false;
     if (is_whole) {
         report_idle_steps(&watch);
     }
     for (size_t i = 0; i < watch.count; i++) {
-        if (watch.inputs[i].trees && !trial->failed) {
-            svk_try_values(trial, &watch.inputs[i]);
-        }
+        try_values(trial, &watch.inputs[i]);
         json_decref(watch.inputs[i].trees);
-        has_moves |= svk_step_at(steps, watch.first + i)->kind == SVK_STEP_MOVE;
     }
-    if (is_whole && !has_moves && trial->release.steps.version == steps->version - 1) {
+    if (is_whole && keeps_its_keys(&watch)) {
         svk_try_places(trial);
     }
     svk_words_free(env, &trial->touched);

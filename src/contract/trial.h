@@ -23,14 +23,14 @@ typedef struct svk_trial {
     const char *area_type;  /* As the contracts know it. */
     const svk_model *today; /* The game's, as it would be exported. */
     const svk_contract *exported;
-    size_t index;
+    size_t index; /* The release's, in `exported`. */
     svk_model release;
     svk_coverage coverage;   /* Of the rounds that were loaded. */
-    svk_words touched;       /* The paths, as keys joined by dots, that the steps see to... */
-    svk_addresses rewritten; /* ...and the release's fields that they give other values. */
+    svk_words touched;       /* Paths, as keys joined by dots, that a tree step reads or changes. */
+    svk_addresses rewritten; /* The release's svk_fields that one gives other values, anywhere. */
     svk_findings *findings;
-    svk_words *reported; /* Each problem so far, of any release... */
-    svk_arena *texts;    /* ...which lie here. */
+    svk_words *reported; /* The message of each problem so far, of any release. */
+    svk_arena *texts;    /* Holds the texts of `touched` and `reported`. */
     bool failed;         /* For want of memory. */
 } svk_trial;
 
@@ -67,7 +67,7 @@ svk_sample_fate svk_load_sample(svk_trial *trial, svk_sample_load *load);
  * versions from `oldest` on. */
 void svk_try_renames(svk_trial *trial, int oldest);
 
-/* ---- trial_values.c ---- */
+/* ---- trial_tree_steps.c and trial_typed_steps.c ---- */
 
 /* What a step was given by the samples of a release. */
 typedef struct svk_step_inputs {
@@ -76,12 +76,15 @@ typedef struct svk_step_inputs {
     json_t *trees;         /* An array; NULL if it never ran. */
 } svk_step_inputs;
 
-/* Finds the values that a step discards unbidden, and adds to `touched` and `rewritten`. */
-void svk_try_values(svk_trial *trial, const svk_step_inputs *inputs);
+/* These report the values that a step discards although nobody said to drop them. The first also
+ * adds to the trial's `touched` and `rewritten`. */
+void svk_try_tree_step(svk_trial *trial, const svk_step_inputs *inputs);
+void svk_try_typed_step(svk_trial *trial, const svk_step_inputs *inputs);
 
 /* ---- trial_places.c ---- */
 
-/* Then, for the version before today's: finds the places that those steps have passed over. */
+/* Reports the changed fields that the tree steps have passed over. Only for the version before
+ * today's, and after svk_try_tree_step. */
 void svk_try_places(svk_trial *trial);
 
 #endif

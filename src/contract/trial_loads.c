@@ -28,7 +28,8 @@ typedef struct state_taker {
     svk_sample_load *load;
 } state_taker;
 
-/* An object that a proxy refused to make cannot be saved. What the save lacked still tells much. */
+/* Saves the loaded state, so that two loads can be compared. An object that a proxy refused to make
+ * cannot be saved; the count of defaults then stands in, since a key that is missed adds to it. */
 static void take_state(const void *staged, void *context) {
     const state_taker *taker = context;
     svk_model *model = taker->trial->model;
@@ -60,14 +61,28 @@ static bool has_typed_step(const svk_steps *steps) {
 static bool is_sound_sample(svk_trial *trial, svk_recipe recipe) {
     savekit_result result = {0};
     svk_buffer save = {0};
+    bool sound = false;
     recipe.version = trial->release.steps.version;
-    bool sound = svk_sample_file(&trial->release, recipe, SAVEKIT_BINARY, &(svk_coverage){0}, &save,
-                                 &result);
-    svk_source source = svk_memory_source(save.data, save.size);
-    sound = sound && svk_document_rehearse(&trial->release, &source, NULL, NULL, &result);
+    if (svk_sample_file(&trial->release, recipe, SAVEKIT_BINARY, &(svk_coverage){0}, &save,
+                        &result)) {
+        svk_source source = svk_memory_source(save.data, save.size);
+        sound = svk_document_rehearse(&trial->release, &source, NULL, NULL, &result);
+    }
     svk_buffer_free(trial->model->env, &save);
     trial->failed |= result.status == SAVEKIT_NO_MEMORY;
     return sound;
+}
+
+/* After a load has failed: whether the fault is the game's, and not the sample's. */
+static bool is_games_fault(svk_trial *trial, const svk_sample_load *load) {
+    trial->failed |= load->result.status == SAVEKIT_NO_MEMORY;
+    if (trial->failed || load->result.status == SAVEKIT_TOO_BIG) {
+        return false;
+    }
+    if (load->watcher->proxy_refused && !load->watcher->excuses_proxies) {
+        return false;
+    }
+    return is_sound_sample(trial, load->recipe);
 }
 
 svk_sample_fate svk_load_sample(svk_trial *trial, svk_sample_load *load) {
@@ -92,11 +107,5 @@ svk_sample_fate svk_load_sample(svk_trial *trial, svk_sample_load *load) {
     if (loads) {
         return SVK_SAMPLE_LOADS;
     }
-    trial->failed |= result->status == SAVEKIT_NO_MEMORY;
-    if (trial->failed || result->status == SAVEKIT_TOO_BIG ||
-        (load->watcher->proxy_refused && !load->watcher->excuses_proxies) ||
-        !is_sound_sample(trial, load->recipe)) {
-        return SVK_SAMPLE_UNFIT;
-    }
-    return SVK_SAMPLE_REFUSED;
+    return is_games_fault(trial, load) ? SVK_SAMPLE_REFUSED : SVK_SAMPLE_UNFIT;
 }

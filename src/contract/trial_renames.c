@@ -16,11 +16,12 @@ typedef struct former_word {
     bool is_name;
 } former_word;
 
-/* Gives a plan those words: all, or else only the one with this number, which is then in `word`. */
+/* Which former words to give a plan in place of its current ones. */
 typedef struct respelling {
-    int version;
-    size_t only, count;
-    former_word word;
+    int version;      /* Those that ended with this version. */
+    size_t only;      /* The position among those of the one to give, or SVK_NONE for all. */
+    size_t count;     /* Set to how many there are. */
+    former_word word; /* Set to the last that was given. */
 } respelling;
 
 static void respell_word(respelling *r, former_word word, svk_text *text) {
@@ -91,8 +92,8 @@ static respelled_fate compare_spellings(svk_trial *trial, const svk_model *respe
     return fate;
 }
 
-/* Whether the words load wrongly. A step that was left out may see to them, so it gets its chance.
- */
+/* Whether a sample with the former words loads to another state than one with the release's own.
+ * If so it is tried again with the earlier steps too, since one of those may rename them. */
 static bool are_forgotten(svk_trial *trial, respelling *r) {
     savekit_result result = {0};
     svk_model respelled;
@@ -113,7 +114,8 @@ static bool are_forgotten(svk_trial *trial, respelling *r) {
     return forgotten;
 }
 
-/* Release 1.0 did not export when a word ended, so the version may be a guess. */
+/* Whether today's tables say that the word ended before the version that was tried. Release 1.0 did
+ * not export when a word ended, so that version may have been a wrong guess. */
 static bool ended_earlier(const svk_plan *plan, const respelling *r) {
     for (const svk_names *names = plan->names; names; names = names->next) {
         size_t row = svk_match_name(plan->env, names, r->word.old);

@@ -14,14 +14,15 @@ typedef struct svk_watcher svk_watcher;
 struct svk_watcher {
     bool clamps;          /* Every number is taken as if it had SAVEKIT_CLAMP. */
     int first_version;    /* The steps from earlier versions are left out. */
-    bool excuses_proxies; /* A proxy that refuses its stand-in does not end the load... */
-    bool proxy_refused;   /* ...but sets this in any case. */
+    bool excuses_proxies; /* A proxy that refuses its stand-in does not end the load. */
+    bool proxy_refused;   /* Set when one refuses, whether or not it is excused. */
 
-    /* Each may be NULL. The first is told what a step with code is about to be given... */
+    /* Each of the hooks may be NULL. A step with code is about to be given this tree. */
     void (*step)(svk_watcher *watcher, const struct svk_step *step, const svk_node *shape,
                  const struct json_t *given);
-    /* ...and these what it does with the helpers. `found` says that the path led to a list. */
+    /* The step has called savekit_for_each. `found` says that the path led to a list. */
     void (*for_each)(svk_watcher *watcher, const char *path, bool found);
+    /* The step has given a value of its tree to a helper. */
     void (*value)(svk_watcher *watcher, const struct json_t *value, svk_value_use use);
 };
 
