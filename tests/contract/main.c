@@ -17,7 +17,7 @@ char *export_to(savekit *kit, const char *folder) {
 
 #define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, folder_setup, folder_teardown)
 
-int main(void) {
+int main(int count, char **arguments) {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(each_change_gets_its_verdict),
         IN_FOLDER(a_list_step_covers_only_its_list),
@@ -42,9 +42,11 @@ int main(void) {
         IN_FOLDER(a_forgotten_key_is_reported),
         IN_FOLDER(moves_cover_only_themselves),
         IN_FOLDER(a_trial_survives_failed_allocations),
+        IN_FOLDER(random_histories_pass),
         IN_FOLDER(passed_changes_keep_old_saves),
         IN_FOLDER(random_saves_survive_conversion),
         IN_FOLDER(the_world_survives_conversion),
     };
+    cmocka_set_test_filter(count > 1 ? arguments[1] : NULL);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

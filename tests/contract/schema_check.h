@@ -43,6 +43,7 @@ void each_planted_fault_is_reported(void **state);
 void a_forgotten_key_is_reported(void **state);
 void moves_cover_only_themselves(void **state);
 void a_trial_survives_failed_allocations(void **state);
+void random_histories_pass(void **state);
 
 void passed_changes_keep_old_saves(void **state);
 
