@@ -3,6 +3,7 @@
 
 #include "contract/changes.h"
 #include "document/job.h"
+#include "migrate/typed.h"
 
 enum { TRIAL_MOST_VALUES = 1000000 }; /* In the samples of one release, but for the first two. */
 
@@ -263,6 +264,38 @@ static bool can_undo_steps(svk_trial *trial, int oldest) {
     return false;
 }
 
+static void add_reached_node(svk_trial *trial, svk_addresses *nodes, const svk_node *node) {
+    bool added = false;
+    trial->failed |= svk_addresses_add(trial->model->env, nodes, node, &added) == SVK_NONE;
+}
+
+/* Whether a struct of some typed step holds a proxy, at any depth. */
+static bool has_typed_proxy(svk_trial *trial) {
+    const svk_env *env = trial->model->env;
+    const svk_steps *steps = &trial->model->steps;
+    svk_addresses nodes = {0};
+    bool found = false;
+    for (size_t i = 0; i < svk_step_count(steps); i++) {
+        const svk_typed *typed = svk_step_at(steps, i)->typed;
+        if (typed) {
+            add_reached_node(trial, &nodes, typed->old.element);
+            add_reached_node(trial, &nodes, typed->now.element);
+        }
+    }
+    for (size_t i = 0; i < nodes.index.count && !found; i++) {
+        const svk_node *node = svk_address_at(&nodes, i);
+        found = node->kind == SVK_PROXY;
+        if (node->element && node->kind != SVK_REF) { /* A step cannot follow a reference. */
+            add_reached_node(trial, &nodes, node->element);
+        }
+        for (size_t j = 0; j < node->field_count; j++) {
+            add_reached_node(trial, &nodes, node->fields[j].node);
+        }
+    }
+    svk_addresses_free(env, &nodes);
+    return found;
+}
+
 /* Releases from before the oldest step were given up on purpose. Today's has no step to try. */
 static bool try_model(svk_trial *trial) {
     const svk_model *model = trial->model;
@@ -270,6 +303,7 @@ static bool try_model(svk_trial *trial) {
     int oldest = svk_oldest_version(&model->steps);
     int untried = oldest; /* The first version whose renames no release has been tried for. */
     size_t count = svk_release_count(trial->exported, trial->area_type);
+    trial->excuses_proxies = !has_typed_proxy(trial);
     count = can_undo_steps(trial, oldest) ? count : 0;
     for (trial->index = 0; trial->index < count && !trial->failed; trial->index++) {
         savekit_result reason = {0};

@@ -47,16 +47,6 @@ static void take_state(const void *staged, void *context) {
     load->state = memory.buffer;
 }
 
-/* A typed step could be given the object that a proxy did not make. */
-static bool has_typed_step(const svk_steps *steps) {
-    for (size_t i = 0; i < svk_step_count(steps); i++) {
-        if (svk_step_at(steps, i)->typed) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* Whether the release itself would load such a sample, as it may not if its ids run out. */
 static bool is_sound_sample(svk_trial *trial, svk_recipe recipe) {
     savekit_result result = {0};
@@ -97,7 +87,7 @@ svk_sample_fate svk_load_sample(svk_trial *trial, svk_sample_load *load) {
     }
     svk_source source = svk_memory_source(save.data, save.size);
     state_taker taker = {trial, load};
-    load->watcher->excuses_proxies = !has_typed_step(&model->steps);
+    load->watcher->excuses_proxies = trial->excuses_proxies;
     load->watcher->proxy_refused = false;
     model->watcher = load->watcher;
     bool loads = svk_document_rehearse(model, &source, load->wants_state ? take_state : NULL,
