@@ -27,8 +27,8 @@ typedef struct sample_place {
 typedef struct sample_tally {
     size_t nesting; /* How many values of the node are being made, one within another. */
     /* For a record that is its own `identity`. */
-    uint64_t ids_tried;
-    svk_buffer ids; /* The svk_value of each id that was given. */
+    uint64_t first_id, ids_tried; /* As nth_key counts them. */
+    svk_buffer ids;               /* The svk_value of each id that was given. */
 } sample_tally;
 
 typedef struct sample_link {
@@ -44,7 +44,7 @@ typedef struct sample_maker {
     sample_tally *tallies;
     svk_buffer links; /* sample_link: references, which get their ids at the end. */
     uint64_t serial;
-    size_t round, filled, depth;
+    size_t filled, depth;
     bool failed; /* For want of memory. */
 } sample_maker;
 
@@ -199,18 +199,29 @@ static svk_value id_of_row(sample_maker *m, const svk_node *node, svk_text id) {
 static bool take_id(sample_maker *m, const svk_node *record, sample_place place, svk_value *id) {
     const svk_node *node = svk_written_as(record->fields[record->id].node);
     sample_tally *tally = &m->tallies[record->identity];
-    uint64_t first = node->names ? m->round : 0;
-    if (node->names) {
-        (void)choose_in_turn(m, place, node->names->count);
+    if (node->names && !tally->ids_tried) {
+        tally->first_id = choose_in_turn(m, place, node->names->count);
     }
     while (!m->failed && tally->ids_tried < count_of_keys(node)) {
-        *id = nth_key(m, node, first + tally->ids_tried++);
+        *id = nth_key(m, node, tally->first_id + tally->ids_tried++);
         svk_value text = key_as_text(m, *id);
         if (svk_words_find(m->env, &record->row_ids, svk_value_text(&text)) == SVK_NONE) {
             return true;
         }
     }
+    m->coverage->cut |= !place.bare;
     return false;
+}
+
+/* How many records a list may have: half the ids that are left, so that later lists get some. */
+static uint64_t share_of_ids(const sample_maker *m, const svk_node *element) {
+    const svk_node *record = element->kind == SVK_OPTIONAL ? element->element : element;
+    if (record->kind != SVK_RECORD || record->id == SVK_NONE) {
+        return UINT64_MAX;
+    }
+    uint64_t count = count_of_keys(svk_written_as(record->fields[record->id].node));
+    uint64_t left = count - m->tallies[record->identity].ids_tried;
+    return left < 2 ? 1 : left / 2;
 }
 
 /* ---- Records ---- */
@@ -329,6 +340,8 @@ static size_t count_to_fill(const sample_maker *m, const svk_node *list, sample_
     size_t capacity = list->length ? list->length : list->held.capacity;
     size_t wanted = place.copies > SAMPLE_COPIES ? 1 : svk_max(count_of_names(list->element), 2);
     wanted = svk_min(svk_min(wanted, SAMPLE_LONGEST), m->env->limits.count);
+    uint64_t ids = list->length ? UINT64_MAX : share_of_ids(m, list->element);
+    wanted = ids < wanted ? (size_t)ids : wanted;
     if (list->is_map) {
         uint64_t keys = count_of_keys(svk_written_as(list->element->fields[0].node));
         wanted = keys < wanted ? (size_t)keys : wanted;
@@ -479,7 +492,7 @@ static void link_sample(const sample_maker *m) {
 
 bool svk_sample_value(const svk_plan *plan, svk_recipe recipe, svk_coverage *coverage,
                       svk_arena *arena, svk_value *root) {
-    sample_maker m = {plan->env, recipe.numbers, coverage, arena, .round = recipe.round};
+    sample_maker m = {plan->env, recipe.numbers, coverage, arena};
     m.serial = recipe.round;
     m.tallies = svk_arena_take(m.env, arena, svk_plan_size(plan), sizeof *m.tallies);
     if (!m.tallies) {

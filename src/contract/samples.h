@@ -25,7 +25,7 @@ typedef struct svk_recipe {
 typedef struct svk_coverage {
     size_t rounds; /* How many show every name and variant, and two values in each place. */
     size_t values; /* How many have been made. */
-    bool cut;      /* Some list was left empty, or an optional null, to bound the size. */
+    bool cut; /* Some list was left empty, or an optional null, for its size or for want of ids. */
 } svk_coverage;
 
 /* ---- sample_values.c ---- */
