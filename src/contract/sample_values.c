@@ -20,7 +20,7 @@ typedef struct sample_place {
     uint64_t turn;
     uint64_t copies; /* How many values of this place one sample has, given the lists around it. */
     uint64_t rarity; /* The variants around it exist in one turn out of this many. */
-    bool bare;       /* Lists are empty here, and optionals null. */
+    bool bare;       /* Lists are empty here, and optionals other than text null. */
 } sample_place;
 
 /* What is kept for each node. */
@@ -413,7 +413,10 @@ static bool make_sequence(sample_maker *m, const svk_node *list, sample_place pl
 
 static bool make_optional(sample_maker *m, const svk_node *node, sample_place place,
                           svk_value *out) {
-    if (place.bare || !make_sample(m, node->element, place, out)) {
+    /* Many a game's text is never NULL, though its table cannot say so, and a step may rely on it.
+     */
+    bool is_left_out = place.bare && svk_written_as(node)->kind != SVK_TEXT;
+    if (is_left_out || !make_sample(m, node->element, place, out)) {
         *out = (svk_value){0};
     }
     return !m->failed;
