@@ -7,7 +7,12 @@
 
 #include <stdio.h>
 
-enum { PROBE_DONORS = 32 }; /* Of the values seen in a place, how many are tried there. */
+/* How many values of each sort are tried in a place. */
+enum {
+    PROBE_DONORS = 32,        /* Those that the samples have there. */
+    PROBE_SMALL_NUMBERS = 16, /* From 1 up. */
+    PROBE_NAMES = 4           /* The first of each enum. */
+};
 
 static size_t probe_entry_count(const svk_step_probe *p) {
     return p->entries.size / sizeof(svk_probe_entry);
@@ -210,28 +215,66 @@ static void try_value(svk_step_probe *p, const svk_probe_place *place, const jso
         if (!tree->outcome || !tree_has_place(p, tree->first, place)) {
             continue;
         }
-        json_t *outcome = run_probed_step(p, copy_values(p, tree->first, &change));
-        if (change.made && (outcome || !p->step->typed)) {
+        json_t *changed = copy_values(p, tree->first, &change);
+        if (changed && !change.made) {
+            json_decref(changed);
+            continue;
+        }
+        json_t *outcome = run_probed_step(p, changed);
+        if (outcome || !p->step->typed) {
             *verdict = json_equal(outcome, tree->outcome) ? SVK_PROBE_NO_EFFECT : SVK_PROBE_MATTERS;
         }
         json_decref(outcome);
     }
 }
 
-/* For a step that only asks whether a value is zero, large or there. They may be such as the game
- * never has, and so come last. NULL past the last. */
-static json_t *extreme_value(const svk_step_probe *p, const json_t *like, size_t n) {
-    static const json_int_t numbers[] = {0, 1 << 30, -(1 << 30)};
-    if (json_is_number(like) && n < SVK_COUNT(numbers)) {
-        return json_is_integer(like) ? json_integer(numbers[n])
-                                     : json_real(svk_double_from_int(numbers[n]));
+/* Takes over the value, which is NULL without memory. */
+static void try_new_value(svk_step_probe *p, const svk_probe_place *place, json_t *value,
+                          svk_probe_verdict *verdict) {
+    p->trial->failed |= !value;
+    try_value(p, place, value, verdict);
+    json_decref(value);
+}
+
+/* A step may ask only whether a number is some small one, is zero, or is large. The order spares a
+ * step that divides by it or indexes with it, since the trying ends with the first that matters. */
+static void try_other_numbers(svk_step_probe *p, const svk_probe_place *place, bool is_integer,
+                              svk_probe_verdict *verdict) {
+    static const json_int_t rare[] = {100, 10000, 0, -1, 1 << 30, -(1 << 30)};
+    for (size_t i = 0; i < PROBE_SMALL_NUMBERS + SVK_COUNT(rare); i++) {
+        json_int_t n = i < PROBE_SMALL_NUMBERS ? (json_int_t)i + 1 : rare[i - PROBE_SMALL_NUMBERS];
+        try_new_value(p, place, is_integer ? json_integer(n) : json_real(svk_double_from_int(n)),
+                      verdict);
     }
-    if (n == 0 && !json_is_object(like)) {
-        return json_is_string(like)  ? json_string("")
-               : json_is_array(like) ? json_array()
-                                     : json_boolean(!json_is_true(like));
+}
+
+/* A step that makes an enum of text is likely to look for that enum's names. */
+static void try_other_texts(svk_step_probe *p, const svk_probe_place *place,
+                            svk_probe_verdict *verdict) {
+    for (const svk_names *names = p->trial->today->plan.names; names; names = names->next) {
+        for (size_t i = 0; i < svk_min(names->count, PROBE_NAMES); i++) {
+            svk_text name = names->rows[i].text;
+            try_new_value(p, place, json_stringn_nocheck(name.data, name.length), verdict);
+        }
     }
-    return p->step->typed && n <= SVK_COUNT(numbers) ? json_null() : NULL;
+    try_new_value(p, place, json_string(""), verdict);
+}
+
+/* Tries values of the same kind as `like` that no sample has there. */
+static void try_unseen_values(svk_step_probe *p, const svk_probe_place *place, const json_t *like,
+                              svk_probe_verdict *verdict) {
+    if (json_is_number(like)) {
+        try_other_numbers(p, place, json_is_integer(like), verdict);
+    } else if (json_is_string(like)) {
+        try_other_texts(p, place, verdict);
+    } else if (json_is_array(like)) {
+        try_new_value(p, place, json_array(), verdict);
+    } else if (json_is_boolean(like)) {
+        try_value(p, place, json_boolean(!json_is_true(like)), verdict);
+    }
+    if (p->step->typed) { /* Its struct refuses a null that does not belong; a tree would not. */
+        try_value(p, place, json_null(), verdict);
+    }
 }
 
 svk_probe_verdict svk_probe_judge(svk_step_probe *p, const svk_probe_place *place) {
@@ -250,11 +293,8 @@ svk_probe_verdict svk_probe_judge(svk_step_probe *p, const svk_probe_place *plac
             try_value(p, place, entry->value, &verdict);
         }
     }
-    json_t *extreme = NULL;
-    for (size_t n = 0;
-         count && verdict != SVK_PROBE_MATTERS && (extreme = extreme_value(p, *donors, n)); n++) {
-        try_value(p, place, extreme, &verdict);
-        json_decref(extreme);
+    if (count && verdict != SVK_PROBE_MATTERS) {
+        try_unseen_values(p, place, donors[0], &verdict);
     }
     return verdict;
 }

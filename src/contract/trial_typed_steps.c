@@ -52,9 +52,9 @@ static void find_unconverted(svk_step_probe *p, svk_probe_place *outer, const sv
         if (place->is_suspect) {
             svk_trial_report(p->trial, SVK_WEIGHT_BREAKING, svk_probe_path(&path, p, place),
                              "the typed step from version %d gives the new struct nothing of this "
-                             "value; convert it, or make its row in %s a SAVEKIT_DROPPED",
-                             p->step->from,
-                             place->record ? place->record->type_name : "the old struct");
+                             "value; convert it or, if that is meant, add a SAVEKIT_DROPPED for "
+                             "its key to the new struct",
+                             p->step->from);
         }
     }
 }
