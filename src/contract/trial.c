@@ -104,6 +104,11 @@ static svk_sample_fate try_round(step_watch *watch, size_t round) {
                             .coverage = trial->coverage};
     svk_sample_fate fate = judge_sample(trial, &load);
     trial->coverage = load.coverage;
+    if (fate == SVK_SAMPLE_UNFIT) {
+        svk_sample_load small = load; /* It may get through to the steps that this one did not. */
+        small.recipe.numbers = SVK_SMALL_NUMBERS;
+        (void)svk_load_sample(trial, &small);
+    }
     if (round == 0) {
         svk_sample_load large = load; /* For steps that only cut large numbers down. */
         large.recipe.numbers = SVK_LARGE_NUMBERS;
