@@ -12,6 +12,7 @@ enum {
     SAMPLE_COPIES = 64,     /* Of one place, beyond which its lists have a single element. */
     SAMPLE_FILLED = 50000,  /* Values, beyond which all lists are empty. */
     SAMPLE_LONGEST = 1024,  /* Elements of a list. */
+    SAMPLE_FULLEST = 512,   /* Bytes or elements, over all copies of a place, to fill a capacity. */
     SAMPLE_BLOB_SIZE = 12,  /* Bytes of a blob whose length varies. */
     SAMPLE_REAL_SCALES = 40 /* Powers of two that are tried, to bring a real into its range. */
 };
@@ -39,6 +40,7 @@ typedef struct sample_link {
 typedef struct sample_maker {
     const svk_env *env;
     svk_numbers numbers;
+    bool is_full;
     svk_coverage *coverage;
     svk_arena *arena;
     sample_tally *tallies;
@@ -123,6 +125,25 @@ static svk_value nth_text(sample_maker *m, const svk_node *node, uint64_t n) {
     size_t length = (size_t)(svk_write_uint(text + 4, n + 1) - text);
     size_t kept = node->held.capacity ? svk_min(length, node->held.capacity - 1) : length;
     return kept_text(m, text + length - kept, kept);
+}
+
+/* Whether a text or a list with this capacity, which is 0 for none, is to be filled to it. */
+static bool fills_capacity(const sample_maker *m, sample_place place, size_t capacity) {
+    return m->is_full && !place.bare && capacity && capacity <= SAMPLE_FULLEST / place.copies;
+}
+
+static svk_value sample_text(sample_maker *m, const svk_node *node, sample_place place) {
+    svk_value text = nth_text(m, node, m->serial++);
+    if (m->numbers == SVK_SMALL_NUMBERS && node->initial_text) {
+        return svk_text_value(svk_text_of(node->initial_text));
+    }
+    if (!fills_capacity(m, place, node->held.capacity)) {
+        return text;
+    }
+    char padded[SAMPLE_FULLEST];
+    memset(padded, 'x', sizeof padded);
+    memcpy(padded, text.data, text.count);
+    return kept_text(m, padded, node->held.capacity - 1);
 }
 
 static bool make_blob(sample_maker *m, const svk_node *node, svk_value *out) {
@@ -332,7 +353,7 @@ static size_t count_of_names(const svk_node *node) {
     return count;
 }
 
-/* How many of a sequence's elements are filled. An array has the rest bare. */
+/* How many of a sequence's elements are filled. Any others are bare. */
 static size_t count_to_fill(const sample_maker *m, const svk_node *list, sample_place place) {
     if (list->is_game_table) {
         return svk_min(list->row_ids.index.count, SAMPLE_LONGEST);
@@ -394,7 +415,12 @@ static bool make_element(sample_maker *m, const svk_node *list, sample_place pla
 static bool make_sequence(sample_maker *m, const svk_node *list, sample_place place,
                           svk_value *out) {
     size_t filled = count_to_fill(m, list, place);
-    size_t count = list->is_game_table ? list->row_ids.index.count : svk_max(list->length, filled);
+    size_t count = svk_max(list->length, filled);
+    if (list->is_game_table) {
+        count = list->row_ids.index.count;
+    } else if (!list->is_map && fills_capacity(m, place, list->held.capacity)) {
+        count = list->held.capacity;
+    }
     if (!make_container(m, list->is_map ? SVK_VALUE_OBJECT : SVK_VALUE_LIST, count, out)) {
         return false;
     }
@@ -440,10 +466,7 @@ static bool make_by_kind(sample_maker *m, const svk_node *node, sample_place pla
     case SVK_FLAGS:
         return make_flags(m, node->names, out);
     case SVK_TEXT:
-        *out = nth_text(m, node, m->serial++);
-        if (m->numbers == SVK_SMALL_NUMBERS && node->initial_text) {
-            *out = svk_text_value(svk_text_of(node->initial_text));
-        }
+        *out = sample_text(m, node, place);
         break;
     case SVK_BLOB:
         return make_blob(m, node, out);
@@ -495,7 +518,7 @@ static void link_sample(const sample_maker *m) {
 
 bool svk_sample_value(const svk_plan *plan, svk_recipe recipe, svk_coverage *coverage,
                       svk_arena *arena, svk_value *root) {
-    sample_maker m = {plan->env, recipe.numbers, coverage, arena};
+    sample_maker m = {plan->env, recipe.numbers, recipe.is_full, coverage, arena};
     m.serial = recipe.round;
     m.tallies = svk_arena_take(m.env, arena, svk_plan_size(plan), sizeof *m.tallies);
     if (!m.tallies) {

@@ -19,6 +19,7 @@ typedef struct svk_recipe {
     int version; /* The one that the save says it has. */
     size_t round;
     svk_numbers numbers;
+    bool is_full; /* Text and lists are as long as their capacities, where those are modest. */
 } svk_recipe;
 
 /* What making a sample has shown of the plan. Start with zeros, and pass it to each round. */

@@ -92,6 +92,21 @@ static svk_sample_fate judge_sample(svk_trial *trial, svk_sample_load *load) {
     return SVK_SAMPLE_REFUSED;
 }
 
+/* Loads the most that the release allows, for the steps that only cut down what is too large. If it
+ * is refused that may be for its numbers, so only the place is noted, for svk_try_places. */
+static void try_fullest_sample(step_watch *watch) {
+    svk_trial *trial = watch->trial;
+    svk_watcher strict = {0};
+    svk_sample_load load = {.release = &trial->release,
+                            .recipe = {trial->release.steps.version, 0, SVK_LARGE_NUMBERS, true},
+                            .format = SAVEKIT_BINARY,
+                            .watcher = &watch->watcher};
+    (void)svk_load_sample(trial, &load);
+    load.watcher = &strict;
+    bool is_refused = svk_load_sample(trial, &load) == SVK_SAMPLE_REFUSED;
+    trial->overflow = is_refused ? load.result : (savekit_result){0};
+}
+
 /* The watched load clamps, so that a number which a step has scaled out of its range hides nothing
  * that comes after it. The other is strict, and in the other format. */
 static svk_sample_fate try_round(step_watch *watch, size_t round) {
@@ -110,9 +125,7 @@ static svk_sample_fate try_round(step_watch *watch, size_t round) {
         (void)svk_load_sample(trial, &small);
     }
     if (round == 0) {
-        svk_sample_load large = load; /* For steps that only cut large numbers down. */
-        large.recipe.numbers = SVK_LARGE_NUMBERS;
-        (void)svk_load_sample(trial, &large);
+        try_fullest_sample(watch);
     }
     load.format = SAVEKIT_JSON;
     load.watcher = &strict;

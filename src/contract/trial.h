@@ -28,6 +28,7 @@ typedef struct svk_trial {
     svk_coverage coverage;   /* Of the rounds that were loaded. */
     svk_words touched;       /* Paths, as keys joined by dots, that a tree step reads or changes. */
     svk_addresses rewritten; /* The release's svk_fields that one gives other values, anywhere. */
+    savekit_result overflow; /* Why the fullest sample is refused, if it is. */
     bool excuses_proxies;    /* No typed step could be given an object that a proxy did not make. */
     svk_findings *findings;
     svk_words *reported; /* The message of each problem so far, of any release. */

@@ -1,5 +1,6 @@
-/* Finding a place that has missed its conversion: a field has changed, and the steps rewrite it in
- * some of the places that hold its struct but never look at it in another. */
+/* Finding a place that has missed its conversion: a field has changed, and no step looks at it
+ * there. That alone may be harmless. It is reported if the steps rewrite the field in other places
+ * that hold its struct, or if the most that the release allowed there no longer loads. */
 #include "contract/trial.h"
 
 #include <stdio.h>
@@ -50,6 +51,42 @@ static bool is_on_trail(const struct_trail *trail, const svk_node *record) {
     return trail != NULL;
 }
 
+/* Whether a load's path, as in "rooms[2].foes.orc.hp", is to a value of the place "rooms.foes.hp".
+ * It has the same keys in the same order, with positions and the keys of maps between them. */
+static bool is_path_to_place(const char *path, const char *place) {
+    while (path && place) {
+        const char *rest = NULL;
+        svk_text wanted = svk_split_path(place, &rest);
+        svk_text key = svk_split_path(path, &path);
+        key.length = strcspn(key.data, ".[");
+        place = svk_text_equal(key, wanted) ? rest : place;
+    }
+    return !path && !place;
+}
+
+static void judge_place(const place_search *search, const svk_node *record, const svk_field *field,
+                        const svk_node *now) {
+    svk_trial *trial = search->trial;
+    const svk_env *env = trial->model->env;
+    int version = trial->release.steps.version;
+    bool is_touched = svk_words_find(env, &trial->touched, svk_text_of(search->path)) != SVK_NONE;
+    if (is_touched || !leaf_has_changed(field->node, now)) {
+        return;
+    }
+    if (svk_addresses_find(env, &trial->rewritten, field) != SVK_NONE) {
+        svk_trial_report(trial, SVK_WEIGHT_BREAKING, search->path,
+                         "this field of %s has changed, and the steps from version %d convert it "
+                         "elsewhere but not here; use savekit_register_type_migration, which runs "
+                         "wherever the type is",
+                         record->type_name, version);
+    } else if (is_path_to_place(trial->overflow.path, search->path)) {
+        svk_trial_report(trial, SVK_WEIGHT_BREAKING, search->path,
+                         "saves of version %d no longer load if this is at its old limit, and no "
+                         "step cuts it down: %s",
+                         version, trial->overflow.message);
+    }
+}
+
 static void search_places(place_search *search, const struct_trail *outer, const svk_node *before,
                           const svk_node *after) {
     svk_trial *trial = search->trial;
@@ -70,16 +107,7 @@ static void search_places(place_search *search, const struct_trail *outer, const
         const svk_node *now = after->fields[kept].node;
         (void)snprintf(search->path + used, sizeof search->path - used, "%s%s", used ? "." : "",
                        field->key.data);
-        if (svk_words_find(env, &trial->touched, svk_text_of(search->path)) == SVK_NONE &&
-            svk_addresses_find(env, &trial->rewritten, field) != SVK_NONE &&
-            leaf_has_changed(field->node, now)) {
-            svk_trial_report(
-                trial, SVK_WEIGHT_BREAKING, search->path,
-                "this field of %s has changed, and the steps from version %d convert "
-                "it elsewhere but not here; use savekit_register_type_migration, which "
-                "runs wherever the type is",
-                before->type_name, trial->release.steps.version);
-        }
+        judge_place(search, before, field, now);
         search_places(search, &trail, svk_record_within(svk_shape_of(field->node)),
                       svk_record_within(svk_shape_of(now)));
     }
@@ -88,7 +116,7 @@ static void search_places(place_search *search, const struct_trail *outer, const
 
 void svk_try_places(svk_trial *trial) {
     place_search search = {trial};
-    if (trial->rewritten.index.count) {
+    if (trial->rewritten.index.count || trial->overflow.status != SAVEKIT_OK) {
         search_places(&search, NULL, trial->release.plan.root, trial->today->plan.root);
     }
 }
