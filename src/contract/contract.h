@@ -15,7 +15,7 @@
 #define SVK_CONTRACT_KEY "x-savekit"
 
 /* A contract has the first format unless a release that knows only that would misread it. */
-enum { SVK_FIRST_FORMAT = 1, SVK_FORMAT_WITH_TYPE_STEPS = 2, SVK_CONTRACT_FORMAT = 2 };
+enum { SVK_FIRST_FORMAT = 1, SVK_SECOND_FORMAT = 2, SVK_CONTRACT_FORMAT = 2 };
 
 /* All zeros is closed. */
 typedef struct svk_contract {

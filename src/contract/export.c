@@ -17,7 +17,7 @@ typedef struct exporter {
     svk_model *model;
     json_t *types;
     svk_buffer labels; /* type_label */
-    int format;        /* The oldest that has all that is in it. */
+    int format;        /* The oldest that can say all that has been exported. */
     bool failed;
 } exporter;
 
@@ -254,6 +254,7 @@ static void export_record(exporter *e, const svk_node *record, json_t *shape) {
         svk_json_add(&e->failed, type, "dropped", text_json(record->dropped[i]));
     }
     if (record->identity != record->number) {
+        e->format = SVK_SECOND_FORMAT;
         export_shape(e, svk_plan_node(&e->model->plan, record->identity),
                      export_key(e, type, "copy_of", json_object()));
     }
@@ -274,6 +275,7 @@ static void export_scalar(exporter *e, const svk_node *node, json_t *shape) {
     }
     export_mark(e, shape, "clamp", node->clamp);
     if (node->has_fallback) {
+        e->format = SVK_SECOND_FORMAT;
         export_key(e, shape, "fallback", svk_scalar_json(env, node, (svk_scalar){node->fallback}));
     }
     export_mark(e, shape, "required", node->needs_value);
@@ -364,6 +366,9 @@ static void export_shape(exporter *e, const svk_node *node, json_t *shape) {
     case SVK_SEQUENCE:
         export_extent(e, node, shape);
         export_mark(e, shape, "skip_unknown", node->skips_unknown);
+        if (node->skips_unknown) { /* As does a list that keeps. */
+            e->format = SVK_SECOND_FORMAT;
+        }
         export_element(e, node->element, shape);
         break;
     case SVK_OPTIONAL:
@@ -406,7 +411,7 @@ static void export_steps(exporter *e, json_t *list) {
         const svk_step *step = svk_step_at(steps, i);
         export_step(e, step, svk_json_push(&e->failed, list, json_object()));
         if (step->type || step->names || (i && step[-1].from == step->from)) {
-            e->format = SVK_FORMAT_WITH_TYPE_STEPS;
+            e->format = SVK_SECOND_FORMAT;
         }
     }
 }
