@@ -15,6 +15,26 @@ char *export_to(savekit *kit, const char *folder) {
     return path;
 }
 
+void release_kit(const char *folder, savekit *kit) {
+    savekit_result result;
+    char *path = must_format("%s/schema.json", folder);
+    assert_ok(savekit_export_schema(kit, path, &result), &result);
+    free(path);
+    savekit_close(kit);
+}
+
+void expect_finding(const char *folder, savekit *kit, const char *expected) {
+    savekit_result result;
+    char *path = must_format("%s/schema.json", folder);
+    assert_status(savekit_check_schema(kit, path, NULL, NULL, &result),
+                  expected ? SAVEKIT_INVALID : SAVEKIT_OK, &result);
+    if (expected) {
+        assert_contains(result.message, expected);
+    }
+    free(path);
+    savekit_close(kit);
+}
+
 #define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, folder_setup, folder_teardown)
 
 int main(int count, char **arguments) {
@@ -43,6 +63,13 @@ int main(int count, char **arguments) {
         IN_FOLDER(moves_cover_only_themselves),
         IN_FOLDER(a_trial_survives_failed_allocations),
         IN_FOLDER(random_histories_pass),
+        IN_FOLDER(lists_share_their_few_ids),
+        IN_FOLDER(made_up_text_is_never_null),
+        IN_FOLDER(a_fussy_proxy_hides_nothing),
+        IN_FOLDER(a_fussy_step_hides_nothing),
+        IN_FOLDER(a_step_may_divide_by_a_value_or_look_for_one),
+        IN_FOLDER(a_cut_that_no_step_sees_to_is_reported),
+        IN_FOLDER(frozen_schemas_pass_and_give_samples),
         IN_FOLDER(passed_changes_keep_old_saves),
         IN_FOLDER(random_saves_survive_conversion),
         IN_FOLDER(the_world_survives_conversion),

@@ -16,6 +16,11 @@ savekit_reporter transcribe;
 /* Exports to a new schema.json in the folder. The caller frees the path. */
 char *export_to(savekit *kit, const char *folder);
 
+/* These use the folder's schema.json, and close the kit. `expected` is part of the gravest message,
+ * or NULL if the check must pass. */
+void release_kit(const char *folder, savekit *kit);
+void expect_finding(const char *folder, savekit *kit, const char *expected);
+
 void each_change_gets_its_verdict(void **state);
 void a_list_step_covers_only_its_list(void **state);
 void migrations_must_stay_whole(void **state);
@@ -44,6 +49,13 @@ void a_forgotten_key_is_reported(void **state);
 void moves_cover_only_themselves(void **state);
 void a_trial_survives_failed_allocations(void **state);
 void random_histories_pass(void **state);
+void lists_share_their_few_ids(void **state);
+void made_up_text_is_never_null(void **state);
+void a_fussy_proxy_hides_nothing(void **state);
+void a_fussy_step_hides_nothing(void **state);
+void a_step_may_divide_by_a_value_or_look_for_one(void **state);
+void a_cut_that_no_step_sees_to_is_reported(void **state);
+void frozen_schemas_pass_and_give_samples(void **state);
 
 void passed_changes_keep_old_saves(void **state);
 

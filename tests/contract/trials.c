@@ -83,28 +83,6 @@ static savekit *open_hero(const savekit_type *type, int version, savekit_step *l
 
 #define HERO(T, version, step) open_hero(SAVEKIT_TYPE(T), version, step)
 
-/* These close the kit. */
-static void release_hero(const char *folder, savekit *kit) {
-    savekit_result result;
-    char *path = must_format("%s/schema.json", folder);
-    assert_ok(savekit_export_schema(kit, path, &result), &result);
-    free(path);
-    savekit_close(kit);
-}
-
-/* `expected` is part of the gravest message, or NULL if the check must pass. */
-static void expect_finding(const char *folder, savekit *kit, const char *expected) {
-    savekit_result result;
-    char *path = must_format("%s/schema.json", folder);
-    assert_status(savekit_check_schema(kit, path, NULL, NULL, &result),
-                  expected ? SAVEKIT_INVALID : SAVEKIT_OK, &result);
-    if (expected) {
-        assert_contains(result.message, expected);
-    }
-    free(path);
-    savekit_close(kit);
-}
-
 static savekit *with_list_step(savekit *kit, const char *list, savekit_step *step) {
     savekit_register_list_migration(kit, 1, list, step);
     return kit;
@@ -124,7 +102,7 @@ static savekit *with_move(savekit *kit, int from, const savekit_type *type, cons
 void sound_histories_pass(void **state) {
     savekit_step *const steps[] = {NULL,           scale_gold, scale_bag,  remove_and_reset,
                                    read_and_reset, any_gold,   refuse_rich};
-    release_hero(*state, HERO(Items, 1, NULL));
+    release_kit(*state, HERO(Items, 1, NULL));
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
         expect_finding(*state, HERO(Items, 2, steps[i]), NULL);
     }
@@ -141,7 +119,7 @@ void sound_histories_pass(void **state) {
 }
 
 void each_planted_fault_is_reported(void **state) {
-    release_hero(*state, HERO(Items, 1, NULL));
+    release_kit(*state, HERO(Items, 1, NULL));
     expect_finding(*state, HERO(Items, 2, refuse_all), "saves of version 1 no longer load");
     expect_finding(*state, HERO(Items, 2, stray_key), "silver");
     expect_finding(*state, HERO(Items, 2, too_much_gold),
@@ -162,8 +140,8 @@ void each_planted_fault_is_reported(void **state) {
                    "bag.weight: this field of Item has changed");
 
     /* An old step that is spoiled after later releases. */
-    release_hero(*state, HERO(Items, 2, scale_gold));
-    release_hero(*state, with_list_step(HERO(Items, 3, NULL), NULL, scale_gold));
+    release_kit(*state, HERO(Items, 2, scale_gold));
+    release_kit(*state, with_list_step(HERO(Items, 3, NULL), NULL, scale_gold));
     expect_finding(*state, with_list_step(HERO(Items, 3, NULL), NULL, reset_gold), "overwrites");
 }
 
@@ -174,9 +152,9 @@ void a_forgotten_key_is_reported(void **state) {
     for (int has_first = 0; has_first < 2; has_first++) {
         assert_true(write_file(*state, "schema.json", "", 0));
         if (has_first) {
-            release_hero(*state, HERO(Hp, 1, NULL));
+            release_kit(*state, HERO(Hp, 1, NULL));
         }
-        release_hero(*state, HERO(Health, 2, NULL));
+        release_kit(*state, HERO(Health, 2, NULL));
         expect_finding(*state, HERO(Moved, 3, move_health), fix);
         expect_finding(*state, HERO(MovedDropped, 3, move_health), fix);
         expect_finding(*state, with_list_step(HERO(Moved, 3, move_health), NULL, rename_hp), NULL);
@@ -187,7 +165,7 @@ void a_forgotten_key_is_reported(void **state) {
             *state,
             with_move(HERO(MovedBare, 3, move_health), 1, SAVEKIT_TYPE(MovedBare), "hp", "health"),
             "\"timber\", \"wood\")");
-        release_hero(*state, HERO(MovedDropped, 3, move_health));
+        release_kit(*state, HERO(MovedDropped, 3, move_health));
         expect_finding(*state, HERO(MovedDropped, 3, move_health), fix);
     }
 }
@@ -199,11 +177,11 @@ static savekit *moved_to_stats(const char *old_key, const char *old_name) {
 }
 
 void moves_cover_only_themselves(void **state) {
-    release_hero(*state, HERO(Hp, 1, NULL));
+    release_kit(*state, HERO(Hp, 1, NULL));
     expect_finding(*state, moved_to_stats("hp", "timber"), NULL);
     expect_finding(*state, moved_to_stats("ph", "timber"), "hp: the key is gone");
     expect_finding(*state, moved_to_stats("hp", "lumber"), "the name \"timber\" is gone");
-    release_hero(*state, moved_to_stats("hp", "timber"));
+    release_kit(*state, moved_to_stats("hp", "timber"));
     expect_finding(*state, moved_to_stats("hp", "timber"), NULL);
     expect_finding(*state, HERO(MovedBare, 2, NULL), "saves of version 1 no longer load");
     savekit_bytes text = read_file(*state, "schema.json");
@@ -215,7 +193,7 @@ void a_trial_survives_failed_allocations(void **state) {
     counted_heap heap = {0};
     savekit_config config = SAVEKIT_CONFIG(Flags, 2, NULL);
     config.allocator = counted_allocator(&heap);
-    release_hero(*state, HERO(Items, 1, NULL));
+    release_kit(*state, HERO(Items, 1, NULL));
     char *path = must_format("%s/schema.json", (char *)*state);
     savekit_status status = SAVEKIT_NO_MEMORY;
     count_jansson(&heap);
