@@ -1,9 +1,31 @@
 /* Finding the old values of which a typed step gives the new struct nothing.
  *
- * Such a step uses no helpers that could be watched, so every place in the old struct is probed. */
+ * Such a step uses no helpers that could be watched, so each place in the old struct is probed,
+ * unless its values always arrive in the new one as they were. */
 #include "contract/changes.h"
 #include "contract/probe.h"
 #include "migrate/typed.h"
+
+/* Sets `is_rewritten` in each place within an entry whose value is not the same in `after`, which
+ * is what the outcome has in the entry's stead, or NULL. */
+static void mark_rewritten(const svk_step_probe *p, size_t position, const json_t *after) {
+    const svk_probe_entry *entry = svk_probe_entry_at(p, position);
+    if (json_equal(entry->value, after)) {
+        return;
+    }
+    entry->place->is_rewritten = true;
+    void *member = json_object_iter(entry->value);
+    size_t index = 0;
+    for (size_t i = position + 1; i < entry->end; i = svk_probe_entry_at(p, i)->end) {
+        if (member) {
+            svk_text key = svk_tree_key(member);
+            mark_rewritten(p, i, json_object_getn(after, key.data, key.length));
+            member = json_object_iter_next(entry->value, member);
+        } else {
+            mark_rewritten(p, i, json_array_get(after, index++));
+        }
+    }
+}
 
 /* Whether the struct, which may be NULL, or a move of the step's own version drops a key. */
 static bool is_said_dropped(const svk_step_probe *p, const svk_node *record, svk_text key) {
@@ -37,6 +59,10 @@ static void find_unconverted(svk_step_probe *p, svk_probe_place *outer, const sv
         if (place->key.data && is_said_dropped(p, now, place->key)) {
             continue;
         }
+        if (!place->is_rewritten) {
+            any_matters = true;
+            continue;
+        }
         svk_probe_verdict verdict = svk_probe_judge(p, place);
         place->is_suspect = verdict == SVK_PROBE_NO_EFFECT;
         if (verdict == SVK_PROBE_MATTERS) {
@@ -63,7 +89,11 @@ void svk_try_typed_step(svk_trial *trial, const svk_step_inputs *inputs) {
     svk_step_probe p;
     svk_probe_open(&p, trial, inputs);
     for (size_t i = 0; i < p.tree_count && !trial->failed; i++) {
-        svk_probe_run(&p, &p.trees[i]);
+        svk_probed_tree *tree = &p.trees[i];
+        svk_probe_run(&p, tree);
+        if (tree->outcome) {
+            mark_rewritten(&p, tree->first, tree->outcome);
+        }
     }
     if (!trial->failed) {
         find_unconverted(&p, &p.root, p.step->typed->now.element);

@@ -65,13 +65,16 @@ CONVERT(is_unlucky, Counted, Starred, now->stars = old->done + (old->needed == 1
 CONVERT(measure, Titled, Starred, now->stars = (int32_t)strlen(old->title))
 CONVERT(look_up, Worded, Sorted, now->errand = strcmp(old->word, "hunt") == 0 ? HUNT : RESCUE)
 CONVERT(forget_word, Worded, Sorted, now->errand = HUNT)
+
+static size_t steps_run;
+TABLE(Task, Wide, SAVEKIT_FIELD(done), SAVEKIT_FIELD(needed), SAVEKIT_FIELD(stars), SAVEKIT_FIELD(word))
+CONVERT(keep_one, Starred, Starred, steps_run++)
+CONVERT(keep_four, Wide, Wide, steps_run++)
 /* clang-format on */
 
 #define LOG(T, version) open_log(SAVEKIT_TYPE(T), version)
 
-                                                            static savekit *open_log(
-                                                                const savekit_type *type,
-                                                                int version) {
+static savekit *open_log(const savekit_type *type, int version) {
     savekit_config config = savekit_config_(type, version, NULL);
     return must_open(&config);
 }
@@ -128,4 +131,17 @@ void a_cut_that_no_step_sees_to_is_reported(void **state) {
     expect_finding(*state, with_step(LOG(Poorer, 2), NULL, cap_gold), NULL);
     expect_finding(*state, with_step(LOG(Clamped, 2), NULL, do_nothing), NULL);
     expect_finding(*state, with_step(LOG(Shorter, 2), NULL, cut_list), NULL);
+}
+
+static size_t runs_to_check(const char *folder, savekit_typed_step step) {
+    release_kit(folder, open_log(step.old_type, 1));
+    steps_run = 0;
+    expect_finding(folder, with_typed(open_log(step.new_type, 2), step), NULL);
+    return steps_run;
+}
+
+/* Else the time would be that of a whole save for each of its fields. */
+void values_that_are_carried_over_are_not_probed(void **state) {
+    assert_int_equal(runs_to_check(*state, SAVEKIT_TYPED(keep_four)),
+                     runs_to_check(*state, SAVEKIT_TYPED(keep_one)));
 }

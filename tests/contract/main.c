@@ -70,6 +70,7 @@ int main(int count, char **arguments) {
         IN_FOLDER(a_step_may_divide_by_a_value_or_look_for_one),
         IN_FOLDER(a_cut_that_no_step_sees_to_is_reported),
         IN_FOLDER(frozen_schemas_pass_and_give_samples),
+        IN_FOLDER(values_that_are_carried_over_are_not_probed),
         IN_FOLDER(passed_changes_keep_old_saves),
         IN_FOLDER(random_saves_survive_conversion),
         IN_FOLDER(the_world_survives_conversion),

@@ -56,6 +56,7 @@ void a_fussy_step_hides_nothing(void **state);
 void a_step_may_divide_by_a_value_or_look_for_one(void **state);
 void a_cut_that_no_step_sees_to_is_reported(void **state);
 void frozen_schemas_pass_and_give_samples(void **state);
+void values_that_are_carried_over_are_not_probed(void **state);
 
 void passed_changes_keep_old_saves(void **state);
 
