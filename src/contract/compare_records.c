@@ -222,7 +222,7 @@ static void judge_former_keys(const compared_records *pair, const svk_field *bef
 static void judge_dropped_keys(const compared_records *pair) {
     for (size_t i = 0; pair->c->has_older_saves && i < pair->before->dropped_count; i++) {
         svk_text key = pair->before->dropped[i];
-        svk_change_path path = {pair->path, key.data, key.data};
+        svk_change_path path = {pair->path, key.data, key.data, NULL};
         if (match_old_key(pair, key) != SVK_KEY_DROPPED && !is_declared_earlier(pair->c, key)) {
             svk_breaking(pair->c, &path, "put its SAVEKIT_DROPPED back",
                          "the key is no longer dropped, and older saves have it");

@@ -222,7 +222,7 @@ static bool compare_elements(svk_comparison *c, const svk_change_path *path, con
 static void compare_sequences(svk_comparison *c, const svk_change_path *path,
                               const svk_node *before, const svk_node *after) {
     svk_change_path element = {.outer = path};
-    svk_change_path key = {path, "(key)", "(key)"};
+    svk_change_path key = {path, "(key)", "(key)", NULL};
     if (after->is_game_table) {
         compare_rows(c, path, before, after);
     } else {

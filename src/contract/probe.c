@@ -39,8 +39,9 @@ static svk_probe_place *place_within(svk_step_probe *p, svk_probe_place *outer,
 static bool list_values(svk_step_probe *p, json_t *value, const svk_node *shape,
                         svk_probe_place *place) {
     size_t position = probe_entry_count(p);
-    if (!place || !svk_buffer_append(p->env, &p->entries, &(svk_probe_entry){value, place},
-                                     sizeof(svk_probe_entry))) {
+    if (!place ||
+        !svk_buffer_append(p->env, &p->entries, &(svk_probe_entry){.value = value, .place = place},
+                           sizeof(svk_probe_entry))) {
         return false;
     }
     const svk_node *record = shape && shape->kind == SVK_RECORD ? shape : NULL;
@@ -77,7 +78,11 @@ static const svk_node *shape_of_inputs(const svk_trial *trial, const svk_step_in
 }
 
 void svk_probe_open(svk_step_probe *p, svk_trial *trial, const svk_step_inputs *inputs) {
-    *p = (svk_step_probe){{.clamps = true}, trial, trial->model->env, inputs->step, inputs->shape};
+    *p = (svk_step_probe){.watcher = {.clamps = true},
+                          .trial = trial,
+                          .env = trial->model->env,
+                          .step = inputs->step,
+                          .given_shape = inputs->shape};
     size_t count = json_array_size(inputs->trees);
     p->trees = svk_arena_take(p->env, &p->arena, count, sizeof *p->trees);
     if (!p->trees) {
@@ -211,7 +216,7 @@ static void try_value(svk_step_probe *p, const svk_probe_place *place, const jso
     for (size_t i = 0; i < p->tree_count && *verdict != SVK_PROBE_MATTERS && !p->trial->failed;
          i++) {
         const svk_probed_tree *tree = &p->trees[i];
-        probe_change change = {place, value};
+        probe_change change = {.place = place, .value = value};
         if (!tree->outcome || !tree_has_place(p, tree->first, place)) {
             continue;
         }

@@ -475,7 +475,7 @@ static bool make_by_kind(sample_maker *m, const svk_node *node, sample_place pla
             m->env, &m->links, &(sample_link){out, node->element->identity}, sizeof(sample_link));
         break;
     case SVK_RECORD:
-        return make_record(m, (sample_record){node, SVK_NONE}, place, out);
+        return make_record(m, (sample_record){.node = node, .given = SVK_NONE}, place, out);
     case SVK_SEQUENCE:
         return make_sequence(m, node, place, out);
     case SVK_OPTIONAL:
@@ -518,17 +518,22 @@ static void link_sample(const sample_maker *m) {
 
 bool svk_sample_value(const svk_plan *plan, svk_recipe recipe, svk_coverage *coverage,
                       svk_arena *arena, svk_value *root) {
-    sample_maker m = {plan->env, recipe.numbers, recipe.is_full, coverage, arena};
+    sample_maker m = {.env = plan->env,
+                      .numbers = recipe.numbers,
+                      .is_full = recipe.is_full,
+                      .coverage = coverage,
+                      .arena = arena};
     m.serial = recipe.round;
     m.tallies = svk_arena_take(m.env, arena, svk_plan_size(plan), sizeof *m.tallies);
     if (!m.tallies) {
         return false;
     }
     coverage->rounds = svk_max(coverage->rounds, 2);
-    if (make_sample(&m, plan->root, (sample_place){recipe.round, 1, 1}, root)) {
+    if (make_sample(&m, plan->root, (sample_place){.turn = recipe.round, .copies = 1, .rarity = 1},
+                    root)) {
         link_sample(&m);
     } else {
-        *root = (svk_value){SVK_VALUE_OBJECT};
+        *root = (svk_value){.kind = SVK_VALUE_OBJECT};
         coverage->cut = true;
     }
     for (size_t i = 0; i < svk_plan_size(plan); i++) {

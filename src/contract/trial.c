@@ -113,7 +113,7 @@ static svk_sample_fate try_round(step_watch *watch, size_t round) {
     svk_trial *trial = watch->trial;
     svk_watcher strict = {0};
     svk_sample_load load = {.release = &trial->release,
-                            .recipe = {trial->release.steps.version, round},
+                            .recipe = {.version = trial->release.steps.version, .round = round},
                             .format = SAVEKIT_BINARY,
                             .watcher = &watch->watcher,
                             .coverage = trial->coverage};

@@ -115,7 +115,7 @@ static void search_places(place_search *search, const struct_trail *outer, const
 }
 
 void svk_try_places(svk_trial *trial) {
-    place_search search = {trial};
+    place_search search = {.trial = trial};
     if (trial->rewritten.index.count || trial->overflow.status != SAVEKIT_OK) {
         search_places(&search, NULL, trial->release.plan.root, trial->today->plan.root);
     }

@@ -40,7 +40,8 @@ static void respell_words(respelling *r, svk_plan *plan) {
             svk_text now = field->key;
             for (size_t k = 0; k < field->former_count; k++) {
                 if (field->former[k].until == r->version) {
-                    respell_word(r, (former_word){node->type_name, field->former[k].text, now},
+                    respell_word(r,
+                                 (former_word){node->type_name, field->former[k].text, now, false},
                                  &field->key);
                 }
             }
@@ -72,7 +73,11 @@ static bool same_state(const svk_sample_load *a, const svk_sample_load *b) {
 static respelled_fate compare_spellings(svk_trial *trial, const svk_model *respelled,
                                         svk_recipe recipe, int first_version) {
     svk_watcher watcher = {.clamps = true, .first_version = first_version};
-    svk_sample_load usual = {&trial->release, recipe, SAVEKIT_BINARY, &watcher, true};
+    svk_sample_load usual = {.release = &trial->release,
+                             .recipe = recipe,
+                             .format = SAVEKIT_BINARY,
+                             .watcher = &watcher,
+                             .wants_state = true};
     svk_sample_load again = usual;
     svk_sample_load old = usual;
     old.release = respelled;
@@ -105,7 +110,7 @@ static bool are_forgotten(svk_trial *trial, respelling *r) {
     }
     for (size_t i = 0; r->count && i < trial->coverage.rounds && !forgotten && !trial->failed;
          i++) {
-        svk_recipe recipe = {r->version, i};
+        svk_recipe recipe = {.version = r->version, .round = i};
         forgotten = compare_spellings(trial, &respelled, recipe, trial->release.steps.version) ==
                         RESPELLED_DIFFERS &&
                     compare_spellings(trial, &respelled, recipe, 0) != RESPELLED_SAME;
@@ -151,7 +156,7 @@ static void report_forgotten(svk_trial *trial, const respelling *r) {
 
 void svk_try_renames(svk_trial *trial, int oldest) {
     int version = trial->release.steps.version;
-    for (respelling r = {oldest}; r.version < version && !trial->failed; r.version++) {
+    for (respelling r = {.version = oldest}; r.version < version && !trial->failed; r.version++) {
         r.only = SVK_NONE;
         size_t count = are_forgotten(trial, &r) ? r.count : 0;
         for (r.only = 0; r.only < count; r.only++) {

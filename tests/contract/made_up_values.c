@@ -58,6 +58,7 @@ STEP(refuse_stars, if (NUMBER("stars") > 1) return savekit_fail(result, "too man
 STEP(reset_gold, json_object_set_new(tree, "gold", json_integer(5)))
 STEP(reset_stars, json_object_set_new(tree, "stars", json_integer(5)))
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a type cannot be in parentheses. */
 #define CONVERT(name, Old, New, body) static bool name(const Old *old, New *now, savekit_context *context) { \
     (void)old, (void)now, (void)context, (body); return true; } SAVEKIT_TYPED_STEP(Old, New, name)
 CONVERT(divide, Counted, Starred, now->stars = old->done / old->needed)

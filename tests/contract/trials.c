@@ -58,6 +58,7 @@ STEP(refuse_rich, savekit_get_integer(tree, "gold", &n, result) && (n < 2 || sav
 STEP(move_health, savekit_move(tree, "health", "stats.health", result))
 STEP(rename_hp, savekit_move(tree, "hp", "health", result))
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a type cannot be in parentheses. */
 #define CONVERT(name, New, body) static bool name(const Item *old, New *now, savekit_context *context) { \
     (void)old, (void)now, (void)context, (body); return true; } SAVEKIT_TYPED_STEP(Item, New, name)
 CONVERT(flag_charge, Flagged, now->charged = old->charge > 0)
