@@ -12,22 +12,24 @@ enum {
     SAMPLE_COPIES = 64,     /* Of one place, beyond which its lists have a single element. */
     SAMPLE_FILLED = 50000,  /* Values, beyond which all lists are empty. */
     SAMPLE_LONGEST = 1024,  /* Elements of a list. */
+    SAMPLE_FULLEST = 512,   /* Bytes or elements, over all copies of a place, to fill a capacity. */
     SAMPLE_BLOB_SIZE = 12,  /* Bytes of a blob whose length varies. */
     SAMPLE_REAL_SCALES = 40 /* Powers of two that are tried, to bring a real into its range. */
 };
 
 typedef struct sample_place {
     uint64_t turn;
-    uint64_t copies; /* How many turns one round has here... */
-    uint64_t rarity; /* ...and in one of how many of them the variants around it exist. */
-    bool bare;       /* Lists are empty here, and optionals null. */
+    uint64_t copies; /* How many values of this place one sample has, given the lists around it. */
+    uint64_t rarity; /* The variants around it exist in one turn out of this many. */
+    bool bare;       /* Lists are empty here, and optionals other than text null. */
 } sample_place;
 
 /* What is kept for each node. */
 typedef struct sample_tally {
-    size_t nesting;
-    uint64_t ids_tried; /* For a record that is its own `identity`... */
-    svk_buffer ids;     /* ...and the svk_value of each id that was given. */
+    size_t nesting; /* How many values of the node are being made, one within another. */
+    /* For a record that is its own `identity`. */
+    uint64_t first_id, ids_tried; /* As nth_key counts them. */
+    svk_buffer ids;               /* The svk_value of each id that was given. */
 } sample_tally;
 
 typedef struct sample_link {
@@ -38,12 +40,13 @@ typedef struct sample_link {
 typedef struct sample_maker {
     const svk_env *env;
     svk_numbers numbers;
+    bool is_full;
     svk_coverage *coverage;
     svk_arena *arena;
     sample_tally *tallies;
     svk_buffer links; /* sample_link: references, which get their ids at the end. */
     uint64_t serial;
-    size_t round, filled, depth;
+    size_t filled, depth;
     bool failed; /* For want of memory. */
 } sample_maker;
 
@@ -124,6 +127,25 @@ static svk_value nth_text(sample_maker *m, const svk_node *node, uint64_t n) {
     return kept_text(m, text + length - kept, kept);
 }
 
+/* Whether a text or a list with this capacity, which is 0 for none, is to be filled to it. */
+static bool fills_capacity(const sample_maker *m, sample_place place, size_t capacity) {
+    return m->is_full && !place.bare && capacity && capacity <= SAMPLE_FULLEST / place.copies;
+}
+
+static svk_value sample_text(sample_maker *m, const svk_node *node, sample_place place) {
+    svk_value text = nth_text(m, node, m->serial++);
+    if (m->numbers == SVK_SMALL_NUMBERS && node->initial_text) {
+        return svk_text_value(svk_text_of(node->initial_text));
+    }
+    if (!fills_capacity(m, place, node->held.capacity)) {
+        return text;
+    }
+    char padded[SAMPLE_FULLEST];
+    memset(padded, 'x', sizeof padded);
+    memcpy(padded, text.data, text.count);
+    return kept_text(m, padded, node->held.capacity - 1);
+}
+
 static bool make_blob(sample_maker *m, const svk_node *node, svk_value *out) {
     size_t most = node->held.capacity ? node->held.capacity : SIZE_MAX;
     size_t size = node->length ? node->length : svk_min(most, SAMPLE_BLOB_SIZE);
@@ -198,18 +220,29 @@ static svk_value id_of_row(sample_maker *m, const svk_node *node, svk_text id) {
 static bool take_id(sample_maker *m, const svk_node *record, sample_place place, svk_value *id) {
     const svk_node *node = svk_written_as(record->fields[record->id].node);
     sample_tally *tally = &m->tallies[record->identity];
-    uint64_t first = node->names ? m->round : 0;
-    if (node->names) {
-        (void)choose_in_turn(m, place, node->names->count);
+    if (node->names && !tally->ids_tried) {
+        tally->first_id = choose_in_turn(m, place, node->names->count);
     }
     while (!m->failed && tally->ids_tried < count_of_keys(node)) {
-        *id = nth_key(m, node, first + tally->ids_tried++);
+        *id = nth_key(m, node, tally->first_id + tally->ids_tried++);
         svk_value text = key_as_text(m, *id);
         if (svk_words_find(m->env, &record->row_ids, svk_value_text(&text)) == SVK_NONE) {
             return true;
         }
     }
+    m->coverage->cut |= !place.bare;
     return false;
+}
+
+/* How many records a list may have: half the ids that are left, so that later lists get some. */
+static uint64_t share_of_ids(const sample_maker *m, const svk_node *element) {
+    const svk_node *record = element->kind == SVK_OPTIONAL ? element->element : element;
+    if (record->kind != SVK_RECORD || record->id == SVK_NONE) {
+        return UINT64_MAX;
+    }
+    uint64_t count = count_of_keys(svk_written_as(record->fields[record->id].node));
+    uint64_t left = count - m->tallies[record->identity].ids_tried;
+    return left < 2 ? 1 : left / 2;
 }
 
 /* ---- Records ---- */
@@ -320,7 +353,7 @@ static size_t count_of_names(const svk_node *node) {
     return count;
 }
 
-/* How many of a sequence's elements are filled. An array has the rest bare. */
+/* How many of a sequence's elements are filled. Any others are bare. */
 static size_t count_to_fill(const sample_maker *m, const svk_node *list, sample_place place) {
     if (list->is_game_table) {
         return svk_min(list->row_ids.index.count, SAMPLE_LONGEST);
@@ -328,6 +361,8 @@ static size_t count_to_fill(const sample_maker *m, const svk_node *list, sample_
     size_t capacity = list->length ? list->length : list->held.capacity;
     size_t wanted = place.copies > SAMPLE_COPIES ? 1 : svk_max(count_of_names(list->element), 2);
     wanted = svk_min(svk_min(wanted, SAMPLE_LONGEST), m->env->limits.count);
+    uint64_t ids = list->length ? UINT64_MAX : share_of_ids(m, list->element);
+    wanted = ids < wanted ? (size_t)ids : wanted;
     if (list->is_map) {
         uint64_t keys = count_of_keys(svk_written_as(list->element->fields[0].node));
         wanted = keys < wanted ? (size_t)keys : wanted;
@@ -380,7 +415,12 @@ static bool make_element(sample_maker *m, const svk_node *list, sample_place pla
 static bool make_sequence(sample_maker *m, const svk_node *list, sample_place place,
                           svk_value *out) {
     size_t filled = count_to_fill(m, list, place);
-    size_t count = list->is_game_table ? list->row_ids.index.count : svk_max(list->length, filled);
+    size_t count = svk_max(list->length, filled);
+    if (list->is_game_table) {
+        count = list->row_ids.index.count;
+    } else if (!list->is_map && fills_capacity(m, place, list->held.capacity)) {
+        count = list->held.capacity;
+    }
     if (!make_container(m, list->is_map ? SVK_VALUE_OBJECT : SVK_VALUE_LIST, count, out)) {
         return false;
     }
@@ -399,7 +439,10 @@ static bool make_sequence(sample_maker *m, const svk_node *list, sample_place pl
 
 static bool make_optional(sample_maker *m, const svk_node *node, sample_place place,
                           svk_value *out) {
-    if (place.bare || !make_sample(m, node->element, place, out)) {
+    /* Many a game's text is never NULL, though its table cannot say so, and a step may rely on it.
+     */
+    bool is_left_out = place.bare && svk_written_as(node)->kind != SVK_TEXT;
+    if (is_left_out || !make_sample(m, node->element, place, out)) {
         *out = (svk_value){0};
     }
     return !m->failed;
@@ -423,10 +466,7 @@ static bool make_by_kind(sample_maker *m, const svk_node *node, sample_place pla
     case SVK_FLAGS:
         return make_flags(m, node->names, out);
     case SVK_TEXT:
-        *out = nth_text(m, node, m->serial++);
-        if (m->numbers == SVK_SMALL_NUMBERS && node->initial_text) {
-            *out = svk_text_value(svk_text_of(node->initial_text));
-        }
+        *out = sample_text(m, node, place);
         break;
     case SVK_BLOB:
         return make_blob(m, node, out);
@@ -435,7 +475,7 @@ static bool make_by_kind(sample_maker *m, const svk_node *node, sample_place pla
             m->env, &m->links, &(sample_link){out, node->element->identity}, sizeof(sample_link));
         break;
     case SVK_RECORD:
-        return make_record(m, (sample_record){node, SVK_NONE}, place, out);
+        return make_record(m, (sample_record){.node = node, .given = SVK_NONE}, place, out);
     case SVK_SEQUENCE:
         return make_sequence(m, node, place, out);
     case SVK_OPTIONAL:
@@ -478,17 +518,22 @@ static void link_sample(const sample_maker *m) {
 
 bool svk_sample_value(const svk_plan *plan, svk_recipe recipe, svk_coverage *coverage,
                       svk_arena *arena, svk_value *root) {
-    sample_maker m = {plan->env, recipe.numbers, coverage, arena, .round = recipe.round};
+    sample_maker m = {.env = plan->env,
+                      .numbers = recipe.numbers,
+                      .is_full = recipe.is_full,
+                      .coverage = coverage,
+                      .arena = arena};
     m.serial = recipe.round;
     m.tallies = svk_arena_take(m.env, arena, svk_plan_size(plan), sizeof *m.tallies);
     if (!m.tallies) {
         return false;
     }
     coverage->rounds = svk_max(coverage->rounds, 2);
-    if (make_sample(&m, plan->root, (sample_place){recipe.round, 1, 1}, root)) {
+    if (make_sample(&m, plan->root, (sample_place){.turn = recipe.round, .copies = 1, .rarity = 1},
+                    root)) {
         link_sample(&m);
     } else {
-        *root = (svk_value){SVK_VALUE_OBJECT};
+        *root = (svk_value){.kind = SVK_VALUE_OBJECT};
         coverage->cut = true;
     }
     for (size_t i = 0; i < svk_plan_size(plan); i++) {

@@ -19,13 +19,14 @@ typedef struct svk_recipe {
     int version; /* The one that the save says it has. */
     size_t round;
     svk_numbers numbers;
+    bool is_full; /* Text and lists are as long as their capacities, where those are modest. */
 } svk_recipe;
 
 /* What making a sample has shown of the plan. Start with zeros, and pass it to each round. */
 typedef struct svk_coverage {
     size_t rounds; /* How many show every name and variant, and two values in each place. */
     size_t values; /* How many have been made. */
-    bool cut;      /* Some list was left empty, or an optional null, to bound the size. */
+    bool cut; /* Some list was left empty, or an optional null, for its size or for want of ids. */
 } svk_coverage;
 
 /* ---- sample_values.c ---- */

@@ -3,6 +3,7 @@
 
 #include "contract/changes.h"
 #include "document/job.h"
+#include "migrate/typed.h"
 
 enum { TRIAL_MOST_VALUES = 1000000 }; /* In the samples of one release, but for the first two. */
 
@@ -91,22 +92,40 @@ static svk_sample_fate judge_sample(svk_trial *trial, svk_sample_load *load) {
     return SVK_SAMPLE_REFUSED;
 }
 
+/* Loads the most that the release allows, for the steps that only cut down what is too large. If it
+ * is refused that may be for its numbers, so only the place is noted, for svk_try_places. */
+static void try_fullest_sample(step_watch *watch) {
+    svk_trial *trial = watch->trial;
+    svk_watcher strict = {0};
+    svk_sample_load load = {.release = &trial->release,
+                            .recipe = {trial->release.steps.version, 0, SVK_LARGE_NUMBERS, true},
+                            .format = SAVEKIT_BINARY,
+                            .watcher = &watch->watcher};
+    (void)svk_load_sample(trial, &load);
+    load.watcher = &strict;
+    bool is_refused = svk_load_sample(trial, &load) == SVK_SAMPLE_REFUSED;
+    trial->overflow = is_refused ? load.result : (savekit_result){0};
+}
+
 /* The watched load clamps, so that a number which a step has scaled out of its range hides nothing
  * that comes after it. The other is strict, and in the other format. */
 static svk_sample_fate try_round(step_watch *watch, size_t round) {
     svk_trial *trial = watch->trial;
     svk_watcher strict = {0};
     svk_sample_load load = {.release = &trial->release,
-                            .recipe = {trial->release.steps.version, round},
+                            .recipe = {.version = trial->release.steps.version, .round = round},
                             .format = SAVEKIT_BINARY,
                             .watcher = &watch->watcher,
                             .coverage = trial->coverage};
     svk_sample_fate fate = judge_sample(trial, &load);
     trial->coverage = load.coverage;
+    if (fate == SVK_SAMPLE_UNFIT) {
+        svk_sample_load small = load; /* It may get through to the steps that this one did not. */
+        small.recipe.numbers = SVK_SMALL_NUMBERS;
+        (void)svk_load_sample(trial, &small);
+    }
     if (round == 0) {
-        svk_sample_load large = load; /* For steps that only cut large numbers down. */
-        large.recipe.numbers = SVK_LARGE_NUMBERS;
-        (void)svk_load_sample(trial, &large);
+        try_fullest_sample(watch);
     }
     load.format = SAVEKIT_JSON;
     load.watcher = &strict;
@@ -162,7 +181,8 @@ static bool is_idle_move(const step_watch *watch, size_t position) {
     return !plan_has_word(&watch->trial->release.plan, word);
 }
 
-/* Only of the release's own version: what a later one added, its samples lack. */
+/* Only the steps from the release's own version are judged. One from a later version may be for a
+ * value that was added since, which the samples lack. */
 static void report_idle_steps(const step_watch *watch) {
     svk_trial *trial = watch->trial;
     int version = trial->release.steps.version;
@@ -196,6 +216,28 @@ static void report_idle_steps(const step_watch *watch) {
 
 /* ---- Each release ---- */
 
+static void try_values(svk_trial *trial, const svk_step_inputs *inputs) {
+    if (!inputs->trees || trial->failed) {
+        return;
+    }
+    if (inputs->step->typed) {
+        svk_try_typed_step(trial, inputs);
+    } else {
+        svk_try_tree_step(trial, inputs);
+    }
+}
+
+/* Whether the release's keys are today's, so that its fields can be paired with today's by key. */
+static bool keeps_its_keys(const step_watch *watch) {
+    const svk_steps *steps = &watch->trial->model->steps;
+    for (size_t i = 0; i < watch->count; i++) {
+        if (svk_step_at(steps, watch->first + i)->kind == SVK_STEP_MOVE) {
+            return false;
+        }
+    }
+    return watch->trial->release.steps.version == steps->version - 1;
+}
+
 static void try_steps(svk_trial *trial, int next_version) {
     const svk_env *env = trial->model->env;
     const svk_steps *steps = &trial->model->steps;
@@ -209,18 +251,14 @@ static void try_steps(svk_trial *trial, int next_version) {
         return;
     }
     bool is_whole = try_rounds(&watch);
-    bool has_moves = false;
     if (is_whole) {
         report_idle_steps(&watch);
     }
     for (size_t i = 0; i < watch.count; i++) {
-        if (watch.inputs[i].trees && !trial->failed) {
-            svk_try_values(trial, &watch.inputs[i]);
-        }
+        try_values(trial, &watch.inputs[i]);
         json_decref(watch.inputs[i].trees);
-        has_moves |= svk_step_at(steps, watch.first + i)->kind == SVK_STEP_MOVE;
     }
-    if (is_whole && !has_moves && trial->release.steps.version == steps->version - 1) {
+    if (is_whole && keeps_its_keys(&watch)) {
         svk_try_places(trial);
     }
     svk_words_free(env, &trial->touched);
@@ -244,6 +282,38 @@ static bool can_undo_steps(svk_trial *trial, int oldest) {
     return false;
 }
 
+static void add_reached_node(svk_trial *trial, svk_addresses *nodes, const svk_node *node) {
+    bool added = false;
+    trial->failed |= svk_addresses_add(trial->model->env, nodes, node, &added) == SVK_NONE;
+}
+
+/* Whether a struct of some typed step holds a proxy, at any depth. */
+static bool has_typed_proxy(svk_trial *trial) {
+    const svk_env *env = trial->model->env;
+    const svk_steps *steps = &trial->model->steps;
+    svk_addresses nodes = {0};
+    bool found = false;
+    for (size_t i = 0; i < svk_step_count(steps); i++) {
+        const svk_typed *typed = svk_step_at(steps, i)->typed;
+        if (typed) {
+            add_reached_node(trial, &nodes, typed->old.element);
+            add_reached_node(trial, &nodes, typed->now.element);
+        }
+    }
+    for (size_t i = 0; i < nodes.index.count && !found; i++) {
+        const svk_node *node = svk_address_at(&nodes, i);
+        found = node->kind == SVK_PROXY;
+        if (node->element && node->kind != SVK_REF) { /* A step cannot follow a reference. */
+            add_reached_node(trial, &nodes, node->element);
+        }
+        for (size_t j = 0; j < node->field_count; j++) {
+            add_reached_node(trial, &nodes, node->fields[j].node);
+        }
+    }
+    svk_addresses_free(env, &nodes);
+    return found;
+}
+
 /* Releases from before the oldest step were given up on purpose. Today's has no step to try. */
 static bool try_model(svk_trial *trial) {
     const svk_model *model = trial->model;
@@ -251,6 +321,7 @@ static bool try_model(svk_trial *trial) {
     int oldest = svk_oldest_version(&model->steps);
     int untried = oldest; /* The first version whose renames no release has been tried for. */
     size_t count = svk_release_count(trial->exported, trial->area_type);
+    trial->excuses_proxies = !has_typed_proxy(trial);
     count = can_undo_steps(trial, oldest) ? count : 0;
     for (trial->index = 0; trial->index < count && !trial->failed; trial->index++) {
         savekit_result reason = {0};

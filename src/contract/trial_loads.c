@@ -28,7 +28,8 @@ typedef struct state_taker {
     svk_sample_load *load;
 } state_taker;
 
-/* An object that a proxy refused to make cannot be saved. What the save lacked still tells much. */
+/* Saves the loaded state, so that two loads can be compared. An object that a proxy refused to make
+ * cannot be saved; the count of defaults then stands in, since a key that is missed adds to it. */
 static void take_state(const void *staged, void *context) {
     const state_taker *taker = context;
     svk_model *model = taker->trial->model;
@@ -46,28 +47,32 @@ static void take_state(const void *staged, void *context) {
     load->state = memory.buffer;
 }
 
-/* A typed step could be given the object that a proxy did not make. */
-static bool has_typed_step(const svk_steps *steps) {
-    for (size_t i = 0; i < svk_step_count(steps); i++) {
-        if (svk_step_at(steps, i)->typed) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* Whether the release itself would load such a sample, as it may not if its ids run out. */
 static bool is_sound_sample(svk_trial *trial, svk_recipe recipe) {
     savekit_result result = {0};
     svk_buffer save = {0};
+    bool sound = false;
     recipe.version = trial->release.steps.version;
-    bool sound = svk_sample_file(&trial->release, recipe, SAVEKIT_BINARY, &(svk_coverage){0}, &save,
-                                 &result);
-    svk_source source = svk_memory_source(save.data, save.size);
-    sound = sound && svk_document_rehearse(&trial->release, &source, NULL, NULL, &result);
+    if (svk_sample_file(&trial->release, recipe, SAVEKIT_BINARY, &(svk_coverage){0}, &save,
+                        &result)) {
+        svk_source source = svk_memory_source(save.data, save.size);
+        sound = svk_document_rehearse(&trial->release, &source, NULL, NULL, &result);
+    }
     svk_buffer_free(trial->model->env, &save);
     trial->failed |= result.status == SAVEKIT_NO_MEMORY;
     return sound;
+}
+
+/* After a load has failed: whether the fault is the game's, and not the sample's. */
+static bool is_games_fault(svk_trial *trial, const svk_sample_load *load) {
+    trial->failed |= load->result.status == SAVEKIT_NO_MEMORY;
+    if (trial->failed || load->result.status == SAVEKIT_TOO_BIG) {
+        return false;
+    }
+    if (load->watcher->proxy_refused && !load->watcher->excuses_proxies) {
+        return false;
+    }
+    return is_sound_sample(trial, load->recipe);
 }
 
 svk_sample_fate svk_load_sample(svk_trial *trial, svk_sample_load *load) {
@@ -82,7 +87,7 @@ svk_sample_fate svk_load_sample(svk_trial *trial, svk_sample_load *load) {
     }
     svk_source source = svk_memory_source(save.data, save.size);
     state_taker taker = {trial, load};
-    load->watcher->excuses_proxies = !has_typed_step(&model->steps);
+    load->watcher->excuses_proxies = trial->excuses_proxies;
     load->watcher->proxy_refused = false;
     model->watcher = load->watcher;
     bool loads = svk_document_rehearse(model, &source, load->wants_state ? take_state : NULL,
@@ -92,11 +97,5 @@ svk_sample_fate svk_load_sample(svk_trial *trial, svk_sample_load *load) {
     if (loads) {
         return SVK_SAMPLE_LOADS;
     }
-    trial->failed |= result->status == SAVEKIT_NO_MEMORY;
-    if (trial->failed || result->status == SAVEKIT_TOO_BIG ||
-        (load->watcher->proxy_refused && !load->watcher->excuses_proxies) ||
-        !is_sound_sample(trial, load->recipe)) {
-        return SVK_SAMPLE_UNFIT;
-    }
-    return SVK_SAMPLE_REFUSED;
+    return is_games_fault(trial, load) ? SVK_SAMPLE_REFUSED : SVK_SAMPLE_UNFIT;
 }

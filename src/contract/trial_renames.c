@@ -16,11 +16,12 @@ typedef struct former_word {
     bool is_name;
 } former_word;
 
-/* Gives a plan those words: all, or else only the one with this number, which is then in `word`. */
+/* Which former words to give a plan in place of its current ones. */
 typedef struct respelling {
-    int version;
-    size_t only, count;
-    former_word word;
+    int version;      /* Those that ended with this version. */
+    size_t only;      /* The position among those of the one to give, or SVK_NONE for all. */
+    size_t count;     /* Set to how many there are. */
+    former_word word; /* Set to the last that was given. */
 } respelling;
 
 static void respell_word(respelling *r, former_word word, svk_text *text) {
@@ -39,7 +40,8 @@ static void respell_words(respelling *r, svk_plan *plan) {
             svk_text now = field->key;
             for (size_t k = 0; k < field->former_count; k++) {
                 if (field->former[k].until == r->version) {
-                    respell_word(r, (former_word){node->type_name, field->former[k].text, now},
+                    respell_word(r,
+                                 (former_word){node->type_name, field->former[k].text, now, false},
                                  &field->key);
                 }
             }
@@ -71,7 +73,11 @@ static bool same_state(const svk_sample_load *a, const svk_sample_load *b) {
 static respelled_fate compare_spellings(svk_trial *trial, const svk_model *respelled,
                                         svk_recipe recipe, int first_version) {
     svk_watcher watcher = {.clamps = true, .first_version = first_version};
-    svk_sample_load usual = {&trial->release, recipe, SAVEKIT_BINARY, &watcher, true};
+    svk_sample_load usual = {.release = &trial->release,
+                             .recipe = recipe,
+                             .format = SAVEKIT_BINARY,
+                             .watcher = &watcher,
+                             .wants_state = true};
     svk_sample_load again = usual;
     svk_sample_load old = usual;
     old.release = respelled;
@@ -91,8 +97,8 @@ static respelled_fate compare_spellings(svk_trial *trial, const svk_model *respe
     return fate;
 }
 
-/* Whether the words load wrongly. A step that was left out may see to them, so it gets its chance.
- */
+/* Whether a sample with the former words loads to another state than one with the release's own.
+ * If so it is tried again with the earlier steps too, since one of those may rename them. */
 static bool are_forgotten(svk_trial *trial, respelling *r) {
     savekit_result result = {0};
     svk_model respelled;
@@ -104,7 +110,7 @@ static bool are_forgotten(svk_trial *trial, respelling *r) {
     }
     for (size_t i = 0; r->count && i < trial->coverage.rounds && !forgotten && !trial->failed;
          i++) {
-        svk_recipe recipe = {r->version, i};
+        svk_recipe recipe = {.version = r->version, .round = i};
         forgotten = compare_spellings(trial, &respelled, recipe, trial->release.steps.version) ==
                         RESPELLED_DIFFERS &&
                     compare_spellings(trial, &respelled, recipe, 0) != RESPELLED_SAME;
@@ -113,7 +119,8 @@ static bool are_forgotten(svk_trial *trial, respelling *r) {
     return forgotten;
 }
 
-/* Release 1.0 did not export when a word ended, so the version may be a guess. */
+/* Whether today's tables say that the word ended before the version that was tried. Release 1.0 did
+ * not export when a word ended, so that version may have been a wrong guess. */
 static bool ended_earlier(const svk_plan *plan, const respelling *r) {
     for (const svk_names *names = plan->names; names; names = names->next) {
         size_t row = svk_match_name(plan->env, names, r->word.old);
@@ -149,7 +156,7 @@ static void report_forgotten(svk_trial *trial, const respelling *r) {
 
 void svk_try_renames(svk_trial *trial, int oldest) {
     int version = trial->release.steps.version;
-    for (respelling r = {oldest}; r.version < version && !trial->failed; r.version++) {
+    for (respelling r = {.version = oldest}; r.version < version && !trial->failed; r.version++) {
         r.only = SVK_NONE;
         size_t count = are_forgotten(trial, &r) ? r.count : 0;
         for (r.only = 0; r.only < count; r.only++) {
