@@ -57,6 +57,8 @@ void a_step_may_divide_by_a_value_or_look_for_one(void **state);
 void a_cut_that_no_step_sees_to_is_reported(void **state);
 void frozen_schemas_pass_and_give_samples(void **state);
 void values_that_are_carried_over_are_not_probed(void **state);
+void random_games_pass_if_nothing_changes(void **state);
+void the_world_passes_through_many_releases(void **state);
 
 void passed_changes_keep_old_saves(void **state);
 
