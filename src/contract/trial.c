@@ -78,8 +78,39 @@ static bool is_always_refused(svk_trial *trial, const svk_sample_load *refused) 
     return true;
 }
 
+static bool plan_has_name_or_row(const svk_plan *plan, svk_text word) {
+    for (size_t i = 0; i < svk_plan_size(plan); i++) {
+        const svk_node *node = svk_plan_node(plan, i);
+        if (node->names && svk_match_name(plan->env, node->names, word) != SVK_NONE) {
+            return true;
+        }
+        if (svk_words_find(plan->env, &node->row_ids, word) != SVK_NONE) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A row with a fallback, or a list that skips or keeps, lets a save load without a name that is
+ * gone. A name that the release never had is one that a step has made of made-up text. */
+static void report_missing_names(svk_trial *trial, const savekit_result *loaded) {
+    for (size_t i = 0; i < loaded->missing_count; i++) {
+        const savekit_missing *missing = &loaded->missing[i];
+        if (plan_has_name_or_row(&trial->release.plan, svk_text_of(missing->name))) {
+            svk_trial_report(
+                trial, SVK_WEIGHT_BREAKING, missing->type,
+                "version %d has \"%s\", which a load now skips or replaces as unknown; "
+                "rename it, or have a step remove it",
+                trial->release.steps.version, missing->name);
+        }
+    }
+}
+
 static svk_sample_fate judge_sample(svk_trial *trial, svk_sample_load *load) {
     svk_sample_fate fate = svk_load_sample(trial, load);
+    if (fate == SVK_SAMPLE_LOADS) {
+        report_missing_names(trial, &load->result);
+    }
     if (fate != SVK_SAMPLE_REFUSED) {
         return fate;
     }

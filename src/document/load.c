@@ -269,6 +269,9 @@ bool svk_document_rehearse(svk_model *model, const svk_source *source, svk_stage
     bool loads = open_rehearsal(&s, model, SVK_STRICT, result) &&
                  svk_need_new_game(&model->new_game, result) &&
                  svk_stage_source(&s.job, source, s.root, &header) && check_rehearsal(&s);
+    if (loads) {
+        svk_report_missing(&s.job.pass);
+    }
     if (loads && visit) {
         visit(s.root, context);
     }

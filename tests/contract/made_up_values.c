@@ -7,6 +7,8 @@ typedef enum { RESCUE, ESCORT, HUNT } Errand;
 static SAVEKIT_ENUM(Errand)
     SAVEKIT_NAME(RESCUE, "rescue"), SAVEKIT_NAME(ESCORT, "escort"), SAVEKIT_NAME(HUNT, "hunt"),
 SAVEKIT_END
+typedef Errand Chore;
+static SAVEKIT_ENUM(Chore) SAVEKIT_NAME(RESCUE, "rescue"), SAVEKIT_NAME(ESCORT, "escort"), SAVEKIT_END
 
 typedef struct { int32_t hour; } Clock;
 typedef struct { char text[8]; } ClockText;
@@ -30,6 +32,7 @@ TABLE(Task, Titled, SAVEKIT_FIELD(title))
 TABLE(Task, Worded, SAVEKIT_FIELD(word))
 TABLE(Task, Starred, SAVEKIT_FIELD(stars))
 TABLE(Task, Sorted, SAVEKIT_FIELD_OF(errand, Errand))
+TABLE(Task, Chored, SAVEKIT_FIELD_OF(errand, Chore))
 
 typedef struct {
     int32_t gold; Clock clock; Errand errand; char name[16], initials[12];
@@ -41,6 +44,9 @@ TABLE(Log, Quests, SAVEKIT_LIST_OF(open, open_count, Quest), SAVEKIT_LIST_OF(clo
 CLOCKED(Counted) CLOCKED(Worded) CLOCKED(Starred) CLOCKED(Sorted)
 TABLE(Log, Titles, SAVEKIT_ARRAY_OF(open, Titled))
 TABLE(Log, Lengths, SAVEKIT_ARRAY_OF(open, Starred))
+TABLE(Log, Errands, SAVEKIT_FIELD_OF(errand, Errand), SAVEKIT_LIST_OF(open, open_count, Sorted))
+TABLE(Log, Replaced, SAVEKIT_FIELD_OF(errand, Chore, SAVEKIT_FALLBACK(RESCUE)), SAVEKIT_LIST_OF(open, open_count, Sorted))
+TABLE(Log, Skipped, SAVEKIT_FIELD_OF(errand, Errand), SAVEKIT_LIST_OF(open, open_count, Chored, SAVEKIT_SKIP_UNKNOWN))
 #define OPEN SAVEKIT_LIST_OF(open, open_count, Starred)
 TABLE(Log, Roomy, GOLD(50), SAVEKIT_FIELD(name), OPEN)
 TABLE(Log, Poorer, GOLD(40), SAVEKIT_FIELD(name), OPEN)
@@ -121,6 +127,16 @@ void a_step_may_divide_by_a_value_or_look_for_one(void **state) {
     expect_finding(*state, with_typed(LOG(StarredLog, 2), SAVEKIT_TYPED(is_unlucky)), NULL);
     release_kit(*state, LOG(WordedLog, 1));
     expect_finding(*state, with_typed(LOG(SortedLog, 2), SAVEKIT_TYPED(look_up)), NULL);
+}
+
+void a_name_that_is_skipped_or_replaced_is_reported(void **state) {
+    static const char lost[] = "Chore: version 1 has \"hunt\"";
+    release_kit(*state, LOG(Errands, 1));
+    expect_finding(*state, with_step(LOG(Replaced, 2), NULL, do_nothing), lost);
+    expect_finding(*state, with_step(LOG(Skipped, 2), NULL, do_nothing), lost);
+    savekit *kit = LOG(Skipped, 2);
+    savekit_register_move(kit, 1, SAVEKIT_TYPE(Chore), "hunt", "escort");
+    expect_finding(*state, kit, NULL);
 }
 
 void a_cut_that_no_step_sees_to_is_reported(void **state) {

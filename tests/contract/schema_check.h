@@ -59,6 +59,7 @@ void frozen_schemas_pass_and_give_samples(void **state);
 void values_that_are_carried_over_are_not_probed(void **state);
 void random_games_pass_if_nothing_changes(void **state);
 void the_world_passes_through_many_releases(void **state);
+void a_name_that_is_skipped_or_replaced_is_reported(void **state);
 
 void passed_changes_keep_old_saves(void **state);
 
