@@ -11,6 +11,7 @@
 #ifndef SAVEKIT_H
 #define SAVEKIT_H
 
+#include "savekit/adopting.h"
 #include "savekit/areas.h"
 #include "savekit/background.h"
 #include "savekit/config.h"
@@ -62,8 +63,8 @@ SAVEKIT_API savekit_status savekit_new_playthrough(savekit *kit, savekit_source 
                                                    savekit_result *result);
 
 /* Frees the strings, lists, pointers and areas that the state owns, and zeroes what it freed, so
- * a second call is harmless. They must have come from the kit's allocator, which by default is
- * malloc. Takes the kit's root type or one of its area types. */
+ * a second call is harmless. They must have come from the config's state_allocator or allocator,
+ * which by default is malloc. Takes the kit's root type or one of its area types. */
 SAVEKIT_API void savekit_release(savekit *kit, savekit_target state);
 
 /* As savekit_save, but to memory. Free `bytes->data` with savekit_free; on failure it is NULL. */

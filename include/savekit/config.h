@@ -2,8 +2,7 @@
 #ifndef SAVEKIT_CONFIG_H
 #define SAVEKIT_CONFIG_H
 
-#include "result.h"
-#include "rows.h"
+#include "machinery.h"
 #include "storage.h"
 
 SAVEKIT_BEGIN_C_
@@ -93,6 +92,16 @@ typedef struct savekit_config {
     /* Set by SAVEKIT_CONFIG: the sizes of the structs that a game may fill in by hand. */
     savekit_sizes table_sizes;
     size_t storage_size;
+
+    /* Where the strings, lists and nodes of a loaded state come from, such as a zone or an arena,
+     * if not from `allocator`. `reallocate` may be NULL, and so may `release`. It is called only on
+     * the game's thread, by a call that loads, initialises or releases a state. */
+    savekit_allocator state_allocator;
+
+    /* Rebuilds what is derived from the state, at the end of each call that has filled one, but for
+     * savekit_load_summary. It never runs after a failure, and cannot cause one. For
+     * SAVEKIT_THE_GLOBALS, `state` is NULL. */
+    void (*after_load)(void *state, void *user);
 } savekit_config;
 
 static inline savekit_config savekit_config_(const savekit_type *type, int version,
@@ -113,7 +122,7 @@ static inline savekit_config savekit_config_(const savekit_type *type, int versi
 }
 
 /* The defaults for a game whose state is the struct T. */
-#define SAVEKIT_CONFIG(T, version, folder) savekit_config_(savekit_type_##T(), version, folder)
+#define SAVEKIT_CONFIG(T, version, folder) savekit_config_(SAVEKIT_GETTER_(T)(), version, folder)
 
 SAVEKIT_END_C_
 

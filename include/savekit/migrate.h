@@ -12,7 +12,7 @@
 SAVEKIT_BEGIN_C_
 
 /* Says which struct or enum a step is for, by the name that it has today. */
-#define SAVEKIT_TYPE(T) savekit_type_##T()
+#define SAVEKIT_TYPE(T) SAVEKIT_GETTER_(T)()
 
 /* ---- Moves, which need no code and take no time ---- */
 

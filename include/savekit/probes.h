@@ -4,6 +4,11 @@
 
 #include "rows.h"
 
+/* This keeps a mistake in a row from being traced through every macro here. */
+#if defined(__GNUC__) && __INCLUDE_LEVEL__ && !defined(SAVEKIT_TRACE_MACROS)
+#pragma GCC system_header
+#endif
+
 /* Macro arguments here are types and member names, which cannot take parentheses. */
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 /* clang-format off */
@@ -18,15 +23,18 @@
 #define SAVEKIT_MUST_(ok, why, value) ((int)(0 * sizeof(char[(ok) ? 1 : -1])) + (value))
 #else
 #define SAVEKIT_MUST_(ok, why, value) \
-    ((int)(0 * sizeof(struct { _Static_assert(ok, "savekit: " why); char savekit_unused_; })) + (value))
+    ((int)(0 * sizeof(struct { _Static_assert(ok, "savekit: " why); char savekit_unused_; } *)) + (value))
 #endif
 
-#define SAVEKIT_KIND_OF_(m) _Generic(&SAVEKIT_M_(m), \
+#define SAVEKIT_KIND_OF_(m) SAVEKIT_KIND_AT_(&SAVEKIT_M_(m))
+#define SAVEKIT_KIND_OF_TYPE_(T) SAVEKIT_KIND_AT_((T *)0)
+#define SAVEKIT_KIND_AT_(pointer) SAVEKIT_KIND_WITH_(pointer, int, unsigned)
+#define SAVEKIT_KIND_WITH_(pointer, Int, Unsigned) _Generic(pointer, \
     bool *: SAVEKIT_KIND_BOOL, \
-    signed char *: SAVEKIT_KIND_INT, short *: SAVEKIT_KIND_INT, int *: SAVEKIT_KIND_INT, \
+    signed char *: SAVEKIT_KIND_INT, short *: SAVEKIT_KIND_INT, Int *: SAVEKIT_KIND_INT, \
     long *: SAVEKIT_KIND_INT, long long *: SAVEKIT_KIND_INT, \
     unsigned char *: SAVEKIT_KIND_UINT, unsigned short *: SAVEKIT_KIND_UINT, \
-    unsigned *: SAVEKIT_KIND_UINT, unsigned long *: SAVEKIT_KIND_UINT, \
+    Unsigned *: SAVEKIT_KIND_UINT, unsigned long *: SAVEKIT_KIND_UINT, \
     unsigned long long *: SAVEKIT_KIND_UINT, \
     float *: SAVEKIT_KIND_REAL, double *: SAVEKIT_KIND_REAL, \
     char (*)[]: SAVEKIT_KIND_CHARS, char **: SAVEKIT_KIND_STRING, const char **: SAVEKIT_KIND_TEXT, \
@@ -40,6 +48,15 @@ enum savekit_unsigned_probe_ { SAVEKIT_UNSIGNED_PROBE_ = 0x7fffffff };
     (SAVEKIT_IS_(m, Integer) && SAVEKIT_SAME_((Integer *)0, Probe) && !SAVEKIT_IS_(m, Probe))
 #define SAVEKIT_IS_ENUM_(m) (SAVEKIT_ENUM_OVER_(m, int, enum savekit_signed_probe_) || \
                              SAVEKIT_ENUM_OVER_(m, unsigned, enum savekit_unsigned_probe_))
+
+/* The kind of a member that is no enum. Each mention of a wrong member is another error, so where the
+ * two probes are different types this makes do with one. */
+#if defined(__GNUC__) && !defined(_MSC_VER)
+#define SAVEKIT_PLAIN_KIND_(m) \
+    SAVEKIT_KIND_WITH_(&SAVEKIT_M_(m), enum savekit_signed_probe_, enum savekit_unsigned_probe_)
+#else
+#define SAVEKIT_PLAIN_KIND_(m) (SAVEKIT_IS_ENUM_(m) ? 0 : SAVEKIT_KIND_OF_(m))
+#endif
 
 #define SAVEKIT_IS_(m, T) SAVEKIT_SAME_(&SAVEKIT_M_(m), T)
 #define SAVEKIT_IS_ARRAY_OF_(m, T) _Generic(&SAVEKIT_M_(m), T (*)[]: 1, default: 0)
@@ -55,6 +72,12 @@ enum savekit_unsigned_probe_ { SAVEKIT_UNSIGNED_PROBE_ = 0x7fffffff };
 /* Only through arrays is an element's address a constant that offsetof can give. */
 #define SAVEKIT_IS_INLINE_(m, element) (offsetof(savekit_self_, m element) == offsetof(savekit_self_, m))
 
+#define SAVEKIT_TYPE_OF_GLOBAL_(name) __typeof__(name)
+#define SAVEKIT_IS_BOOL_(m) _Generic(SAVEKIT_M_(m), bool: 1, default: 0)
+#define SAVEKIT_SET_ALL_BITS_(bits) ((bits)--)
+#define SAVEKIT_TYPE_OF_MEMBER_(T, m) __typeof__(((T *)0)->m)
+#define SAVEKIT_NAME_IS_POINTER_(name) _Generic(&(name), char **: 1, const char **: 1, \
+    char *const *: 1, const char *const *: 1, char (*)[]: 0, const char (*)[]: 0)
 #define SAVEKIT_IF_TEXT_(v, yes, no) _Generic((v), char *: yes, const char *: yes, default: no)
 #define SAVEKIT_VALUE_KIND_(v) _Generic((v), char *: SAVEKIT_KIND_TEXT, \
     const char *: SAVEKIT_KIND_TEXT, float: SAVEKIT_KIND_REAL, double: SAVEKIT_KIND_REAL, \
@@ -70,6 +93,7 @@ enum savekit_unsigned_probe_ { SAVEKIT_UNSIGNED_PROBE_ = 0x7fffffff };
 #define SAVEKIT_CONSTANT_(p) _Generic(1 ? (p) : (savekit_self_)0, savekit_self_: (p))
 #define SAVEKIT_FUNCTION_(f) _Generic((f), savekit_self_: (f))
 #define SAVEKIT_CALLBACK_(f, T, StandIn) _Generic((f), bool (*)(T *, StandIn *, savekit_context *): (f))
+#define SAVEKIT_TEST_(f) _Generic((f), bool (*)(const void *): (f))
 #define SAVEKIT_LAYOUT_(T)
 #define SAVEKIT_ALIGNMENT_(T) _Alignof(T)
 #define SAVEKIT_LIFETIME_(T, proxied) SAVEKIT_NO_LIFETIME_(T)
@@ -109,6 +133,11 @@ template <class T> constexpr const char *text([[maybe_unused]] T value) {
     else { return nullptr; }
 }
 template <class T> constexpr T as(T value) { return value; }
+template <class T> T one_less(T value) { return static_cast<T>(static_cast<long long>(value) - 1); }
+template <class T> constexpr bool name_is_pointer() {
+    static_assert(std::is_convertible_v<T, const char *>, "savekit: a name must be text");
+    return std::is_pointer_v<T>;
+}
 template <class T> constexpr bool is_array() {
     static_assert(std::is_array_v<T> || std::is_pointer_v<T>,
         "savekit: this row takes a C array or a plain pointer; save a class through SAVEKIT_PROXY");
@@ -183,6 +212,14 @@ template <class T, bool allocated> constexpr const savekit_lifetime *lifetime_of
 #define SAVEKIT_MUST_(ok, why, value) ([] { static_assert(ok, "savekit: " why); }(), (value))
 #define SAVEKIT_T_(m) std::remove_reference_t<decltype(SAVEKIT_M_(m))>
 #define SAVEKIT_KIND_OF_(m) savekit_detail::kind<SAVEKIT_T_(m)>()
+#define SAVEKIT_PLAIN_KIND_(m) SAVEKIT_KIND_OF_(m)
+#define SAVEKIT_KIND_OF_TYPE_(T) savekit_detail::kind<T>()
+#define SAVEKIT_TYPE_OF_GLOBAL_(name) decltype(::name)
+#define SAVEKIT_IS_BOOL_(m) (std::is_same_v<SAVEKIT_T_(m), bool>)
+#define SAVEKIT_SET_ALL_BITS_(bits) \
+    ((bits) = savekit_detail::one_less<std::remove_reference_t<decltype(bits)>>(bits))
+#define SAVEKIT_TYPE_OF_MEMBER_(T, m) std::remove_reference_t<decltype(((T *)0)->m)>
+#define SAVEKIT_NAME_IS_POINTER_(name) savekit_detail::name_is_pointer<std::remove_reference_t<decltype(name)>>()
 #define SAVEKIT_IS_ENUM_(m) std::is_enum_v<SAVEKIT_T_(m)>
 #define SAVEKIT_IS_(m, T) (std::is_same_v<SAVEKIT_T_(m), T>)
 #define SAVEKIT_IS_ARRAY_(m) savekit_detail::is_array<SAVEKIT_T_(m)>()
@@ -199,6 +236,7 @@ template <class T, bool allocated> constexpr const savekit_lifetime *lifetime_of
 #define SAVEKIT_CONSTANT_(p) savekit_detail::as<savekit_self_>(p)
 #define SAVEKIT_FUNCTION_(f) savekit_detail::as<savekit_self_>(f)
 #define SAVEKIT_CALLBACK_(f, T, StandIn) (f)
+#define SAVEKIT_TEST_(f) (f)
 #define SAVEKIT_LAYOUT_(T) static_assert(!std::is_polymorphic_v<T>, \
     "savekit: " #T " has virtual functions; save it through SAVEKIT_PROXY");
 #define SAVEKIT_ALIGNMENT_(T) alignof(T)

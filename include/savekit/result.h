@@ -104,7 +104,10 @@ typedef struct savekit_result {
     /* This load left out or replaced something, so the next save to the slot keeps the file. */
     bool incomplete;
 
-    uint64_t reserved_[6];
+    /* After a save or a load: how many SAVEKIT_WEAK references had no target, and so are NULL. */
+    uint64_t weak_cleared;
+
+    uint64_t reserved_[5];
     const void *step_; /* While a step runs, its helpers find what they need here. */
     uintptr_t step_check_;
 } savekit_result;

@@ -23,22 +23,31 @@ enum savekit_kind {
     SAVEKIT_KIND_BYTE,   /* one byte of a blob */
     SAVEKIT_KIND_EXTRAS,
     SAVEKIT_KIND_AREAS,
-    SAVEKIT_KIND_DROPPED
+    SAVEKIT_KIND_DROPPED,
+    SAVEKIT_KIND_UNSAVED,  /* a case that has no type */
+    SAVEKIT_KIND_CONTINUED /* no row: the table has another part */
 };
 
 /* How a row holds its elements, and what its `companion` is. */
 enum savekit_shape {
     SAVEKIT_SHAPE_ONE,
-    SAVEKIT_SHAPE_FIXED,        /* an array, all of it */
-    SAVEKIT_SHAPE_BOUNDED,      /* an array; companion: the count */
-    SAVEKIT_SHAPE_HEAP,         /* an owning pointer to many; companion: the count */
-    SAVEKIT_SHAPE_BOUNDED_MAP,  /* as BOUNDED, saved by key */
-    SAVEKIT_SHAPE_HEAP_MAP,     /* as HEAP, saved by key */
-    SAVEKIT_SHAPE_TABLE,        /* a pointer to the game's own rows; companion: the count */
-    SAVEKIT_SHAPE_LINKED,       /* the first node; companion: `next`, within the node */
-    SAVEKIT_SHAPE_FLAGGED,      /* one value; companion: a bool that says it is present */
-    SAVEKIT_SHAPE_POINTER,      /* an owning pointer to one, or NULL */
-    SAVEKIT_SHAPE_DOUBLY_LINKED /* as LINKED, with SAVEKIT_OPTION_PREVIOUS */
+    SAVEKIT_SHAPE_FIXED,         /* an array, all of it */
+    SAVEKIT_SHAPE_BOUNDED,       /* an array; companion: the count */
+    SAVEKIT_SHAPE_HEAP,          /* an owning pointer to many; companion: the count */
+    SAVEKIT_SHAPE_BOUNDED_MAP,   /* as BOUNDED, saved by key */
+    SAVEKIT_SHAPE_HEAP_MAP,      /* as HEAP, saved by key */
+    SAVEKIT_SHAPE_TABLE,         /* a pointer to the game's own rows; companion: the count */
+    SAVEKIT_SHAPE_LINKED,        /* the first node; companion: `next`, within the node */
+    SAVEKIT_SHAPE_FLAGGED,       /* one value; companion: a bool that says it is present */
+    SAVEKIT_SHAPE_POINTER,       /* an owning pointer to one, or NULL */
+    SAVEKIT_SHAPE_DOUBLY_LINKED, /* as LINKED, with SAVEKIT_OPTION_PREVIOUS */
+    /* Some bits of the integer that `size` bytes make. companion: how far they are shifted, how
+     * many they are, and INT if they have a sign. */
+    SAVEKIT_SHAPE_BITS,
+    SAVEKIT_SHAPE_POOL,       /* an array; companion: the in-use member, within the element */
+    SAVEKIT_SHAPE_GAMES_POOL, /* the same behind a pointer to the game's own block */
+    SAVEKIT_SHAPE_ROWS,       /* owning pointers to rows; companion: how many rows */
+    SAVEKIT_SHAPE_FLEXIBLE    /* a flexible array member; companion: the count, or none for text */
 };
 
 enum savekit_option_id {
@@ -55,10 +64,22 @@ enum savekit_option_id {
     SAVEKIT_OPTION_CAPACITY, /* offset and kind: the member's; bits: its size in bytes */
     SAVEKIT_OPTION_SUMMARY,
     SAVEKIT_OPTION_OMIT_EMPTY,
-    SAVEKIT_OPTION_PREVIOUS, /* offset: the link to the previous node, within the node */
+    SAVEKIT_OPTION_PREVIOUS, /* offset: within the node; kind: 1 if it points to that one's `next`
+                              */
     SAVEKIT_OPTION_SKIP_UNKNOWN,
     SAVEKIT_OPTION_KEEP_UNKNOWN, /* offset: a `char *` member */
-    SAVEKIT_OPTION_FALLBACK      /* the value, or its name */
+    SAVEKIT_OPTION_FALLBACK,     /* the value, or its name */
+    SAVEKIT_OPTION_WEAK,
+    SAVEKIT_OPTION_INTO, /* offset: the member that a reference points to, within its target */
+    SAVEKIT_OPTION_AS, /* kind and bits: those of the type that bounds a number; BOOL for a truth */
+    SAVEKIT_OPTION_MAY_BE_FULL,
+    SAVEKIT_OPTION_TAIL, /* offset; kind: 1 if it points to the last node's `next` */
+    SAVEKIT_OPTION_SENTINEL,
+    SAVEKIT_OPTION_CIRCULAR,
+    SAVEKIT_OPTION_EMBEDDED, /* offset: the member that the links point to, within the node */
+    SAVEKIT_OPTION_COUNT,    /* as CAPACITY */
+    SAVEKIT_OPTION_WIDTH,    /* as CAPACITY */
+    SAVEKIT_OPTION_SLOTS     /* bits */
 };
 
 /* A value is in `bits` (INT or UINT), `real` (REAL) or `text` (TEXT), as `kind` says. */
@@ -102,6 +123,7 @@ typedef struct savekit_field {
     size_t inner_sizes[3]; /* For a grid: the sizes of member[0], member[0][0]..., then zeros. */
     savekit_option options[SAVEKIT_OPTIONS_MAX];
     const savekit_lifetime *lifetime; /* Of the elements, if the row allocates them; or NULL. */
+    bool (*test)(const void *object); /* For a pool or a case, in place of its companion. */
 } savekit_field;
 
 typedef struct savekit_name {
@@ -110,6 +132,11 @@ typedef struct savekit_name {
     uint64_t bits;
     const void *constant;
     void (*function)(void);
+    /* For a whole array of constants: its length, the size of each, and NULL or where the first has
+     * its name, which is a char[N] or else a pointer to text. */
+    size_t count, stride;
+    const void *first_name;
+    bool name_is_pointer;
 } savekit_name;
 
 /* What a proxy's callbacks are given. */
@@ -137,8 +164,29 @@ enum savekit_form {
     SAVEKIT_FORM_FLAGS,
     SAVEKIT_FORM_CONSTANTS,
     SAVEKIT_FORM_FUNCTIONS,
-    SAVEKIT_FORM_PROXY /* rows: one savekit_proxy */
+    SAVEKIT_FORM_PROXY, /* rows: one savekit_proxy */
+    SAVEKIT_FORM_CASES  /* rows: savekit_field, each for a whole node; companion: the tag */
 };
+
+/* C cannot say where a bit-field is, so code must find out. A table that has any is therefore in
+ * parts, and each later part begins with a bit-field. */
+typedef struct savekit_part {
+    int number;
+    void *zeroed;   /* For a later part: a struct, in which it sets all the bit-field's bits... */
+    bool is_signed; /* ...and whether that makes it negative. */
+} savekit_part;
+
+/* A variable, and its place in the struct that SAVEKIT_GLOBALS declares. */
+typedef struct savekit_global {
+    const volatile void *address;
+    size_t offset, size;
+} savekit_global;
+
+typedef struct savekit_whole_table {
+    const savekit_type *(*get_part)(savekit_part *part);
+    const savekit_global *globals; /* In the order of their offsets. */
+    size_t global_count;
+} savekit_whole_table;
 
 /* The sizes of this page's structs in the header that a table was compiled with. A later release
  * may add members to their ends, and takes those that a table lacks as zero. */
@@ -160,6 +208,7 @@ struct savekit_type {
     savekit_sizes sizes;       /* Zero for those of the config. */
     size_t alignment;          /* Zero for no more than malloc gives. */
     savekit_lifetime lifetime; /* Of a proxied type. */
+    const savekit_whole_table *whole;
 };
 
 /* Made by SAVEKIT_TYPED. */

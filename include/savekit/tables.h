@@ -14,7 +14,7 @@
 
 #include "machinery.h"
 
-/* ---- Tables. T is a typedef name. ---- */
+/* ---- Tables. T is a typedef name, or `struct tag`. ---- */
 
 /* Saved as {"key": value, ...}. */
 #define SAVEKIT_STRUCT(T) SAVEKIT_BEGIN_(T, T, STRUCT, savekit_field)
@@ -28,7 +28,7 @@
         T, struct { T value; }, WRAPPER, savekit_field)
 /* An enum or integer type, saved by name. Rows: SAVEKIT_NAME. */
 #define SAVEKIT_ENUM(T) SAVEKIT_BEGIN_(T, T, ENUM, savekit_name)
-/* A set of single bits, saved as a list of names. Rows: SAVEKIT_NAME. */
+/* A set of bits, saved as a list of names. Rows: SAVEKIT_NAME, of one bit or of a run of them. */
 #define SAVEKIT_FLAGS(T) SAVEKIT_BEGIN_(T, T, FLAGS, savekit_name)
 /* A pointer type whose values are NULL or listed constants. Rows: SAVEKIT_CONSTANT. */
 #define SAVEKIT_CONSTANTS(T) SAVEKIT_BEGIN_(T, T, CONSTANTS, savekit_name)
@@ -38,7 +38,7 @@
 
 /* Declares a table that stands further down, or in another file. As with any function, a table
  * that C and C++ files share is declared within `extern "C"`. */
-#define SAVEKIT_DECLARE(T) extern const savekit_type *savekit_type_##T(void)
+#define SAVEKIT_DECLARE(T) extern const savekit_type *SAVEKIT_GETTER_(T)(void)
 
 /* Saves any type T through a described type, its stand-in:
  *
@@ -62,16 +62,17 @@ SAVEKIT_END_C_
 
 /* ---- Rows of names ---- */
 
-#define SAVEKIT_NAME(value, name) SAVEKIT_NAME_WAS(value, name, 0)
-#define SAVEKIT_CONSTANT(pointer, name) SAVEKIT_CONSTANT_WAS(pointer, name, 0)
-#define SAVEKIT_FUNCTION(function, name) SAVEKIT_FUNCTION_WAS(function, name, 0)
+/* (value, "name"). Without the name, it is the value as that is written. */
+#define SAVEKIT_NAME(...) SAVEKIT_NAME_ROW_(NAME, __VA_ARGS__, #__VA_ARGS__, 0)
+#define SAVEKIT_CONSTANT(...) SAVEKIT_NAME_ROW_(CONSTANT, __VA_ARGS__, #__VA_ARGS__, 0)
+#define SAVEKIT_FUNCTION(...) SAVEKIT_NAME_ROW_(FUNCTION, __VA_ARGS__, #__VA_ARGS__, 0)
 /* A further row for a name that the value had up to and including version `until`. */
 #define SAVEKIT_NAME_WAS(value, name, until) \
-    { "" name, until, (uint64_t)(value), NULL, NULL }
+    { "" name, until, (uint64_t)(value), NULL, NULL, 0, 0, NULL, false }
 #define SAVEKIT_CONSTANT_WAS(pointer, name, until) \
-    { "" name, until, 0, SAVEKIT_CONSTANT_(pointer), NULL }
+    { "" name, until, 0, SAVEKIT_CONSTANT_(pointer), NULL, 0, 0, NULL, false }
 #define SAVEKIT_FUNCTION_WAS(function, name, until) \
-    { "" name, until, 0, NULL, (void (*)(void))SAVEKIT_FUNCTION_(function) }
+    { "" name, until, 0, NULL, (void (*)(void))SAVEKIT_FUNCTION_(function), 0, 0, NULL, false }
 
 /* ---- Rows of members. Options may follow the arguments shown. The plain forms take bool,
  * integers, float, double, char[N], char * and const char *; the _OF forms take a type that has
@@ -97,7 +98,7 @@ SAVEKIT_END_C_
 #define SAVEKIT_LINKED_OF(...) SAVEKIT_ROW_(LINKED_OF, __VA_ARGS__)
 /* (first, T, next, previous): the same with two links. A load sets both, and NULL at each end. */
 #define SAVEKIT_DOUBLY_LINKED_OF(...) SAVEKIT_ROW_(DOUBLY_LINKED_OF, __VA_ARGS__)
-/* (member, present), (member, present, T): null unless the bool member `present` is set. */
+/* (member, present), (member, present, T): null unless the bool or integer `present` is set. */
 #define SAVEKIT_OPTIONAL(...) SAVEKIT_ROW_(OPTIONAL, __VA_ARGS__)
 #define SAVEKIT_OPTIONAL_OF(...) SAVEKIT_ROW_(OPTIONAL_OF, __VA_ARGS__)
 /* (member), (member, T): NULL, or an owning pointer to one value. */
@@ -106,13 +107,14 @@ SAVEKIT_END_C_
 /* (member, size): bytes in an array or an owned block. (member): a whole array of bytes. */
 #define SAVEKIT_BLOB(...) SAVEKIT_ROW_(BLOB, __VA_ARGS__)
 #define SAVEKIT_FIXED_BLOB(...) SAVEKIT_ROW_(FIXED_BLOB, __VA_ARGS__)
-/* (member, T): NULL, or a pointer to a T elsewhere in the state, saved as its SAVEKIT_ID.
+/* (member, T): NULL, or a pointer to a T elsewhere in the state. It is saved as the T's
+ * SAVEKIT_ID or, if it has none, as a number that savekit gives it.
  * (member, count, T): a list of those. */
 #define SAVEKIT_REF(...) SAVEKIT_ROW_(REF, __VA_ARGS__)
 #define SAVEKIT_REFS(...) SAVEKIT_ROW_(REFS, __VA_ARGS__)
 /* (member, count, T): a pointer to rows that the game owns, such as a static array. Set both
  * members before a load, which matches rows by SAVEKIT_ID and changes only their other listed
- * members. Give savekit_config.new_game too. */
+ * members. Give savekit_config.new_game too. Rows with no id are matched by position. */
 #define SAVEKIT_TABLE_OF(...) SAVEKIT_ROW_(TABLE_OF, __VA_ARGS__)
 /* (member): a savekit_areas; see areas.h. */
 #define SAVEKIT_AREAS(...) SAVEKIT_ROW_(AREAS, __VA_ARGS__)
@@ -168,12 +170,14 @@ SAVEKIT_END_C_
 /* ---- Passing state. The pointer's type is checked against T. ---- */
 
 /* State to save. */
-#define SAVEKIT_FROM(T, pointer) savekit_source_(savekit_type_##T(), SAVEKIT_TO_CONST_(T, pointer))
+#define SAVEKIT_FROM(T, pointer) \
+    savekit_source_(SAVEKIT_GETTER_(T)(), SAVEKIT_TO_CONST_(T, pointer))
 /* State to fill. What it held is overwritten and not freed, so it may be uninitialised;
  * but a C++ object in it must have been constructed. */
-#define SAVEKIT_INTO(T, pointer) savekit_target_(savekit_type_##T(), SAVEKIT_TO_(T, pointer), false)
+#define SAVEKIT_INTO(T, pointer) \
+    savekit_target_(SAVEKIT_GETTER_(T)(), SAVEKIT_TO_(T, pointer), false)
 /* Live state to load over. On success only, what it owned is freed as by savekit_release. */
 #define SAVEKIT_REPLACE(T, pointer) \
-    savekit_target_(savekit_type_##T(), SAVEKIT_TO_(T, pointer), true)
+    savekit_target_(SAVEKIT_GETTER_(T)(), SAVEKIT_TO_(T, pointer), true)
 
 #endif

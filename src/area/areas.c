@@ -112,10 +112,13 @@ savekit_status savekit_area_enter(savekit *kit, savekit_areas *areas, const char
     svk_excerpt subject; /* The name may lie in the area that the call frees. */
     (void)svk_quote(&subject, name, name ? strlen(name) : 0);
     result = svk_result_begin(result, &spare);
-    if (check_area_call(kit, areas, name, result)) {
-        (void)enter_area(kit, areas, name, area, result);
+    bool entered =
+        check_area_call(kit, areas, name, result) && enter_area(kit, areas, name, area, result);
+    savekit_status status = svk_result_end(result, subject.text);
+    if (entered) {
+        svk_document_after_load(svk_kit_model(kit, area.type), area);
     }
-    return svk_result_end(result, subject.text);
+    return status;
 }
 
 savekit_status savekit_area_leave(savekit *kit, savekit_areas *areas, savekit_result *result) {
@@ -218,10 +221,13 @@ savekit_status savekit_area_get(savekit *kit, const savekit_areas *areas, const 
                                 savekit_target area, savekit_result *result) {
     savekit_result spare;
     result = svk_result_begin(result, &spare);
-    if (check_area_call(kit, areas, name, result)) {
-        (void)get_area(kit, areas->set_, name, area, result);
+    bool got =
+        check_area_call(kit, areas, name, result) && get_area(kit, areas->set_, name, area, result);
+    savekit_status status = svk_result_end(result, name);
+    if (got) {
+        svk_document_after_load(svk_kit_model(kit, area.type), area);
     }
-    return svk_result_end(result, name);
+    return status;
 }
 
 bool savekit_area_exists(const savekit_areas *areas, const char *name) {

@@ -80,6 +80,10 @@ SVK_INLINE bool svk_text_equal(svk_text a, svk_text b) {
     return !a.length || (a.data[0] == b.data[0] && memcmp(a.data, b.data, a.length) == 0);
 }
 
+SVK_INLINE bool svk_text_is(svk_text text, const char *word) {
+    return svk_text_equal(text, svk_text_of(word));
+}
+
 /* A hash that is cheap enough to try first, below 128. Empty text must have a byte after it. */
 SVK_INLINE size_t svk_guess_slot(svk_text text) {
     const unsigned char *bytes = (const unsigned char *)text.data;

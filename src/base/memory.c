@@ -83,6 +83,21 @@ void *svk_reallocate(const svk_env *env, void *block, size_t size) {
                  : svk_allocate(env, size);
 }
 
+void *svk_resize(const svk_env *env, void *block, size_t used, size_t size) {
+    if (env->allocator.reallocate) {
+        return svk_reallocate(env, block, size);
+    }
+    if (block && size <= used) {
+        return block;
+    }
+    void *larger = svk_allocate(env, size);
+    if (larger && block) {
+        memcpy(larger, block, used);
+        svk_free(env, block);
+    }
+    return larger;
+}
+
 char *svk_copy_text(const svk_env *env, const char *text, size_t length) {
     char *copy = svk_allocate(env, length + 1);
     if (copy) {

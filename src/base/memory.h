@@ -9,6 +9,7 @@
 typedef struct svk_env {
     savekit_allocator allocator;
     void *(*allocate_aligned)(size_t alignment, size_t size, void *user); /* May be NULL. */
+    bool is_borrowed; /* It stands for a typed step's heap, whose blocks are never freed. */
     bool uses_malloc; /* The game gave no allocator. */
     savekit_sizes table_sizes;
     savekit_limits limits;
@@ -37,6 +38,8 @@ void svk_env_init(svk_env *env, const savekit_config *config);
 void *svk_allocate(const svk_env *env, size_t size);
 void *svk_allocate_zeroed(const svk_env *env, size_t count, size_t size);
 void *svk_reallocate(const svk_env *env, void *block, size_t size);
+/* The same for an allocator that may have no `reallocate`. `used` bytes of the block are kept. */
+void *svk_resize(const svk_env *env, void *block, size_t used, size_t size);
 char *svk_copy_text(const svk_env *env, const char *text, size_t length);
 void svk_free(const svk_env *env, void *block);
 

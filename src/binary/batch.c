@@ -257,7 +257,7 @@ SVK_INLINE bool advance_cursor(svk_batch_work *work, svk_cursor *cursor, bool ze
             }
             if (work) {
                 if (run == SVK_ROWS && !in_place) {
-                    prepare_run(pass->env, first, index, count, stride);
+                    prepare_run(pass->heap.env, first, index, count, stride);
                 }
                 if (zero && !in_place) {
                     memset(first, 0, run * stride);

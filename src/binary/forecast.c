@@ -444,6 +444,10 @@ static bool foresee_optionals(forecast *f, const svk_node *from, const svk_node 
 static bool foresee(forecast *f, const svk_node *from, const svk_node *to, size_t count) {
     svk_decoder *d = f->decoder;
     svk_route route = {0};
+    if (to && to->adapter && to->adapter->kind == SVK_BOX &&
+        !svk_charge(d->pass, count, to->adapter->box.size + SVK_BLOCK_OVERHEAD)) {
+        return false;
+    }
     if (to && to->kind == SVK_PROXY) {
         to = to->element;
     }

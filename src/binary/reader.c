@@ -32,17 +32,23 @@ bool svk_decode_foreign(svk_decoder *d, const svk_node *from, size_t count, svk_
 
 bool svk_decode_as_saved(svk_decoder *d, const svk_node *from, const svk_batch *values) {
     uint64_t own_memory = d->pass->memory;
+    const svk_env *heap_env = d->pass->heap.env;
     d->pass->memory = d->foreign_memory;
+    d->pass->heap.env = d->pass->env; /* None of it goes into the state. */
     bool decoded = svk_decode(d, from, from, values);
     d->foreign_memory = d->pass->memory;
     d->pass->memory = own_memory;
+    d->pass->heap.env = heap_env;
     return decoded;
 }
 
 void svk_decoder_drop(svk_decoder *d, const svk_node *from, const svk_batch *values) {
+    const svk_env *heap_env = d->pass->heap.env;
+    d->pass->heap.env = d->pass->env;
     for (size_t i = 0; (from->holds & SVK_HOLDS_MEMORY) && i < values->count; i++) {
         svk_discard(d->pass, from, svk_row(*values, i));
     }
+    d->pass->heap.env = heap_env;
     svk_free(d->pass->env, values->base);
 }
 

@@ -456,7 +456,9 @@ static bool open_side(differ *self, input *in, const char *path) {
     /* A binary save says which of its keys are ids. */
     for (size_t i = 0; i < svk_plan_size(&in->plan); i++) {
         const svk_node *node = svk_plan_node(&in->plan, i);
+        /* A number that savekit has given means nothing in another save. */
         if (node->kind == SVK_RECORD && node->id != SVK_NONE &&
+            !svk_text_is(node->fields[node->id].key, SVK_NUMBER_KEY) &&
             add_name(self, &self->id_keys, node->fields[node->id].key) < 0) {
             return false;
         }

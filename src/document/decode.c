@@ -223,12 +223,16 @@ static bool begin_again(svk_job *job, char *staged) {
                                          : SVK_STRICT;
     struct svk_budget *budget = pass->budget;
     const char *target = pass->missing.target;
+    const svk_globals *globals = pass->globals;
+    const svk_env *heap_env = pass->heap.env;
     svk_discard(pass, root, staged);
     svk_zero_saved_bytes(root, staged);
     (void)svk_job_end(job, true);
     svk_job_start(job, job->model, mode, result);
     pass->budget = budget;
     pass->missing.target = target;
+    pass->globals = globals;
+    pass->heap.env = heap_env;
     pass->missing.splicing = true;
     svk_set_failure(result, SAVEKIT_OK, "%s", "");
     result->defaults_used = 0;

@@ -17,7 +17,11 @@ typedef struct svk_model {
     savekit_format format;
     bool compress;
     savekit_validator *validate;
+    void (*after_load)(void *state, void *user);
     void *user;
+    svk_env state_env; /* `env`, with the allocator that loaded states come from. */
+    svk_globals globals;
+    char *globals_block;             /* Holds them, at their alignment. */
     const char *area_type;           /* The name that saves know it by, or NULL for the root. */
     char kind[SAVEKIT_KIND_MAX + 1]; /* The config's, or "". */
     struct svk_model *next_area;     /* The root's first area type; for an area type, the next. */
@@ -82,6 +86,9 @@ bool svk_document_store_bound(struct savekit_area_set *set, savekit_result *resu
 
 /* Marks a loaded state's sets of areas with a number that tells where they came from. */
 void svk_document_mark_areas(const svk_model *model, const void *state, uint32_t origin);
+
+/* Calls the game's hook, once a call that has filled a state has nothing left to do. */
+void svk_document_after_load(const svk_model *model, savekit_target state);
 
 /* The defaults, as if from an empty save. */
 bool svk_document_init(svk_model *model, savekit_target state, savekit_result *result);

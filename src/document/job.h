@@ -23,6 +23,9 @@ bool svk_job_end(svk_job *job, bool succeeded);
 bool svk_check_state(const svk_model *model, const savekit_type *type, const void *data,
                      savekit_result *result);
 
+/* The struct that such a state is: itself, or else the globals that it stands for, gathered. */
+char *svk_root_of_state(svk_job *job, const void *data);
+
 bool svk_run_validator(svk_job *job, const void *root);
 
 /* Calls `visit` for each area of a state until one fails, and puts that area in the path. */

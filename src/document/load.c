@@ -5,6 +5,7 @@
 #include "document/decode.h"
 #include "state/defaults.h"
 #include "state/game_tables.h"
+#include "state/games_arrays.h"
 #include "state/missing.h"
 #include "state/release.h"
 
@@ -12,25 +13,32 @@ typedef struct staging {
     svk_job job;
     char *block;           /* Holds the root, at its alignment. */
     char *root;            /* NULL until it is empty and ready. */
-    svk_relocation *moves; /* The root, then each table. */
+    svk_relocation *moves; /* The root, then each of its parts. */
+    char *target;          /* The game's root; or NULL if a rehearsal has none. */
     svk_pool texts;        /* The pool as the load found it. */
     bool applied;
 } staging;
 
 /* On failure too, the staging must be closed. */
-static bool open_staging(staging *s, svk_model *model, savekit_target state, svk_mode mode,
-                         savekit_result *result) {
+static bool open_trial(staging *s, svk_model *model, savekit_target state, svk_mode mode,
+                       savekit_result *result) {
     const svk_node *root = model->plan.root;
     *s = (staging){.texts = model->pool};
     svk_job_start(&s->job, model, mode, result);
     if (!svk_check_state(model, state.type, state.data, result)) {
         return false;
     }
+    s->target = svk_root_of_state(&s->job, state.data);
+    if (mode == SVK_SUMMARY && s->job.pass.globals) {
+        return svk_fail(result, SAVEKIT_MISUSE,
+                        "a summary would empty the globals; load it into a %s of its own",
+                        root->type_name);
+    }
     if (model->refusal.status) {
         return svk_fail(result, model->refusal.status, "%s", model->refusal.message);
     }
     /* The target of a summary need not have its tables set. */
-    s->job.pass.missing.target = mode == SVK_SUMMARY ? NULL : state.data;
+    s->job.pass.missing.target = mode == SVK_SUMMARY ? NULL : s->target;
     size_t alignment = svk_max(root->alignment, 1);
     s->moves = svk_allocate_zeroed(model->env, 1 + svk_root_part_count(&model->new_game),
                                    sizeof *s->moves);
@@ -44,6 +52,14 @@ static bool open_staging(staging *s, svk_model *model, savekit_target state, svk
     }
     s->root = aligned;
     return true;
+}
+
+/* The same for a load that will be applied, and so takes its memory from the state's allocator. */
+static bool open_staging(staging *s, svk_model *model, savekit_target state, svk_mode mode,
+                         savekit_result *result) {
+    bool opened = open_trial(s, model, state, mode, result);
+    s->job.pass.heap.env = &model->state_env;
+    return opened;
 }
 
 /* Returns `succeeded`. */
@@ -65,20 +81,31 @@ static bool close_staging(staging *s, bool succeeded) {
     return svk_job_end(&s->job, succeeded);
 }
 
+/* Without the game's own state, an array that goes by position has nothing to be matched to. */
+static bool arrange_part(staging *s, svk_root_part part, const char *tables, svk_relocation *move) {
+    svk_pass *pass = &s->job.pass;
+    const svk_node *node = part.field->node;
+    char *staged = s->root + part.offset;
+    if (node->is_game_table) {
+        return svk_table_arrange(pass, node, staged, tables + part.offset, move);
+    }
+    return !node->is_games_array || !s->target ||
+           svk_array_arrange(pass, node, staged, s->target + part.offset, move);
+}
+
 /* Puts the tables' rows in the game's order, then points each reference to its record. */
 static bool link_staging(staging *s, char *target) {
     svk_pass *pass = &s->job.pass;
-    size_t count = 0;
-    s->moves[count++] = (svk_relocation){s->root, target, pass->plan->root->size};
-    for (size_t i = 0; i < svk_root_part_count(pass->new_game); i++) {
+    size_t count = svk_root_part_count(pass->new_game);
+    s->moves[0] = (svk_relocation){s->root, target, pass->plan->root->size};
+    for (size_t i = 0; i < count; i++) {
         svk_root_part part = svk_root_part_at(pass->new_game, i);
-        if (part.field->node->is_game_table &&
-            !svk_table_arrange(pass, part.field->node, s->root + part.offset, target + part.offset,
-                               &s->moves[count++])) {
+        if (!arrange_part(s, part, target, &s->moves[1 + i])) {
             return svk_in_field(pass, part.field);
         }
     }
-    return svk_ids_index(pass, s->root) && svk_ids_link(pass, s->root, s->moves, count);
+    return svk_ids_index(pass, s->root, SVK_NUMBERS_AS_THEY_ARE) &&
+           svk_ids_link(pass, s->root, s->moves, 1 + count);
 }
 
 /* A summary is neither linked nor validated. */
@@ -105,7 +132,7 @@ static bool hand_over_objects(staging *s, svk_handover *handover, char *target) 
 /* All the rest, which cannot fail. */
 static void move_into_place(staging *s, savekit_target state) {
     svk_pass *pass = &s->job.pass;
-    char *target = state.data;
+    char *target = svk_root_of_state(&s->job, state.data); /* The validator may have changed any. */
     svk_ids_repoint(pass);
     if (state.replace) {
         svk_release(pass, pass->plan->root, target, false);
@@ -113,20 +140,26 @@ static void move_into_place(staging *s, savekit_target state) {
     for (size_t i = 0; i < svk_root_part_count(pass->new_game); i++) {
         svk_root_part part = svk_root_part_at(pass->new_game, i);
         const svk_node *node = part.field->node;
-        if (node->is_game_table && pass->mode.summary) {
+        if (svk_is_games_own(node) && pass->mode.summary) {
             /* Or releasing the summary would reach into the game's rows, or into nowhere. */
             svk_store_pointer(target + part.offset, NULL);
             svk_array_set_count(&node->held, target + part.offset, 0);
         } else if (node->is_game_table) {
             svk_table_apply(pass, node, s->root + part.offset, target + part.offset);
+        } else if (node->is_games_array) {
+            svk_array_apply(pass, node, s->root + part.offset, target + part.offset,
+                            s->moves[1 + i]);
         }
     }
     svk_copy_saved_bytes(pass->plan->root, target, s->root);
+    if (pass->globals) {
+        svk_scatter_globals(pass->globals);
+    }
 }
 
 static bool apply_staging(staging *s, savekit_target state) {
     svk_handover handover = {.was_live = state.replace};
-    s->applied = hand_over_objects(s, &handover, state.data);
+    s->applied = hand_over_objects(s, &handover, s->target);
     if (s->applied) {
         move_into_place(s, state);
     }
@@ -196,7 +229,7 @@ static SVK_NOINLINE void report_refusal(const svk_stamp *stamp, savekit_result *
 }
 
 static bool finish_load(staging *s, savekit_target state) {
-    if (!check_staging(s, state.data) || !apply_staging(s, state)) {
+    if (!check_staging(s, s->target) || !apply_staging(s, state)) {
         return false;
     }
     svk_report_missing(&s->job.pass);
@@ -229,7 +262,7 @@ bool svk_document_init(svk_model *model, savekit_target state, savekit_result *r
     bool opened = open_staging(&s, model, state, SVK_RELAXED, result);
     s.job.pass.mode.initialising = true;
     bool made = opened && svk_put_default(&s.job.pass, model->plan.root, s.root) &&
-                link_staging(&s, state.data) && apply_staging(&s, state);
+                link_staging(&s, s.target) && apply_staging(&s, state);
     return close_staging(&s, made);
 }
 
@@ -237,7 +270,8 @@ bool svk_document_init(svk_model *model, savekit_target state, savekit_result *r
 
 static bool open_rehearsal(staging *s, svk_model *model, svk_mode mode, savekit_result *result) {
     /* Nothing is written to the target, which just must not be NULL. */
-    bool opened = open_staging(s, model, (savekit_target){model->type, model, false}, mode, result);
+    bool opened = open_trial(s, model, (savekit_target){model->type, model, false}, mode, result);
+    s->target = NULL;
     s->job.pass.missing.target = model->new_game.root;
     return opened;
 }
@@ -247,7 +281,7 @@ static bool open_rehearsal(staging *s, svk_model *model, svk_mode mode, savekit_
 static bool check_rehearsal(staging *s) {
     const svk_new_game *new_game = s->job.pass.new_game;
     if (new_game->missing) {
-        return svk_ids_index(&s->job.pass, s->root);
+        return svk_ids_index(&s->job.pass, s->root, SVK_NUMBERS_AS_THEY_ARE);
     }
     return check_staging(s, new_game->root ? new_game->root : s->root);
 }
@@ -282,9 +316,9 @@ bool svk_document_would_load(svk_model *model, const svk_source *source,
                              const savekit_target *state, svk_mode mode, savekit_result *result) {
     svk_header header;
     staging s;
-    bool opened = state ? open_staging(&s, model, *state, mode, result)
+    bool opened = state ? open_trial(&s, model, *state, mode, result)
                         : open_rehearsal(&s, model, mode, result);
     bool loads = opened && stage_save(&s, source, &header) &&
-                 (state ? check_staging(&s, state->data) : check_rehearsal(&s));
+                 (state ? check_staging(&s, s.target) : check_rehearsal(&s));
     return close_staging(&s, loads);
 }

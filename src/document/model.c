@@ -2,6 +2,73 @@
 #include "document/job.h"
 #include "state/release.h"
 
+static void keep_block(void *block, void *user) {
+    (void)block;
+    (void)user;
+}
+
+static bool choose_state_allocator(svk_model *model, savekit_allocator allocator,
+                                   savekit_result *result) {
+    const svk_plan *plan = &model->plan;
+    if (!allocator.allocate && (allocator.reallocate || allocator.release)) {
+        return svk_fail(result, SAVEKIT_MISUSE, "the config's state_allocator needs `allocate`");
+    }
+    if (!allocator.allocate) {
+        return true;
+    }
+    for (size_t i = 0; i < svk_plan_size(plan); i++) {
+        const svk_node *node = svk_plan_node(plan, i);
+        if (node->held.placement != SVK_IN_PLACE && node->held.alignment > SVK_USUAL_ALIGNMENT) {
+            return svk_fail(result, SAVEKIT_MISUSE,
+                            "%s: its elements need more alignment than a state_allocator gives",
+                            node->type_name);
+        }
+    }
+    allocator.release = allocator.release ? allocator.release : keep_block;
+    model->state_env.allocator = allocator;
+    model->state_env.uses_malloc = false;
+    return true;
+}
+
+/* Their room is made now, so that releasing them cannot fail. */
+static bool make_room_for_globals(svk_model *model, savekit_result *result) {
+    const svk_node *root = model->plan.root;
+    size_t alignment = svk_max(root->alignment, 1);
+    if (!model->plan.globals) {
+        return true;
+    }
+    if (root->holds & SVK_HOLDS_OBJECTS) {
+        return svk_fail(result, SAVEKIT_MISUSE,
+                        "%s: globals are copied, so none can be a C++ object", root->type_name);
+    }
+    char *block = svk_allocate_zeroed(model->env, 1, root->size + alignment);
+    if (!block) {
+        return svk_no_memory(result);
+    }
+    model->globals_block = block;
+    model->globals =
+        (svk_globals){model->plan.globals, block + (0 - (uintptr_t)block) % alignment, root->size};
+    return true;
+}
+
+/* SAVEKIT_THE_GLOBALS is the address of their type. */
+static bool stands_for_globals(const svk_model *model, const void *data) {
+    return model->globals.table && data == (const void *)model->type;
+}
+
+static char *root_of(const svk_model *model, const void *data) {
+    if (!stands_for_globals(model, data)) {
+        return svk_unconst(data);
+    }
+    svk_gather_globals(&model->globals);
+    return model->globals.gathered;
+}
+
+char *svk_root_of_state(svk_job *job, const void *data) {
+    job->pass.globals = stands_for_globals(job->model, data) ? &job->model->globals : NULL;
+    return root_of(job->model, data);
+}
+
 bool svk_model_open(svk_model *model, const svk_env *env, const savekit_config *config,
                     savekit_result *result) {
     *model = (svk_model){.env = env,
@@ -10,7 +77,9 @@ bool svk_model_open(svk_model *model, const svk_env *env, const savekit_config *
                          .format = config->format,
                          .compress = !config->uncompressed,
                          .validate = config->validate,
-                         .user = config->user};
+                         .after_load = config->after_load,
+                         .user = config->user,
+                         .state_env = *env};
     if (config->version < 1) {
         return svk_fail(result, SAVEKIT_MISUSE, "the config's version must be 1 or more");
     }
@@ -18,12 +87,15 @@ bool svk_model_open(svk_model *model, const svk_env *env, const savekit_config *
         return svk_fail(result, SAVEKIT_MISUSE,
                         "the config's format must be SAVEKIT_JSON or SAVEKIT_BINARY");
     }
-    if (!svk_plan_compile(&model->plan, env, config->type, config->version_key, result)) {
+    if (!svk_plan_compile(&model->plan, env, config->type, config->version_key, result) ||
+        !choose_state_allocator(model, config->state_allocator, result) ||
+        !make_room_for_globals(model, result)) {
         return false;
     }
     svk_job job;
     svk_job_start(&job, model, SVK_STRICT, result);
-    bool succeeded = svk_new_game_take(&job.pass, &model->new_game, config->new_game);
+    bool succeeded =
+        svk_new_game_take(&job.pass, &model->new_game, svk_root_of_state(&job, config->new_game));
     if (!succeeded && result->status == SAVEKIT_INVALID) {
         result->status = SAVEKIT_MISUSE;
         svk_prepend_key(result, "new_game", strlen("new_game"));
@@ -36,6 +108,7 @@ void svk_model_close(svk_model *model) {
         return;
     }
     svk_new_game_free(model->env, &model->plan, &model->new_game);
+    svk_free(model->env, model->globals_block);
     svk_pool_free(model->env, &model->pool);
     svk_buffer_free(model->env, &model->binary_schema);
     svk_past_free(&model->past);
@@ -54,6 +127,7 @@ svk_model *svk_model_of_area_type(svk_model *root, const char *name) {
 
 void svk_document_mark_areas(const svk_model *model, const void *state, uint32_t origin) {
     const svk_new_game *new_game = &model->new_game;
+    state = svk_root_part_count(new_game) ? root_of(model, state) : state;
     for (size_t i = 0; i < svk_root_part_count(new_game); i++) {
         svk_root_part part = svk_root_part_at(new_game, i);
         const char *at = (const char *)state + part.offset;
@@ -93,6 +167,7 @@ void svk_job_start(svk_job *job, svk_model *model, svk_mode mode, savekit_result
 
 bool svk_job_end(svk_job *job, bool succeeded) {
     savekit_result *result = job->pass.result;
+    result->weak_cleared = succeeded ? job->pass.weak_cleared : 0;
     svk_pass_end(&job->pass);
     svk_upgrade_close(job->pass.env, &job->upgrade);
     if (!succeeded && result->status >= SAVEKIT_BUSY && result->status <= SAVEKIT_NO_MEMORY) {
@@ -130,5 +205,15 @@ void svk_document_release(svk_model *model, void *state) {
     savekit_result unused;
     svk_job job;
     svk_job_start(&job, model, SVK_STRICT, &unused);
-    svk_release(&job.pass, model->plan.root, state, true);
+    job.pass.heap.env = &model->state_env;
+    svk_release(&job.pass, model->plan.root, svk_root_of_state(&job, state), true);
+    if (job.pass.globals) {
+        svk_scatter_globals(job.pass.globals);
+    }
+}
+
+void svk_document_after_load(const svk_model *model, savekit_target state) {
+    if (model->after_load) {
+        model->after_load(stands_for_globals(model, state.data) ? NULL : state.data, model->user);
+    }
 }

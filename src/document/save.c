@@ -60,23 +60,28 @@ bool svk_document_store_bound(svk_area_set *set, savekit_result *result) {
     return store_bound(set, SVK_STRICT, false, result);
 }
 
-/* What comes before either codec. */
-static bool prepare_state(svk_job *job, savekit_source state, bool for_snapshot) {
+/* What comes before either codec. Gives the root, or NULL. */
+static const char *prepare_state(svk_job *job, savekit_source state, bool for_snapshot) {
     svk_pass *pass = &job->pass;
     svk_mode mode = pass->mode.relaxed ? SVK_RELAXED : SVK_STRICT;
     if (!svk_check_state(job->model, state.type, state.data, pass->result)) {
-        return false;
+        return NULL;
     }
+    const char *root = svk_root_of_state(job, state.data);
     for (size_t i = 0; i < svk_root_part_count(pass->new_game); i++) {
         svk_root_part part = svk_root_part_at(pass->new_game, i);
-        const char *at = (const char *)state.data + part.offset;
+        pass->result->weak_cleared = 0;
         if (part.field->node->kind == SVK_AREAS &&
-            !store_bound(svk_areas_at(at), mode, for_snapshot, pass->result)) {
-            return svk_in_field(pass, part.field);
+            !store_bound(svk_areas_at(root + part.offset), mode, for_snapshot, pass->result)) {
+            (void)svk_in_field(pass, part.field);
+            return NULL;
         }
+        pass->weak_cleared += pass->result->weak_cleared;
     }
-    return (pass->mode.relaxed || svk_check_rescued_areas(job, state.data)) &&
-           svk_ids_index(pass, state.data);
+    if (!pass->mode.relaxed && !svk_check_rescued_areas(job, root)) {
+        return NULL;
+    }
+    return svk_ids_index(pass, root, SVK_NUMBER_ANEW) ? root : NULL;
 }
 
 static bool discard_block(svk_block_sink *sink, const svk_block *block, savekit_result *result) {
@@ -120,7 +125,8 @@ static bool write_blocks(svk_job *job, const void *root, svk_block_sink *sink) {
 }
 
 bool svk_save_for_snapshot(svk_job *job, savekit_source state, svk_block_sink *sink) {
-    return prepare_state(job, state, true) && write_blocks(job, state.data, sink);
+    const char *root = prepare_state(job, state, true);
+    return root && write_blocks(job, root, sink);
 }
 
 static SVK_NOINLINE bool save_binary(svk_job *job, const void *root, const svk_header *header,
@@ -160,10 +166,10 @@ static bool save_state(svk_model *model, savekit_source state, svk_mode mode, bo
     result->format = header.format;
     result->version = header.version;
     bool compress = model->compress && !for_snapshot;
-    bool saved = prepare_state(&job, state, false) &&
-                 (header.format == SAVEKIT_BINARY
-                      ? save_binary(&job, state.data, &header, compress, &limited.sink)
-                      : save_json(&job, state.data, &header, &limited.sink));
+    const char *root = prepare_state(&job, state, false);
+    bool saved = root && (header.format == SAVEKIT_BINARY
+                              ? save_binary(&job, root, &header, compress, &limited.sink)
+                              : save_json(&job, root, &header, &limited.sink));
     return svk_job_end(&job, saved);
 }
 

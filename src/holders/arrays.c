@@ -99,7 +99,7 @@ static bool resize_heap_array(const svk_heap *heap, const svk_holding *held, cha
             return false;
         }
     } else {
-        block = svk_reallocate(heap->env, block, capacity * held->stride);
+        block = svk_resize(heap->env, block, count * held->stride, capacity * held->stride);
         if (!block) {
             return svk_no_memory(heap->result);
         }

@@ -21,16 +21,6 @@ savekit_companion svk_member_of(const savekit_option *option) {
     return (savekit_companion){option->offset, (size_t)option->bits, option->kind};
 }
 
-bool svk_names_extra_companion(const savekit_field *row, int id) {
-    const svk_sequence_holder *holder = svk_sequence_holder_for(row->shape);
-    for (size_t i = 0; holder && id && i < SVK_EXTRA_COMPANIONS; i++) {
-        if (holder->extra_options[i] == id) {
-            return true;
-        }
-    }
-    return false;
-}
-
 const char *svk_fit_sequence(svk_holding *held, const savekit_field *row) {
     for (size_t i = 0; i < SVK_EXTRA_COMPANIONS && held->sequence->extra_options[i]; i++) {
         const savekit_option *option = svk_find_option(row, held->sequence->extra_options[i]);

@@ -112,9 +112,9 @@ typedef struct svk_variant_holder {
 /* ---- Identity: a member that refers to a struct elsewhere in the state ---- */
 
 typedef struct svk_identity_holder {
-    const char *(*target)(const char *at);
+    const char *(*target)(const svk_holding *held, const char *at);
     /* A load binds it first to the saved id, and then, before it is applied, to the struct. */
-    void (*bind)(char *at, const char *target);
+    void (*bind)(const svk_holding *held, char *at, const char *target);
 } svk_identity_holder;
 
 /* ---- How one value is held ---- */
@@ -155,19 +155,21 @@ struct svk_holding {
 extern const svk_sequence_holder svk_inline_array, svk_heap_array;
 extern const svk_sequence_holder svk_linked_list, svk_doubly_linked_list;
 extern const svk_text_holder svk_inline_text, svk_owned_text, svk_pooled_text;
+extern const svk_text_holder
+    svk_text_that_may_be_full; /* Its capacity counts a NUL that it lacks. */
 /* As owned text, but what is set goes after what is there: see state/kept.h. */
 extern const svk_text_holder svk_kept_text_holder;
 extern const svk_optional_holder svk_flagged_value, svk_owning_pointer;
 extern const svk_optional_holder svk_nullable_pointer; /* Its element is the pointer itself. */
+/* For a stand-in: a pointer to the value, which a load puts SVK_USUAL_ALIGNMENT bytes further on.
+ */
+extern const svk_optional_holder svk_pointer_with_room;
 extern const svk_variant_holder svk_tagged_union;
-extern const svk_identity_holder svk_plain_pointer;
+extern const svk_identity_holder svk_plain_pointer; /* To what lies `shift` bytes into it. */
 
 /* The holder for a row's shape, or NULL if the shape is not of that kind. */
 const svk_sequence_holder *svk_sequence_holder_for(int shape);
 const svk_optional_holder *svk_optional_holder_for(int shape);
-
-/* Whether the holder of the row's shape has this id among its `extra_options`. */
-bool svk_names_extra_companion(const savekit_field *row, int id);
 
 /* Notes the extra companions of `held->sequence`, and then calls its `fit`. */
 const char *svk_fit_sequence(svk_holding *held, const savekit_field *row);

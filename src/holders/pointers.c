@@ -52,14 +52,26 @@ const svk_optional_holder svk_owning_pointer = {SVK_ONE_BLOCK, NULL, get_owned, 
 
 const svk_optional_holder svk_nullable_pointer = {.placement = SVK_IN_PLACE};
 
-/* ---- A reference ---- */
+/* ---- A pointer to the value, with room for one after it ---- */
 
-static const char *pointer_target(const char *at) {
-    return svk_load_pointer(at);
+static char *emplace_in_room(const svk_heap *heap, const svk_holding *held, char *at) {
+    (void)heap;
+    (void)held;
+    svk_store_pointer(at, at + SVK_USUAL_ALIGNMENT);
+    return at + SVK_USUAL_ALIGNMENT;
 }
 
-static void bind_pointer(char *at, const char *target) {
-    svk_store_pointer(at, target);
+const svk_optional_holder svk_pointer_with_room = {SVK_IN_PLACE, NULL, get_owned, emplace_in_room,
+                                                   NULL};
+
+/* ---- A reference. It may be stale, so these count with integers. ---- */
+
+static const char *pointer_target(const svk_holding *held, const char *at) {
+    return (const char *)((uintptr_t)svk_load_pointer(at) - held->shift);
+}
+
+static void bind_pointer(const svk_holding *held, char *at, const char *target) {
+    svk_store_pointer(at, target ? (const char *)((uintptr_t)target + held->shift) : NULL);
 }
 
 const svk_identity_holder svk_plain_pointer = {pointer_target, bind_pointer};

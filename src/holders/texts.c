@@ -15,6 +15,10 @@ static bool set_inline_text(const svk_heap *heap, const svk_holding *held, char 
     return true;
 }
 
+static svk_text get_text_that_may_be_full(const svk_holding *held, const char *at) {
+    return (svk_text){at, svk_bounded_length(at, held->capacity - 1)};
+}
+
 static svk_text get_pointed_text(const svk_holding *held, const char *at) {
     (void)held;
     const char *text = svk_load_pointer(at);
@@ -44,7 +48,7 @@ static bool add_to_owned_text(const svk_heap *heap, const svk_holding *held, cha
     (void)held;
     char *old = svk_load_pointer(at);
     size_t length = old ? strlen(old) : 0;
-    char *both = svk_reallocate(heap->env, old, length + text.length + 1);
+    char *both = svk_resize(heap->env, old, length, length + text.length + 1);
     if (!both) {
         return svk_no_memory(heap->result);
     }
@@ -61,6 +65,8 @@ static bool set_pooled_text(const svk_heap *heap, const svk_holding *held, char 
 }
 
 const svk_text_holder svk_inline_text = {SVK_IN_PLACE, get_inline_text, set_inline_text, NULL};
+const svk_text_holder svk_text_that_may_be_full = {SVK_IN_PLACE, get_text_that_may_be_full,
+                                                   set_inline_text, NULL};
 const svk_text_holder svk_owned_text = {SVK_ONE_BLOCK, get_pointed_text, set_owned_text,
                                         clear_owned_text};
 const svk_text_holder svk_pooled_text = {SVK_ONE_BLOCK, get_pointed_text, set_pooled_text, NULL};

@@ -26,7 +26,7 @@ bool svk_json_shelve_area(svk_pass *pass, svk_scanner *s, svk_value *ticket) {
     uint64_t memory = pass->memory;
     bool shelved = svk_scan_token(s, &token) && capture_area(pass, s, &token, &area) &&
                    svk_shelve(pass, (svk_text){area.bytes, area.size}, ticket);
-    svk_free(pass->heap.env, area.bytes);
+    svk_free(svk_env_for_areas(pass), area.bytes);
     pass->memory = memory; /* It counts once it is loaded. */
     return shelved;
 }

@@ -42,6 +42,15 @@ static void adopt_save(state_load *job) {
     job->call.result->playthrough = lineage.playthrough;
 }
 
+/* The hook may call the kit, so it comes after all that the call has to do. */
+static savekit_status end_load(state_load *job) {
+    savekit_status status = svk_call_end(&job->call);
+    if (status == SAVEKIT_OK) {
+        svk_document_after_load(&job->call.kit->model, job->load.state);
+    }
+    return status;
+}
+
 /* Whether a failure says nothing against the save, so that no older one should take its place. */
 static bool is_no_fault_of_save(savekit_status status) {
     return status == SAVEKIT_BUSY || status == SAVEKIT_NO_MEMORY || status == SAVEKIT_MISUSE;
@@ -64,7 +73,7 @@ savekit_status savekit_load(savekit *kit, const char *slot, savekit_target state
     } else if (!is_no_fault_of_save(result->status)) {
         result->has_backup = svk_slots_has_backup(kit->slots, &job.load);
     }
-    return svk_call_end(&job.call);
+    return end_load(&job);
 }
 
 savekit_status savekit_load_backup(savekit *kit, const char *slot, const char *file,
@@ -75,7 +84,7 @@ savekit_status savekit_load_backup(savekit *kit, const char *slot, const char *f
         adopt_save(&job);
         job.load.history->backup_chosen = true;
     }
-    return svk_call_end(&job.call);
+    return end_load(&job);
 }
 
 savekit_status savekit_load_rescue(savekit *kit, const char *slot, savekit_target state,
@@ -85,7 +94,7 @@ savekit_status savekit_load_rescue(savekit *kit, const char *slot, savekit_targe
         svk_slots_load_rescue(kit->slots, &job.load, job.call.result)) {
         adopt_save(&job);
     }
-    return svk_call_end(&job.call);
+    return end_load(&job);
 }
 
 savekit_status savekit_load_summary(savekit *kit, const char *slot, savekit_target state,

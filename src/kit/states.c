@@ -35,6 +35,15 @@ static void note_new_game(savekit *kit, svk_tracked_state *tracked, savekit_resu
     }
 }
 
+/* Ends a call that fills a state. */
+static savekit_status end_filling_call(savekit *kit, savekit_target state, savekit_result *result) {
+    savekit_status status = svk_result_end(result, NULL);
+    if (status == SAVEKIT_OK) {
+        svk_document_after_load(model_for(kit, state.type), state);
+    }
+    return status;
+}
+
 savekit_status savekit_init(savekit *kit, savekit_target state, savekit_result *result) {
     savekit_result spare;
     svk_tracked_state *tracked = NULL;
@@ -43,7 +52,7 @@ savekit_status savekit_init(savekit *kit, savekit_target state, savekit_result *
         svk_document_init(model_for(kit, state.type), state, result)) {
         note_new_game(kit, tracked, result);
     }
-    return svk_result_end(result, NULL);
+    return end_filling_call(kit, state, result);
 }
 
 savekit_status savekit_new_playthrough(savekit *kit, savekit_source state, savekit_result *result) {
@@ -128,7 +137,7 @@ savekit_status savekit_decode(savekit *kit, const void *data, size_t size, savek
             result->playthrough = tracked->branch->ancestry.lineage.playthrough;
         }
     }
-    return svk_result_end(result, NULL);
+    return end_filling_call(kit, state, result);
 }
 
 savekit_status savekit_import(savekit *kit, const json_t *tree, int version, savekit_target state,
@@ -140,7 +149,7 @@ savekit_status savekit_import(savekit *kit, const json_t *tree, int version, sav
         svk_document_import(model_for(kit, state.type), tree, version, state, result)) {
         note_new_game(kit, tracked, result);
     }
-    return svk_result_end(result, NULL);
+    return end_filling_call(kit, state, result);
 }
 
 json_t *savekit_parse(savekit *kit, const char *text, size_t size, savekit_result *result) {

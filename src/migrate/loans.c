@@ -1,5 +1,6 @@
 #include "migrate/loans.h"
 
+#include "state/adapters.h"
 #include "state/lists.h"
 #include "state/objects.h"
 
@@ -60,9 +61,17 @@ static bool lend_sequence(lender *l, const svk_node *list, char *at) {
     return lent;
 }
 
+static bool lend_part(svk_pass *pass, const svk_node *part, char *at, void *l) {
+    (void)pass;
+    return lend_value(l, part, at);
+}
+
 static bool lend_value(lender *l, const svk_node *node, char *at) {
     if (!(node->holds & SVK_HOLDS_MEMORY)) {
         return true;
+    }
+    if (node->adapter) {
+        return svk_visit_adapted(l->pass, node, at, lend_part, l);
     }
     if (node->kind == SVK_PROXY) {
         return lend_proxied(l, node, at);
@@ -72,7 +81,10 @@ static bool lend_value(lender *l, const svk_node *node, char *at) {
     }
     if (node->kind == SVK_OPTIONAL) {
         char *element = svk_optional_element(node, at);
-        return !element || svk_is_nullable_pointer(node) || lend_elements(l, node, element, 1);
+        if (element && svk_is_nullable_pointer(node)) {
+            return lend_value(l, node->element, element);
+        }
+        return !element || lend_elements(l, node, element, 1);
     }
     for (size_t i = 0; i < node->field_count; i++) {
         const svk_field *field = &node->fields[i];

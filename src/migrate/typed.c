@@ -65,6 +65,7 @@ bool svk_begin_typed(svk_pass *pass, const svk_step *step, size_t count, svk_typ
         (savekit_allocator){borrow_block, borrow_again, keep_borrowed, batch};
     batch->borrowed.allocate_aligned = borrow_aligned;
     batch->borrowed.uses_malloc = false;
+    batch->borrowed.is_borrowed = true;
     batch->env = pass->env;
     batch->heap_env = pass->heap.env;
     batch->mode = pass->mode;
@@ -76,6 +77,7 @@ bool svk_begin_typed(svk_pass *pass, const svk_step *step, size_t count, svk_typ
     batch->now = now->plain_elements ? svk_arena_take_aligned(pass->env, &pass->scratch, 1,
                                                               now->stride, now->alignment)
                                      : NULL;
+    pass->typed_step += pass->typed_batches++ == 0;
     use_borrowed_heap(pass, batch);
     return true;
 }
@@ -89,6 +91,7 @@ void svk_end_typed(svk_pass *pass, svk_typed_batch *batch) {
     }
     svk_end_stand_ins(pass, &batch->olds, false);
     use_own_heap(pass, batch);
+    pass->typed_batches--;
     svk_arena_free(pass->env, &batch->arena);
 }
 

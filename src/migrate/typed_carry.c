@@ -27,7 +27,8 @@ static bool held_alike(const svk_node *a, const svk_node *b, bool is_member) {
 /* Whether the bytes of one member, with its count, are a value of the other. */
 static bool laid_out_alike(const svk_node *a, const svk_node *b) {
     for (int depth = 0; a != b; depth++) {
-        if (a->kind != b->kind || depth == SVK_MOST_LISTS || !held_alike(a, b, depth == 0)) {
+        if (a->kind != b->kind || a->adapter || depth == SVK_MOST_LISTS ||
+            !held_alike(a, b, depth == 0)) {
             return false;
         }
         if (a->kind == SVK_RECORD) {
@@ -49,7 +50,7 @@ static bool carries_as_bytes(const svk_typed *typed, const svk_node *old, const 
     bool has_class = has_destructor(&typed->old) || has_destructor(&typed->now);
     bool has_gaps = !now->no_padding && now->held.placement == SVK_IN_PLACE &&
                     !svk_is_nullable_pointer(now) && (now->kind == SVK_RECORD || now->element);
-    return !(now->holds & SVK_HOLDS_OBJECTS) && !(has_class && has_gaps) &&
+    return !(now->holds & SVK_HOLDS_INLINE) && !now->adapter && !(has_class && has_gaps) &&
            !now->held.extra[0].width && laid_out_alike(old, now);
 }
 

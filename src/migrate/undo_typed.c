@@ -85,9 +85,12 @@ static void identify_frozen(const svk_plan *plan, const svk_node *old, const svk
 }
 
 static bool has_same_keys(const svk_env *env, const svk_node *old, const svk_node *newer) {
+    /* The old struct may have a field for a number where no version has had one. */
+    size_t count = old->field_count - (old->numbering != NULL);
     bool same = newer->kind == SVK_RECORD && newer->identity != SVK_NONE &&
-                newer->is_tuple == old->is_tuple && newer->field_count == old->field_count;
-    for (size_t i = 0; same && i < old->field_count; i++) {
+                newer->is_tuple == old->is_tuple &&
+                newer->field_count - (newer->numbering != NULL) == count;
+    for (size_t i = 0; same && i < count; i++) {
         same = i == old->extras || svk_field_with_key(env, newer, old->fields[i].key) != SVK_NONE;
     }
     return same;

@@ -169,7 +169,7 @@ static bool is_key_kind(const svk_node *node) {
 }
 
 static bool can_be_empty(const svk_node *node) {
-    return !node->length && !node->is_game_table && node->kind != SVK_ENUM &&
+    return !node->length && !svk_is_games_own(node) && node->kind != SVK_ENUM &&
            node->kind != SVK_RECORD && node->kind != SVK_PROXY && node->kind != SVK_EXTRAS;
 }
 
@@ -183,7 +183,7 @@ static const char *field_fault(const svk_node *record, size_t position) {
                                     field->when_count || field->omit_empty)) {
         return "a tag must be an enum or an integer that is always saved";
     }
-    if (position == record->id && (!is_key_kind(node) || field->when_count)) {
+    if (position == record->id && !record->numbering && (!is_key_kind(node) || field->when_count)) {
         return "an id must be text, an integer or an enum, outside any variant";
     }
     if (record->is_tuple && (field->when_count || field->omit_empty || node->kind == SVK_EXTRAS)) {
@@ -297,6 +297,9 @@ static const char *container_fault(const svk_node *node) {
     const svk_node *saved = element->kind == SVK_PROXY ? element->element : element;
     if (node->kind == SVK_OPTIONAL && saved->kind == SVK_OPTIONAL) {
         return "an optional cannot hold a value that can itself be null";
+    }
+    if (node->is_map && element->is_tuple && element->numbering) {
+        return "references cannot point to a map's entry that is a tuple with no SAVEKIT_ID";
     }
     if (node->is_map &&
         (element->kind != SVK_RECORD || !element->field_count || node->length ||

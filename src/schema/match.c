@@ -4,8 +4,12 @@ svk_key_match svk_match_key(const svk_env *env, const svk_node *record, svk_text
                             const uint64_t *tag, size_t *field) {
     size_t word = svk_words_find(env, &record->keys, key);
     *field = word == SVK_NONE ? SVK_NONE : record->key_fields[word];
+    if (word == SVK_NONE && record->extras != SVK_NONE) {
+        return SVK_KEY_EXTRA;
+    }
     if (word == SVK_NONE) {
-        return record->extras == SVK_NONE ? SVK_KEY_UNKNOWN : SVK_KEY_EXTRA;
+        /* The last reference to such a struct has gone, which is no change to its own table. */
+        return svk_text_is(key, SVK_NUMBER_KEY) ? SVK_KEY_DROPPED : SVK_KEY_UNKNOWN;
     }
     if (*field == SVK_BARRED) {
         *field = SVK_NONE;

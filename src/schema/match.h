@@ -28,6 +28,9 @@ size_t svk_field_with_key(const svk_env *env, const svk_node *record, svk_text k
 /* Whether the key is a field's or a dropped one, and so cannot be an extra. */
 bool svk_knows_key(const svk_env *env, const svk_node *record, svk_text key);
 
+/* The key of the id that savekit gives a struct which has none. */
+#define SVK_NUMBER_KEY "$id"
+
 /* What a list keeps (state/kept.h) is saved under the list's key and this. */
 #define SVK_KEPT_SUFFIX "$kept"
 

@@ -52,11 +52,37 @@ static bool at_most(const svk_node *leaf, svk_scalar a, svk_scalar b) {
                                    : a.u <= b.u;
 }
 
-static const char *compile_range(const savekit_field *row, svk_node *leaf) {
+/* Keeps an integer within the bounds of another type too. */
+static void narrow_integer(svk_node *leaf, svk_number_bounds bounds) {
+    uint64_t high = UINT64_MAX >> (64 - bounds.bits) >> bounds.is_signed;
+    int64_t low = bounds.is_signed ? -(int64_t)high - 1 : 0;
+    if (high < leaf->high.u) {
+        leaf->high.u = high;
+        leaf->ranged = true;
+    }
+    if (leaf->kind == SVK_INT && low > leaf->low.i) {
+        leaf->low.i = low;
+        leaf->ranged = true;
+    }
+}
+
+static svk_number_bounds bounds_of(svk_site site) {
+    const savekit_option *as = svk_find_option(site.row, SAVEKIT_OPTION_AS);
+    bool is_sound = as && as->bits >= 8 && as->bits <= 64;
+    return is_sound ? (svk_number_bounds){(unsigned)as->bits, as->kind == SAVEKIT_KIND_INT}
+                    : site.bounds;
+}
+
+static const char *compile_range(svk_site site, svk_node *leaf) {
+    const savekit_field *row = site.row;
     const savekit_option *low = svk_find_option(row, SAVEKIT_OPTION_MIN);
     const savekit_option *high = svk_find_option(row, SAVEKIT_OPTION_MAX);
     bool clamp = svk_find_option(row, SAVEKIT_OPTION_CLAMP) != NULL;
-    if (!low && !high) {
+    svk_number_bounds bounds = bounds_of(site);
+    if (bounds.bits && (leaf->kind == SVK_INT || leaf->kind == SVK_UINT)) {
+        narrow_integer(leaf, bounds);
+    }
+    if (!low && !high && !leaf->ranged) {
         return clamp ? "SAVEKIT_CLAMP needs a range" : NULL;
     }
     if (row->kind != SAVEKIT_KIND_INT && row->kind != SAVEKIT_KIND_UINT &&
@@ -65,8 +91,12 @@ static const char *compile_range(const savekit_field *row, svk_node *leaf) {
     }
     leaf->ranged = true;
     leaf->clamp = clamp;
+    svk_scalar lowest = leaf->low;
+    svk_scalar highest = leaf->high;
     if ((low && !scalar_option(leaf, low, &leaf->low)) ||
-        (high && !scalar_option(leaf, high, &leaf->high))) {
+        (high && !scalar_option(leaf, high, &leaf->high)) ||
+        (bounds.bits &&
+         !(at_most(leaf, lowest, leaf->low) && at_most(leaf, leaf->high, highest)))) {
         return "a bound of the range does not fit the member's type";
     }
     return svk_finish_range(leaf) ? NULL : "the range is empty";
@@ -121,7 +151,7 @@ static const char *compile_default(const savekit_field *row, svk_node *leaf) {
 }
 
 bool svk_compile_values(svk_compiler *compiler, svk_site site, svk_node *leaf) {
-    const char *fault = compile_range(site.row, leaf);
+    const char *fault = compile_range(site, leaf);
     fault = fault ? fault : compile_default(site.row, leaf);
     if (fault) {
         return svk_bad_row(compiler, site, fault);
@@ -156,7 +186,7 @@ bool svk_compile_fallback(svk_compiler *compiler, svk_site site, svk_node *leaf)
 bool svk_check_unknown_options(svk_compiler *compiler, svk_site site, const savekit_type *type) {
     const savekit_field *row = site.row;
     const savekit_option *kept = svk_find_option(row, SAVEKIT_OPTION_KEEP_UNKNOWN);
-    bool has_names = type && type->form >= SAVEKIT_FORM_ENUM && type->form != SAVEKIT_FORM_PROXY;
+    bool has_names = type && type->form >= SAVEKIT_FORM_ENUM && type->form < SAVEKIT_FORM_PROXY;
     bool is_list = svk_sequence_holder_for(row->shape) && row->shape != SAVEKIT_SHAPE_FIXED &&
                    row->kind != SAVEKIT_KIND_BYTE;
     if (svk_find_option(row, SAVEKIT_OPTION_FALLBACK) && !has_names) {
@@ -201,6 +231,29 @@ bool svk_row_of_kept(svk_compiler *compiler, const savekit_field *list, savekit_
     return true;
 }
 
+const char *svk_misplaced_option(const savekit_field *row) {
+    static const int for_lists[] = {SAVEKIT_OPTION_TAIL, SAVEKIT_OPTION_SENTINEL,
+                                    SAVEKIT_OPTION_CIRCULAR, SAVEKIT_OPTION_EMBEDDED};
+    bool is_linked =
+        row->shape == SAVEKIT_SHAPE_LINKED || row->shape == SAVEKIT_SHAPE_DOUBLY_LINKED;
+    bool is_pool = row->shape == SAVEKIT_SHAPE_POOL || row->shape == SAVEKIT_SHAPE_GAMES_POOL;
+    for (size_t i = 0; !is_linked && i < SVK_COUNT(for_lists); i++) {
+        if (svk_find_option(row, for_lists[i])) {
+            return "only a linked list can have a tail or a sentinel, or be circular";
+        }
+    }
+    if (svk_find_option(row, SAVEKIT_OPTION_WEAK) && row->kind != SAVEKIT_KIND_REF) {
+        return "SAVEKIT_WEAK is for a row of references";
+    }
+    if (svk_find_option(row, SAVEKIT_OPTION_MAY_BE_FULL) && row->kind != SAVEKIT_KIND_CHARS) {
+        return "SAVEKIT_MAY_BE_FULL is for text in an array of char";
+    }
+    if (svk_find_option(row, SAVEKIT_OPTION_COUNT) && !is_pool) {
+        return "SAVEKIT_COUNT is for a pool";
+    }
+    return NULL;
+}
+
 /* ---- Fields ---- */
 
 /* The row of `owner` that a SAVEKIT_WHEN names as its tag, or NULL. */
@@ -215,21 +268,57 @@ static const savekit_field *tag_row(const savekit_type *owner, size_t offset) {
     return NULL;
 }
 
+/* The row `head.next` of a list with a sentinel has the key "head". */
+static bool compile_key(svk_compiler *compiler, const savekit_field *row, svk_field *field) {
+    svk_plan *plan = compiler->plan;
+    field->key = key_of_row(row);
+    if (!svk_find_option(row, SAVEKIT_OPTION_SENTINEL) ||
+        svk_find_option(row, SAVEKIT_OPTION_KEY)) {
+        return true;
+    }
+    size_t length = (size_t)(field->key.data - row->name) - 1;
+    savekit_field sentinel = {.name = svk_arena_text(plan->env, &plan->arena, row->name, length)};
+    if (!sentinel.name) {
+        return svk_no_memory(compiler->result);
+    }
+    field->key = key_of_row(&sentinel);
+    return true;
+}
+
+bool svk_compile_former_keys(svk_compiler *compiler, svk_site site, svk_field *field) {
+    const savekit_field *row = site.row;
+    svk_plan *plan = compiler->plan;
+    size_t room = svk_find_option(row, SAVEKIT_OPTION_WAS) ? SAVEKIT_OPTIONS_MAX : 0;
+    field->former = svk_arena_take(plan->env, &plan->arena, room, sizeof *field->former);
+    if (!field->former) {
+        return svk_no_memory(compiler->result);
+    }
+    for (size_t i = 0; i < SAVEKIT_OPTIONS_MAX && row->options[i].id; i++) {
+        const savekit_option *option = &row->options[i];
+        if (option->id != SAVEKIT_OPTION_WAS) {
+            continue;
+        }
+        if (!option->text || option->bits < 1 || option->bits > INT32_MAX) {
+            return svk_bad_row(compiler, site, "SAVEKIT_WAS needs a key and a version from 1");
+        }
+        field->former[field->former_count++] =
+            (svk_name){.text = svk_text_of(option->text), .until = (int)option->bits};
+    }
+    return true;
+}
+
 bool svk_compile_marks(svk_compiler *compiler, svk_site site, const savekit_type *owner,
                        svk_field *field) {
     const savekit_field *row = site.row;
     svk_plan *plan = compiler->plan;
-    field->key = key_of_row(row);
     field->required = svk_find_option(row, SAVEKIT_OPTION_REQUIRED) ||
                       svk_find_option(row, SAVEKIT_OPTION_ID) || field->node->needs_value;
     field->summary = svk_find_option(row, SAVEKIT_OPTION_SUMMARY) != NULL;
     field->omit_empty = svk_find_option(row, SAVEKIT_OPTION_OMIT_EMPTY) != NULL;
 
     size_t tags = svk_find_option(row, SAVEKIT_OPTION_WHEN) ? SAVEKIT_OPTIONS_MAX : 0;
-    size_t keys = svk_find_option(row, SAVEKIT_OPTION_WAS) ? SAVEKIT_OPTIONS_MAX : 0;
     uint64_t *when = svk_arena_take(plan->env, &plan->arena, tags, sizeof *when);
-    svk_name *former = svk_arena_take(plan->env, &plan->arena, keys, sizeof *former);
-    if (!when || !former) {
+    if (!when) {
         return svk_no_memory(compiler->result);
     }
     for (size_t i = 0; i < SAVEKIT_OPTIONS_MAX && row->options[i].id; i++) {
@@ -241,15 +330,8 @@ bool svk_compile_marks(svk_compiler *compiler, svk_site site, const savekit_type
                                    "the tag of SAVEKIT_WHEN needs a row of its own");
             }
             when[field->when_count++] = option->bits & svk_width_mask(tag->size);
-        } else if (option->id == SAVEKIT_OPTION_WAS) {
-            if (!option->text || option->bits < 1 || option->bits > INT32_MAX) {
-                return svk_bad_row(compiler, site, "SAVEKIT_WAS needs a key and a version from 1");
-            }
-            former[field->former_count++] =
-                (svk_name){.text = svk_text_of(option->text), .until = (int)option->bits};
         }
     }
     field->when = when;
-    field->former = former;
-    return true;
+    return compile_key(compiler, row, field) && svk_compile_former_keys(compiler, site, field);
 }

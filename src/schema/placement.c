@@ -1,83 +1,18 @@
-/* Rules about where a row may stand: among its neighbours, and in the whole state. */
+/* What each node holds, and the rules about where in the whole state it may stand. */
 #include "schema/compiler.h"
 
-typedef struct extent {
-    size_t offset, size;
-} extent;
-
-enum { EXTENTS = 4 + SVK_EXTRA_COMPANIONS };
-
-static extent extent_of_option(const savekit_field *row, int id) {
-    const savekit_option *option = svk_find_option(row, id);
-    return option ? (extent){option->offset, svk_member_of(option).size} : (extent){0, 0};
-}
-
-/* The member, its count or flag, its capacity, what it keeps, and its holder's extra companions. */
-static void extents_of(const savekit_field *row, extent extents[EXTENTS]) {
-    const svk_sequence_holder *list = svk_sequence_holder_for(row->shape);
-    bool linked = list && list->placement == SVK_BLOCK_EACH; /* Its companion is in each node. */
-    extents[0] = (extent){row->offset, row->size};
-    extents[1] = (extent){row->companion.offset, linked ? 0 : row->companion.size};
-    extents[2] = extent_of_option(row, SAVEKIT_OPTION_CAPACITY);
-    const savekit_option *kept = svk_find_option(row, SAVEKIT_OPTION_KEEP_UNKNOWN);
-    extents[3] = kept ? (extent){kept->offset, sizeof(char *)} : (extent){0, 0};
-    for (size_t i = 0; i < SVK_EXTRA_COMPANIONS; i++) {
-        extents[4 + i] = extent_of_option(row, list ? list->extra_options[i] : 0);
+static unsigned adapter_holdings(const svk_node *node) {
+    const svk_adapter *adapter = node->adapter;
+    if (adapter->kind == SVK_NUMBERING) {
+        return SVK_HOLDS_NUMBERS | SVK_HOLDS_NUMBERED;
     }
-}
-
-static bool overlap(extent a, extent b) {
-    return a.size && b.size && a.offset < b.offset + b.size && b.offset < a.offset + a.size;
-}
-
-static bool rows_exclusive(const savekit_field *a, const savekit_field *b) {
-    for (size_t i = 0; i < SAVEKIT_OPTIONS_MAX; i++) {
-        for (size_t j = 0; a->options[i].id == SAVEKIT_OPTION_WHEN && j < SAVEKIT_OPTIONS_MAX;
-             j++) {
-            if (b->options[j].id == SAVEKIT_OPTION_WHEN &&
-                b->options[j].bits == a->options[i].bits) {
-                return false;
-            }
-        }
+    if (adapter->kind == SVK_BIT_FIELD || adapter->inline_count) {
+        return adapter->item ? adapter->item->holds : 0;
     }
-    return svk_find_option(a, SAVEKIT_OPTION_WHEN) && svk_find_option(b, SAVEKIT_OPTION_WHEN);
-}
-
-static bool rows_overlap(const extent mine[EXTENTS], const savekit_field *other, bool same_row) {
-    extent theirs[EXTENTS];
-    extents_of(other, theirs);
-    for (size_t i = 0; i < EXTENTS; i++) {
-        for (size_t j = 0; j < (same_row ? i : EXTENTS); j++) {
-            if (overlap(mine[i], theirs[j])) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-bool svk_check_overlaps(svk_compiler *compiler, const savekit_type *type) {
-    const savekit_field *rows = type->rows;
-    for (size_t i = 0; i < type->count; i++) {
-        extent mine[EXTENTS];
-        extents_of(&rows[i], mine);
-        for (size_t j = 0; j < EXTENTS; j++) {
-            if (!rows[i].name || mine[j].size > type->size ||
-                (mine[j].size && mine[j].offset > type->size - mine[j].size)) {
-                return svk_fail(compiler->result, SAVEKIT_MISUSE,
-                                "%s: a row has no name, or lies outside the struct", type->name);
-            }
-        }
-        for (size_t j = 0; j <= i; j++) {
-            if (rows_overlap(mine, &rows[j], i == j) && !rows_exclusive(&rows[i], &rows[j])) {
-                return svk_fail(compiler->result, SAVEKIT_MISUSE,
-                                "%s.%s: it shares memory with the row %s; a member or a count "
-                                "belongs to one row, and a union's members need SAVEKIT_WHEN",
-                                type->name, rows[i].name, rows[j].name);
-            }
-        }
-    }
-    return true;
+    unsigned holds = SVK_HOLDS_MEMORY | (node->element->holds & ~(unsigned)SVK_HOLDS_INLINE);
+    /* Such a list is closed when the references are linked. */
+    bool is_ring = adapter->kind == SVK_CHAIN && svk_chain_points_home(&adapter->chain);
+    return holds | (is_ring ? SVK_HOLDS_REFS | SVK_HOLDS_RINGS : 0);
 }
 
 static unsigned holdings(const svk_node *node) {
@@ -88,17 +23,21 @@ static unsigned holdings(const svk_node *node) {
         for (size_t i = 0; i < node->field_count; i++) {
             holds |= node->fields[i].node->holds;
         }
+        holds |= node->numbering ? SVK_HOLDS_NUMBERS : 0;
         return holds | (node->id != SVK_NONE ? SVK_HOLDS_IDS : 0);
     case SVK_SEQUENCE:
     case SVK_OPTIONAL:
-        holds |= node->element->holds | (node->is_game_table ? SVK_HOLDS_ROOT_PARTS : 0);
+        holds |= node->element->holds | (svk_is_games_own(node) ? SVK_HOLDS_ROOT_PARTS : 0);
         holds |= node->keeps_unknown ? SVK_HOLDS_KEPT : 0;
-        return in_place ? holds : holds & ~(unsigned)SVK_HOLDS_OBJECTS;
+        return in_place ? holds : holds & ~(unsigned)SVK_HOLDS_INLINE;
     case SVK_PROXY:
+        if (node->adapter) {
+            return adapter_holdings(node);
+        }
         return SVK_HOLDS_MEMORY |
                (node->proxied_class->move || node->proxy->move ? SVK_HOLDS_OBJECTS : 0);
     case SVK_REF:
-        return SVK_HOLDS_REFS;
+        return SVK_HOLDS_REFS | (node->element->numbering ? SVK_HOLDS_NUMBERS : 0);
     case SVK_AREAS:
         return SVK_HOLDS_MEMORY | SVK_HOLDS_ROOT_PARTS;
     case SVK_TEXT:
@@ -195,7 +134,7 @@ static void settle_elements(svk_node *container) {
     svk_holding *held = &container->held;
     const svk_node *element = container->element;
     bool overwritten = element->no_padding && element->size == held->stride;
-    if (container->is_game_table ||
+    if (svk_is_games_own(container) ||
         (overwritten && held->element_class && held->element_class->only_initialises)) {
         held->element_class = NULL;
     }
@@ -207,7 +146,7 @@ static void settle_elements(svk_node *container) {
  * the game's, so it takes a copy. */
 static bool settle_links(svk_plan *plan, svk_node *list) {
     svk_node *proxy = list->element;
-    if (!list->held.link_count || proxy->kind != SVK_PROXY || proxy->size != list->held.stride) {
+    if (!list->held.link_count || !proxy->proxy || proxy->size != list->held.stride) {
         return true;
     }
     if (!svk_plan_owns(plan, proxy)) {
@@ -248,14 +187,86 @@ static bool settle_keys(svk_plan *plan, const svk_node *node) {
     return true;
 }
 
+/* Whether the table of any node that a box can hold has a row for these bytes. */
+static bool boxed_node_saves(const svk_node *box, size_t offset) {
+    const svk_adapter *adapter = box->adapter;
+    for (size_t i = 0; adapter->kind == SVK_CASES && i < adapter->cases.count; i++) {
+        if (adapter->cases.rows[i].box && boxed_node_saves(adapter->cases.rows[i].box, offset)) {
+            return true;
+        }
+    }
+    return adapter->kind == SVK_BOX && svk_saves_bytes(box->element, offset, sizeof(void *));
+}
+
+static const char *settle_adapter(const svk_node *node) {
+    svk_adapter *adapter = node->adapter;
+    if (adapter->item && (adapter->item->holds & SVK_HOLDS_OBJECTS)) {
+        return "its elements cannot hold, inline, a C++ object";
+    }
+    if (adapter->kind == SVK_CHAIN) {
+        const svk_chain *chain = &adapter->chain;
+        if (boxed_node_saves(adapter->item, chain->link + chain->next) ||
+            (chain->previous != SVK_NONE &&
+             boxed_node_saves(adapter->item, chain->link + chain->previous))) {
+            return "the nodes' own table must leave the link to the next node out";
+        }
+    }
+    if (adapter->kind == SVK_POOL_SLOT && !adapter->slot.test) {
+        svk_companion flag = node->held.count;
+        bool is_saved = svk_saves_bytes(adapter->item, (size_t)flag.at, flag.width);
+        if (adapter->slot.is_flag_saved && !is_saved) {
+            return "its in-use member is no bool or integer, so it needs a row of its own";
+        }
+        adapter->slot.is_flag_saved = is_saved;
+    }
+    return NULL;
+}
+
+/* The counts of a field that may share them, in the order of its adapter's `counts`. */
+static size_t shared_counts_of(const svk_field *field, size_t offsets[2]) {
+    const svk_node *node = field->node;
+    svk_adapter_kind kind = node->adapter ? node->adapter->kind : SVK_BOX;
+    offsets[0] = field->offset + (size_t)node->held.count.at;
+    offsets[1] = field->offset + (size_t)node->held.extra[0].at;
+    return kind == SVK_ROW_POINTERS ? 2 : kind == SVK_SHARED_COUNT;
+}
+
+/* Tells a field how many share each of its counts. One in a variant shares only with itself. */
+static void settle_shared_counts(const svk_node *record, const svk_field *field) {
+    size_t mine[2];
+    size_t theirs[2];
+    for (size_t i = 0; i < shared_counts_of(field, mine); i++) {
+        svk_shared_count count = {.sharers = 0, .is_last = true};
+        for (const svk_field *other = record->fields; other < record->fields + record->field_count;
+             other++) {
+            bool may_share = other == field || !(other->when_count || field->when_count);
+            for (size_t j = 0; may_share && j < shared_counts_of(other, theirs); j++) {
+                count.sharers += theirs[j] == mine[i];
+                count.is_last = count.is_last && (theirs[j] != mine[i] || other <= field);
+            }
+        }
+        field->node->adapter->counts[i] = count;
+    }
+}
+
 static const char *misplaced_element(const svk_env *env, const svk_node *node) {
     const svk_node *element = node->element;
     const svk_holding *held = &node->held;
     if (element->holds & SVK_HOLDS_ROOT_PARTS) {
         return "game-owned tables and areas must be in the root struct, or in a struct within it";
     }
+    if (node->adapter) {
+        return settle_adapter(node);
+    }
+    if (node->keeps_unknown && (element->holds & SVK_HOLDS_NUMBERS)) {
+        return "each save numbers structs anew, so what it keeps can neither be nor point to one "
+               "that has no SAVEKIT_ID";
+    }
+    if (node->is_games_array && (element->holds & SVK_HOLDS_OBJECTS)) {
+        return "its rows hold C++ objects, so they need SAVEKIT_ID";
+    }
     if (node->kind == SVK_PROXY && (element->holds & (SVK_HOLDS_IDS | SVK_HOLDS_REFS))) {
-        return "the stand-in of a proxy cannot hold ids or references";
+        return "the stand-in of a proxy cannot hold ids, references or a list with a sentinel";
     }
     if (node->kind == SVK_PROXY && (element->holds & SVK_HOLDS_KEPT)) {
         return "the stand-in of a proxy can skip what is unknown, but cannot keep it";
@@ -263,20 +274,15 @@ static const char *misplaced_element(const svk_env *env, const svk_node *node) {
     if (node->is_map && element->fields[0].node->has_fallback) {
         return "a map's key cannot have a fallback; give the map SAVEKIT_SKIP_UNKNOWN";
     }
-    if (node->is_game_table && (element->kind != SVK_RECORD || element->id == SVK_NONE)) {
-        return "the rows of a game-owned table need SAVEKIT_ID";
-    }
     if (held->placement != SVK_IN_PLACE && held->alignment > SVK_USUAL_ALIGNMENT &&
         !env->allocate_aligned) {
         return "its elements need more alignment than malloc gives; set config.allocator and "
                "config.allocate_aligned";
     }
-    for (size_t i = 0; i < element->field_count; i++) {
-        extent member = {held->shift + element->fields[i].offset, element->fields[i].node->size};
-        for (size_t j = 0; j < held->link_count; j++) {
-            if (overlap(member, (extent){held->links[j], sizeof(void *)})) {
-                return "the nodes' own table must leave the link to the next node out";
-            }
+    for (size_t i = 0; element->kind == SVK_RECORD && i < held->link_count; i++) {
+        if (held->links[i] >= held->shift &&
+            svk_saves_bytes(element, held->links[i] - held->shift, sizeof(void *))) {
+            return "the nodes' own table must leave the link to the next node out";
         }
     }
     return NULL;
@@ -369,6 +375,9 @@ bool svk_plan_check_placement(svk_plan *plan, savekit_result *result) {
             }
         }
         for (size_t j = 0; j < node->field_count; j++) {
+            if (svk_plan_owns(plan, node->fields[j].node)) {
+                settle_shared_counts(node, &node->fields[j]);
+            }
             const char *fault = misplaced_field(node, &node->fields[j]);
             fault = fault ? fault : link_kept(node, j);
             if (fault) {

@@ -88,10 +88,10 @@ svk_names *svk_plan_find_names(const svk_plan *plan, const savekit_type *type) {
 }
 
 const svk_node *svk_saved_as(const svk_node *node) {
-    if (node->kind == SVK_PROXY) {
-        return node->element;
+    if (node->kind == SVK_REF) {
+        node = node->element->fields[node->element->id].node;
     }
-    return node->kind == SVK_REF ? node->element->fields[node->element->id].node : node;
+    return node->kind == SVK_PROXY ? node->element : node;
 }
 
 size_t svk_name_search(const svk_env *env, const svk_names *names, uint64_t value) {

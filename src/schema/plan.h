@@ -7,7 +7,7 @@
 #ifndef SVK_PLAN_H
 #define SVK_PLAN_H
 
-#include "holders/holders.h"
+#include "schema/adapter.h"
 
 /* The scalars come first, and the numbers together. */
 typedef enum svk_kind {
@@ -23,7 +23,7 @@ typedef enum svk_kind {
     SVK_RECORD,
     SVK_SEQUENCE,
     SVK_OPTIONAL,
-    SVK_PROXY, /* Saved as its stand-in, `element`. */
+    SVK_PROXY, /* Saved as its stand-in, `element`. It is the game's, or an adapter. */
     SVK_AREAS,
     SVK_EXTRAS,
     /* Only in the nodes that an older save is loaded through (migrate/past.h): a value that is
@@ -38,7 +38,11 @@ enum {
     SVK_HOLDS_REFS = 4,
     SVK_HOLDS_ROOT_PARTS = 8, /* a game's own table or areas, which must be inline in the root */
     SVK_HOLDS_OBJECTS = 16,   /* inline, a proxied C++ object, which memcpy cannot move */
-    SVK_HOLDS_KEPT = 32       /* a list that keeps what is unknown */
+    SVK_HOLDS_KEPT = 32,      /* a list that keeps what is unknown */
+    SVK_HOLDS_NUMBERS = 64,   /* a struct that savekit numbers, or a reference to one */
+    SVK_HOLDS_NUMBERED = 128, /* inline, such a struct */
+    SVK_HOLDS_RINGS = 256,    /* a linked list that points back into the struct that holds it */
+    SVK_HOLDS_INLINE = SVK_HOLDS_OBJECTS | SVK_HOLDS_NUMBERED /* those that stop at a pointer */
 };
 
 /* INT in `i`, all others in `u`. A REAL is its bits, at its node's size: see base/real.h. */
@@ -122,6 +126,7 @@ struct svk_node {
     size_t length;      /* Of an array or a blob that is always full; 0 for a list. */
     bool is_map;        /* The element is a record whose first field is the key. */
     bool is_game_table; /* SAVEKIT_TABLE_OF: a load matches its rows to the game's by id. */
+    bool is_weak;       /* An OPTIONAL reference that is null if it has no target. */
     bool skips_unknown; /* See state/sieve.h. */
     bool keeps_unknown; /* It does, and keeps them in the field before it (state/kept.h)... */
     ptrdiff_t kept_at;  /* ...which is this far from its own address. */
@@ -138,7 +143,14 @@ struct svk_node {
 
     svk_holding held; /* For a proxy, how its stand-in is. */
     size_t alignment; /* Of a record or a proxied type; 0 for no more than usual. */
-    const savekit_proxy *proxy;
+    /* A list in the game's own block, which a load fills by position (state/games_arrays.h). The
+     * member that says how long that block is, if any, is `room`. */
+    bool is_games_array;
+    svk_companion room;
+    svk_adapter *boxing;          /* For a record that varies in size: how a pointer holds it. */
+    const svk_adapter *numbering; /* For a record whose id is a number that savekit gives. */
+    const savekit_proxy *proxy;   /* A PROXY has either this or the next. */
+    svk_adapter *adapter;
     const savekit_lifetime *proxied_class; /* For a proxy; its functions may all be NULL. */
     /* For a proxy, a linked list whose nodes it loads; and for that list, the next such. */
     const svk_node *linked_list, *next_linked_list;
@@ -187,9 +199,10 @@ typedef struct svk_plan {
     svk_node *root; /* A struct, whose summary fields come first. */
     const char *version_key;
     size_t summary_count;
-    int oldest_rename;  /* The least version that any _WAS names, or 0. */
-    svk_buffer renamed; /* const svk_field *: those with former keys. */
-    bool has_extras;
+    int oldest_rename;                  /* The least version that any _WAS names, or 0. */
+    svk_buffer renamed;                 /* const svk_field *: those with former keys. */
+    const savekit_whole_table *globals; /* If the root stands for some. */
+    bool has_extras, has_numbers;
     bool skips_unknown; /* Some list does. */
     /* From a file, not from a game: nothing has a range or a default. */
     bool foreign;
@@ -292,9 +305,15 @@ SVK_INLINE bool svk_is_short_array(const svk_node *node) {
            svk_is_scalar(svk_saved_as(node->element));
 }
 
-/* A string, a reference or a named pointer: an optional whose element is at the same address. */
+/* A string, a reference, a named pointer or a box: an optional whose element is at the same
+ * address. */
 SVK_INLINE bool svk_is_nullable_pointer(const svk_node *node) {
     return node->held.optional == &svk_nullable_pointer;
+}
+
+/* A game-owned table or array: the state points to it, but does not own it. */
+SVK_INLINE bool svk_is_games_own(const svk_node *node) {
+    return node->is_game_table || node->is_games_array;
 }
 
 size_t svk_name_search(const svk_env *env, const svk_names *names, uint64_t value);

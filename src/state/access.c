@@ -16,7 +16,7 @@ bool svk_settle_text(svk_pass *pass, svk_text *text) {
 
 bool svk_admit_text(svk_pass *pass, const svk_node *node, size_t length) {
     size_t capacity = node->held.capacity;
-    if (capacity && length >= capacity + pass->mode.relaxed) {
+    if (capacity && length >= capacity + (pass->mode.relaxed && node->held.shortcut)) {
         return svk_invalid(pass, "expected at most %zu bytes of text, found %zu", capacity - 1,
                            length);
     }

@@ -102,15 +102,16 @@ SVK_INLINE char *svk_put_optional(svk_pass *pass, const svk_node *node, char *at
 /* ---- References ---- */
 
 SVK_INLINE const char *svk_target_at(const svk_node *reference, const char *at) {
-    return SVK_LIKELY(reference->held.shortcut) ? svk_load_pointer(at)
-                                                : reference->held.identity->target(at);
+    return SVK_LIKELY(reference->held.shortcut)
+               ? svk_load_pointer(at)
+               : reference->held.identity->target(&reference->held, at);
 }
 
 SVK_INLINE void svk_bind(const svk_node *reference, char *at, const char *target) {
     if (SVK_LIKELY(reference->held.shortcut)) {
         svk_store_pointer(at, target);
     } else {
-        reference->held.identity->bind(at, target);
+        reference->held.identity->bind(&reference->held, at, target);
     }
 }
 

@@ -103,7 +103,7 @@ svk_area *svk_put_area(svk_pass *pass, char *at, svk_text name) {
     if (!admit_label(pass, name) || !svk_charge(pass, 1, SVK_AREA_COST)) {
         return NULL;
     }
-    svk_area *area = svk_area_add(pass->heap.env, at, name);
+    svk_area *area = svk_area_add(svk_env_for_areas(pass), at, name);
     if (!area) {
         (void)svk_no_memory(pass->result);
         return NULL;
@@ -122,7 +122,7 @@ bool svk_put_area_type(svk_pass *pass, svk_area *area, svk_text type) {
     if (!admit_label(pass, type)) {
         return false;
     }
-    area->type = svk_copy_text(pass->heap.env, type.data, type.length);
+    area->type = svk_copy_text(svk_env_for_areas(pass), type.data, type.length);
     if (!area->type) {
         return svk_no_memory(pass->result);
     }
@@ -135,7 +135,7 @@ char *svk_put_area_bytes(svk_pass *pass, svk_area *area, savekit_format format, 
     }
     area->format = format;
     area->size = (size_t)size;
-    area->bytes = svk_allocate(pass->heap.env, area->size);
+    area->bytes = svk_allocate(svk_env_for_areas(pass), area->size);
     if (!area->bytes) {
         (void)svk_no_memory(pass->result);
     }
@@ -155,7 +155,7 @@ static bool rewrite_area(svk_pass *pass, svk_area *area) {
     bool rewritten = opened && svk_print_json(&printer, (svk_text){area->bytes, area->size}) &&
                      svk_printer_take(&printer, &text);
     if (rewritten) {
-        svk_free(pass->heap.env, area->bytes);
+        svk_free(svk_env_for_areas(pass), area->bytes);
         area->bytes = NULL;
         pass->memory -= area->size;
         rewritten = svk_put_area_json(pass, area, text);

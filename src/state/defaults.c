@@ -1,5 +1,6 @@
 #include "state/defaults.h"
 
+#include "state/games_arrays.h"
 #include "state/lists.h"
 #include "state/new_game.h"
 #include "state/proxies.h"
@@ -38,7 +39,7 @@ static bool default_proxy(svk_pass *pass, const svk_node *proxy, char *at) {
         return false;
     }
     bool made = svk_put_default(pass, proxy->element, svk_stand_in(&stand_in, 0)) &&
-                svk_proxy_load(pass, &stand_in, 0, at);
+                svk_proxy_load_default(pass, &stand_in, at);
     svk_end_stand_ins(pass, &stand_in, true);
     svk_leave(pass);
     return made;
@@ -49,7 +50,8 @@ bool svk_put_default(svk_pass *pass, const svk_node *node, char *at) {
     case SVK_RECORD:
         return default_record(pass, node, at);
     case SVK_SEQUENCE:
-        return svk_pad_array(pass, node, at, 0);
+        return node->is_games_array ? svk_note_lacking_array(pass, at)
+                                    : svk_pad_array(pass, node, at, 0);
     case SVK_PROXY:
         return default_proxy(pass, node, at);
     case SVK_UPGRADE:

@@ -4,6 +4,7 @@
 #include "state/kept.h"
 #include "state/missing.h"
 #include "state/new_game.h"
+#include "state/numbers.h"
 #include "state/put.h"
 #include "state/release.h"
 
@@ -174,12 +175,14 @@ static bool reorder_rows(svk_pass *pass, const arrangement *a) {
     const svk_heap *heap = svk_heap_for(pass, a->table, &room);
     char *block = svk_allocate_elements(heap, held, a->count);
     if (!block || !svk_begin_elements(heap, held, block, a->count)) {
-        svk_free(pass->env, block);
+        svk_free(heap->env, block);
         return false;
     }
     for (size_t i = 0; i < a->count; i++) {
-        if (!svk_move_objects(pass, record, block + i * held->stride,
-                              svk_element_at(a->table, a->staged, a->sources[i]))) {
+        char *to = block + i * held->stride;
+        char *from = svk_element_at(a->table, a->staged, a->sources[i]);
+        if (!svk_move_numbers(pass, record, to, from, 1, 0) ||
+            !svk_move_objects(pass, record, to, from)) {
             svk_delete_elements(heap, block, a->count);
             return false;
         }

@@ -3,6 +3,7 @@
 #include "state/area_set.h"
 #include "state/extras.h"
 #include "state/ids.h"
+#include "state/numbers.h"
 #include "state/proxies.h"
 #include "state/shelf.h"
 
@@ -109,7 +110,14 @@ static bool get_extras(getter *g, const svk_node *record, const char *at, svk_va
     return count_value_memory(g, text.length * sizeof *extras / 2);
 }
 
-SVK_INLINE bool is_left_out(const svk_node *record, const svk_field *field, const char *at) {
+SVK_INLINE bool is_left_out(svk_pass *pass, const svk_node *record, const svk_field *field,
+                            const char *at) {
+    /* A typed step's struct has a field for a number even if its type has never had one. */
+    if (SVK_UNLIKELY(record->is_frozen) && field->node->adapter == record->numbering &&
+        record->numbering) {
+        const svk_note *note = svk_find_number(pass, record->numbering, at);
+        return !note || !note->value;
+    }
     return (field->when_count && !svk_exists_under(field, svk_tag_of(record, at))) ||
            (field->omit_empty && svk_is_empty(field->node, svk_field_at(record, field, at)));
 }
@@ -123,7 +131,7 @@ static bool get_struct(getter *g, const svk_node *record, const char *at, size_t
     }
     size_t count = extras.count;
     for (size_t i = first; i < record->field_count; i++) {
-        count += i != record->extras && !is_left_out(record, &record->fields[i], at);
+        count += i != record->extras && !is_left_out(g->pass, record, &record->fields[i], at);
     }
     if (!make_items(g, SVK_VALUE_OBJECT, count, value)) {
         return false;
@@ -134,7 +142,7 @@ static bool get_struct(getter *g, const svk_node *record, const char *at, size_t
         for (size_t j = 0; i == record->extras && j < 2 * extras.count; j++) {
             *item++ = extras.items[j];
         }
-        if (i != record->extras && !is_left_out(record, field, at)) {
+        if (i != record->extras && !is_left_out(g->pass, record, field, at)) {
             svk_set_text(item++, g->version ? svk_key_in_version(field, g->version) : field->key);
             if (!get_field(g, record, field, at, item++)) {
                 return false;

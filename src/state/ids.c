@@ -1,7 +1,10 @@
 #include "state/ids.h"
 
+#include "state/adapters.h"
 #include "state/missing.h"
+#include "state/numbers.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 /* Records of one type that lie side by side. */
@@ -21,7 +24,7 @@ typedef struct svk_id_set {
 } svk_id_set;
 
 typedef struct moving_reference {
-    const svk_node *node;
+    const svk_node *node; /* NULL for a link of a list. */
     char *at, *target;
 } moving_reference;
 
@@ -42,6 +45,7 @@ enum { ID_QUEUE = 64 };
 
 typedef struct id_lookup {
     const svk_node *record, *reference;
+    bool is_weak;
     char *at;    /* The reference, or the record to index... */
     size_t item; /* ...and its number. */
     svk_text id;
@@ -51,6 +55,7 @@ typedef struct id_lookup {
 typedef struct id_walk {
     svk_pass *pass;
     unsigned wanted; /* SVK_HOLDS_IDS or SVK_HOLDS_REFS */
+    svk_numbering_use numbering;
     const svk_relocation *moves;
     size_t move_count;
     const id_lookup *culprit; /* The look-up that failed. A second walk finds its path. */
@@ -60,14 +65,17 @@ typedef struct id_walk {
 
 static bool walk_value(id_walk *walk, const svk_node *node, char *at);
 static bool add_record(id_walk *walk, const svk_node *record, char *at);
-static bool add_reference(id_walk *walk, const svk_node *reference, char *at);
+static bool add_numbered(id_walk *walk, const svk_node *record, char *at);
+static bool add_reference(id_walk *walk, const svk_node *reference, char *at, bool is_weak);
+static bool close_ring(id_walk *walk, const svk_node *chain, char *at);
 
 static SVK_NOINLINE bool walk_record(id_walk *walk, const svk_node *record, char *at) {
     svk_pass *pass = walk->pass;
     if (!svk_enter(pass)) {
         return false;
     }
-    if (walk->wanted == SVK_HOLDS_IDS && record->id != SVK_NONE && !add_record(walk, record, at)) {
+    if (walk->wanted == SVK_HOLDS_IDS && record->id != SVK_NONE &&
+        !(record->numbering ? add_numbered(walk, record, at) : add_record(walk, record, at))) {
         return svk_in_field(pass, &record->fields[record->id]);
     }
     uint64_t tag = svk_tag_of(record, at);
@@ -86,7 +94,7 @@ static SVK_NOINLINE bool walk_record(id_walk *walk, const svk_node *record, char
 static bool expect_records(svk_pass *pass, const svk_node *record, size_t count) {
     svk_id_set *set = set_of(pass, record);
     bool hashed = record->is_referenced || record->fields[record->id].node->kind == SVK_TEXT;
-    if (hashed && !svk_index_reserve(pass->env, &set->index, count)) {
+    if (hashed && !record->numbering && !svk_index_reserve(pass->env, &set->index, count)) {
         return svk_no_memory(pass->result);
     }
     return true;
@@ -116,14 +124,36 @@ static SVK_NOINLINE bool walk_sequence(id_walk *walk, const svk_node *list, char
     return true;
 }
 
+static bool walk_part(svk_pass *pass, const svk_node *part, char *at, void *context) {
+    id_walk *walk = context;
+    (void)pass;
+    return !(part->holds & walk->wanted) || walk_value(walk, part, at);
+}
+
+static SVK_NOINLINE bool walk_adapter(id_walk *walk, const svk_node *node, char *at) {
+    const svk_adapter *adapter = node->adapter;
+    bool closes = walk->wanted == SVK_HOLDS_REFS && !walk->culprit && adapter->kind == SVK_CHAIN &&
+                  svk_chain_points_home(&adapter->chain);
+    return svk_visit_adapted(walk->pass, node, at, walk_part, walk) &&
+           (!closes || close_ring(walk, node, at));
+}
+
 static bool walk_value(id_walk *walk, const svk_node *node, char *at) {
+    bool is_weak = node->is_weak;
     if (node->kind == SVK_OPTIONAL) {
         at = svk_optional_element(node, at);
         node = node->element;
     }
-    return !at || (node->kind == SVK_REF      ? add_reference(walk, node, at)
-                   : node->kind == SVK_RECORD ? walk_record(walk, node, at)
-                                              : walk_sequence(walk, node, at));
+    if (!at) {
+        return true;
+    }
+    if (node->kind == SVK_REF) {
+        return add_reference(walk, node, at, is_weak);
+    }
+    if (node->kind == SVK_RECORD) {
+        return walk_record(walk, node, at);
+    }
+    return node->adapter ? walk_adapter(walk, node, at) : walk_sequence(walk, node, at);
 }
 
 /* ---- The index ---- */
@@ -151,7 +181,7 @@ SVK_INLINE const char *find_record(const svk_pass *pass, const svk_id_set *set,
 static bool refuse_id(id_walk *walk, const id_lookup *lookup) {
     svk_pass *pass = walk->pass;
     const svk_node *record = lookup->record;
-    const svk_node *id = record->fields[record->id].node;
+    const svk_node *id = svk_saved_as(record->fields[record->id].node);
     svk_excerpt excerpt;
     walk->culprit = lookup;
     return svk_invalid(pass, "%s %s has the id \"%s\"",
@@ -182,14 +212,16 @@ static bool index_waiting(id_walk *walk, size_t count) {
     return true;
 }
 
-static bool note_if_moving(const id_walk *walk, const id_lookup *lookup, const char *target) {
+static bool note_if_moving(const id_walk *walk, const svk_node *reference, char *at,
+                           const char *target) {
     svk_pass *pass = walk->pass;
     for (size_t i = 0; i < walk->move_count; i++) {
         uintptr_t offset = (uintptr_t)target - (uintptr_t)walk->moves[i].from;
         if (offset >= walk->moves[i].size) {
             continue;
         }
-        moving_reference moving = {lookup->reference, lookup->at, walk->moves[i].to + offset};
+        moving_reference moving = {reference, NULL, svk_home_of(pass, walk->moves[i].to + offset)};
+        moving.at = at;
         if (!svk_buffer_append(pass->env, &pass->ids->moving, &moving, sizeof moving)) {
             return svk_no_memory(pass->result);
         }
@@ -198,7 +230,7 @@ static bool note_if_moving(const id_walk *walk, const id_lookup *lookup, const c
 }
 
 bool svk_is_listed_row(const svk_env *env, const svk_node *record, svk_text id) {
-    const svk_node *node = record->fields[record->id].node;
+    const svk_node *node = svk_saved_as(record->fields[record->id].node);
     svk_excerpt excerpt;
     id = node->kind == SVK_TEXT ? id : svk_text_of(svk_spell_key(env, &excerpt, node, id.data));
     return svk_words_find(env, &record->row_ids, id) != SVK_NONE;
@@ -211,9 +243,10 @@ static SVK_COLD bool accept_no_target(id_walk *walk, const id_lookup *lookup) {
         !svk_is_excused(pass, lookup->reference, lookup->at, &excused)) {
         return false;
     }
-    if (!excused) {
+    if (!excused && !lookup->is_weak) {
         return refuse_id(walk, lookup);
     }
+    pass->weak_cleared += !excused;
     return true;
 }
 
@@ -239,7 +272,7 @@ static bool link_waiting(id_walk *walk, size_t count) {
             return false;
         }
         svk_bind(lookup->reference, lookup->at, target);
-        if (target && !note_if_moving(walk, lookup, target)) {
+        if (target && !note_if_moving(walk, lookup->reference, lookup->at, target)) {
             return false;
         }
     }
@@ -299,12 +332,17 @@ static SVK_NOINLINE bool add_record(id_walk *walk, const svk_node *record, char 
     svk_pass *pass = walk->pass;
     svk_id_set *set = set_of(pass, record);
     const svk_field *id = &record->fields[record->id];
+    /* In an imported plan a number is an ordinary member, of which 0 is still none. */
+    if (SVK_UNLIKELY(pass->plan->imported) && svk_text_is(id->key, SVK_NUMBER_KEY) &&
+        svk_is_number(id->node) && !svk_load_bits(at + id->offset, id->node->size)) {
+        return true;
+    }
     size_t item = set->count++;
     set->first = item ? set->first : at;
     set->adjacent +=
         item == set->adjacent && (uintptr_t)at == (uintptr_t)set->first + item * record->size;
     if ((item >= set->adjacent && !svk_buffer_append(pass->env, &set->others, &at, sizeof at)) ||
-        (record->is_referenced && !add_span(pass, set, at, record->size))) {
+        (record->is_referenced && !add_span(pass, set, svk_home_of(pass, at), record->size))) {
         return svk_no_memory(pass->result);
     }
     /* Rising numbers cannot repeat, so if nothing looks them up they need no index. */
@@ -327,13 +365,84 @@ static SVK_NOINLINE bool add_record(id_walk *walk, const svk_node *record, char 
     return true;
 }
 
+/* ---- Records whose ids are numbers that savekit gives ---- */
+
+/* The note that leads from a number to its record. */
+SVK_INLINE svk_note *note_of_number(svk_pass *pass, const svk_node *record, uint32_t number,
+                                    bool make) {
+    return svk_note_at(pass, set_of(pass, record), number, make);
+}
+
+static bool give_number(svk_pass *pass, const svk_node *record, const char *at) {
+    svk_id_set *set = set_of(pass, record);
+    const char *home = svk_home_of(pass, at);
+    if (set->count == UINT32_MAX) {
+        return svk_too_many(pass->env, pass->result);
+    }
+    uint32_t number = (uint32_t)++set->count;
+    const svk_note *earlier = svk_find_number(pass, record->numbering, home);
+    if (SVK_UNLIKELY(earlier) && !pass->mode.relaxed) {
+        return svk_invalid(pass, "this %s is saved in two places; make one of them a reference",
+                           record->type_name);
+    }
+    return svk_set_number(pass, record->numbering, home, number, SVK_OWN_NUMBER) &&
+           (home == at || svk_set_number(pass, record->numbering, at, number, SVK_COPYS_NUMBER));
+}
+
+static bool index_number(svk_pass *pass, const svk_node *record, char *at) {
+    const svk_note *number = svk_find_number(pass, record->numbering, at);
+    if (!number || !number->value) {
+        return true;
+    }
+    svk_note *note = note_of_number(pass, record, number->value, true);
+    if (!note) {
+        return false;
+    }
+    if (note->pointer && !pass->mode.relaxed) {
+        return svk_invalid(pass, "another %s has the id \"%" PRIu32 "\"", record->type_name,
+                           number->value);
+    }
+    note->pointer = note->pointer ? note->pointer : at;
+    return true;
+}
+
+static SVK_NOINLINE bool add_numbered(id_walk *walk, const svk_node *record, char *at) {
+    if (walk->culprit) {
+        return true;
+    }
+    if (record->boxing && record->boxing->kind == SVK_CASES) {
+        at = ((const svk_case_holder *)(void *)at)->node;
+    }
+    return walk->numbering == SVK_NUMBER_ANEW ? give_number(walk->pass, record, at)
+                                              : index_number(walk->pass, record, at);
+}
+
+static bool link_number(id_walk *walk, const svk_node *reference, char *at, bool is_weak) {
+    const char *id = svk_target_at(reference, at);
+    uint32_t number = (uint32_t)svk_load_bits(id, sizeof number);
+    const svk_note *note = note_of_number(walk->pass, reference->element, number, false);
+    const char *target = note ? note->pointer : NULL;
+    if (!target) {
+        id_lookup lookup = {reference->element, reference, is_weak, at, .id = {id, sizeof number}};
+        bool accepted = accept_no_target(walk, &lookup);
+        walk->culprit = NULL; /* The walk is still there, and so knows the path. */
+        if (!accepted) {
+            return false;
+        }
+    }
+    svk_bind(reference, at, target);
+    return !target || note_if_moving(walk, reference, at, target);
+}
+
+/* ---- The whole index ---- */
+
 static int compare_spans(const void *a, const void *b) {
     uintptr_t first = ((const id_span *)a)->start;
     uintptr_t second = ((const id_span *)b)->start;
     return (first > second) - (first < second);
 }
 
-bool svk_ids_index(svk_pass *pass, const char *root) {
+bool svk_ids_index(svk_pass *pass, const char *root, svk_numbering_use numbering) {
     size_t nodes = svk_plan_size(pass->plan);
     if (!(pass->plan->root->holds & (SVK_HOLDS_IDS | SVK_HOLDS_REFS))) {
         return true;
@@ -342,7 +451,7 @@ bool svk_ids_index(svk_pass *pass, const char *root) {
     if (!pass->ids) {
         return svk_no_memory(pass->result);
     }
-    id_walk walk = {.pass = pass, .wanted = SVK_HOLDS_IDS};
+    id_walk walk = {.pass = pass, .wanted = SVK_HOLDS_IDS, .numbering = numbering};
     if (!walk_state(&walk, svk_unconst(root))) {
         return false;
     }
@@ -376,8 +485,7 @@ SVK_INLINE bool is_multiple(uint64_t offset, uint64_t size) {
     return (offset | size) >> 32 ? offset % size == 0 : (uint32_t)offset % (uint32_t)size == 0;
 }
 
-/* Whether a pointer is to one of the indexed records. It is not followed. */
-static bool is_saved(svk_pass *pass, const svk_node *record, const char *pointer) {
+static bool is_in_spans(svk_pass *pass, const svk_node *record, const char *pointer) {
     const svk_buffer *buffer = &set_of(pass, record)->spans;
     const id_span *spans = (const id_span *)(const void *)buffer->data;
     uintptr_t address = (uintptr_t)pointer;
@@ -389,20 +497,31 @@ static bool is_saved(svk_pass *pass, const svk_node *record, const char *pointer
            is_multiple(address - spans->start, record->size);
 }
 
-bool svk_get_reference(svk_pass *pass, const svk_node *reference, const char *at, const char **id) {
+/* The address of the id of a reference's target, or NULL if that is no indexed record. The pointer
+ * is not followed. */
+SVK_INLINE const char *find_saved_id(svk_pass *pass, const svk_node *reference, const char *at) {
     const svk_node *record = reference->element;
     const char *target = svk_target_at(reference, at);
-    if (!is_saved(pass, record, target)) {
-        /* Its id cannot be named: the memory may have been freed. */
-        return svk_invalid(pass, "it points to no %s in this state", record->type_name);
+    if (record->numbering) {
+        const svk_note *note = svk_find_number(pass, record->numbering, target);
+        bool is_saved = note && (note->mark & SVK_ROLE_MASK) == SVK_OWN_NUMBER;
+        return is_saved ? (const char *)&note->value : NULL;
     }
-    *id = target + record->fields[record->id].offset;
+    return is_in_spans(pass, record, target) ? target + record->fields[record->id].offset : NULL;
+}
+
+bool svk_get_reference(svk_pass *pass, const svk_node *reference, const char *at, const char **id) {
+    *id = find_saved_id(pass, reference, at);
+    if (!*id) {
+        /* Its id cannot be named: the memory may have been freed. */
+        return svk_invalid(pass, "it points to no %s in this state", reference->element->type_name);
+    }
     return true;
 }
 
 bool svk_is_rescuable(svk_pass *pass, const svk_node *pointer, const char *at) {
     if (pointer->kind == SVK_REF) {
-        return pass->mode.unlinked || is_saved(pass, pointer->element, svk_target_at(pointer, at));
+        return pass->mode.unlinked || find_saved_id(pass, pointer, at);
     }
     return pointer->kind != SVK_ENUM ||
            svk_name_by_value(pass->env, pointer->names, svk_load_bits(at, pointer->size)) !=
@@ -411,9 +530,13 @@ bool svk_is_rescuable(svk_pass *pass, const svk_node *pointer, const char *at) {
 
 /* ---- Loading references ---- */
 
-static SVK_NOINLINE bool add_reference(id_walk *walk, const svk_node *reference, char *at) {
+static SVK_NOINLINE bool add_reference(id_walk *walk, const svk_node *reference, char *at,
+                                       bool is_weak) {
     if (walk->culprit) {
         return walk->culprit->at != at;
+    }
+    if (reference->element->numbering) {
+        return link_number(walk, reference, at, is_weak);
     }
     const svk_node *id = reference->element->fields[reference->element->id].node;
     const char *pending = svk_target_at(reference, at);
@@ -422,7 +545,20 @@ static SVK_NOINLINE bool add_reference(id_walk *walk, const svk_node *reference,
     }
     svk_text bytes = {pending, id->kind == SVK_TEXT ? strlen(pending) : id->size};
     walk->queue[walk->waiting].reference = reference;
+    walk->queue[walk->waiting].is_weak = is_weak;
     return queue_lookup(walk, reference->element, at, SVK_NONE, bytes);
+}
+
+static bool close_ring(id_walk *walk, const svk_node *chain, char *at) {
+    svk_way_home ways[SVK_WAYS_HOME];
+    size_t count = svk_find_ways_home(chain, at, ways);
+    for (size_t i = 0; i < count; i++) {
+        svk_store_pointer(ways[i].place, ways[i].target);
+        if (!note_if_moving(walk, NULL, ways[i].place, ways[i].target)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 bool svk_ids_link(svk_pass *pass, char *root, const svk_relocation *moves, size_t move_count) {
@@ -438,6 +574,10 @@ void svk_ids_repoint(const svk_pass *pass) {
     svk_buffer noted = pass->ids ? pass->ids->moving : (svk_buffer){0};
     const moving_reference *moving = (const moving_reference *)(const void *)noted.data;
     for (size_t i = 0; i < noted.size / sizeof *moving; i++) {
-        svk_bind(moving[i].node, moving[i].at, moving[i].target);
+        if (moving[i].node) {
+            svk_bind(moving[i].node, moving[i].at, moving[i].target);
+        } else {
+            svk_store_pointer(moving[i].at, moving[i].target);
+        }
     }
 }

@@ -8,8 +8,11 @@
 
 #include "state/lists.h"
 
+/* For the structs whose ids are savekit's to give: see numbers.h. */
+typedef enum svk_numbering_use { SVK_NUMBERS_AS_THEY_ARE, SVK_NUMBER_ANEW } svk_numbering_use;
+
 /* Finds every record that has an id, and refuses a repeat. */
-bool svk_ids_index(svk_pass *pass, const char *root);
+bool svk_ids_index(svk_pass *pass, const char *root, svk_numbering_use numbering);
 void svk_ids_free(svk_pass *pass);
 
 /* The address of the id that a REF is saved as. */
@@ -18,12 +21,14 @@ bool svk_get_reference(svk_pass *pass, const svk_node *reference, const char *at
 /* Whether a rescue file can hold a string, a reference or a named pointer that is not NULL. */
 bool svk_is_rescuable(svk_pass *pass, const svk_node *pointer, const char *at);
 
-/* The address of an OPTIONAL's element, or NULL. A rescue file has null for a bad pointer. */
+/* The address of an OPTIONAL's element, or NULL. A bad pointer is null if it is weak, or in a
+ * rescue file. */
 SVK_INLINE bool svk_get_optional(svk_pass *pass, const svk_node *node, const char *at,
                                  char **element) {
     *element = svk_optional_element(node, at);
-    if (SVK_UNLIKELY(pass->mode.relaxed) && *element && svk_is_nullable_pointer(node) &&
-        !svk_is_rescuable(pass, node->element, at)) {
+    if (SVK_UNLIKELY(pass->mode.relaxed | node->is_weak) && *element &&
+        svk_is_nullable_pointer(node) && !svk_is_rescuable(pass, node->element, at)) {
+        pass->weak_cleared += node->is_weak;
         *element = NULL;
     }
     return !*element || node->held.placement == SVK_IN_PLACE ||

@@ -1,5 +1,6 @@
 #include "state/lists.h"
 
+#include "state/numbers.h"
 #include "state/objects.h"
 
 #include <inttypes.h>
@@ -67,6 +68,20 @@ bool svk_is_empty(const svk_node *node, const char *at) {
     return node->held.sequence->count(&node->held, at, &count, &saving_it_says_why) && !count;
 }
 
+static bool resize_list(svk_pass *pass, const svk_heap *heap, const svk_node *list, char *at,
+                        size_t count, size_t capacity) {
+    const svk_holding *held = &list->held;
+    if (held->placement != SVK_ONE_BLOCK || !count) {
+        return held->sequence->resize(heap, held, at, count, capacity);
+    }
+    /* An older version's node describes the save, and may not lead to all that memory has. */
+    const svk_node *element = (list->current ? list->current : list)->element;
+    uintptr_t before = (uintptr_t)svk_element_at(list, at, 0);
+    return held->sequence->resize(heap, held, at, count, capacity) &&
+           svk_move_numbers(pass, element, svk_element_at(list, at, 0), (const char *)before, count,
+                            held->stride);
+}
+
 /* Makes room for `capacity` elements if the list has none for the next run, and adds that run. */
 static bool grow_list(svk_pass *pass, const svk_node *list, char *at, size_t capacity, size_t most,
                       svk_element_run *run) {
@@ -74,7 +89,7 @@ static bool grow_list(svk_pass *pass, const svk_node *list, char *at, size_t cap
     svk_element_heap room;
     const svk_heap *heap = svk_heap_for(pass, list, &room);
     if (capacity && holder->resize &&
-        !holder->resize(heap, &list->held, at, run->index + run->count, capacity)) {
+        !resize_list(pass, heap, list, at, run->index + run->count, capacity)) {
         return false;
     }
     return holder->grow(heap, &list->held, at, run, most);
@@ -129,7 +144,7 @@ bool svk_end_filling(svk_pass *pass, const svk_node *list, char *at, const svk_f
         }
     }
     return !held->plain_elements || !held->sequence->resize || !count ||
-           held->sequence->resize(&pass->heap, held, at, count, count);
+           resize_list(pass, &pass->heap, list, at, count, count);
 }
 
 static const char *key_of_entry(const svk_node *map, const char *entry) {

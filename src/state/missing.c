@@ -1,6 +1,7 @@
 #include "state/missing.h"
 
 #include "state/access.h"
+#include "state/numbers.h"
 #include "state/visit.h"
 
 /* ---- Texts in two parts ---- */
@@ -141,9 +142,15 @@ bool svk_spell_id(svk_pass *pass, const svk_node *node, const char *at, svk_text
     const svk_field *id = &record->fields[record->id];
     svk_excerpt excerpt;
     svk_text text;
-    at = node->kind == SVK_REF ? svk_target_at(node, at) : at + id->offset;
+    static const uint32_t no_number = 0;
+    if (node->kind != SVK_REF && id->node->adapter) {
+        const svk_note *note = svk_find_number(pass, id->node->adapter, at);
+        at = (const char *)(note ? &note->value : &no_number);
+    } else {
+        at = node->kind == SVK_REF ? svk_target_at(node, at) : at + id->offset;
+    }
     if (id->node->kind != SVK_TEXT) {
-        text = svk_text_of(svk_spell_key(pass->env, &excerpt, id->node, at));
+        text = svk_text_of(svk_spell_key(pass->env, &excerpt, svk_saved_as(id->node), at));
     } else if (node->kind == SVK_REF) {
         text = svk_text_of(at);
     } else {

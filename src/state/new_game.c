@@ -100,7 +100,7 @@ static bool start_copies(svk_pass *pass, svk_new_game *new_game, const char *sta
     if (!new_game->root || !new_game->rows) {
         return svk_no_memory(pass->result);
     }
-    return !state || svk_ids_index(pass, state);
+    return !state || svk_ids_index(pass, state, SVK_NUMBERS_AS_THEY_ARE);
 }
 
 bool svk_new_game_take(svk_pass *pass, svk_new_game *new_game, const char *state) {

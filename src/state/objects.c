@@ -65,6 +65,7 @@ typedef struct part_walk {
     /* Either may be NULL. The offsets are from `to`, and from `from`. */
     bool (*on_object)(struct part_walk *walk, const svk_node *proxy, size_t offset);
     void (*on_bytes)(const struct part_walk *walk, size_t offset, size_t size);
+    bool only_saved_bits; /* `on_bytes` writes to `to`, where a bit-field's neighbours must stay. */
     svk_pass *pass;
     char *to, *from;
     size_t count, stride; /* For a walk that serves a run of elements at once. */
@@ -79,10 +80,36 @@ static void visit_companion(const part_walk *walk, size_t offset, svk_companion 
     }
 }
 
+static void visit_bit_field(const part_walk *walk, const svk_node *node, size_t offset) {
+    uint64_t mask = svk_bit_field_mask(node->adapter->bits);
+    char *at = walk->to + offset;
+    uint64_t others = svk_load_span(at, node->size) & ~mask;
+    walk->on_bytes(walk, offset, node->size);
+    if (walk->only_saved_bits) {
+        svk_store_span(at, node->size, others | (svk_load_span(at, node->size) & mask));
+    }
+}
+
+static bool walk_parts(part_walk *walk, const svk_node *node, size_t offset);
+
+/* None of an adapter's parts is an object. */
+static void walk_adapted(part_walk *walk, const svk_node *node, size_t offset) {
+    const svk_adapter *adapter = node->adapter;
+    if (adapter->kind == SVK_BIT_FIELD) {
+        visit_bit_field(walk, node, offset);
+    } else if (adapter->inline_count && adapter->item) {
+        for (size_t i = 0; i < adapter->inline_count; i++) {
+            (void)walk_parts(walk, adapter->item, offset + i * adapter->stride + adapter->shift);
+        }
+    } else {
+        walk->on_bytes(walk, offset, node->size);
+    }
+}
+
 static bool walk_parts(part_walk *walk, const svk_node *node, size_t offset) {
     const svk_holding *held = &node->held;
     bool has_objects = node->holds & SVK_HOLDS_OBJECTS;
-    if (node->is_game_table || !(has_objects || walk->on_bytes)) {
+    if (svk_is_games_own(node) || !(has_objects || walk->on_bytes)) {
         return true;
     }
     if (node->kind == SVK_PROXY && has_objects) {
@@ -92,6 +119,10 @@ static bool walk_parts(part_walk *walk, const svk_node *node, size_t offset) {
     visit_companion(walk, offset, held->capacity_member);
     for (size_t i = 0; i < SVK_EXTRA_COMPANIONS; i++) {
         visit_companion(walk, offset, held->extra[i]);
+    }
+    if (node->adapter) {
+        walk_adapted(walk, node, offset);
+        return true;
     }
     if (node->kind == SVK_RECORD && !node->no_padding) {
         /* Every variant is visited: the bytes of one that is not in use are zero, or another's. */
@@ -205,13 +236,13 @@ bool svk_move_objects(svk_pass *pass, const svk_node *node, char *to, char *from
 }
 
 void svk_copy_saved_bytes(const svk_node *node, char *to, const char *from) {
-    part_walk walk = {.on_bytes = copy_part, .from = svk_unconst(from)};
+    part_walk walk = {.on_bytes = copy_part, .only_saved_bits = true, .from = svk_unconst(from)};
     walk.to = to;
     (void)walk_parts(&walk, node, 0);
 }
 
 void svk_zero_saved_bytes(const svk_node *node, char *at) {
-    part_walk walk = {.on_bytes = zero_parts, .count = 1};
+    part_walk walk = {.on_bytes = zero_parts, .only_saved_bits = true, .count = 1};
     walk.to = at;
     (void)walk_parts(&walk, node, 0);
 }
@@ -271,7 +302,8 @@ static void destroy_elements(const svk_heap *heap, char *first, size_t count) {
 static bool empty_elements(const svk_element_heap *self, char *first, size_t count,
                            bool (*on_object)(part_walk *, const svk_node *, size_t)) {
     const svk_holding *held = &self->container->held;
-    part_walk walk = {on_object, zero_parts, self->pass, .count = count, .stride = held->stride};
+    part_walk walk = {on_object, zero_parts, .pass = self->pass, .count = count,
+                      .stride = held->stride};
     walk.to = first;
     return walk_parts(&walk, self->container->element, held->shift);
 }

@@ -3,6 +3,7 @@
 #include "savekit/tables.h"
 #include "state/ids.h"
 #include "state/missing.h"
+#include "state/notes.h"
 
 void svk_pass_start(svk_pass *pass, const svk_env *env, const svk_plan *plan,
                     savekit_result *result) {
@@ -17,6 +18,7 @@ void svk_pass_start(svk_pass *pass, const svk_env *env, const svk_plan *plan,
 void svk_pass_end(svk_pass *pass) {
     svk_missing_free(pass);
     svk_ids_free(pass);
+    svk_notes_free(pass);
     svk_buffer_free(pass->env, &pass->clamped_ids);
     svk_unnamed_free(pass);
     svk_buffer_free(pass->env, &pass->shelf);

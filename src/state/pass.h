@@ -4,6 +4,7 @@
 #define SVK_PASS_H
 
 #include "schema/match.h"
+#include "state/globals.h"
 #include "state/watcher.h"
 
 /* What the pass is for. All false is a strict save or load of the current version. */
@@ -47,7 +48,8 @@ typedef struct svk_pass {
     struct svk_upgrade *upgrade; /* What the steps of this load share. */
     const svk_node *old_root;    /* What an older save is loaded through. */
     svk_watcher *watcher;
-    struct svk_budget *budget; /* One that is shared with other passes. */
+    const svk_globals *globals; /* If the game's state is those. */
+    struct svk_budget *budget;  /* One that is shared with other passes. */
 
     size_t depth;     /* Structs and lists that the walk is within. */
     uint64_t memory;  /* Counted alike on save and on load, against limits.memory. */
@@ -59,6 +61,10 @@ typedef struct svk_pass {
     bool knows_omitted; /* See omitted.h... */
     svk_words omitted;  /* ...and these are today's keys for those that the save may omit. */
     struct svk_ids *ids;
+    struct svk_notes *notes;
+    uint64_t weak_cleared;  /* As in the result. */
+    size_t typed_batches;   /* How many are open, one within another... */
+    uint32_t typed_step;    /* ...and a count of the outermost ones, for state/numbers.h. */
     svk_buffer clamped_ids; /* For svk_was_clamped. */
     struct svk_unnamed *unnamed;
     svk_missing missing;
@@ -74,7 +80,21 @@ SVK_INLINE const svk_node *svk_root_to_load(const svk_pass *pass) {
 
 /* Whether what is being loaded is one of a typed step's structs, whose heap is borrowed. */
 SVK_INLINE bool svk_in_typed_step(const svk_pass *pass) {
-    return pass->heap.env != pass->env;
+    return pass->heap.env->is_borrowed;
+}
+
+/* Areas belong to the kit, and so never come from the state's own allocator. */
+SVK_INLINE const svk_env *svk_env_for_areas(const svk_pass *pass) {
+    return svk_in_typed_step(pass) ? pass->heap.env : pass->env;
+}
+
+/* Where the game has what is at this address, which differs only among gathered globals. */
+SVK_INLINE char *svk_home_of(const svk_pass *pass, const char *at) {
+    const svk_globals *globals = pass->globals;
+    if (SVK_UNLIKELY(globals) && (uintptr_t)at - (uintptr_t)globals->gathered < globals->size) {
+        return svk_global_at(globals, (size_t)(at - globals->gathered));
+    }
+    return svk_unconst(at);
 }
 
 /* ---- Depth ---- */

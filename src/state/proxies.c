@@ -1,5 +1,7 @@
 #include "state/proxies.h"
 
+#include "state/adapters.h"
+#include "state/missing.h"
 #include "state/objects.h"
 #include "state/release.h"
 
@@ -8,13 +10,20 @@ bool svk_begin_stand_ins(svk_pass *pass, const svk_node *proxy, size_t count, sv
     const svk_holding *held = &proxy->held;
     svk_element_heap room;
     const svk_heap *heap = svk_heap_for(pass, proxy, &room);
-    *made = (svk_stand_ins){proxy, NULL, count, pass->scratch};
+    *made = (svk_stand_ins){proxy, NULL, count, pass->scratch, pass->heap.env};
     made->first =
         svk_arena_take_aligned(pass->env, &pass->scratch, count, held->stride, held->alignment);
     if (!made->first) {
         return svk_no_memory(pass->result);
     }
-    return !heap->lifetime || heap->lifetime->construct(heap, made->first, count);
+    if (heap->lifetime && !heap->lifetime->construct(heap, made->first, count)) {
+        return false;
+    }
+    /* A game's proxy copies what it keeps, so none of this need come from the state's allocator. */
+    if (proxy->proxy && !svk_in_typed_step(pass)) {
+        pass->heap.env = pass->env;
+    }
+    return true;
 }
 
 void svk_end_stand_ins(svk_pass *pass, const svk_stand_ins *stand_ins, bool loaded) {
@@ -29,6 +38,9 @@ void svk_end_stand_ins(svk_pass *pass, const svk_stand_ins *stand_ins, bool load
     if (heap->lifetime) {
         heap->lifetime->destroy(heap, stand_ins->first, stand_ins->count);
     }
+    if (stand_ins->proxy->proxy) {
+        pass->heap.env = stand_ins->heap_env;
+    }
     svk_arena_rewind(pass->env, &pass->scratch, stand_ins->mark);
 }
 
@@ -42,6 +54,9 @@ static bool judge_proxy(svk_pass *pass, bool accepted) {
 
 bool svk_proxy_save(svk_pass *pass, const svk_stand_ins *stand_ins, size_t index, const char *at) {
     char *stand_in = stand_ins->first + index * stand_ins->proxy->held.stride;
+    if (stand_ins->proxy->adapter) {
+        return svk_operations_of(stand_ins->proxy)->save(pass, stand_ins->proxy, at, stand_in);
+    }
     return judge_proxy(pass, stand_ins->proxy->proxy->save(at, stand_in, &pass->context));
 }
 
@@ -61,7 +76,30 @@ static bool load_keeping_links(svk_pass *pass, const svk_node *proxy, const svk_
     return judge_proxy(pass, proxy->proxy->load(at, stand_in, &pass->context));
 }
 
+static bool load_adapted(svk_pass *pass, const svk_node *node, char *stand_in, char *at) {
+    const svk_adapter_operations *operations = svk_operations_of(node);
+    if (pass->missing.in_element && operations->needs_known_values) {
+        /* It is about to be skipped, and references into it are then to become NULL. */
+        return svk_collect_ids(pass, node->element, stand_in, SVK_HOLDS_IDS,
+                               &pass->missing.excused);
+    }
+    return operations->load(pass, node, at, stand_in);
+}
+
+bool svk_proxy_load_default(svk_pass *pass, const svk_stand_ins *stand_in, char *at) {
+    const svk_node *node = stand_in->proxy;
+    const svk_adapter_operations *operations = node->adapter ? svk_operations_of(node) : NULL;
+    if (operations && operations->complete &&
+        !operations->complete(pass, node, at, stand_in->first)) {
+        return false;
+    }
+    return svk_proxy_load(pass, stand_in, 0, at);
+}
+
 bool svk_proxy_load(svk_pass *pass, const svk_stand_ins *stand_ins, size_t index, char *at) {
+    if (stand_ins->proxy->adapter) {
+        return load_adapted(pass, stand_ins->proxy, svk_stand_in(stand_ins, index), at);
+    }
     if (pass->missing.in_element) {
         return true; /* It is about to be skipped, and may hold a placeholder. */
     }

@@ -1,5 +1,5 @@
-/* Calling a game's proxies. A proxied value is saved and loaded as its stand-in, which a codec
- * treats like any other value of the proxy's `element`. */
+/* Calling a game's proxies, and the library's adapters. A proxied value is saved and loaded as its
+ * stand-in, which a codec treats like any other value of the proxy's `element`. */
 #ifndef SVK_PROXIES_H
 #define SVK_PROXIES_H
 
@@ -11,6 +11,7 @@ typedef struct svk_stand_ins {
     char *first;
     size_t count;
     svk_arena mark;
+    const svk_env *heap_env; /* The pass's, as they found it. */
 } svk_stand_ins;
 
 /* If this succeeds, they must be ended. Those that a load has filled own what they point to. */
@@ -26,5 +27,8 @@ SVK_INLINE char *svk_stand_in(const svk_stand_ins *stand_ins, size_t index) {
 /* Between one stand-in and the game's value at `at`. */
 bool svk_proxy_save(svk_pass *pass, const svk_stand_ins *stand_ins, size_t index, const char *at);
 bool svk_proxy_load(svk_pass *pass, const svk_stand_ins *stand_ins, size_t index, char *at);
+
+/* The same for a stand-in that has only its default, since the save lacks the value. */
+bool svk_proxy_load_default(svk_pass *pass, const svk_stand_ins *stand_in, char *at);
 
 #endif

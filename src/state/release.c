@@ -1,5 +1,6 @@
 #include "state/release.h"
 
+#include "state/adapters.h"
 #include "state/area_set.h"
 #include "state/lists.h"
 #include "state/objects.h"
@@ -47,16 +48,17 @@ static void free_element(svk_pass *pass, const svk_node *list, char *at, value_o
 
 static void free_sequence(svk_pass *pass, const svk_node *list, char *at, value_owner owner) {
     const svk_node *element = list->element;
-    bool games_rows = owner != DISCARDED && list->is_game_table;
+    bool games_rows = owner != DISCARDED && svk_is_games_own(list);
     bool in_place = list->held.placement == SVK_IN_PLACE;
     size_t count = count_to_free(list, at);
     bool owning = element && (element->holds & SVK_HOLDS_MEMORY);
     for (svk_element_run run = {0}; owning && svk_next_run(list, at, count, &run);) {
         for (size_t i = 0; i < run.count; i++) {
-            if (games_rows) {
+            if (games_rows && list->is_game_table) {
                 free_record(pass, element, svk_in_run(list, run, i), owner, element->id);
             } else {
-                free_element(pass, list, svk_in_run(list, run, i), in_place ? owner : DISCARDED);
+                free_element(pass, list, svk_in_run(list, run, i),
+                             in_place || games_rows ? owner : DISCARDED);
             }
         }
     }
@@ -81,6 +83,10 @@ static void free_optional(svk_pass *pass, const svk_node *node, char *at, value_
 
 /* For a type that memcpy can move, all zeros is a value that no proxy has loaded. */
 static void free_proxied(svk_pass *pass, const svk_node *proxy, char *at, value_owner owner) {
+    if (proxy->adapter) {
+        svk_clear_adapted(pass, proxy, at);
+        return;
+    }
     if (proxy->holds & SVK_HOLDS_OBJECTS) {
         if (owner == LIVE_WITH_OBJECTS) {
             svk_reset_object(pass, proxy, at);
@@ -113,7 +119,7 @@ static void free_value(svk_pass *pass, const svk_node *node, char *at, value_own
         free_proxied(pass, node, at, owner);
         break;
     case SVK_AREAS:
-        svk_areas_free(pass->heap.env, at);
+        svk_areas_free(svk_env_for_areas(pass), at);
         break;
     case SVK_TEXT:
     case SVK_EXTRAS:

@@ -40,7 +40,7 @@ static char *element_aside(const restoration *r, size_t index) {
 static bool check_id_is_free(svk_pass *pass, const svk_node *node, char *at, void *ids) {
     svk_arena mark = pass->lasting;
     svk_text id;
-    if (node->id == SVK_NONE) {
+    if (node->id == SVK_NONE || node->numbering) {
         return true;
     }
     if (!svk_spell_id(pass, node, at, &id)) {

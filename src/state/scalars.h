@@ -52,7 +52,7 @@ SVK_INLINE bool svk_clamps(const svk_pass *pass, const svk_node *node) {
     if (node->is_key && pass->mode.relaxed) {
         return false;
     }
-    return node->clamp || (pass->watcher && pass->watcher->clamps && !node->is_key);
+    return node->clamp || (pass->watcher && pass->watcher->clamps && node->ranged && !node->is_key);
 }
 
 /* Clamps, excuses or refuses a value outside the node's range. */

@@ -3,6 +3,7 @@
 #include "state/kept.h"
 #include "state/missing.h"
 #include "state/new_game.h"
+#include "state/numbers.h"
 #include "state/objects.h"
 #include "state/release.h"
 
@@ -54,7 +55,8 @@ bool svk_sieve_begin(svk_pass *pass, svk_sieve *sieve) {
 
 bool svk_move_element(svk_pass *pass, const svk_node *list, char *to, char *from) {
     const svk_holding *held = &list->held;
-    if (!svk_move_objects(pass, list->element, to, from)) {
+    if (!svk_move_numbers(pass, list->element, to, from, 1, 0) ||
+        !svk_move_objects(pass, list->element, to, from)) {
         return false;
     }
     /* A node that is saved through a proxy is copied whole, but the links are its list's. */

@@ -1,5 +1,6 @@
 #include "state/visit.h"
 
+#include "state/adapters.h"
 #include "state/lists.h"
 
 static bool visit_fields(svk_pass *pass, const svk_node *record, char *at,
@@ -30,6 +31,10 @@ static bool visit_elements(svk_pass *pass, const svk_node *list, char *at,
     return true;
 }
 
+static bool visit_part_of_adapter(svk_pass *pass, const svk_node *part, char *at, void *visitor) {
+    return svk_visit(pass, part, at, visitor);
+}
+
 bool svk_visit(svk_pass *pass, const svk_node *node, char *at, const svk_visitor *visitor) {
     if (!(node->holds & visitor->wanted)) {
         return true;
@@ -37,6 +42,9 @@ bool svk_visit(svk_pass *pass, const svk_node *node, char *at, const svk_visitor
     if (node->kind == SVK_OPTIONAL) {
         at = svk_optional_element(node, at);
         return !at || svk_visit(pass, node->element, at, visitor);
+    }
+    if (node->adapter) {
+        return svk_visit_adapted(pass, node, at, visit_part_of_adapter, svk_unconst(visitor));
     }
     if (node->kind == SVK_REF) {
         return visitor->visit(pass, node, at, visitor->context);

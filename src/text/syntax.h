@@ -13,10 +13,6 @@
 /* An area sits this many levels down in the save that it goes into. */
 enum { SVK_AREA_INDENT = 3 };
 
-SVK_INLINE bool svk_text_is(svk_text text, const char *word) {
-    return svk_text_equal(text, svk_text_of(word));
-}
-
 /* Whether a root key is the file's own and not the game's. */
 SVK_INLINE bool svk_json_is_reserved(svk_text key, const char *version_key) {
     return svk_text_is(key, version_key) || svk_text_is(key, SVK_HEADER_KEY) ||

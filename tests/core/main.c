@@ -37,6 +37,8 @@ int main(int count, char **arguments) {
         {"keys", run_key_tests},
         {"mods", run_mod_tests},
         {"catch_up", run_catch_up_tests},
+        {"dungeon", run_dungeon_tests},
+        {"globals", run_global_tests},
     };
     if (count > 2) {
         cmocka_set_test_filter(arguments[2]);

@@ -34,7 +34,7 @@ typedef struct Game {
     int8_t offsets[2];
     bool flag;
     float real;
-    long double wide;
+    long double wide, **wide_rows;
     unsigned bits : 3;
     void *anything;
     size_t count;
@@ -98,6 +98,12 @@ SAVEKIT_STRUCT(Game)
     SAVEKIT_ARRAY_OF(parts, Part),
     SAVEKIT_LINKED_OF(list, Part, next),
     SAVEKIT_DROPPED("gone"),
+    SAVEKIT_BITS(bits),
+    SAVEKIT_AS(letter, uint8_t),
+    SAVEKIT_AS(slope, int8_t),
+    SAVEKIT_AS(text, const char *),
+    SAVEKIT_REF_INTO(pointer, Part, id),
+    SAVEKIT_POOL_OF(parts, Part, id),
 #if defined(WRONG_MEMBER_THAT_IS_ABSENT)
     SAVEKIT_FIELD(absent),
 #elif defined(WRONG_PLAIN_ENUM)
@@ -140,8 +146,8 @@ SAVEKIT_STRUCT(Game)
     SAVEKIT_LIST(pointer, real),
 #elif defined(WRONG_CAPACITY_THAT_IS_REAL)
     SAVEKIT_LIST(pointer, count, SAVEKIT_CAPACITY(real)),
-#elif defined(WRONG_PRESENCE_THAT_IS_NOT_BOOL)
-    SAVEKIT_OPTIONAL(real, number),
+#elif defined(WRONG_PRESENCE_THAT_IS_REAL)
+    SAVEKIT_OPTIONAL(number, real),
 #elif defined(WRONG_LIST_THAT_IS_A_CLASS)
     SAVEKIT_LIST(pair, count),
 #elif defined(WRONG_BLOB_THAT_IS_A_CLASS)
@@ -160,6 +166,24 @@ SAVEKIT_STRUCT(Game)
     SAVEKIT_TABLE_OF(parts, count, Part),
 #elif defined(WRONG_EXTRAS_THAT_ARE_NOT_TEXT)
     SAVEKIT_EXTRAS(pointer),
+#elif defined(WRONG_REAL_AS_A_WHOLE_NUMBER)
+    SAVEKIT_AS(real, int),
+#elif defined(WRONG_NUMBER_AS_TEXT)
+    SAVEKIT_AS(number, const char *),
+#elif defined(WRONG_ARRAY_AS_ROW_POINTERS)
+    SAVEKIT_ROWS(grid, count, number),
+#elif defined(WRONG_ROW_POINTERS_OF_LONG_DOUBLE)
+    SAVEKIT_ROWS(wide_rows, count, number),
+#elif defined(WRONG_POINTER_AS_FLEXIBLE)
+    SAVEKIT_FLEXIBLE(pointer, count),
+#elif defined(WRONG_REFERENCE_INTO_ANOTHER_TYPE)
+    SAVEKIT_REF_INTO(text, Part, id),
+#elif defined(WRONG_POOL_OF_ANOTHER_TYPE)
+    SAVEKIT_POOL_OF(array, Part, id),
+#elif defined(WRONG_TEST_OF_ANOTHER_TYPE)
+    SAVEKIT_POOL_IF(parts, Part, handle_number),
+#elif defined(WRONG_EMBEDDED_LINK_OF_ANOTHER_TYPE)
+    SAVEKIT_EMBEDDED_OF(list, Game, number, next),
 #elif defined(WRONG_AREAS_THAT_ARE_NOT_AREAS)
     SAVEKIT_AREAS(anything),
 #endif

@@ -32,5 +32,7 @@ int run_holder_tests(void);
 int run_key_tests(void);
 int run_mod_tests(void);
 int run_catch_up_tests(void);
+int run_dungeon_tests(void);
+int run_global_tests(void);
 
 #endif

@@ -26,6 +26,7 @@ typedef struct Sample {
     size_t count, room;
     Pair pair, *pairs;
     Named named, *names, *reference;
+    void *anything;
     savekit_areas areas;
     union {
         int left, right;
@@ -168,15 +169,38 @@ static void wrong_unions(void **state) {
 
 static void wrong_ids_and_references(void **state) {
     (void)state;
-    assert_refused("needs a row with SAVEKIT_ID",
-                   ROWS(SAVEKIT_FIELD_OF(pair, Pair), SAVEKIT_REF(pairs, Pair)));
     assert_refused("no row saves one", ROWS(SAVEKIT_REF(reference, Named)));
     assert_refused("one SAVEKIT_ID",
                    ROWS(SAVEKIT_FIELD(number, SAVEKIT_ID), SAVEKIT_FIELD(other, SAVEKIT_ID)));
     assert_refused("an id must be", ROWS(SAVEKIT_FIELD(real, SAVEKIT_ID)));
-    assert_refused("need SAVEKIT_ID", ROWS(SAVEKIT_TABLE_OF(pairs, count, Pair)));
+    assert_refused("cannot skip any",
+                   ROWS(SAVEKIT_TABLE_OF(pairs, count, Pair, SAVEKIT_SKIP_UNKNOWN)));
+    assert_refused("numbers structs anew",
+                   ROWS(SAVEKIT_LIST_OF(pairs, count, Pair, SAVEKIT_KEEP_UNKNOWN(string)),
+                        SAVEKIT_REF(anything, Pair)));
+    assert_refused("for a row of references", ROWS(SAVEKIT_FIELD(string, SAVEKIT_WEAK)));
     assert_refused("a summary cannot", ROWS(SAVEKIT_FIELD_OF(named, Named),
                                             SAVEKIT_REF(reference, Named, SAVEKIT_SUMMARY)));
+}
+
+static void wrong_pools_and_lists(void **state) {
+    (void)state;
+    assert_refused("needs SAVEKIT_COUNT", ROWS(SAVEKIT_POOL_OF(pairs, Pair, first)));
+    assert_refused("is for a pool", ROWS(SAVEKIT_LIST(list, count, SAVEKIT_COUNT(room))));
+    assert_refused("SAVEKIT_SLOTS is for", ROWS(SAVEKIT_LIST(list, count, SAVEKIT_SLOTS(4))));
+    assert_refused("its room is either", ROWS(SAVEKIT_TABLE_OF(pairs, count, Pair, SAVEKIT_SLOTS(4),
+                                                               SAVEKIT_CAPACITY(room))));
+    assert_refused("only a linked list", ROWS(SAVEKIT_LIST(list, count, SAVEKIT_CIRCULAR)));
+    assert_refused("as in head.next",
+                   ROWS(SAVEKIT_LINKED_OF(names, Named, next, SAVEKIT_SENTINEL)));
+    assert_refused("leave the link", ROWS(SAVEKIT_LINKED_OF(names, Named, next, SAVEKIT_CIRCULAR)));
+    assert_refused("shares memory",
+                   ROWS(SAVEKIT_LINKED_OF(names, Named, next, SAVEKIT_TAIL(reference)),
+                        SAVEKIT_REF(reference, Named)));
+    assert_refused("cannot have a capacity", ROWS(SAVEKIT_LIST(list, count, SAVEKIT_CAPACITY(room)),
+                                                  SAVEKIT_LIST(array, count)));
+    assert_refused("array of char", ROWS(SAVEKIT_FIELD(string, SAVEKIT_MAY_BE_FULL)));
+    assert_refused("does not fit", ROWS(SAVEKIT_AS(number, uint8_t, SAVEKIT_MAX(256))));
 }
 
 static void wrong_nesting(void **state) {
@@ -210,7 +234,7 @@ static void wrong_names(void **state) {
     assert_names_refused("below 1", form, 1, NAMES(SAVEKIT_NAME_WAS(1, "b", -1)));
     assert_names_refused("does not fit", form, 1, NAMES(SAVEKIT_NAME(256, "a")));
     assert_names_refused("1, 2, 4 or 8", form, 3, NAMES(SAVEKIT_NAME(0, "a")));
-    assert_names_refused("single bit", SAVEKIT_FORM_FLAGS, 1, NAMES(SAVEKIT_NAME(3, "both")));
+    assert_names_refused("single bit", SAVEKIT_FORM_FLAGS, 1, NAMES(SAVEKIT_NAME(5, "both")));
     assert_names_refused("NULL needs no name", SAVEKIT_FORM_CONSTANTS, sizeof(void *),
                          NAMES({.text = "nothing"}));
 }
@@ -224,7 +248,7 @@ static void wrong_proxies(void **state) {
     (void)state;
     savekit_proxy proxy = *(const savekit_proxy *)savekit_type_Colour()->rows;
     proxy.get_type = savekit_type_Named;
-    assert_proxy_refused("ids or references", proxy);
+    assert_proxy_refused("ids, references", proxy);
     proxy.get_type = savekit_type_Trail;
     assert_proxy_refused("another proxy", proxy);
     proxy.load = NULL;
@@ -287,6 +311,7 @@ int run_open_tests(void) {
         TEST(rows_that_share_memory),
         TEST(wrong_unions),
         TEST(wrong_ids_and_references),
+        TEST(wrong_pools_and_lists),
         TEST(wrong_nesting),
         TEST(wrong_names),
         TEST(wrong_proxies),

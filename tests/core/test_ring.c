@@ -67,7 +67,7 @@ const svk_optional_holder *svk_optional_holder_for(int shape) {
 #define RING(m, count, head) \
     { SAVEKIT_HEAD_(m, m[0], SAVEKIT_PLAIN_(m[0]), SHAPE_RING, NULL), SAVEKIT_COUNT_(count), \
       { { OPTION_HEAD, SAVEKIT_INTEGER_(head), offsetof(savekit_self_, head), \
-          sizeof SAVEKIT_M_(head), 0, NULL } }, NULL }
+          sizeof SAVEKIT_M_(head), 0, NULL } }, NULL, NULL }
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 

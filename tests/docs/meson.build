@@ -9,6 +9,7 @@ foreach name, page : {
   'readme': files('../../README.md'),
   'getting_started': files('../../docs/getting-started.md'),
   'changing_a_game': files('../../docs/changing-a-game.md'),
+  'adopting': files('../../docs/adopting.md'),
 }
   page_source = custom_target(name, input: page, output: name + '.c',
     command: [manual_python, '-B', manual, 'extract', '@INPUT@', '@OUTPUT@'],

@@ -1,0 +1,78 @@
+/* The adapter of one slot of a pool. Of a free one, only the flag is read, or what the test reads.
+ */
+#include "state/adapters.h"
+#include "state/defaults.h"
+#include "state/numbers.h"
+#include "state/release.h"
+
+static bool is_in_use(const svk_node *node, const char *at) {
+    const svk_companion *flag = &node->held.count;
+    return flag->width ? svk_load_bits(at + flag->at, flag->width) != 0
+                       : node->adapter->slot.test(at);
+}
+
+static bool save_slot(svk_pass *pass, const svk_node *node, const char *at, char *stand_in) {
+    (void)pass;
+    svk_store_pointer(stand_in, is_in_use(node, at) ? at : NULL);
+    return true;
+}
+
+/* Where zeros do not say that a slot is free, its rows' defaults must, as an id of -1 does. */
+static bool make_slot_free(svk_pass *pass, const svk_node *node, char *at) {
+    if (!is_in_use(node, at)) {
+        return true;
+    }
+    svk_pass_mode mode = pass->mode;
+    uint64_t defaults_used = pass->result->defaults_used;
+    uint64_t memory = pass->memory;
+    pass->mode.initialising = true;
+    bool made = svk_put_default(pass, node->adapter->item, at);
+    svk_discard(pass, node->adapter->item, at);
+    pass->mode = mode;
+    pass->result->defaults_used = defaults_used;
+    pass->memory = memory;
+    if (made && is_in_use(node, at)) {
+        return svk_fail(pass->result, SAVEKIT_MISUSE,
+                        "%s: its test must take a slot of zeros, or of defaults, for a free one",
+                        node->type_name);
+    }
+    return made;
+}
+
+static bool load_slot(svk_pass *pass, const svk_node *node, char *at, char *stand_in) {
+    const svk_adapter *adapter = node->adapter;
+    const svk_companion *flag = &node->held.count;
+    char *loaded = svk_load_pointer(stand_in);
+    if (!loaded) {
+        return make_slot_free(pass, node, at);
+    }
+    if (flag->width && !adapter->slot.is_flag_saved) {
+        svk_store_bits(loaded + flag->at, flag->width, 1);
+    }
+    if (!is_in_use(node, loaded)) {
+        return svk_invalid(pass, "its members say that this slot is free; a free one is null");
+    }
+    if (!svk_move_numbers(pass, adapter->item, at, loaded, 1, 0)) {
+        return false;
+    }
+    memcpy(at, loaded, adapter->stride);
+    svk_store_pointer(stand_in, NULL);
+    return true;
+}
+
+static bool visit_slot(svk_pass *pass, const svk_node *node, char *at, svk_part_visitor *visit,
+                       void *context) {
+    return !is_in_use(node, at) || visit(pass, node->adapter->item, at, context);
+}
+
+static void clear_slot(svk_pass *pass, const svk_node *node, char *at) {
+    if (is_in_use(node, at)) {
+        svk_discard(pass, node->adapter->item, at);
+    }
+}
+
+const svk_adapter_operations svk_pool_slot_operations = {.save = save_slot,
+                                                         .load = load_slot,
+                                                         .visit = visit_slot,
+                                                         .clear = clear_slot,
+                                                         .needs_known_values = true};
