@@ -121,21 +121,76 @@ static SVK_COLD bool show_old_struct(svk_pass *pass, svk_typed_batch *batch, con
     return true;
 }
 
-/* Runs the step, and leaves the pass as the batch found it. */
-static bool fill_new_struct(svk_pass *pass, svk_typed_batch *batch, size_t index, char *now) {
-    const svk_typed *typed = batch->step->typed;
+/* Readies the new struct for the step, and leaves the pass as the batch found it. */
+SVK_INLINE bool start_new_struct(svk_pass *pass, svk_typed_batch *batch, size_t index, char *now) {
     const char *old = svk_stand_in(&batch->olds, index);
     uint64_t defaults_used = pass->result->defaults_used;
-    if (SVK_UNLIKELY(pass->watcher) && pass->watcher->step && !show_old_struct(pass, batch, old)) {
-        return false;
-    }
     use_borrowed_heap(pass, batch);
     pass->mode.initialising = pass->mode.unlinked = true;
     bool carried = lend_old_struct(pass, batch, index) && svk_carry_over(pass, batch, now, old);
     pass->result->defaults_used = defaults_used;
     use_own_heap(pass, batch);
-    return carried &&
-           svk_judge_step(batch->step, typed->run(old, now, &pass->context), pass->result);
+    return carried;
+}
+
+/* ---- Probes: see misfits.h ---- */
+
+static bool run_probe(svk_pass *pass, svk_typed_batch *probe, char *now,
+                      const svk_misfits *misfits) {
+    const svk_step *step = probe->step;
+    probe->misfits = (svk_misfits){.probe_arena = &probe->arena};
+    if (!start_new_struct(pass, probe, 0, now)) {
+        return false;
+    }
+    /* Only what it writes matters, since it has already accepted the real struct. */
+    (void)step->typed->run(svk_stand_in(&probe->olds, 0), now, &pass->context);
+    if (pass->result->status != SAVEKIT_OK && !svk_excuse_invalid(pass->result)) {
+        return svk_blame_step(step, pass->result);
+    }
+    pass->mode.unlinked = true;
+    return svk_check_misfits(pass, step, misfits, &probe->misfits);
+}
+
+/* The probe has a copy of the old struct, because a step may change what its two structs share. */
+static SVK_COLD bool probe_misfits(svk_pass *pass, const svk_typed_batch *batch, const char *old) {
+    const svk_typed *typed = batch->step->typed;
+    svk_typed_batch probe;
+    svk_stand_ins now;
+    if (!svk_begin_typed(pass, batch->step, 1, &probe)) {
+        return false;
+    }
+    pass->mode.relaxed = true; /* The first run may have left a shared value out of its range. */
+    bool passed = svk_copy_value(pass, typed->old.element, svk_stand_in(&probe.olds, 0), old);
+    use_own_heap(pass, &probe);
+    passed = passed && svk_begin_stand_ins(pass, &typed->now, 1, &now);
+    if (passed) {
+        passed = run_probe(pass, &probe, now.first, &batch->misfits);
+        svk_end_stand_ins(pass, &now, false);
+    }
+    svk_end_typed(pass, &probe);
+    return passed;
+}
+
+/* ---- Running the step ---- */
+
+/* This leaves the pass as the batch found it. */
+static bool fill_new_struct(svk_pass *pass, svk_typed_batch *batch, size_t index, char *now) {
+    const svk_typed *typed = batch->step->typed;
+    const char *old = svk_stand_in(&batch->olds, index);
+    if (SVK_UNLIKELY(pass->watcher) && pass->watcher->step && !show_old_struct(pass, batch, old)) {
+        return false;
+    }
+    batch->misfits = (svk_misfits){0};
+    if (!start_new_struct(pass, batch, index, now)) {
+        return false;
+    }
+    if (!svk_judge_step(batch->step, typed->run(old, now, &pass->context), pass->result)) {
+        return false;
+    }
+    if (SVK_LIKELY(!batch->misfits.first) || svk_all_misfits_changed(&batch->misfits)) {
+        return true;
+    }
+    return probe_misfits(pass, batch, old);
 }
 
 /* It may use today's tables, but the next step must see the names of its own version. */

@@ -8,6 +8,7 @@
 #define SVK_TYPED_H
 
 #include "migrate/loans.h"
+#include "migrate/misfits.h"
 #include "migrate/past.h"
 #include "state/proxies.h"
 #include "value/value.h"
@@ -21,6 +22,7 @@ typedef struct svk_carried_run {
 typedef struct svk_carried_field {
     size_t from, to; /* Positions. Each `to` comes last with SVK_NONE, for its default. */
     bool as_bytes;
+    bool never_fits; /* It has become another kind of value. */
 } svk_carried_field;
 
 typedef struct svk_typed {
@@ -43,8 +45,9 @@ typedef struct svk_typed_batch {
     char *now; /* Room for each new struct in turn, if it needs no constructing. */
     svk_arena arena;
     svk_loan *loans;
-    size_t lent;      /* How many of the old structs those cover. */
-    svk_env borrowed; /* Its allocator takes from the arena. */
+    size_t lent;         /* How many of the old structs those cover. */
+    svk_misfits misfits; /* Of the new struct that is being filled. */
+    svk_env borrowed;    /* Its allocator takes from the arena. */
     /* The pass as it was. */
     const svk_env *env, *heap_env;
     svk_pass_mode mode;

@@ -3,8 +3,6 @@
 
 #include "state/access.h"
 #include "state/extras.h"
-#include "state/get.h"
-#include "state/objects.h"
 #include "state/put.h"
 #include "state/release.h"
 
@@ -109,15 +107,15 @@ static bool plan_field(svk_typed *typed, size_t position) {
         if (!is_source_of(typed, i, position)) {
             continue;
         }
-        svk_carried_field carried = {i, position,
-                                     carries_as_bytes(typed, source->node, field->node)};
+        svk_carried_field carried = {.from = i, .to = position};
+        carried.as_bytes = carries_as_bytes(typed, source->node, field->node);
+        carried.never_fits = !carried.as_bytes && !may_convert(source->node, field->node);
         if (carried.as_bytes && !source->when_count && !field->when_count) {
             svk_carried_run runs[2];
             size_t count = runs_of(source, field, runs);
             return add_run(typed, runs[0]) && (count == 1 || add_run(typed, runs[1]));
         }
-        if ((carried.as_bytes || may_convert(source->node, field->node)) &&
-            !svk_buffer_append(env, &typed->others, &carried, sizeof carried)) {
+        if (!svk_buffer_append(env, &typed->others, &carried, sizeof carried)) {
             return false;
         }
     }
@@ -126,7 +124,7 @@ static bool plan_field(svk_typed *typed, size_t position) {
         (!typed->others.size || last_other(typed)->to != position)) {
         return true; /* It is zero already. */
     }
-    svk_carried_field by_default = {SVK_NONE, position, false};
+    svk_carried_field by_default = {.from = SVK_NONE, .to = position};
     return svk_buffer_append(env, &typed->others, &by_default, sizeof by_default);
 }
 
@@ -198,25 +196,20 @@ void svk_typed_free(const svk_env *env, svk_typed *typed) {
 /* ---- Carrying over ---- */
 
 /* A member of another type gets the value as a load would give it. One that does not fit is the
- * step's to see to, and then `*carried` stays false. */
-static bool convert_member(svk_pass *pass, const svk_field *old, const char *from,
-                           const svk_field *now, char *to, bool *carried) {
-    savekit_result *result = pass->result;
-    svk_arena arena = {0};
-    svk_value value;
-    size_t depth = pass->depth;
-    *carried = svk_get_value(pass, old->node, from + old->offset, &arena, &value) &&
-               svk_put_value(pass, now->node, to + now->offset, &value);
-    svk_arena_free(pass->env, &arena);
-    if (*carried || (result->status != SAVEKIT_INVALID && result->status != SAVEKIT_DAMAGED)) {
-        return *carried;
+ * step's to see to. */
+static bool convert_member(svk_pass *pass, svk_typed_batch *batch, svk_carried_field carried,
+                           char *now, const char *old) {
+    const svk_node *old_record = batch->step->typed->old.element;
+    const svk_node *record = batch->step->typed->now.element;
+    const svk_field *source = &old_record->fields[carried.from];
+    const svk_field *field = &record->fields[carried.to];
+    svk_old_value value = {source->node, svk_field_at(old_record, source, old)};
+    bool fits = false;
+    if (!carried.never_fits &&
+        !svk_try_carry(pass, value, field->node, now + field->offset, &fits)) {
+        return false;
     }
-    result->status = SAVEKIT_INVALID;
-    pass->depth = depth;
-    pass->unknown_key = false;
-    svk_discard(pass, now->node, to + now->offset);
-    svk_zero_saved_bytes(now->node, to + now->offset);
-    return svk_excuse_invalid(result);
+    return fits || svk_start_misfit(pass, &batch->misfits, value, record, carried.to, now);
 }
 
 static void carry_runs(const svk_carried_run *runs, size_t count, char *now, const char *old) {
@@ -235,16 +228,16 @@ static bool carry_field(svk_pass *pass, svk_typed_batch *batch, svk_carried_fiel
     if (source && !svk_exists_under(source, svk_tag_of(typed->old.element, old))) {
         return true;
     }
+    *done = true;
     if (source && carried.as_bytes) {
         svk_carried_run runs[2];
         carry_runs(runs, runs_of(source, field, runs), now, old);
-        *done = true;
         return true;
     }
     char *at = now + field->offset;
-    bool made = source ? convert_member(pass, source, old, field, now, done)
+    bool made = source ? convert_member(pass, batch, carried, now, old)
                        : svk_fill_field(pass, typed->now.element, carried.to, now);
-    if (made && (!typed->has_objects || (source && !*done) ||
+    if (made && (!typed->has_objects ||
                  svk_note_loans(pass, &batch->arena, &batch->loans, field->node, at))) {
         return true;
     }

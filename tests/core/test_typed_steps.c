@@ -94,6 +94,9 @@ static char literal[] = "literal";
  * share. `user` may have a wear to give the first tool. */
 static bool upgrade_serf(const Serf1 *old, Serf *now, savekit_context *context) {
     now->name = old->title;
+    if (old->luck > INT8_MAX) {
+        now->luck = 0;
+    }
     now->motto = savekit_scratch(context, 2);
     if (!now->motto) {
         return false;
@@ -237,6 +240,161 @@ static void an_earlier_step_finds_a_frozen_struct_that_a_typed_one_moves(void **
     assert_int_equal(shed.tool.wear, 14);
 }
 
+/* ---- Members that do not fit ---- */
+
+typedef int Rank1, Rank2;
+typedef struct {
+    int xp, hp;
+} Record1;
+typedef struct {
+    int8_t xp;
+    int hp;
+} Record2;
+
+typedef struct {
+    int xp;
+    char name[16];
+    int *marks, mark_count;
+    float gold;
+    Rank1 rank;
+    Record1 party[2];
+    Tool *tools;
+    int tool_count;
+} Knight1;
+
+typedef struct {
+    int16_t xp;
+    char name[4];
+    int8_t *marks;
+    int mark_count;
+    int gold;
+    Rank2 rank;
+    Record2 party[2];
+    Tool *tools;
+    int tool_count;
+} Knight2;
+
+/* clang-format off */
+#define KNIGHT(V) \
+    static SAVEKIT_STRUCT(Record##V) SAVEKIT_FIELD(xp), SAVEKIT_FIELD(hp), SAVEKIT_END \
+    static SAVEKIT_STRUCT(Knight##V) \
+        SAVEKIT_FIELD(xp), SAVEKIT_FIELD(name), SAVEKIT_LIST(marks, mark_count), SAVEKIT_FIELD(gold), \
+        SAVEKIT_FIELD_OF(rank, Rank##V), SAVEKIT_ARRAY_OF(party, Record##V), \
+        SAVEKIT_LIST_OF(tools, tool_count, Tool), \
+    SAVEKIT_END
+
+static SAVEKIT_ENUM(Rank1) SAVEKIT_NAME(0, "page"), SAVEKIT_NAME(1, "squire"), SAVEKIT_END
+static SAVEKIT_ENUM(Rank2) SAVEKIT_NAME(0, "page"), SAVEKIT_END
+KNIGHT(1)
+KNIGHT(2)
+/* clang-format on */
+
+typedef struct knight_plan {
+    const char *forgotten; /* The path of a member that the step leaves alone. */
+    int value;             /* For all the others; 0 is their default. */
+    int calls;
+} knight_plan;
+
+static bool narrow_knight(const Knight1 *old, Knight2 *now, savekit_context *context) {
+    static int8_t marks[1];
+    knight_plan *plan = context->user;
+    plan->calls++;
+    if (strcmp(plan->forgotten, "xp") != 0) {
+        now->xp = (int16_t)plan->value;
+    }
+    if (strcmp(plan->forgotten, "name") != 0) {
+        now->name[0] = plan->value ? 'R' : 0;
+    }
+    if (strcmp(plan->forgotten, "marks") != 0) {
+        now->marks = marks;
+        now->mark_count = plan->value;
+    }
+    if (strcmp(plan->forgotten, "gold") != 0) {
+        now->gold = plan->value;
+    }
+    if (strcmp(plan->forgotten, "rank") != 0 && old->rank) {
+        now->rank = 0;
+    }
+    if (strcmp(plan->forgotten, "party[1].xp") != 0) {
+        now->party[1].xp = (int8_t)plan->value;
+    }
+    now->tools[0].wear *= 2; /* This is shared with `old`, and must not be doubled twice. */
+    return true;
+}
+
+SAVEKIT_TYPED_STEP(Knight1, Knight2, narrow_knight)
+
+static savekit_bytes first_knight(Rank1 rank) {
+    int marks[] = {1, 300};
+    Tool tool = {NULL, 40};
+    const Knight1 knight = {40000, "Reginald", marks, 2, 2.5F, rank, {{1, 2}, {300, 4}}, &tool, 1};
+    return encode(OPEN(Knight1, 1), SAVEKIT_FROM(Knight1, &knight));
+}
+
+/* In version 3 the step runs within a tree. */
+static savekit *open_knight(int version, knight_plan *plan) {
+    savekit_config config = test_config(SAVEKIT_TYPE(Knight2), version);
+    config.user = plan;
+    savekit *kit = open_config(&config);
+    savekit_typed_step step = SAVEKIT_TYPED(narrow_knight);
+    if (version == 3) {
+        static savekit_type frozen;
+        frozen = *step.new_type;
+        step.new_type = &frozen;
+        savekit_register_migration(kit, 2, keep_tree);
+    }
+    savekit_register_typed_step(kit, 1, SAVEKIT_TYPE(Knight2), step);
+    return kit;
+}
+
+static void a_member_that_does_not_fit_must_be_converted(void **state) {
+    (void)state;
+    const char *members[] = {"xp", "name", "marks", "gold", "rank", "party[1].xp"};
+    savekit_bytes save = first_knight(1);
+    for (int version = 2; version <= 3; version++) {
+        knight_plan plan = {0};
+        savekit *kit = open_knight(version, &plan);
+        for (size_t i = 0; i < 2 * COUNT_OF(members); i++) {
+            Knight2 knight = {0};
+            plan = (knight_plan){members[i / 2], (int)(i % 2), 0};
+            assert_load_fails(kit, save, SAVEKIT_INTO(Knight2, &knight), SAVEKIT_INVALID,
+                              plan.forgotten, "must convert it");
+        }
+    }
+}
+
+static void a_step_may_convert_a_member_to_its_default(void **state) {
+    (void)state;
+    knight_plan plan = {"", 0, 0};
+    savekit_bytes save = first_knight(1);
+    for (int version = 2; version <= 3; version++) {
+        savekit *kit = open_knight(version, &plan);
+        Knight2 knight;
+        savekit_status status = SAVEKIT_NO_MEMORY;
+        for (size_t request = 1; status == SAVEKIT_NO_MEMORY; request++) {
+            kit_heap.fail_at = kit_heap.requests + request;
+            status = decode(kit, save, SAVEKIT_INTO(Knight2, &knight));
+        }
+        kit_heap.fail_at = 0;
+        assert_ok(status, &result);
+        assert_state_is(SAVEKIT_FROM(Knight2, &knight),
+                        "{'xp': 0, 'name': '', 'marks': [], 'gold': 0, 'rank': 'page', "
+                        "'party': [{'xp': 1, 'hp': 2}, {'xp': 0, 'hp': 4}], "
+                        "'tools': [{'label': null, 'wear': 80}]}");
+        savekit_release(kit, SAVEKIT_INTO(Knight2, &knight));
+    }
+}
+
+static void a_step_that_changes_what_does_not_fit_runs_once(void **state) {
+    (void)state;
+    knight_plan plan = {"", 1, 0};
+    savekit *kit = open_knight(2, &plan);
+    Knight2 knight;
+    assert_loads(kit, first_knight(0), SAVEKIT_INTO(Knight2, &knight));
+    assert_int_equal(plan.calls, 1);
+    savekit_release(kit, SAVEKIT_INTO(Knight2, &knight));
+}
+
 static bool keep_world(const void *old, void *now, savekit_context *context) {
     (void)old;
     (void)now;
@@ -280,6 +438,9 @@ int run_typed_step_tests(void) {
         TEST_BOTH_FORMATS(what_a_typed_step_leaves_is_checked),
         TEST_BOTH_FORMATS(a_struct_that_a_later_step_changes_must_be_frozen),
         TEST_BOTH_FORMATS(an_earlier_step_finds_a_frozen_struct_that_a_typed_one_moves),
+        TEST_BOTH_FORMATS(a_member_that_does_not_fit_must_be_converted),
+        TEST_BOTH_FORMATS(a_step_may_convert_a_member_to_its_default),
+        TEST_BOTH_FORMATS(a_step_that_changes_what_does_not_fit_runs_once),
         TEST_BOTH_FORMATS(every_shape_survives_a_typed_step),
     };
     return cmocka_run_group_tests_name("typed steps", tests, NULL, NULL);

@@ -1,0 +1,481 @@
+#include "migrate/misfits.h"
+
+#include "state/defaults.h"
+#include "state/get.h"
+#include "state/objects.h"
+#include "state/proxies.h"
+#include "state/put.h"
+#include "state/release.h"
+
+/* A misfit, or a struct or an array that has some within it. */
+struct svk_misfit {
+    svk_misfit *next;
+    const svk_misfit *outer; /* NULL for a member of the new struct itself. */
+
+    const svk_node *owner; /* The record or the array that it is in... */
+    char *owner_at;
+    size_t position; /* ...and which field or element of that it is. */
+    const svk_node *node;
+    char *at;
+
+    /* As it was before the step. */
+    const char *start_bytes;
+    uint64_t start_count;
+    bool has_start_value; /* In a probe, for what lies behind its pointers. */
+    svk_value start_value;
+
+    bool changed;
+};
+
+/* ---- Trying what may not fit ---- */
+
+/* Clears a failure that is only the value's fault, and says whether it was one. */
+static bool excuse_bad_value(svk_pass *pass, size_t depth) {
+    savekit_result *result = pass->result;
+    if (result->status != SAVEKIT_INVALID && result->status != SAVEKIT_DAMAGED) {
+        return false;
+    }
+    result->status = SAVEKIT_INVALID;
+    pass->depth = depth;
+    pass->unknown_key = false;
+    return svk_excuse_invalid(result);
+}
+
+static void empty_member(svk_pass *pass, const svk_node *node, char *at) {
+    svk_discard(pass, node, at);
+    svk_zero_saved_bytes(node, at);
+}
+
+bool svk_try_carry(svk_pass *pass, svk_old_value old, const svk_node *node, char *at, bool *fits) {
+    svk_arena arena = {0};
+    svk_value value;
+    size_t depth = pass->depth;
+    *fits = svk_get_value(pass, old.node, old.at, &arena, &value) &&
+            svk_put_value(pass, node, at, &value);
+    svk_arena_free(pass->env, &arena);
+    if (*fits) {
+        return true;
+    }
+    if (!excuse_bad_value(pass, depth)) {
+        return false;
+    }
+    empty_member(pass, node, at);
+    return true;
+}
+
+/* ---- Changing a default for a probe. The step may read it, so it stays a sound value. ---- */
+
+static bool vary_value(svk_pass *pass, const svk_node *node, char *at);
+
+static void vary_scalar(const svk_node *node, char *at) {
+    uint64_t bits = svk_load_bits(at, node->size);
+    for (size_t i = 0; node->names && i < node->names->count; i++) {
+        if (node->names->rows[i].value != bits) {
+            svk_store_bits(at, node->size, node->names->rows[i].value);
+            return;
+        }
+    }
+    if (!node->names || !node->names->are_pointers) {
+        svk_store_bits(at, node->size, bits ^ 1);
+    }
+}
+
+static bool vary_text(svk_pass *pass, const svk_node *node, char *at) {
+    bool was_empty = svk_text_at(node, at).length == 0;
+    empty_member(pass, node, at);
+    return svk_put_clean_text(pass, node, at, svk_text_of(was_empty ? "?" : ""));
+}
+
+static bool vary_blob(svk_pass *pass, const svk_node *node, char *at) {
+    size_t size = node->length ? node->length : 1;
+    empty_member(pass, node, at);
+    char *bytes = svk_put_blob(pass, node, at, size);
+    if (!bytes) {
+        return false;
+    }
+    memset(bytes, 1, size);
+    return true;
+}
+
+static bool vary_reference(svk_pass *pass, const svk_node *node, char *at) {
+    if (svk_saved_as(node)->kind == SVK_TEXT) {
+        return svk_put_clean_text(pass, node, at, svk_text_of("?"));
+    }
+    return svk_put_id_room(pass, node, at) != NULL;
+}
+
+/* The tag stays, since the fields that have been filled depend on it. */
+static bool vary_record(svk_pass *pass, const svk_node *record, char *at) {
+    for (size_t i = 0; i < record->field_count; i++) {
+        const svk_field *field = &record->fields[i];
+        if (i == record->tag || !svk_exists_under(field, svk_tag_of(record, at))) {
+            continue;
+        }
+        if (!vary_value(pass, field->node, svk_field_at(record, field, at))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* An empty list gets one element. */
+static bool vary_sequence(svk_pass *pass, const svk_node *list, char *at) {
+    size_t count = 0;
+    svk_element_run run = {0};
+    if (!svk_peek_count(pass, list, at, &count)) {
+        return false;
+    }
+    if (count == 0) {
+        return svk_add_run(pass, list, at, 1, 1, &run) &&
+               svk_put_default(pass, list->element, svk_in_run(list, run, 0));
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!vary_value(pass, list->element, svk_element_at(list, at, i))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* One that is present stays so, since the step may write through its pointer. */
+static bool vary_optional(svk_pass *pass, const svk_node *node, char *at) {
+    char *element = svk_optional_element(node, at);
+    if (element) {
+        return vary_value(pass, node->element, element);
+    }
+    element = svk_put_optional(pass, node, at);
+    if (!element || !svk_put_default(pass, node->element, element)) {
+        return false;
+    }
+    /* The default of a reference or a named pointer is still NULL. */
+    return !svk_is_nullable_pointer(node) || vary_value(pass, node->element, element);
+}
+
+static bool vary_proxied(svk_pass *pass, const svk_node *proxy, char *at) {
+    svk_stand_ins stand_ins;
+    empty_member(pass, proxy, at);
+    if (!svk_begin_stand_ins(pass, proxy, 1, &stand_ins)) {
+        return false;
+    }
+    char *stand_in = svk_stand_in(&stand_ins, 0);
+    bool varied = svk_put_default(pass, proxy->element, stand_in) &&
+                  vary_value(pass, proxy->element, stand_in) &&
+                  svk_proxy_load(pass, &stand_ins, 0, at);
+    svk_end_stand_ins(pass, &stand_ins, true);
+    return varied;
+}
+
+static bool vary_value(svk_pass *pass, const svk_node *node, char *at) {
+    switch (node->kind) {
+    case SVK_BOOL:
+    case SVK_INT:
+    case SVK_UINT:
+    case SVK_REAL:
+    case SVK_ENUM:
+    case SVK_FLAGS:
+        vary_scalar(node, at);
+        break;
+    case SVK_TEXT:
+        /* Kept text is not the step's to write. */
+        return node->held.text == &svk_kept_text_holder || vary_text(pass, node, at);
+    case SVK_BLOB:
+        return vary_blob(pass, node, at);
+    case SVK_REF:
+        return vary_reference(pass, node, at);
+    case SVK_RECORD:
+        return vary_record(pass, node, at);
+    case SVK_SEQUENCE:
+        return vary_sequence(pass, node, at);
+    case SVK_OPTIONAL:
+        return vary_optional(pass, node, at);
+    case SVK_PROXY:
+        return vary_proxied(pass, node, at);
+    case SVK_AREAS:
+    case SVK_EXTRAS:
+    case SVK_UPGRADE:
+        break;
+    }
+    return true;
+}
+
+/* ---- Before the step ---- */
+
+static bool is_in_record(const svk_misfit *misfit) {
+    return misfit->owner->kind == SVK_RECORD;
+}
+
+/* A list's count or an optional's flag, which lies outside the member's own bytes; or 0. */
+static uint64_t count_beside(const svk_misfit *misfit) {
+    svk_companion count = misfit->node->held.count;
+    if (!count.width || misfit->node->kind == SVK_RECORD) {
+        return 0;
+    }
+    return svk_load_bits(misfit->at + count.at, count.width);
+}
+
+static bool is_plain_zero(const svk_node *node, const char *at) {
+    return svk_is_scalar(node) && node->kind != SVK_ENUM && !svk_load_bits(at, node->size);
+}
+
+/* Whether the default says all that the old value did. */
+static bool loses_nothing(svk_old_value old, const svk_misfit *misfit) {
+    svk_kind kind = old.node->kind;
+    if (kind == SVK_OPTIONAL || kind == SVK_TEXT || (kind == SVK_SEQUENCE && !old.node->length)) {
+        return svk_is_empty(old.node, old.at);
+    }
+    return is_plain_zero(old.node, old.at) && is_plain_zero(misfit->node, misfit->at);
+}
+
+static bool put_misfit_default(svk_pass *pass, const svk_misfit *misfit) {
+    if (is_in_record(misfit)) {
+        return svk_fill_field(pass, misfit->owner, misfit->position, misfit->owner_at);
+    }
+    return svk_put_default(pass, misfit->node, misfit->at);
+}
+
+/* If no other value can be made, the probe sees no change, and so errs towards refusing. */
+static bool ready_for_probe(svk_pass *pass, svk_misfit *misfit, svk_arena *arena) {
+    size_t depth = pass->depth;
+    if (!vary_value(pass, misfit->node, misfit->at) && !excuse_bad_value(pass, depth)) {
+        return false;
+    }
+    misfit->has_start_value =
+        svk_get_value(pass, misfit->node, misfit->at, arena, &misfit->start_value);
+    return misfit->has_start_value || excuse_bad_value(pass, depth);
+}
+
+static bool watch_misfit(svk_pass *pass, svk_misfits *misfits, svk_misfit *misfit) {
+    if (misfits->probe_arena && !ready_for_probe(pass, misfit, misfits->probe_arena)) {
+        return false;
+    }
+    char *bytes = svk_arena_bytes(pass->env, &pass->scratch, misfit->node->size);
+    if (!bytes) {
+        return svk_no_memory(pass->result);
+    }
+    misfit->start_bytes = memcpy(bytes, misfit->at, misfit->node->size);
+    misfit->start_count = count_beside(misfit);
+    if (misfits->last) {
+        misfits->last->next = misfit;
+    } else {
+        misfits->first = misfit;
+    }
+    misfits->last = misfit;
+    return true;
+}
+
+/* Whether each part of the old value has its own place in the new one. */
+static bool has_matching_parts(const svk_node *old, const svk_node *now) {
+    if (old->kind == SVK_SEQUENCE && now->kind == SVK_SEQUENCE) {
+        return old->length && old->length <= now->length && now->held.placement == SVK_IN_PLACE;
+    }
+    if (old->kind != SVK_RECORD || now->kind != SVK_RECORD || old->is_tuple != now->is_tuple) {
+        return false;
+    }
+    if (old->is_tuple) {
+        return old->field_count <= now->field_count;
+    }
+    return old->extras == SVK_NONE && now->extras == SVK_NONE;
+}
+
+/* The part of the old value that belongs at this position of the new one. Its node may be NULL. */
+static svk_old_value matching_part(const svk_env *env, svk_old_value old, const svk_node *now,
+                                   size_t position) {
+    const svk_node *node = old.node;
+    if (node->kind == SVK_SEQUENCE && position < node->length) {
+        return (svk_old_value){node->element, svk_element_at(node, old.at, position)};
+    }
+    for (size_t i = 0; i < node->field_count; i++) {
+        const svk_field *field = &node->fields[i];
+        size_t match = node->is_tuple ? i : svk_field_with_key(env, now, field->key);
+        while (match != SVK_NONE && match != position) {
+            match = node->is_tuple ? SVK_NONE : now->fields[match].same_key;
+        }
+        if (match == position && svk_exists_under(field, svk_tag_of(node, old.at))) {
+            return (svk_old_value){field->node, svk_field_at(node, field, old.at)};
+        }
+    }
+    return (svk_old_value){NULL, NULL};
+}
+
+/* Sets `node` and `at` from the members before them. */
+static bool locate_misfit(svk_pass *pass, svk_misfit *misfit) {
+    const svk_node *owner = misfit->owner;
+    if (is_in_record(misfit)) {
+        misfit->node = owner->fields[misfit->position].node;
+        misfit->at =
+            svk_place_field(pass, owner, &owner->fields[misfit->position], misfit->owner_at);
+    } else {
+        misfit->node = owner->element;
+        misfit->at = svk_element_at(owner, misfit->owner_at, misfit->position);
+    }
+    return misfit->at != NULL;
+}
+
+static bool fill_misfit(svk_pass *pass, svk_misfits *misfits, svk_old_value old,
+                        const svk_misfit *place);
+
+static bool carry_part(svk_pass *pass, svk_misfits *misfits, svk_old_value old_whole,
+                       const svk_misfit *whole, size_t position) {
+    const svk_node *owner = whole->node;
+    svk_misfit part = {.outer = whole, .owner = owner, .owner_at = whole->at, .position = position};
+    if (is_in_record(&part) &&
+        !svk_exists_under(&owner->fields[position], svk_tag_of(owner, whole->at))) {
+        return true;
+    }
+    if (!locate_misfit(pass, &part)) {
+        return false;
+    }
+    svk_old_value old = matching_part(pass->env, old_whole, owner, position);
+    if (!old.node) {
+        return put_misfit_default(pass, &part);
+    }
+    bool fits = false;
+    if (!svk_try_carry(pass, old, part.node, part.at, &fits)) {
+        return false;
+    }
+    return fits || fill_misfit(pass, misfits, old, &part);
+}
+
+static bool fill_misfit(svk_pass *pass, svk_misfits *misfits, svk_old_value old,
+                        const svk_misfit *place) {
+    svk_misfit *misfit = svk_arena_take(pass->env, &pass->scratch, 1, sizeof *misfit);
+    if (!misfit) {
+        return svk_no_memory(pass->result);
+    }
+    *misfit = *place;
+    const svk_node *node = misfit->node;
+    if (!has_matching_parts(old.node, node)) {
+        if (!put_misfit_default(pass, misfit)) {
+            return false;
+        }
+        return loses_nothing(old, misfit) || watch_misfit(pass, misfits, misfit);
+    }
+    size_t count = node->kind == SVK_RECORD ? node->field_count : node->length;
+    for (size_t i = 0; i < count; i++) {
+        if (!carry_part(pass, misfits, old, misfit, i)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool svk_start_misfit(svk_pass *pass, svk_misfits *misfits, svk_old_value old,
+                      const svk_node *record, size_t field, char *now) {
+    svk_misfit member = {.owner = record, .position = field};
+    member.owner_at = now;
+    return locate_misfit(pass, &member) && fill_misfit(pass, misfits, old, &member);
+}
+
+/* ---- After the step ---- */
+
+/* The step may have chosen another variant, which has no such member. */
+static bool misfit_exists(const svk_misfit *misfit) {
+    if (misfit->outer && !misfit_exists(misfit->outer)) {
+        return false;
+    }
+    return !is_in_record(misfit) || svk_exists_under(&misfit->owner->fields[misfit->position],
+                                                     svk_tag_of(misfit->owner, misfit->owner_at));
+}
+
+static bool has_other_bytes(const svk_misfit *misfit) {
+    return !misfit_exists(misfit) || count_beside(misfit) != misfit->start_count ||
+           memcmp(misfit->at, misfit->start_bytes, misfit->node->size) != 0;
+}
+
+bool svk_all_misfits_changed(svk_misfits *misfits) {
+    bool all = true;
+    for (svk_misfit *misfit = misfits->first; misfit; misfit = misfit->next) {
+        misfit->changed = has_other_bytes(misfit);
+        all = all && misfit->changed;
+    }
+    return all;
+}
+
+static bool is_same_value(const svk_value *a, const svk_value *b) {
+    if (a->kind != b->kind) {
+        return false;
+    }
+    switch (a->kind) {
+    case SVK_VALUE_NULL:
+        return true;
+    case SVK_VALUE_BOOL:
+    case SVK_VALUE_REAL:
+        return a->bits == b->bits;
+    case SVK_VALUE_WHOLE:
+        return a->bits == b->bits && a->negative == b->negative;
+    case SVK_VALUE_NUMERAL:
+    case SVK_VALUE_TEXT:
+    case SVK_VALUE_BYTES:
+        return svk_text_equal(svk_value_text(a), svk_value_text(b));
+    case SVK_VALUE_LIST:
+    case SVK_VALUE_OBJECT:
+        break;
+    }
+    size_t items = a->kind == SVK_VALUE_OBJECT ? 2 * a->count : a->count;
+    bool same = a->count == b->count;
+    for (size_t i = 0; same && i < items; i++) {
+        same = is_same_value(&a->items[i], &b->items[i]);
+    }
+    return same;
+}
+
+static bool see_if_probe_changed(svk_pass *pass, const svk_misfit *probed, svk_arena *arena,
+                                 bool *changed) {
+    size_t depth = pass->depth;
+    svk_value value;
+    *changed = has_other_bytes(probed);
+    if (*changed || !probed->has_start_value) {
+        return true;
+    }
+    if (!svk_get_value(pass, probed->node, probed->at, arena, &value)) {
+        *changed = true; /* It was sound before the step. */
+        return excuse_bad_value(pass, depth);
+    }
+    *changed = !is_same_value(&value, &probed->start_value);
+    return true;
+}
+
+static bool is_same_member(const svk_misfit *a, const svk_misfit *b) {
+    while (a && b && a->position == b->position) {
+        a = a->outer;
+        b = b->outer;
+    }
+    return !a && !b;
+}
+
+static bool refuse_misfit(svk_pass *pass, const svk_step *step, const svk_misfit *misfit) {
+    (void)svk_invalid(pass,
+                      "its old value does not fit the new member, so the typed step from version "
+                      "%d must convert it",
+                      step->from);
+    for (; misfit; misfit = misfit->outer) {
+        if (is_in_record(misfit)) {
+            (void)svk_in_field(pass, &misfit->owner->fields[misfit->position]);
+        } else {
+            svk_prepend_index(pass->result, misfit->position);
+        }
+    }
+    return false;
+}
+
+/* The two lists are in the same order, but a misfit that is a tag can make them differ. */
+bool svk_check_misfits(svk_pass *pass, const svk_step *step, const svk_misfits *misfits,
+                       const svk_misfits *probed) {
+    const svk_misfit *twin = probed->first;
+    for (const svk_misfit *misfit = misfits->first; misfit; misfit = misfit->next) {
+        if (misfit->changed) {
+            continue;
+        }
+        while (twin && !is_same_member(twin, misfit)) {
+            twin = twin->next;
+        }
+        bool changed = false;
+        if (twin && !see_if_probe_changed(pass, twin, probed->probe_arena, &changed)) {
+            return false;
+        }
+        if (!changed) {
+            return refuse_misfit(pass, step, misfit);
+        }
+    }
+    return true;
+}
