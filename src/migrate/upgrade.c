@@ -55,14 +55,36 @@ static bool run_steps_of(svk_pass *pass, const svk_node *node, json_t **tree) {
            svk_run_steps_catching_up(pass, pass->upgrade->version, node->element, to, tree);
 }
 
+static bool runs_code(const svk_node *node) {
+    const svk_node *to = svk_behind_upgrade(node->upgraded);
+    for (const svk_node *shape = node->element; shape != to; shape = svk_as_old(shape)->newer) {
+        if (svk_step_has_code(svk_as_old(shape)->step)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whether the steps of this UPGRADE need what is kept to be back in its lists. */
+static bool must_look_for_kept(const svk_pass *pass, const svk_node *node) {
+    if (pass->missing.splicing) {
+        return false;
+    }
+    /* A summary has no such list, but code may work out one of its fields from one. */
+    if (pass->mode.summary) {
+        return runs_code(node);
+    }
+    /* A step on the whole save may read and remove a list that today's tables lack. */
+    return pass->depth == 0 || (pass->plan->root->holds & SVK_HOLDS_KEPT);
+}
+
 static bool put_through_tree(svk_pass *pass, const svk_node *node, char *at,
                              const svk_value *value) {
     svk_upgrade *upgrade = pass->upgrade;
     svk_tree_store *store = upgrade->store;
     svk_arena mark = pass->scratch;
     svk_value upgraded;
-    if (!pass->missing.splicing && !pass->mode.summary &&
-        (pass->plan->root->holds & SVK_HOLDS_KEPT) && !svk_meet_kept_within(pass, value)) {
+    if (must_look_for_kept(pass, node) && !svk_meet_kept_within(pass, value)) {
         return false;
     }
     bool is_outermost = !store->spelled.index.count;

@@ -458,6 +458,59 @@ static void a_summary_runs_only_the_steps_that_it_needs(void **state) {
     savekit_memory_storage_close(storage);
 }
 
+typedef struct {
+    Heap *heaps;
+    int heap_count;
+    char *kept;
+    int worth;
+} Store, Ledger;
+
+/* clang-format off */
+static SAVEKIT_STRUCT(Store)
+    SAVEKIT_FIELD(worth, SAVEKIT_SUMMARY), SAVEKIT_LIST_OF(heaps, heap_count, Heap, SAVEKIT_KEEP_UNKNOWN(kept)),
+SAVEKIT_END
+static SAVEKIT_STRUCT(Ledger) SAVEKIT_FIELD(worth, SAVEKIT_SUMMARY), SAVEKIT_DROPPED("heaps"), SAVEKIT_END
+/* clang-format on */
+
+static bool add_up_heaps(json_t *store, void *user, savekit_result *outcome) {
+    (void)user;
+    const json_t *heaps = json_object_get(store, "heaps");
+    json_int_t worth = 0;
+    for (size_t i = 0; i < json_array_size(heaps); i++) {
+        worth += json_integer_value(json_array_get(json_array_get(heaps, i), 1));
+    }
+    return savekit_set(store, "worth", json_integer(worth), outcome);
+}
+
+static void a_summary_counts_what_is_kept_as_a_load_does(void **state) {
+    (void)state;
+    savekit_storage *storage = savekit_memory_storage_open(NULL);
+    savekit *kit = open_in_memory(storage, SAVEKIT_TYPE(Store), 1, NULL);
+    Store store;
+    assert_loads(kit, json_text("{'version': 1, 'heaps': [['wood', 1], ['mithril', 100]]}"),
+                 SAVEKIT_INTO(Store, &store));
+    assert_ok(savekit_save(kit, "s", SAVEKIT_FROM(Store, &store), &result), &result);
+    savekit_release(kit, SAVEKIT_INTO(Store, &store));
+    savekit_close(kit);
+    for (int way = 0; way < 4; way++) {
+        const savekit_type *type = way < 2 ? SAVEKIT_TYPE(Store) : SAVEKIT_TYPE(Ledger);
+        savekit_target target = savekit_target_(type, &store, false);
+        kit = open_in_memory(storage, type, 2, NULL);
+        if (way % 2) {
+            savekit_register_type_migration(kit, 1, type, add_up_heaps);
+        } else {
+            savekit_register_migration(kit, 1, add_up_heaps);
+        }
+        assert_ok(savekit_load_summary(kit, "s", target, &result), &result);
+        assert_int_equal(store.worth, 101);
+        assert_ok(savekit_load(kit, "s", target, &result), &result);
+        assert_int_equal(store.worth, 101);
+        savekit_release(kit, target);
+        savekit_close(kit);
+    }
+    savekit_memory_storage_close(storage);
+}
+
 static void a_new_field_that_may_be_omitted_gets_the_new_games_value(void **state) {
     (void)state;
     for (int with_step = 0; with_step < 2; with_step++) {
@@ -501,6 +554,7 @@ int run_step_tests(void) {
         TEST_BOTH_FORMATS(a_types_step_has_the_key_of_a_maps_entry),
         TEST_BOTH_FORMATS(a_rename_outlives_the_move_of_its_row),
         TEST_BOTH_FORMATS(a_record_that_code_moves_past_its_step_is_refused),
+        TEST_BOTH_FORMATS(a_summary_counts_what_is_kept_as_a_load_does),
         TEST_BOTH_FORMATS(a_step_leaves_extras_and_areas_as_they_were),
         TEST_BOTH_FORMATS(a_summary_runs_only_the_steps_that_it_needs),
         TEST_BOTH_FORMATS(a_new_field_that_may_be_omitted_gets_the_new_games_value),
