@@ -199,8 +199,24 @@ static json_t *take_entry_key(const svk_env *env, const svk_node *entry, svk_tex
     return key;
 }
 
-static bool add_as_entry(svk_pass *pass, const svk_node *entry, svk_text name, json_t *record,
+/* The save itself is sound, so this is not DAMAGED, as a repeated key in a file would be. */
+static bool refuse_merged_keys(const step_run *run, svk_text key) {
+    const svk_step *step = run->step;
+    svk_excerpt excerpt;
+    const char *quoted = svk_quote(&excerpt, key.data, key.length);
+    if (step->kind == SVK_STEP_NAME) {
+        return svk_invalid(run->pass,
+                           "the move of \"%s\" to \"%s\" from version %d gives two entries one "
+                           "key; combine them in a tree step before it",
+                           step->old_text, quoted, step->from);
+    }
+    return svk_invalid(run->pass, "the step from version %d gives two entries the key \"%s\"",
+                       step->from, quoted);
+}
+
+static bool add_as_entry(const step_run *run, const svk_node *entry, svk_text name, json_t *record,
                          json_t *map) {
+    svk_pass *pass = run->pass;
     char digits[SVK_NUMBER_ROOM];
     json_t *key = take_entry_key(pass->env, entry, name, record);
     svk_text text = svk_tree_text(key);
@@ -213,7 +229,9 @@ static bool add_as_entry(svk_pass *pass, const svk_node *entry, svk_text name, j
         return svk_invalid(pass, "a step has left a map's entry without its key");
     }
     json_t *value = json_is_array(record) ? json_array_get(record, 1) : record;
-    bool added = svk_tree_add_member(map, text, json_incref(value), pass->result);
+    bool added = json_object_getn(map, text.data, text.length)
+                     ? refuse_merged_keys(run, text)
+                     : svk_tree_add_member(map, text, json_incref(value), pass->result);
     json_decref(key);
     return added;
 }
@@ -232,7 +250,7 @@ static bool apply_to_entry(step_run *run, const svk_node *entry, svk_text key, j
     }
     bool done = apply_step(run, entry, &outcome) &&
                 (pass->missing.in_element ||
-                 add_as_entry(pass, svk_as_old(entry)->newer, name, outcome, map));
+                 add_as_entry(run, svk_as_old(entry)->newer, name, outcome, map));
     if (outcome != record) {
         json_decref(outcome);
     }

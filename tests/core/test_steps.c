@@ -189,7 +189,8 @@ static void names_that_merge_into_one_key_are_refused(void **state) {
     savekit *kit = OPEN(Mine, 3);
     savekit_register_move(kit, 2, SAVEKIT_TYPE(Ore), "wood", "iron");
     Mine mine = {0};
-    assert_load_fails(kit, save, SAVEKIT_INTO(Mine, &mine), SAVEKIT_DAMAGED, NULL, "twice");
+    assert_load_fails(kit, save, SAVEKIT_INTO(Mine, &mine), SAVEKIT_INVALID, "heaps.iron",
+                      "the move of \"wood\" to \"iron\"");
 }
 
 static void paths_go_through_maps_grids_and_structs(void **state) {
