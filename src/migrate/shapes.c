@@ -1,5 +1,16 @@
 #include "migrate/shapes.h"
 
+/* An older version's enum has today's names, so a name must first go through the later moves. */
+static svk_text name_after_moves(const svk_node *node, svk_text name) {
+    for (; node->is_old; node = svk_as_old(node)->newer) {
+        const svk_step *step = svk_as_old(node)->step;
+        if (step->kind == SVK_STEP_NAME && step->new_text && svk_text_is(name, step->old_text)) {
+            name = svk_text_of(step->new_text);
+        }
+    }
+    return name;
+}
+
 bool svk_tag_in_tree(const svk_env *env, const svk_node *record, json_t *object, uint64_t *tag) {
     if (record->tag == SVK_NONE) {
         return false;
@@ -11,7 +22,8 @@ bool svk_tag_in_tree(const svk_env *env, const svk_node *record, json_t *object,
         value = json_object_getn(object, field->former[i].text.data, field->former[i].text.length);
     }
     if (node->names && json_is_string(value)) {
-        size_t position = svk_match_name(env, node->names, svk_tree_text(value));
+        size_t position =
+            svk_match_name(env, node->names, name_after_moves(node, svk_tree_text(value)));
         *tag = position == SVK_NONE ? 0 : node->names->rows[position].value;
         return position != SVK_NONE;
     }

@@ -6,6 +6,8 @@
  * move is made on a tree. */
 #include "migrate/undo.h"
 
+#include "state/members.h"
+
 #include <stdio.h>
 
 typedef struct mover {
@@ -288,14 +290,26 @@ static bool put_back_at(mover *m, svk_node *record, const char *path) {
     return inner && put_back_at(m, inner, rest);
 }
 
-/* Where variants share the new key, some may have had it all along. So they take both. */
-static bool keep_new_key(const mover *m, svk_field *field, svk_text key) {
-    field->former = svk_undo_take(m->undo, 1, sizeof *field->former);
-    if (!field->former) {
+/* Some variants may have had the new key all along, under any of its spellings. So the field gets
+ * its old key, but still takes those. */
+static bool merge_old_key(const mover *m, svk_field *field, svk_text old_key) {
+    int version = m->undo->step->from;
+    svk_name *former = svk_undo_take(m->undo, field->former_count + 1, sizeof *former);
+    if (!former) {
         return false;
     }
-    field->former[0] = (svk_name){.text = key, .until = m->undo->step->from, .quoted = {"", 0}};
-    field->former_count = 1;
+    for (size_t i = 0; i < field->former_count; i++) {
+        former[i] = field->former[i];
+        if (former[i].until >= version) {
+            former[i].value = SVK_MERGED_KEY;
+        }
+    }
+    if (!svk_text_equal(field->key, old_key)) {
+        former[field->former_count++] = (svk_name){
+            .text = field->key, .value = SVK_MERGED_KEY, .until = version, .quoted = {"", 0}};
+    }
+    field->former = former;
+    field->key = old_key;
     return true;
 }
 
@@ -306,16 +320,17 @@ static bool undo_rename(mover *m, svk_node *record, size_t position, svk_text ol
         !svk_index_anew(m->undo, record)) {
         return false;
     }
+    bool may_merge = record->tag != SVK_NONE && position != record->tag;
     size_t first = svk_field_with_key(m->undo->plan->env, record, new_key);
-    bool is_shared = first != SVK_NONE && record->fields[first].same_key != SVK_NONE;
     for (size_t i = first; i != SVK_NONE; i = record->fields[i].same_key) {
         svk_field *field = &record->fields[i];
-        if (!give_old_key(m, record, field, old_key) ||
-            (is_shared && !field->former_count && !keep_new_key(m, field, new_key))) {
+        bool renamed =
+            may_merge ? merge_old_key(m, field, old_key) : give_old_key(m, record, field, old_key);
+        if (!renamed) {
             return false;
         }
     }
-    return (is_shared || bar_key(m, record, new_key)) && svk_index_anew(m->undo, record);
+    return (may_merge || bar_key(m, record, new_key)) && svk_index_anew(m->undo, record);
 }
 
 bool svk_undo_move(svk_undo *undo, svk_old_node *record, bool is_guess, bool *needs_tree) {

@@ -60,6 +60,20 @@ static svk_member_use take_extra(svk_pass *pass, svk_members *members, svk_text 
     return SVK_MEMBER_EXTRA;
 }
 
+static void refuse_second_value(svk_pass *pass, const svk_field *field) {
+    for (size_t i = 0; i < field->former_count; i++) {
+        svk_text merged = field->former[i].text;
+        if (field->former[i].value == SVK_MERGED_KEY) {
+            svk_excerpt excerpt;
+            (void)svk_invalid(pass, "a move gives it the key \"%s\", which already has a value",
+                              svk_quote(&excerpt, merged.data, merged.length));
+            (void)svk_in_field(pass, field);
+            return;
+        }
+    }
+    svk_set_repeated_key(pass->result, SAVEKIT_DAMAGED, field->key);
+}
+
 static svk_member_use take_field(svk_pass *pass, svk_members *members, svk_text key, size_t field) {
     const svk_node *record = members->record;
     if (field < members->first) {
@@ -71,7 +85,7 @@ static svk_member_use take_field(svk_pass *pass, svk_members *members, svk_text 
         return SVK_MEMBER_SKIP;
     }
     if (svk_has_come(members, field)) {
-        svk_set_repeated_key(pass->result, SAVEKIT_DAMAGED, record->fields[field].key);
+        refuse_second_value(pass, &record->fields[field]);
         return SVK_MEMBER_REFUSED;
     }
     svk_mark_come(members, field);

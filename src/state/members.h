@@ -7,6 +7,11 @@
 #include "state/pass.h"
 #include "text/printer.h"
 
+/* The `value` of a former key that a move has merged another key into (migrate/undo_move.c). An
+ * older save may have either. Other former keys have 0, which is all that svk_key_in_version gives.
+ */
+enum { SVK_MERGED_KEY = 1 };
+
 /* It must stay where it is while open. */
 typedef struct svk_members {
     const svk_node *record;

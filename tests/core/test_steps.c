@@ -193,6 +193,70 @@ static void names_that_merge_into_one_key_are_refused(void **state) {
                       "the move of \"wood\" to \"iron\"");
 }
 
+typedef int Tree1;
+typedef struct {
+    Tree1 tree;
+    Imp hard, soft;
+} Plank1, PlankBoth;
+typedef struct {
+    Ore tree;
+    Imp hard;
+    int rust;
+} Plank, PlankCommon;
+
+/* clang-format off */
+static SAVEKIT_ENUM(Tree1) SAVEKIT_NAME(0, "wood"), SAVEKIT_NAME(1, "pine"), SAVEKIT_END
+static SAVEKIT_STRUCT(Plank1)
+    SAVEKIT_FIELD_OF(tree, Tree1),
+    SAVEKIT_FIELD_OF(hard, Imp, SAVEKIT_WHEN(tree, 0)), SAVEKIT_FIELD_OF(soft, Imp, SAVEKIT_WHEN(tree, 1)),
+SAVEKIT_END
+static SAVEKIT_STRUCT(PlankBoth)
+    SAVEKIT_FIELD_OF(tree, Tree1), SAVEKIT_FIELD_OF(hard, Imp), SAVEKIT_FIELD_OF(soft, Imp),
+SAVEKIT_END
+static SAVEKIT_STRUCT(Plank)
+    SAVEKIT_FIELD_OF(tree, Ore),
+    SAVEKIT_FIELD_OF(hard, Imp, SAVEKIT_WHEN(tree, WOOD)),
+    SAVEKIT_FIELD(rust, SAVEKIT_WHEN(tree, IRON), SAVEKIT_KEY("hard")),
+SAVEKIT_END
+static SAVEKIT_STRUCT(PlankCommon)
+    SAVEKIT_FIELD_OF(tree, Ore),
+    SAVEKIT_FIELD_OF(hard, Imp, SAVEKIT_KEY("tough"), SAVEKIT_WAS("hard", 3)),
+    SAVEKIT_FIELD(rust, SAVEKIT_WHEN(tree, IRON)),
+SAVEKIT_END
+typedef Plank PlankAlone;
+static SAVEKIT_STRUCT(PlankAlone)
+    SAVEKIT_FIELD_OF(tree, Ore), SAVEKIT_FIELD_OF(hard, Imp, SAVEKIT_WHEN(tree, WOOD)),
+SAVEKIT_END
+/* clang-format on */
+
+static savekit *open_plank(const savekit_type *type, bool name_first) {
+    savekit *kit = open_type(type, 4);
+    savekit_register_type_migration(kit, 1, SAVEKIT_TYPE(Imp), add_ten);
+    savekit_register_move(kit, name_first ? 2 : 3, SAVEKIT_TYPE(Ore), "pine", "wood");
+    savekit_register_move(kit, name_first ? 3 : 2, type, "soft", "hard");
+    return kit;
+}
+
+static void a_move_can_merge_the_keys_of_two_variants(void **state) {
+    (void)state;
+    const savekit_type *types[] = {SAVEKIT_TYPE(PlankAlone), SAVEKIT_TYPE(Plank),
+                                   SAVEKIT_TYPE(PlankCommon)};
+    const Plank1 old[] = {{0, {2}, {0}}, {1, {0}, {2}}};
+    const savekit_bytes saves[] = {encode(OPEN(Plank1, 1), SAVEKIT_FROM(Plank1, &old[0])),
+                                   encode(OPEN(Plank1, 1), SAVEKIT_FROM(Plank1, &old[1]))};
+    savekit_bytes both = encode(OPEN(PlankBoth, 1), SAVEKIT_FROM(PlankBoth, &old[0]));
+    for (size_t i = 0; i < 2 * COUNT_OF(types); i++) {
+        savekit *kit = open_plank(types[i / 2], i % 2);
+        Plank plank;
+        savekit_target target = savekit_target_(types[i / 2], &plank, false);
+        for (size_t j = 0; j < COUNT_OF(saves); j++) {
+            assert_loads(kit, saves[j], target);
+            assert_int_equal(plank.hard.hp, 12);
+        }
+        assert_load_fails(kit, both, target, SAVEKIT_INVALID, NULL, "already");
+    }
+}
+
 static void paths_go_through_maps_grids_and_structs(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -556,6 +620,7 @@ int run_step_tests(void) {
         TEST_BOTH_FORMATS(a_rename_outlives_the_move_of_its_row),
         TEST_BOTH_FORMATS(a_record_that_code_moves_past_its_step_is_refused),
         TEST_BOTH_FORMATS(a_summary_counts_what_is_kept_as_a_load_does),
+        TEST_BOTH_FORMATS(a_move_can_merge_the_keys_of_two_variants),
         TEST_BOTH_FORMATS(a_step_leaves_extras_and_areas_as_they_were),
         TEST_BOTH_FORMATS(a_summary_runs_only_the_steps_that_it_needs),
         TEST_BOTH_FORMATS(a_new_field_that_may_be_omitted_gets_the_new_games_value),
