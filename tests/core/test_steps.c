@@ -410,6 +410,28 @@ static bool move_pets(json_t *save, void *user, savekit_result *outcome) {
     return savekit_move(save, "pets", "imps", outcome);
 }
 
+static bool fold_pets(json_t *save, void *user, savekit_result *outcome) {
+    (void)user;
+    json_t *hp = json_object_get(json_array_get(json_object_get(save, "pets"), 0), "hp");
+    return savekit_set(save, "level", json_incref(hp), outcome) &&
+           savekit_remove(save, "pets", outcome) && savekit_remove(save, "rank", outcome);
+}
+
+static void a_list_that_code_removes_gets_a_types_step_by_its_path(void **state) {
+    (void)state;
+    Imp imp = {1};
+    const Page2 old = {{0, 5}, &imp, 1};
+    savekit *kit = OPEN(Squire, 3);
+    savekit_register_type_migration(kit, 1, SAVEKIT_TYPE(Imp), add_ten);
+    savekit_register_list_migration(kit, 1, "pets", add_ten);
+    savekit_register_migration(kit, 2, fold_pets);
+    Squire squire;
+    assert_loads(kit, encode(OPEN(Page2, 1), SAVEKIT_FROM(Page2, &old)),
+                 SAVEKIT_INTO(Squire, &squire));
+    assert_int_equal(squire.level, 11);
+    savekit_release(kit, SAVEKIT_INTO(Squire, &squire));
+}
+
 static void a_record_that_code_moves_past_its_step_is_refused(void **state) {
     (void)state;
     Imp imp = {1};
@@ -621,6 +643,7 @@ int run_step_tests(void) {
         TEST_BOTH_FORMATS(a_record_that_code_moves_past_its_step_is_refused),
         TEST_BOTH_FORMATS(a_summary_counts_what_is_kept_as_a_load_does),
         TEST_BOTH_FORMATS(a_move_can_merge_the_keys_of_two_variants),
+        TEST_BOTH_FORMATS(a_list_that_code_removes_gets_a_types_step_by_its_path),
         TEST_BOTH_FORMATS(a_step_leaves_extras_and_areas_as_they_were),
         TEST_BOTH_FORMATS(a_summary_runs_only_the_steps_that_it_needs),
         TEST_BOTH_FORMATS(a_new_field_that_may_be_omitted_gets_the_new_games_value),
