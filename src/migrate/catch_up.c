@@ -8,7 +8,7 @@
 /* A walk over a tree. */
 typedef struct catch_up_walk {
     svk_pass *pass;
-    int version; /* The tree's, before the steps. */
+    int version; /* That the values without a note are at, or were at before the steps. */
 } catch_up_walk;
 
 static bool has_variants(const svk_node *shape, const json_t *tree) {
@@ -33,7 +33,9 @@ static bool note_unknown_keys(const catch_up_walk *walk, const svk_node *record,
     for (void *member = json_object_iter(object); member;
          member = json_object_iter_next(object, member)) {
         svk_text key = svk_tree_key(member);
+        size_t field = SVK_NONE;
         if (!may_have_steps(json_object_iter_value(member)) || svk_text_is(key, SVK_MISSED_KEY) ||
+            svk_match_key(walk->pass->env, record, key, NULL, &field) == SVK_KEY_DROPPED ||
             svk_member_shape(walk->pass->env, record, object, key) ||
             json_object_getn(notes, key.data, key.length)) {
             continue;
@@ -69,23 +71,38 @@ static bool note_within(void *context, const svk_node *shape, json_t **tree) {
 
 /* ---- Making up for it ---- */
 
+static bool catch_up_within(void *context, const svk_node *shape, json_t **tree);
+
+static bool run_steps_and_note(svk_pass *pass, int version, const svk_node *from,
+                               const svk_node *to, json_t **tree) {
+    catch_up_walk walk = {pass, version};
+    return catch_up_within(&walk, from, tree) && svk_run_steps(pass, from, to, tree) &&
+           note_within(&walk, to, tree);
+}
+
 /* Brings a value that has the given shape in the walk's version up from an earlier one. */
 static bool catch_up_value(const catch_up_walk *walk, int version, const svk_node *shape,
                            json_t **value) {
     svk_pass *pass = walk->pass;
-    svk_upgrade *upgrade = pass->upgrade;
-    int saved_version = upgrade->version;
-    int oldest_rename = upgrade->oldest_rename;
+    svk_upgrade *whole = pass->upgrade;
+    bool was_upgrading = pass->mode.upgrading;
     svk_past past = {0};
-    const svk_node *old = svk_past_of_part(&past, pass->plan, upgrade->steps, version,
-                                           walk->version, shape, pass->result);
-    /* The upgrade has looked for renames only in the old structs of its own steps. */
-    upgrade->version = version;
-    upgrade->oldest_rename = 0;
+    const svk_node *old = svk_past_of_part(&past, pass->plan, whole->steps, version, walk->version,
+                                           shape, pass->result);
+    /* The value is loaded as a save of its own version would be, even if this save is current. */
+    const svk_step *first = svk_step_at(whole->steps, svk_steps_first(whole->steps, version));
+    svk_upgrade part = {.version = version,
+                        .steps = whole->steps,
+                        .first_step = first,
+                        .first_type_step = first,
+                        .oldest_rename = 0, /* Any of its steps' old structs may have one. */
+                        .store = whole->store};
+    pass->upgrade = &part;
+    pass->mode.upgrading = true;
     bool done = old && svk_unquote_integers(pass, old, value) &&
-                svk_run_steps_catching_up(pass, version, old, shape, value);
-    upgrade->version = saved_version;
-    upgrade->oldest_rename = oldest_rename;
+                run_steps_and_note(pass, version, old, shape, value);
+    pass->upgrade = whole;
+    pass->mode.upgrading = was_upgrading;
     svk_past_free(&past);
     return done;
 }
@@ -109,9 +126,14 @@ static bool catch_up_member(const catch_up_walk *walk, const svk_node *record, j
     return true;
 }
 
-/* Notes that are unsound, or older than the steps, stay. Their element is then held back. */
-static bool can_catch_up(const catch_up_walk *walk, json_t *notes) {
+/* Notes that are unsound, or older than the steps, stay. So do those whose value has gone, since
+ * code may have put it under another key. Their element is then held back. */
+static bool can_catch_up(const catch_up_walk *walk, const json_t *object, json_t *notes) {
     for (void *note = json_object_iter(notes); note; note = json_object_iter_next(notes, note)) {
+        svk_text key = svk_tree_key(note);
+        if (!json_object_getn(object, key.data, key.length)) {
+            return false;
+        }
         json_int_t version = json_integer_value(json_object_iter_value(note));
         savekit_result unused = {0};
         if (version < 1 || version >= walk->version ||
@@ -122,30 +144,55 @@ static bool can_catch_up(const catch_up_walk *walk, json_t *notes) {
     return json_is_object(notes);
 }
 
+static bool catch_up_variant(const catch_up_walk *walk, const svk_node *record, json_t *object) {
+    json_t *notes = json_object_get(object, SVK_MISSED_KEY);
+    if (!notes || !is_known_variant(walk->pass->env, record, object) ||
+        !can_catch_up(walk, object, notes)) {
+        return true;
+    }
+    /* The notes come out first, because a value has no shape while it has one. */
+    (void)json_incref(notes);
+    (void)json_object_del(object, SVK_MISSED_KEY);
+    bool done = true;
+    for (void *note = json_object_iter(notes); done && note;
+         note = json_object_iter_next(notes, note)) {
+        int version = (int)json_integer_value(json_object_iter_value(note));
+        done = catch_up_member(walk, record, object, svk_tree_key(note), version);
+    }
+    json_decref(notes);
+    return done;
+}
+
 static bool catch_up_within(void *context, const svk_node *shape, json_t **tree) {
     const catch_up_walk *walk = context;
     if (!shape) {
         return true;
     }
-    json_t *notes = has_variants(shape, *tree) ? json_object_get(*tree, SVK_MISSED_KEY) : NULL;
-    if (notes && is_known_variant(walk->pass->env, shape, *tree) && can_catch_up(walk, notes)) {
-        for (void *note = json_object_iter(notes); note;
-             note = json_object_iter_next(notes, note)) {
-            int version = (int)json_integer_value(json_object_iter_value(note));
-            if (!catch_up_member(walk, shape, *tree, svk_tree_key(note), version)) {
-                return false;
-            }
-        }
-        (void)json_object_del(*tree, SVK_MISSED_KEY);
+    if (has_variants(shape, *tree) && !catch_up_variant(walk, shape, *tree)) {
+        return false;
     }
     return svk_visit_parts(walk->pass, shape, *tree, catch_up_within, context);
 }
 
 bool svk_run_steps_catching_up(svk_pass *pass, int version, const svk_node *from,
                                const svk_node *to, json_t **tree) {
-    catch_up_walk walk = {pass, version};
-    if (!catch_up_within(&walk, from, tree) || !svk_run_steps(pass, from, to, tree)) {
+    catch_up_walk today = {pass, pass->upgrade->steps->version};
+    if (version < today.version && !run_steps_and_note(pass, version, from, to, tree)) {
         return false;
     }
-    return version == pass->upgrade->steps->version || note_within(&walk, to, tree);
+    /* A step may have given a variant a name that the game knows. */
+    return catch_up_within(&today, to, tree);
+}
+
+bool svk_move_missed_note(json_t *object, const char *old_path, const char *new_path) {
+    json_t *notes = json_object_get(object, SVK_MISSED_KEY);
+    json_t *note = json_object_get(notes, old_path);
+    if (!note || (new_path && strchr(new_path, '.'))) {
+        return true;
+    }
+    if (new_path && json_object_set_nocheck(notes, new_path, note) != 0) {
+        return false;
+    }
+    (void)json_object_del(notes, old_path);
+    return true;
 }

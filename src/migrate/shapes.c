@@ -1,5 +1,7 @@
 #include "migrate/shapes.h"
 
+#include "state/kept.h"
+
 /* An older version's enum has today's names, so a name must first go through the later moves. */
 static svk_text name_after_moves(const svk_node *node, svk_text name) {
     for (; node->is_old; node = svk_as_old(node)->newer) {
@@ -32,10 +34,19 @@ bool svk_tag_in_tree(const svk_env *env, const svk_node *record, json_t *object,
     return !value || (json_is_integer(value) && !node->names);
 }
 
+/* Such a value is of an older version than its shape: see catch_up.h. */
+static bool has_missed_steps(const json_t *object, svk_text key) {
+    const json_t *notes = json_object_get(object, SVK_MISSED_KEY);
+    return json_object_getn(notes, key.data, key.length) != NULL;
+}
+
 const svk_node *svk_member_shape(const svk_env *env, const svk_node *shape, json_t *object,
                                  svk_text key) {
     if (!shape || shape->kind != SVK_RECORD || shape->is_tuple) {
         return shape && shape->kind == SVK_SEQUENCE ? svk_element_shape(shape, 0) : NULL;
+    }
+    if (shape->tag != SVK_NONE && has_missed_steps(object, key)) {
+        return NULL;
     }
     size_t field = svk_field_with_key(env, shape, key);
     uint64_t tag = 0;

@@ -1,5 +1,6 @@
 #include "migrate/tree_steps.h"
 
+#include "migrate/catch_up.h"
 #include "migrate/paths.h"
 #include "migrate/renames.h"
 #include "migrate/strays.h"
@@ -79,6 +80,11 @@ static bool move_in_record(void *context, const svk_node *shape, json_t **tree) 
         return false;
     }
     prune_path(run->pass->env, shape, *tree, target->old_tail);
+    if (run->pass->missing.splicing &&
+        !svk_move_missed_note(*tree, target->old_tail, target->new_tail)) {
+        json_decref(value);
+        return svk_no_memory(result);
+    }
     if (!value || !target->new_tail) {
         json_decref(value);
         return true;

@@ -165,6 +165,8 @@ bool svk_upgrade_open(svk_pass *pass, svk_upgrade *upgrade, svk_past *past, cons
     }
     pass->upgrade = upgrade;
     if (pass->missing.splicing) {
+        /* What is kept may need older steps than those surveyed, whose structs may have extras. */
+        upgrade->store->keeps_spellings = true;
         upgrade_as_whole(pass);
     }
     /* This gives the scratch a first block, which every record then reuses. */

@@ -125,6 +125,11 @@ svk_member_use svk_members_take_key(svk_pass *pass, svk_members *members, svk_te
         if (svk_is_unknown_variant(pass, record, members->at)) {
             return SVK_MEMBER_UNKNOWN;
         }
+        /* As an extra, this would let the element return with values of an older version. */
+        if (svk_text_is(key, SVK_MISSED_KEY)) {
+            (void)svk_invalid(pass, "it missed some steps while its variant was unknown");
+            return SVK_MEMBER_REFUSED;
+        }
     }
     switch (match) {
     case SVK_KEY_FIELD:

@@ -187,11 +187,207 @@ static void any_allocation_of_catching_up_may_fail(void **state) {
     }
 }
 
+/* ---- A mod's variant in a map, with extras, ids, references, tuples and a map of its own ---- */
+
+typedef struct {
+    int x, y;
+} Spot;
+
+typedef struct {
+    char name[8];
+    Gem gem;
+} Socket;
+
+typedef struct Charm {
+    int id, power;
+    struct Charm *twin;
+    char *notes;
+} Charm;
+
+typedef struct {
+    char name[8];
+    Kind kind;
+    Gem gem;
+    Spot spot;
+    Socket sockets[2];
+    int socket_count;
+    Charm charm;
+    char *extras;
+} Relic;
+
+typedef struct {
+    Gem gem;
+    Spot spot;
+    Charm charm;
+    Relic *relics;
+    int count;
+    char *kept;
+} Vault;
+
+/* clang-format off */
+static SAVEKIT_TUPLE(Spot) SAVEKIT_FIELD(x), SAVEKIT_FIELD(y, SAVEKIT_DEFAULT(7)), SAVEKIT_END
+static SAVEKIT_TUPLE(Socket) SAVEKIT_FIELD(name), SAVEKIT_FIELD_OF(gem, GemNew), SAVEKIT_END
+SAVEKIT_DECLARE(Charm);
+SAVEKIT_STRUCT(Charm)
+    SAVEKIT_FIELD(id, SAVEKIT_ID), SAVEKIT_FIELD(power), SAVEKIT_REF(twin, Charm), SAVEKIT_EXTRAS(notes),
+SAVEKIT_END
+
+#define VAULT(B, KIND, WANDS) \
+    typedef Relic Relic##B; typedef Vault Vault##B; \
+    static SAVEKIT_STRUCT(Relic##B) \
+        SAVEKIT_FIELD(name), SAVEKIT_FIELD_OF(kind, KIND), \
+        SAVEKIT_FIELD_OF(gem, GemNew, SAVEKIT_KEY("pommel"), SAVEKIT_WHEN(kind, SWORD)), \
+        WANDS(SAVEKIT_FIELD_OF(spot, Spot, SAVEKIT_WHEN(kind, WAND)), \
+              SAVEKIT_MAP_OF(sockets, socket_count, Socket, SAVEKIT_WHEN(kind, WAND)), \
+              SAVEKIT_FIELD_OF(charm, Charm, SAVEKIT_WHEN(kind, WAND)),) \
+        SAVEKIT_EXTRAS(extras), \
+    SAVEKIT_END \
+    static SAVEKIT_STRUCT(Vault##B) \
+        SAVEKIT_FIELD_OF(gem, GemNew), SAVEKIT_FIELD_OF(spot, Spot), SAVEKIT_FIELD_OF(charm, Charm), \
+        SAVEKIT_MAP_OF(relics, count, Relic##B, SAVEKIT_KEEP_UNKNOWN(kept)), \
+    SAVEKIT_END
+
+VAULT(Bare, KindBare, WITHOUT)
+VAULT(Wands, KindWands, WITH)
+/* clang-format on */
+
+static bool move_spot(const Spot *old, Spot *now, savekit_context *context) {
+    (void)context;
+    now->x = old->x + old->y;
+    return true;
+}
+SAVEKIT_TYPED_STEP(Spot, Spot, move_spot)
+
+static bool charge_charm(const Charm *old, Charm *now, savekit_context *context) {
+    (void)context;
+    now->power = old->power + 10;
+    return true;
+}
+SAVEKIT_TYPED_STEP(Charm, Charm, charge_charm)
+
+static savekit *open_vault(const savekit_type *vault, int version) {
+    savekit *kit = open_type(vault, version);
+    savekit_register_type_migration(kit, 1, savekit_type_GemNew(), double_carats);
+    savekit_register_typed_step(kit, 1, SAVEKIT_TYPE(Spot), SAVEKIT_TYPED(move_spot));
+    savekit_register_typed_step(kit, 1, SAVEKIT_TYPE(Charm), SAVEKIT_TYPED(charge_charm));
+    if (version > 2) {
+        savekit_register_type_migration(kit, 2, savekit_type_GemNew(), double_carats);
+    }
+    return kit;
+}
+
+static savekit_bytes reopen_vault(savekit *kit, const savekit_type *type, savekit_bytes save) {
+    Vault vault;
+    assert_loads(kit, save, savekit_target_(type, &vault, false));
+    save = encode(kit, savekit_source_(type, &vault));
+    savekit_release(kit, savekit_target_(type, &vault, false));
+    return save;
+}
+
+/* Version 2 without the mod has loaded and saved it. Version 1's spots had no `y`. */
+static savekit_bytes vault_without_mod(const char *kind, const char *sockets_key) {
+    char text[512];
+    (void)snprintf(text, sizeof text,
+                   "{'version': 1, 'charm': {'id': 1}, 'relics': {'staff': {'kind': '%s', "
+                   "'spot': [1], '%s': {'top': {'carats': 3}}, 'maker': 'elves', "
+                   "'charm': {'id': 2, 'power': 1, 'twin': 1, 'size': 1.50}}}}",
+                   kind, sockets_key);
+    const savekit_type *bare = savekit_type_VaultBare();
+    return reopen_vault(open_vault(bare, 2), bare, json_text(text));
+}
+
+static void assert_staff_returns(savekit *kit, savekit_bytes save, int carats) {
+    Vault vault;
+    assert_loads(kit, save, SAVEKIT_INTO(VaultWands, &vault));
+    assert_int_equal(vault.count, 1);
+    const Relic *staff = &vault.relics[0];
+    assert_int_equal(staff->spot.x, 8);
+    assert_int_equal(staff->sockets[0].gem.carats, carats);
+    assert_int_equal(staff->charm.power, 11);
+    assert_ptr_equal(staff->charm.twin, &vault.charm);
+    assert_non_null(strstr(staff->charm.notes, "1.50"));
+    assert_non_null(strstr(staff->extras, "elves"));
+    assert_null(strstr(staff->extras, "$"));
+    savekit_release(kit, SAVEKIT_INTO(VaultWands, &vault));
+}
+
+static void every_shape_catches_up(void **state) {
+    (void)state;
+    savekit_bytes save = vault_without_mod("wand", "sockets");
+    assert_staff_returns(open_vault(savekit_type_VaultWands(), 2), save, 6);
+    assert_staff_returns(open_vault(savekit_type_VaultWands(), 3), save, 12);
+}
+
+static void extras_do_not_let_in_what_cannot_catch_up(void **state) {
+    (void)state;
+    const savekit_type *wands = savekit_type_VaultWands();
+    savekit *kit = OPEN(VaultWands, 3);
+    savekit_register_type_migration(kit, 2, savekit_type_GemNew(), double_carats);
+    savekit_bytes save = vault_without_mod("wand", "sockets");
+    Vault vault;
+    assert_loads(kit, save, SAVEKIT_INTO(VaultWands, &vault));
+    assert_int_equal(result.held_back, 1);
+    savekit_release(kit, SAVEKIT_INTO(VaultWands, &vault));
+    /* Nor does it get a later step out of turn. */
+    assert_staff_returns(open_vault(wands, 3), reopen_vault(kit, wands, save), 12);
+}
+
+static bool rename_rod(json_t *relic, void *user, savekit_result *outcome) {
+    (void)user;
+    return savekit_set(relic, "kind", json_string("wand"), outcome);
+}
+
+static void a_variant_that_a_step_makes_known_catches_up(void **state) {
+    (void)state;
+    savekit_bytes save = vault_without_mod("rod", "sockets");
+    for (int declared = 0; declared < 2; declared++) {
+        savekit *kit = open_vault(savekit_type_VaultWands(), 3);
+        if (declared) {
+            savekit_register_move(kit, 2, savekit_type_KindWands(), "rod", "wand");
+        } else {
+            savekit_register_list_migration(kit, 2, "relics", rename_rod);
+        }
+        assert_staff_returns(kit, save, 12);
+    }
+}
+
+static bool rename_holes(json_t *relic, void *user, savekit_result *outcome) {
+    (void)user;
+    return savekit_move(relic, "holes", "sockets", outcome);
+}
+
+static void a_note_follows_a_declared_move(void **state) {
+    (void)state;
+    const savekit_type *wands = savekit_type_VaultWands();
+    savekit *kit = open_vault(wands, 3);
+    savekit_register_move(kit, 2, savekit_type_RelicWands(), "holes", "sockets");
+    savekit_register_list_migration(kit, 2, "relics", rename_rod);
+    assert_staff_returns(kit, vault_without_mod("rod", "holes"), 12);
+}
+
+static void what_code_has_moved_while_it_was_behind_is_held_back(void **state) {
+    (void)state;
+    const savekit_type *bare = savekit_type_VaultBare();
+    savekit *kit = open_vault(bare, 3);
+    savekit_register_list_migration(kit, 2, "relics", rename_holes);
+    savekit_bytes save = reopen_vault(kit, bare, vault_without_mod("wand", "holes"));
+    kit = open_vault(savekit_type_VaultWands(), 3);
+    Vault vault;
+    assert_loads(kit, save, SAVEKIT_INTO(VaultWands, &vault));
+    assert_int_equal(result.held_back, 1);
+    savekit_release(kit, SAVEKIT_INTO(VaultWands, &vault));
+}
+
 int run_catch_up_tests(void) {
     const struct CMUnitTest tests[] = {
         TEST_BOTH_FORMATS(each_value_gets_each_step_once_whenever_the_mods_return),
         TEST_BOTH_FORMATS(what_is_older_than_the_steps_is_held_back),
         TEST_BOTH_FORMATS(any_allocation_of_catching_up_may_fail),
+        TEST_BOTH_FORMATS(every_shape_catches_up),
+        TEST_BOTH_FORMATS(extras_do_not_let_in_what_cannot_catch_up),
+        TEST_BOTH_FORMATS(a_variant_that_a_step_makes_known_catches_up),
+        TEST_BOTH_FORMATS(a_note_follows_a_declared_move),
+        TEST_BOTH_FORMATS(what_code_has_moved_while_it_was_behind_is_held_back),
     };
     return cmocka_run_group_tests_name("catch_up", tests, NULL, NULL);
 }
