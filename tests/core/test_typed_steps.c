@@ -395,6 +395,102 @@ static void a_step_that_changes_what_does_not_fit_runs_once(void **state) {
     savekit_release(kit, SAVEKIT_INTO(Knight2, &knight));
 }
 
+/* The other ways of holding a value, none of which a real number can become. */
+typedef struct {
+    int grams;
+} Weight;
+typedef struct {
+    int grams;
+} Grams;
+
+typedef struct Cart {
+    int id;
+    int *load;
+    char *label;
+    uint8_t seal[4];
+    Weight weight;
+    Record2 record;
+    int wheels[2];
+    struct Cart *leader;
+} Cart;
+
+typedef struct {
+    int id;
+    float load, label, seal, weight, record, wheels, leader;
+} Cart1;
+
+static bool save_weight(const Weight *weight, Grams *grams, savekit_context *context) {
+    (void)context;
+    grams->grams = weight->grams;
+    return true;
+}
+
+static bool load_weight(Weight *weight, const Grams *grams, savekit_context *context) {
+    (void)context;
+    weight->grams = grams->grams;
+    return true;
+}
+
+/* clang-format off */
+static SAVEKIT_STRUCT(Grams) SAVEKIT_FIELD(grams), SAVEKIT_END
+static SAVEKIT_PROXY(Weight, Grams, save_weight, load_weight)
+SAVEKIT_DECLARE(Cart);
+SAVEKIT_STRUCT(Cart)
+    SAVEKIT_FIELD(id, SAVEKIT_ID), SAVEKIT_POINTER(load), SAVEKIT_FIELD(label), SAVEKIT_FIXED_BLOB(seal),
+    SAVEKIT_FIELD_OF(weight, Weight), SAVEKIT_FIELD_OF(record, Record2), SAVEKIT_ARRAY(wheels),
+    SAVEKIT_REF(leader, Cart),
+SAVEKIT_END
+static SAVEKIT_STRUCT(Cart1)
+    SAVEKIT_FIELD(id, SAVEKIT_ID), SAVEKIT_FIELD(load), SAVEKIT_FIELD(label), SAVEKIT_FIELD(seal),
+    SAVEKIT_FIELD(weight), SAVEKIT_FIELD(record), SAVEKIT_FIELD(wheels), SAVEKIT_FIELD(leader),
+SAVEKIT_END
+/* clang-format on */
+
+/* It empties each member but one, whose offset and size `user` points to. */
+static bool empty_cart(const Cart1 *old, Cart *now, savekit_context *context) {
+    const size_t *forgotten = context->user;
+    const Cart before = *now;
+    *now = (Cart){.id = old->id};
+    memcpy((char *)now + forgotten[0], (const char *)&before + forgotten[0], forgotten[1]);
+    return true;
+}
+
+SAVEKIT_TYPED_STEP(Cart1, Cart, empty_cart)
+
+static void any_kind_of_member_is_seen_to_be_written_or_not(void **state) {
+    (void)state;
+#define CART_MEMBER(name)                                   \
+    {                                                       \
+#name, {                                            \
+            offsetof(Cart, name), sizeof(((Cart *)0)->name) \
+        }                                                   \
+    }
+    static const struct {
+        const char *key;
+        size_t bytes[2];
+    } members[] = {CART_MEMBER(label),
+                   CART_MEMBER(seal),
+                   CART_MEMBER(weight),
+                   CART_MEMBER(record),
+                   CART_MEMBER(wheels),
+                   {"load", {offsetof(Cart, load), sizeof(void *)}},
+                   {"leader", {offsetof(Cart, leader), sizeof(void *)}}};
+    const Cart1 old = {1, 0.5F, 0.5F, 0.5F, 0.5F, 0.5F, 0.5F, 0.5F};
+    savekit_bytes save = encode(OPEN(Cart1, 1), SAVEKIT_FROM(Cart1, &old));
+    size_t forgotten[2] = {0, 0};
+    savekit_config config = test_config(SAVEKIT_TYPE(Cart), 2);
+    config.user = forgotten;
+    savekit *kit = open_config(&config);
+    savekit_register_typed_step(kit, 1, SAVEKIT_TYPE(Cart), SAVEKIT_TYPED(empty_cart));
+    Cart cart = {0};
+    assert_loads(kit, save, SAVEKIT_INTO(Cart, &cart));
+    for (size_t i = 0; i < COUNT_OF(members); i++) {
+        memcpy(forgotten, members[i].bytes, sizeof forgotten);
+        assert_load_fails(kit, save, SAVEKIT_INTO(Cart, &cart), SAVEKIT_INVALID, members[i].key,
+                          "must convert it");
+    }
+}
+
 static bool keep_world(const void *old, void *now, savekit_context *context) {
     (void)old;
     (void)now;
@@ -441,6 +537,7 @@ int run_typed_step_tests(void) {
         TEST_BOTH_FORMATS(a_member_that_does_not_fit_must_be_converted),
         TEST_BOTH_FORMATS(a_step_may_convert_a_member_to_its_default),
         TEST_BOTH_FORMATS(a_step_that_changes_what_does_not_fit_runs_once),
+        TEST_BOTH_FORMATS(any_kind_of_member_is_seen_to_be_written_or_not),
         TEST_BOTH_FORMATS(every_shape_survives_a_typed_step),
     };
     return cmocka_run_group_tests_name("typed steps", tests, NULL, NULL);
