@@ -170,7 +170,8 @@ static bool walk_path(path_walk *walk, const svk_node *shape, json_t *tree, cons
 
 bool svk_for_each(const svk_given_tree *start, const char *path, svk_path_target target,
                   svk_tree_visitor *visit, void *context, savekit_result *result) {
-    path_walk walk = {start->env, visit, context, result, target, 0};
+    path_walk walk = {
+        .env = start->env, .visit = visit, .context = context, .result = result, .target = target};
     return walk_path(&walk, start->shape, svk_unconst(start->tree), path);
 }
 
@@ -202,7 +203,11 @@ bool savekit_for_each(json_t *tree, const char *path, savekit_step *step, void *
     svk_given_tree start = given && given->tree == tree ? *given : (svk_given_tree){.tree = tree};
     svk_watcher *watcher = given ? given->watcher : NULL;
     inner_step inner = {start.env, step, user, result, watcher};
-    path_walk walk = {start.env, call_inner_step, &inner, result, SVK_TO_ELEMENTS, 0};
+    path_walk walk = {.env = start.env,
+                      .visit = call_inner_step,
+                      .context = &inner,
+                      .result = result,
+                      .target = SVK_TO_ELEMENTS};
     bool walked = walk_path(&walk, start.shape, tree, path);
     if (watcher && watcher->for_each) {
         watcher->for_each(watcher, path, walk.found);

@@ -39,7 +39,7 @@ static bool run_tree_step(step_run *run, const svk_old_node *target, json_t *tre
     svk_pass *pass = run->pass;
     const svk_upgrade *upgrade = pass->upgrade;
     const svk_node *shape = &target->node;
-    svk_given_tree given = {pass->env, shape, tree};
+    svk_given_tree given = {.env = pass->env, .shape = shape, .tree = tree};
     svk_strays strays = {pass, upgrade->first_step, run->step, {{0}, {0}}};
     bool done = (!target->path || unshare_records(pass, NULL, &tree)) &&
                 (run->step <= upgrade->first_type_step || svk_note_strays(&strays, shape, tree));
@@ -94,7 +94,7 @@ static bool move_in_record(void *context, const svk_node *shape, json_t **tree) 
 
 static bool run_move(step_run *run, const svk_old_node *target, json_t *tree) {
     svk_pass *pass = run->pass;
-    svk_given_tree given = {pass->env, &target->node, tree};
+    svk_given_tree given = {.env = pass->env, .shape = &target->node, .tree = tree};
     run->target = target;
     bool moved = target->path ? svk_for_each(&given, target->path, SVK_TO_ANY_STRUCT,
                                              move_in_record, run, pass->result)
