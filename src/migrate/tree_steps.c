@@ -1,5 +1,6 @@
 #include "migrate/tree_steps.h"
 
+#include "migrate/catch_up.h"
 #include "migrate/paths.h"
 #include "migrate/renames.h"
 #include "migrate/strays.h"
@@ -38,7 +39,7 @@ static bool run_tree_step(step_run *run, const svk_old_node *target, json_t *tre
     svk_pass *pass = run->pass;
     const svk_upgrade *upgrade = pass->upgrade;
     const svk_node *shape = &target->node;
-    svk_given_tree given = {pass->env, shape, tree, NULL};
+    svk_given_tree given = {.env = pass->env, .shape = shape, .tree = tree};
     svk_strays strays = {pass, upgrade->first_step, run->step, {{0}, {0}}};
     bool done = (!target->path || unshare_records(pass, NULL, &tree)) &&
                 (run->step <= upgrade->first_type_step || svk_note_strays(&strays, shape, tree));
@@ -79,6 +80,11 @@ static bool move_in_record(void *context, const svk_node *shape, json_t **tree) 
         return false;
     }
     prune_path(run->pass->env, shape, *tree, target->old_tail);
+    if (run->pass->missing.splicing &&
+        !svk_move_missed_note(*tree, target->old_tail, target->new_tail)) {
+        json_decref(value);
+        return svk_no_memory(result);
+    }
     if (!value || !target->new_tail) {
         json_decref(value);
         return true;
@@ -88,7 +94,7 @@ static bool move_in_record(void *context, const svk_node *shape, json_t **tree) 
 
 static bool run_move(step_run *run, const svk_old_node *target, json_t *tree) {
     svk_pass *pass = run->pass;
-    svk_given_tree given = {pass->env, &target->node, tree, NULL};
+    svk_given_tree given = {.env = pass->env, .shape = &target->node, .tree = tree};
     run->target = target;
     bool moved = target->path ? svk_for_each(&given, target->path, SVK_TO_ANY_STRUCT,
                                              move_in_record, run, pass->result)
@@ -199,8 +205,24 @@ static json_t *take_entry_key(const svk_env *env, const svk_node *entry, svk_tex
     return key;
 }
 
-static bool add_as_entry(svk_pass *pass, const svk_node *entry, svk_text name, json_t *record,
+/* The save itself is sound, so this is not DAMAGED, as a repeated key in a file would be. */
+static bool refuse_merged_keys(const step_run *run, svk_text key) {
+    const svk_step *step = run->step;
+    svk_excerpt excerpt;
+    const char *quoted = svk_quote(&excerpt, key.data, key.length);
+    if (step->kind == SVK_STEP_NAME) {
+        return svk_invalid(run->pass,
+                           "the move of \"%s\" to \"%s\" from version %d gives two entries one "
+                           "key; combine them in a tree step before it",
+                           step->old_text, quoted, step->from);
+    }
+    return svk_invalid(run->pass, "the step from version %d gives two entries the key \"%s\"",
+                       step->from, quoted);
+}
+
+static bool add_as_entry(const step_run *run, const svk_node *entry, svk_text name, json_t *record,
                          json_t *map) {
+    svk_pass *pass = run->pass;
     char digits[SVK_NUMBER_ROOM];
     json_t *key = take_entry_key(pass->env, entry, name, record);
     svk_text text = svk_tree_text(key);
@@ -213,7 +235,9 @@ static bool add_as_entry(svk_pass *pass, const svk_node *entry, svk_text name, j
         return svk_invalid(pass, "a step has left a map's entry without its key");
     }
     json_t *value = json_is_array(record) ? json_array_get(record, 1) : record;
-    bool added = svk_tree_add_member(map, text, json_incref(value), pass->result);
+    bool added = json_object_getn(map, text.data, text.length)
+                     ? refuse_merged_keys(run, text)
+                     : svk_tree_add_member(map, text, json_incref(value), pass->result);
     json_decref(key);
     return added;
 }
@@ -232,7 +256,7 @@ static bool apply_to_entry(step_run *run, const svk_node *entry, svk_text key, j
     }
     bool done = apply_step(run, entry, &outcome) &&
                 (pass->missing.in_element ||
-                 add_as_entry(pass, svk_as_old(entry)->newer, name, outcome, map));
+                 add_as_entry(run, svk_as_old(entry)->newer, name, outcome, map));
     if (outcome != record) {
         json_decref(outcome);
     }

@@ -189,7 +189,72 @@ static void names_that_merge_into_one_key_are_refused(void **state) {
     savekit *kit = OPEN(Mine, 3);
     savekit_register_move(kit, 2, SAVEKIT_TYPE(Ore), "wood", "iron");
     Mine mine = {0};
-    assert_load_fails(kit, save, SAVEKIT_INTO(Mine, &mine), SAVEKIT_DAMAGED, NULL, "twice");
+    assert_load_fails(kit, save, SAVEKIT_INTO(Mine, &mine), SAVEKIT_INVALID, "heaps.iron",
+                      "the move of \"wood\" to \"iron\"");
+}
+
+typedef int Tree1;
+typedef struct {
+    Tree1 tree;
+    Imp hard, soft;
+} Plank1, PlankBoth;
+typedef struct {
+    Ore tree;
+    Imp hard;
+    int rust;
+} Plank, PlankCommon;
+
+/* clang-format off */
+static SAVEKIT_ENUM(Tree1) SAVEKIT_NAME(0, "wood"), SAVEKIT_NAME(1, "pine"), SAVEKIT_END
+static SAVEKIT_STRUCT(Plank1)
+    SAVEKIT_FIELD_OF(tree, Tree1),
+    SAVEKIT_FIELD_OF(hard, Imp, SAVEKIT_WHEN(tree, 0)), SAVEKIT_FIELD_OF(soft, Imp, SAVEKIT_WHEN(tree, 1)),
+SAVEKIT_END
+static SAVEKIT_STRUCT(PlankBoth)
+    SAVEKIT_FIELD_OF(tree, Tree1), SAVEKIT_FIELD_OF(hard, Imp), SAVEKIT_FIELD_OF(soft, Imp),
+SAVEKIT_END
+static SAVEKIT_STRUCT(Plank)
+    SAVEKIT_FIELD_OF(tree, Ore),
+    SAVEKIT_FIELD_OF(hard, Imp, SAVEKIT_WHEN(tree, WOOD)),
+    SAVEKIT_FIELD(rust, SAVEKIT_WHEN(tree, IRON), SAVEKIT_KEY("hard")),
+SAVEKIT_END
+static SAVEKIT_STRUCT(PlankCommon)
+    SAVEKIT_FIELD_OF(tree, Ore),
+    SAVEKIT_FIELD_OF(hard, Imp, SAVEKIT_KEY("tough"), SAVEKIT_WAS("hard", 3)),
+    SAVEKIT_FIELD(rust, SAVEKIT_WHEN(tree, IRON)),
+SAVEKIT_END
+typedef Plank PlankAlone;
+static SAVEKIT_STRUCT(PlankAlone)
+    SAVEKIT_FIELD_OF(tree, Ore), SAVEKIT_FIELD_OF(hard, Imp, SAVEKIT_WHEN(tree, WOOD)),
+SAVEKIT_END
+/* clang-format on */
+
+static savekit *open_plank(const savekit_type *type, bool name_first) {
+    savekit *kit = open_type(type, 4);
+    savekit_register_type_migration(kit, 1, SAVEKIT_TYPE(Imp), add_ten);
+    savekit_register_move(kit, name_first ? 2 : 3, SAVEKIT_TYPE(Ore), "pine", "wood");
+    savekit_register_move(kit, name_first ? 3 : 2, type, "soft", "hard");
+    return kit;
+}
+
+static void a_move_can_merge_the_keys_of_two_variants(void **state) {
+    (void)state;
+    const savekit_type *types[] = {SAVEKIT_TYPE(PlankAlone), SAVEKIT_TYPE(Plank),
+                                   SAVEKIT_TYPE(PlankCommon)};
+    const Plank1 old[] = {{0, {2}, {0}}, {1, {0}, {2}}};
+    const savekit_bytes saves[] = {encode(OPEN(Plank1, 1), SAVEKIT_FROM(Plank1, &old[0])),
+                                   encode(OPEN(Plank1, 1), SAVEKIT_FROM(Plank1, &old[1]))};
+    savekit_bytes both = encode(OPEN(PlankBoth, 1), SAVEKIT_FROM(PlankBoth, &old[0]));
+    for (size_t i = 0; i < 2 * COUNT_OF(types); i++) {
+        savekit *kit = open_plank(types[i / 2], i % 2);
+        Plank plank;
+        savekit_target target = savekit_target_(types[i / 2], &plank, false);
+        for (size_t j = 0; j < COUNT_OF(saves); j++) {
+            assert_loads(kit, saves[j], target);
+            assert_int_equal(plank.hard.hp, 12);
+        }
+        assert_load_fails(kit, both, target, SAVEKIT_INVALID, NULL, "already");
+    }
 }
 
 static void paths_go_through_maps_grids_and_structs(void **state) {
@@ -345,6 +410,28 @@ static bool move_pets(json_t *save, void *user, savekit_result *outcome) {
     return savekit_move(save, "pets", "imps", outcome);
 }
 
+static bool fold_pets(json_t *save, void *user, savekit_result *outcome) {
+    (void)user;
+    json_t *hp = json_object_get(json_array_get(json_object_get(save, "pets"), 0), "hp");
+    return savekit_set(save, "level", json_incref(hp), outcome) &&
+           savekit_remove(save, "pets", outcome) && savekit_remove(save, "rank", outcome);
+}
+
+static void a_list_that_code_removes_gets_a_types_step_by_its_path(void **state) {
+    (void)state;
+    Imp imp = {1};
+    const Page2 old = {{0, 5}, &imp, 1};
+    savekit *kit = OPEN(Squire, 3);
+    savekit_register_type_migration(kit, 1, SAVEKIT_TYPE(Imp), add_ten);
+    savekit_register_list_migration(kit, 1, "pets", add_ten);
+    savekit_register_migration(kit, 2, fold_pets);
+    Squire squire;
+    assert_loads(kit, encode(OPEN(Page2, 1), SAVEKIT_FROM(Page2, &old)),
+                 SAVEKIT_INTO(Squire, &squire));
+    assert_int_equal(squire.level, 11);
+    savekit_release(kit, SAVEKIT_INTO(Squire, &squire));
+}
+
 static void a_record_that_code_moves_past_its_step_is_refused(void **state) {
     (void)state;
     Imp imp = {1};
@@ -458,6 +545,59 @@ static void a_summary_runs_only_the_steps_that_it_needs(void **state) {
     savekit_memory_storage_close(storage);
 }
 
+typedef struct {
+    Heap *heaps;
+    int heap_count;
+    char *kept;
+    int worth;
+} Store, Ledger;
+
+/* clang-format off */
+static SAVEKIT_STRUCT(Store)
+    SAVEKIT_FIELD(worth, SAVEKIT_SUMMARY), SAVEKIT_LIST_OF(heaps, heap_count, Heap, SAVEKIT_KEEP_UNKNOWN(kept)),
+SAVEKIT_END
+static SAVEKIT_STRUCT(Ledger) SAVEKIT_FIELD(worth, SAVEKIT_SUMMARY), SAVEKIT_DROPPED("heaps"), SAVEKIT_END
+/* clang-format on */
+
+static bool add_up_heaps(json_t *store, void *user, savekit_result *outcome) {
+    (void)user;
+    const json_t *heaps = json_object_get(store, "heaps");
+    json_int_t worth = 0;
+    for (size_t i = 0; i < json_array_size(heaps); i++) {
+        worth += json_integer_value(json_array_get(json_array_get(heaps, i), 1));
+    }
+    return savekit_set(store, "worth", json_integer(worth), outcome);
+}
+
+static void a_summary_counts_what_is_kept_as_a_load_does(void **state) {
+    (void)state;
+    savekit_storage *storage = savekit_memory_storage_open(NULL);
+    savekit *kit = open_in_memory(storage, SAVEKIT_TYPE(Store), 1, NULL);
+    Store store;
+    assert_loads(kit, json_text("{'version': 1, 'heaps': [['wood', 1], ['mithril', 100]]}"),
+                 SAVEKIT_INTO(Store, &store));
+    assert_ok(savekit_save(kit, "s", SAVEKIT_FROM(Store, &store), &result), &result);
+    savekit_release(kit, SAVEKIT_INTO(Store, &store));
+    savekit_close(kit);
+    for (int way = 0; way < 4; way++) {
+        const savekit_type *type = way < 2 ? SAVEKIT_TYPE(Store) : SAVEKIT_TYPE(Ledger);
+        savekit_target target = savekit_target_(type, &store, false);
+        kit = open_in_memory(storage, type, 2, NULL);
+        if (way % 2) {
+            savekit_register_type_migration(kit, 1, type, add_up_heaps);
+        } else {
+            savekit_register_migration(kit, 1, add_up_heaps);
+        }
+        assert_ok(savekit_load_summary(kit, "s", target, &result), &result);
+        assert_int_equal(store.worth, 101);
+        assert_ok(savekit_load(kit, "s", target, &result), &result);
+        assert_int_equal(store.worth, 101);
+        savekit_release(kit, target);
+        savekit_close(kit);
+    }
+    savekit_memory_storage_close(storage);
+}
+
 static void a_new_field_that_may_be_omitted_gets_the_new_games_value(void **state) {
     (void)state;
     for (int with_step = 0; with_step < 2; with_step++) {
@@ -501,6 +641,9 @@ int run_step_tests(void) {
         TEST_BOTH_FORMATS(a_types_step_has_the_key_of_a_maps_entry),
         TEST_BOTH_FORMATS(a_rename_outlives_the_move_of_its_row),
         TEST_BOTH_FORMATS(a_record_that_code_moves_past_its_step_is_refused),
+        TEST_BOTH_FORMATS(a_summary_counts_what_is_kept_as_a_load_does),
+        TEST_BOTH_FORMATS(a_move_can_merge_the_keys_of_two_variants),
+        TEST_BOTH_FORMATS(a_list_that_code_removes_gets_a_types_step_by_its_path),
         TEST_BOTH_FORMATS(a_step_leaves_extras_and_areas_as_they_were),
         TEST_BOTH_FORMATS(a_summary_runs_only_the_steps_that_it_needs),
         TEST_BOTH_FORMATS(a_new_field_that_may_be_omitted_gets_the_new_games_value),
