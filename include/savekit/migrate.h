@@ -28,10 +28,11 @@ SAVEKIT_API savekit_status savekit_register_move(savekit *kit, int from, const s
  *
  *     bool convert(const Old *old, New *now, savekit_context *context);
  *
- * `now` starts with each member of `old` that has the same key and fits, and defaults elsewhere. It
- * is copied afterwards and never freed: point it into `old`, at literals or at savekit_scratch. Do
- * not free or reallocate what either struct is given. A reference can be copied, but not followed.
- * This stands at file scope, below both tables. */
+ * `now` starts with each member of `old` that has the same key and fits, and defaults elsewhere.
+ * The step must set one that did not fit, and may be run again on a copy to see if it has. `now` is
+ * copied afterwards and never freed: point it into `old`, at literals or at savekit_scratch. Do not
+ * free or reallocate what either struct is given. A reference can be copied, but not followed. This
+ * stands at file scope, below both tables. */
 #define SAVEKIT_TYPED_STEP(Old, New, convert) SAVEKIT_TYPED_STEP_(Old, New, convert)
 #define SAVEKIT_TYPED(convert) savekit_typed_##convert##_()
 
