@@ -34,6 +34,8 @@ bool svk_contract_of_kit(svk_contract *contract, savekit *kit, savekit_result *r
 /* From the keyword's value, which may be NULL, and to which it takes a reference. */
 bool svk_contract_import(svk_contract *contract, const svk_env *env, json_t *json,
                          savekit_result *result);
+/* Makes an open contract that of one of its area types, as that type's own kit would export it. */
+bool svk_contract_narrow(svk_contract *contract, const char *area_type, savekit_result *result);
 void svk_contract_close(svk_contract *contract);
 
 /* `env` with the default limits: a game's own are for its saves, and may be too tight here. */

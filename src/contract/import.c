@@ -570,6 +570,19 @@ json_t *svk_model_json(const svk_contract *contract, const char *area_type) {
                      : json_object_get(contract->json, "save");
 }
 
+bool svk_contract_narrow(svk_contract *contract, const char *area_type, savekit_result *result) {
+    const svk_env *env = contract->model.env;
+    json_t *json = json_object();
+    bool failed = false;
+    svk_json_put(&failed, json, "format", json_integer(SVK_CONTRACT_FORMAT));
+    svk_json_put(&failed, json, "save", json_incref(svk_model_json(contract, area_type)));
+    svk_contract_close(contract);
+    bool imported =
+        failed ? svk_no_memory(result) : svk_contract_import(contract, env, json, result);
+    json_decref(json);
+    return imported;
+}
+
 size_t svk_release_count(const svk_contract *contract, const char *area_type) {
     const json_t *last = svk_model_json(contract, area_type);
     return last ? json_array_size(json_object_get(last, "earlier")) + 1 : 0;

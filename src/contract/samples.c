@@ -103,11 +103,11 @@ static bool describes_version(const svk_model *release, int version) {
            svk_steps_reach(steps, version, &unused);
 }
 
-bool svk_sample_of_version(const svk_contract *contract, const char *area_type, int version,
-                           savekit_format format, svk_buffer *save, savekit_result *result) {
-    for (size_t i = 0; i < svk_release_count(contract, area_type); i++) {
+bool svk_sample_of_version(const svk_contract *contract, int version, savekit_format format,
+                           svk_buffer *save, savekit_result *result) {
+    for (size_t i = 0; i < svk_release_count(contract, NULL); i++) {
         svk_model release;
-        bool good = svk_release_open(&release, contract, area_type, i, result);
+        bool good = svk_release_open(&release, contract, NULL, i, result);
         bool found = good && describes_version(&release, version);
         if (found) {
             respell_plan(&release.plan, version);

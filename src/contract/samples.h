@@ -41,8 +41,8 @@ bool svk_sample_value(const svk_plan *plan, svk_recipe recipe, svk_coverage *cov
 bool svk_sample_file(const svk_model *release, svk_recipe recipe, savekit_format format,
                      svk_coverage *coverage, svk_buffer *save, savekit_result *result);
 
-/* The first round for any version that the contract describes; else EMPTY. */
-bool svk_sample_of_version(const svk_contract *contract, const char *area_type, int version,
-                           savekit_format format, svk_buffer *save, savekit_result *result);
+/* The first round for any version of the save that the contract describes; else EMPTY. */
+bool svk_sample_of_version(const svk_contract *contract, int version, savekit_format format,
+                           svk_buffer *save, savekit_result *result);
 
 #endif

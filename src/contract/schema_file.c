@@ -149,6 +149,36 @@ savekit_status savekit_export_schema(savekit *kit, const char *path, savekit_res
     return svk_result_end(result, path);
 }
 
+static bool is_schema_of_game(const svk_contract *contract) {
+    const svk_plan *plan = &contract->model.plan;
+    for (size_t i = 0; i < svk_plan_size(plan); i++) {
+        if (svk_plan_node(plan, i)->kind == SVK_AREAS) {
+            return true;
+        }
+    }
+    return contract->model.next_area != NULL;
+}
+
+/* Reads the releases that are a kit's. An area type's may be in the game's schema, or in one that
+ * its own kit exported; either way they become the contract's save. If the game's schema does not
+ * have that area type yet, the contract is left closed. */
+static bool read_releases_of_kit(svk_contract *contract, savekit *kit, const char *path,
+                                 savekit_result *result) {
+    if (!read_exported(contract, &kit->env, path, true, result)) {
+        return false;
+    }
+    if (!kit->parent) {
+        return true;
+    }
+    if (svk_model_json(contract, kit->model.area_type)) {
+        return svk_contract_narrow(contract, kit->model.area_type, result);
+    }
+    if (is_schema_of_game(contract)) {
+        svk_contract_close(contract);
+    }
+    return true;
+}
+
 /* False if the check could not be finished. The caller closes both contracts. */
 static bool check_contract(savekit *kit, const char *path, svk_contract *exported,
                            svk_contract *today, svk_findings *findings) {
@@ -159,8 +189,11 @@ static bool check_contract(savekit *kit, const char *path, svk_contract *exporte
     if (!svk_contract_of_kit(today, kit, result)) {
         return false;
     }
-    if (!read_exported(exported, &kit->env, path, true, result)) {
+    if (!read_releases_of_kit(exported, kit, path, result)) {
         return false;
+    }
+    if (!exported->json) {
+        return true; /* A new area type has no old saves. */
     }
     if (!svk_compare_contracts(exported, today, findings)) {
         return false;
@@ -201,8 +234,8 @@ savekit_status savekit_sample_save(savekit *kit, const char *path, int version,
     }
     svk_contract exported = {0};
     svk_buffer save = {0};
-    if (read_exported(&exported, &kit->env, path, true, result) &&
-        svk_sample_of_version(&exported, kit->model.area_type, version, format, &save, result)) {
+    if (read_releases_of_kit(&exported, kit, path, result) &&
+        svk_sample_of_version(&exported, version, format, &save, result)) {
         *bytes = (savekit_bytes){save.data, save.size};
     }
     svk_contract_close(&exported);

@@ -74,6 +74,7 @@ int main(int count, char **arguments) {
         IN_FOLDER(random_games_pass_if_nothing_changes),
         IN_FOLDER(the_world_passes_through_many_releases),
         IN_FOLDER(a_name_that_is_skipped_or_replaced_is_reported),
+        IN_FOLDER(an_area_types_kit_takes_either_schema),
         IN_FOLDER(passed_changes_keep_old_saves),
         IN_FOLDER(random_saves_survive_conversion),
         IN_FOLDER(the_world_survives_conversion),

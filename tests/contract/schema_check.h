@@ -61,6 +61,8 @@ void random_games_pass_if_nothing_changes(void **state);
 void the_world_passes_through_many_releases(void **state);
 void a_name_that_is_skipped_or_replaced_is_reported(void **state);
 
+void an_area_types_kit_takes_either_schema(void **state);
+
 void passed_changes_keep_old_saves(void **state);
 
 void random_saves_survive_conversion(void **state);
