@@ -34,13 +34,29 @@ static int order_past_saves(const void *a, const void *b) {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
+/* A save that loads only by skipping, keeping or replacing something has not come through whole. */
+static bool loads_whole(svk_model *model, const svk_source *source, svk_staged_visitor *visit,
+                        svk_rehearsal *rehearsal, savekit_result *problem) {
+    if (!svk_document_rehearse(model, source, visit, rehearsal, problem)) {
+        return false;
+    }
+    if (!problem->incomplete) {
+        return true;
+    }
+    savekit_missing first = problem->missing[0];
+    return svk_fail(problem, SAVEKIT_INVALID,
+                    "it loads only by leaving out or replacing %s%s\"%s\"; rename that, have a "
+                    "step remove it, or check with the mod that has it",
+                    first.type, first.type[0] ? " " : "", first.name);
+}
+
 static void rehearse_area(svk_rehearsal *rehearsal, const svk_area *area) {
     svk_model *model = svk_model_of_area_type(&rehearsal->kit->model, area->type);
     savekit_result problem = {0};
     svk_source source = svk_memory_source(area->bytes, area->size);
     if (!model) {
         svk_set_failure(&problem, SAVEKIT_INVALID, "the kit has no area type \"%s\"", area->type);
-    } else if (svk_document_rehearse(model, &source, NULL, NULL, &problem)) {
+    } else if (loads_whole(model, &source, NULL, rehearsal, &problem)) {
         return;
     }
     char subject[sizeof problem.message];
@@ -69,8 +85,7 @@ static void rehearse_file(svk_rehearsal *rehearsal, const svk_folder *folder, co
     svk_reader reader;
     rehearsal->file = name;
     if (!svk_reader_open(&reader, folder, name, &problem) ||
-        !svk_document_rehearse(&rehearsal->kit->model, &reader.source, rehearse_areas, rehearsal,
-                               &problem)) {
+        !loads_whole(&rehearsal->kit->model, &reader.source, rehearse_areas, rehearsal, &problem)) {
         svk_result_end(&problem, name);
         svk_findings_add(&rehearsal->findings, &problem, 0);
     }

@@ -51,6 +51,7 @@ int main(int count, char **arguments) {
         IN_FOLDER(bad_schema_files_are_refused),
         IN_FOLDER(failed_allocations_never_pass),
         IN_FOLDER(past_saves_and_their_areas_load),
+        IN_FOLDER(a_past_save_must_load_whole),
         IN_FOLDER(each_failing_save_and_area_is_reported),
         IN_FOLDER(an_export_keeps_every_release),
         IN_FOLDER(a_file_that_cannot_be_kept_is_not_replaced),

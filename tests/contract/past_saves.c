@@ -37,6 +37,33 @@ void past_saves_and_their_areas_load(void **state) {
     assert_int_equal(heap.blocks, 0);
 }
 
+/* clang-format off */
+typedef enum { CLEAR, FOG } Sky;
+typedef Sky PlainSky;
+static SAVEKIT_ENUM(Sky) SAVEKIT_NAME(CLEAR, "clear"), SAVEKIT_NAME(FOG, "fog"), SAVEKIT_END
+static SAVEKIT_ENUM(PlainSky) SAVEKIT_NAME(CLEAR, "clear"), SAVEKIT_END
+typedef struct { Sky sky; } Day;
+typedef Day PlainDay;
+static SAVEKIT_STRUCT(Day) SAVEKIT_FIELD_OF(sky, Sky, SAVEKIT_FALLBACK(CLEAR)), SAVEKIT_END
+static SAVEKIT_STRUCT(PlainDay) SAVEKIT_FIELD_OF(sky, PlainSky, SAVEKIT_FALLBACK(CLEAR)), SAVEKIT_END
+/* clang-format on */
+
+void a_past_save_must_load_whole(void **state) {
+    static const char save[] = "{\"version\": 1, \"sky\": \"fog\"}";
+    savekit_result result;
+    savekit_config config = SAVEKIT_CONFIG(Day, 1, NULL);
+    savekit_config plain_config = SAVEKIT_CONFIG(PlainDay, 1, NULL);
+    savekit *kit = must_open(&config);
+    savekit *plain = must_open(&plain_config);
+    assert_true(write_file(*state, "a.json", save, strlen(save)));
+    assert_ok(savekit_check_saves(kit, *state, NULL, NULL, &result), &result);
+    assert_status(savekit_check_saves(plain, *state, NULL, NULL, &result), SAVEKIT_INVALID,
+                  &result);
+    assert_contains(result.message, "a.json: it loads only by leaving out or replacing PlainSky");
+    savekit_close(kit);
+    savekit_close(plain);
+}
+
 static bool refuse_thirteen(const void *state, void *user, savekit_result *result) {
     (void)user;
     return ((const World *)state)->score != 13 || savekit_fail(result, "unlucky");

@@ -35,6 +35,7 @@ void bad_schema_files_are_refused(void **state);
 void failed_allocations_never_pass(void **state);
 
 void past_saves_and_their_areas_load(void **state);
+void a_past_save_must_load_whole(void **state);
 void each_failing_save_and_area_is_reported(void **state);
 
 void an_export_keeps_every_release(void **state);
