@@ -87,7 +87,9 @@ static void compare_steps(const svk_comparison *c) {
             add_change(c, NULL, SVK_WEIGHT_BREAKING, &problem);
             return;
         }
-        if (old_step && old_step->run && svk_are_null_steps(after, version, version + 1)) {
+        /* A type's step may go with its type, which svk_try_shipped_steps judges. */
+        bool had_code = old_step && old_step->run && !old_step->type;
+        if (had_code && svk_are_null_steps(after, version, version + 1)) {
             svk_set_failure(&problem, SAVEKIT_INVALID,
                             "the step from version %d had code and is now NULL; put the code back",
                             version);

@@ -22,6 +22,8 @@ typedef struct sample_place {
     uint64_t copies; /* How many values of this place one sample has, given the lists around it. */
     uint64_t rarity; /* The variants around it exist in one turn out of this many. */
     bool bare;       /* Lists are empty here, and optionals other than text null. */
+    /* The keys that lead from here to the focus: "" within it, and NULL if it is elsewhere. */
+    const char *to_focus;
 } sample_place;
 
 /* What is kept for each node. */
@@ -41,6 +43,7 @@ typedef struct sample_maker {
     const svk_env *env;
     svk_numbers numbers;
     bool is_full;
+    const svk_focus *focus;
     svk_coverage *coverage;
     svk_arena *arena;
     sample_tally *tallies;
@@ -52,6 +55,31 @@ typedef struct sample_maker {
 
 /* False if the value needs an id and none is left, or without memory. */
 static bool make_sample(sample_maker *m, const svk_node *node, sample_place place, svk_value *out);
+
+/* ---- The focus ---- */
+
+static bool is_focused(const sample_maker *m, sample_place place, const svk_node *node) {
+    return place.to_focus && !*place.to_focus && m->focus->node == node;
+}
+
+static bool is_varied(const sample_maker *m, sample_place place) {
+    return is_focused(m, place, NULL);
+}
+
+/* A place's `to_focus` within one of its keys. */
+static const char *to_focus_within(const sample_maker *m, sample_place place, svk_text key) {
+    if (is_varied(m, place)) {
+        return "";
+    }
+    if (!place.to_focus || strncmp(place.to_focus, key.data, key.length) != 0) {
+        return NULL;
+    }
+    const char *rest = place.to_focus + key.length;
+    if (*rest == '.') {
+        return rest + 1;
+    }
+    return *rest ? NULL : rest;
+}
 
 /* ---- Leaves ---- */
 
@@ -94,23 +122,44 @@ static svk_scalar nth_real(const svk_node *node, uint64_t n) {
     return (svk_scalar){rank >> 63 ? (0 - rank) | svk_real_sign_bit(node->size) : rank};
 }
 
-static svk_scalar sample_number(sample_maker *m, const svk_node *node) {
-    uint64_t n = m->serial++;
-    if (m->numbers == SVK_SMALL_NUMBERS) {
-        svk_scalar one = {node->kind == SVK_REAL ? svk_real_from_whole(false, 1, node->size) : 1};
-        if (!node->ranged || svk_in_range(node, one)) {
-            return one;
-        }
-        return svk_is_below_range(node, one) ? node->low : node->high;
-    }
+bool svk_stated_end(const svk_node *node, svk_numbers numbers, svk_scalar *end) {
     svk_node natural = {.kind = node->kind, .size = node->size};
     svk_set_natural_bounds(&natural);
-    if (m->numbers == SVK_LARGE_NUMBERS && node->high.u != natural.high.u) {
-        return node->high;
+    if (numbers == SVK_LOWEST_NUMBERS) { /* Zero is left out, as a step may divide by it. */
+        *end = node->low;
+        return end->u != natural.low.u && end->u != 0 && !svk_is_below_range(node, (svk_scalar){0});
+    }
+    *end = node->high;
+    bool wants_top = numbers == SVK_LARGE_NUMBERS || numbers == SVK_HIGHEST_NUMBERS;
+    return wants_top && end->u != natural.high.u;
+}
+
+static svk_scalar nearest_to_one(const svk_node *node) {
+    svk_scalar one = {node->kind == SVK_REAL ? svk_real_from_whole(false, 1, node->size) : 1};
+    if (!node->ranged || svk_in_range(node, one)) {
+        return one;
+    }
+    return svk_is_below_range(node, one) ? node->low : node->high;
+}
+
+static svk_scalar sample_number(sample_maker *m, const svk_node *node, sample_place place) {
+    uint64_t n = m->serial++;
+    svk_scalar end;
+    if (is_focused(m, place, node)) {
+        return m->focus->number;
+    }
+    if (svk_stated_end(node, m->numbers, &end)) {
+        return end;
+    }
+    if (m->numbers != SVK_DISTINCT_NUMBERS && m->numbers != SVK_LARGE_NUMBERS) {
+        return nearest_to_one(node);
     }
     svk_scalar (*nth)(const svk_node *, uint64_t) = node->kind == SVK_REAL ? nth_real : nth_integer;
     /* A value that is lost must not look like one that is kept. */
-    return nth(node, n).u == node->initial.u ? nth(node, m->serial++) : nth(node, n);
+    if (nth(node, n).u == node->initial.u) {
+        n = m->serial++;
+    }
+    return nth(node, n + is_varied(m, place));
 }
 
 static svk_value kept_text(sample_maker *m, const char *text, size_t length) {
@@ -132,18 +181,26 @@ static bool fills_capacity(const sample_maker *m, sample_place place, size_t cap
     return m->is_full && !place.bare && capacity && capacity <= SAMPLE_FULLEST / place.copies;
 }
 
+/* The text, cut or padded to a length. */
+static svk_value text_of_length(sample_maker *m, svk_value text, size_t length) {
+    char padded[SVK_LONGEST_FOCUS];
+    memset(padded, 'x', length);
+    memcpy(padded, text.data, svk_min(text.count, length));
+    return kept_text(m, padded, length);
+}
+
 static svk_value sample_text(sample_maker *m, const svk_node *node, sample_place place) {
-    svk_value text = nth_text(m, node, m->serial++);
+    svk_value text = nth_text(m, node, m->serial++ + is_varied(m, place));
+    if (is_focused(m, place, node)) {
+        return text_of_length(m, text, m->focus->length);
+    }
     if (m->numbers == SVK_SMALL_NUMBERS && node->initial_text) {
         return svk_text_value(svk_text_of(node->initial_text));
     }
-    if (!fills_capacity(m, place, node->held.capacity)) {
-        return text;
+    if (fills_capacity(m, place, node->held.capacity)) {
+        return text_of_length(m, text, node->held.capacity - 1);
     }
-    char padded[SAMPLE_FULLEST];
-    memset(padded, 'x', sizeof padded);
-    memcpy(padded, text.data, text.count);
-    return kept_text(m, padded, node->held.capacity - 1);
+    return text;
 }
 
 static bool make_blob(sample_maker *m, const svk_node *node, svk_value *out) {
@@ -323,6 +380,9 @@ static bool make_record(sample_maker *m, sample_record made, sample_place place,
         out->count++;
         sample_place inner = field->when_count ? variant : place;
         inner.turn += field->node->kind == SVK_ENUM ? i : 0; /* So that two of one type differ. */
+        if (!record->is_tuple || made.given != 0) { /* A map of plain values adds no key. */
+            inner.to_focus = to_focus_within(m, place, field->key);
+        }
         if (i == made.given || i == record->id) {
             *value = i == made.given ? made.value : id;
             tag = i == record->tag ? tag_of_value(field->node, value) : tag;
@@ -418,6 +478,9 @@ static bool make_sequence(sample_maker *m, const svk_node *list, sample_place pl
     size_t count = svk_max(list->length, filled);
     if (list->is_game_table) {
         count = list->row_ids.index.count;
+    } else if (is_focused(m, place, list) && !place.bare) {
+        count = m->focus->length;
+        filled = svk_min(filled, count);
     } else if (!list->is_map && fills_capacity(m, place, list->held.capacity)) {
         count = list->held.capacity;
     }
@@ -426,7 +489,7 @@ static bool make_sequence(sample_maker *m, const svk_node *list, sample_place pl
     }
     for (size_t i = 0; i < count; i++) {
         sample_place inner = {place.turn * filled + i, place.copies * svk_max(filled, 1),
-                              place.rarity, place.bare || i >= filled};
+                              place.rarity, place.bare || i >= filled, place.to_focus};
         if (!make_element(m, list, inner, i, out)) {
             out->count = i;
             return !m->failed && !list->length && !list->is_game_table;
@@ -453,14 +516,16 @@ static bool make_by_kind(sample_maker *m, const svk_node *node, sample_place pla
     *out = (svk_value){0};
     switch (node->kind) {
     case SVK_BOOL:
+        place.turn += is_varied(m, place);
         *out = (svk_value){SVK_VALUE_BOOL, .bits = choose_in_turn(m, place, 2) == node->initial.u};
         break;
     case SVK_INT:
     case SVK_UINT:
     case SVK_REAL:
-        *out = number_value(node, sample_number(m, node));
+        *out = number_value(node, sample_number(m, node, place));
         break;
     case SVK_ENUM:
+        place.turn += is_varied(m, place);
         *out = nth_key(m, node, choose_in_turn(m, place, node->names->count));
         break;
     case SVK_FLAGS:
@@ -521,6 +586,7 @@ bool svk_sample_value(const svk_plan *plan, svk_recipe recipe, svk_coverage *cov
     sample_maker m = {.env = plan->env,
                       .numbers = recipe.numbers,
                       .is_full = recipe.is_full,
+                      .focus = recipe.focus,
                       .coverage = coverage,
                       .arena = arena};
     m.serial = recipe.round;
@@ -529,8 +595,9 @@ bool svk_sample_value(const svk_plan *plan, svk_recipe recipe, svk_coverage *cov
         return false;
     }
     coverage->rounds = svk_max(coverage->rounds, 2);
-    if (make_sample(&m, plan->root, (sample_place){.turn = recipe.round, .copies = 1, .rarity = 1},
-                    root)) {
+    sample_place place = {.turn = recipe.round, .copies = 1, .rarity = 1};
+    place.to_focus = recipe.focus ? recipe.focus->path : NULL;
+    if (make_sample(&m, plan->root, place, root)) {
         link_sample(&m);
     } else {
         *root = (svk_value){.kind = SVK_VALUE_OBJECT};

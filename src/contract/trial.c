@@ -345,37 +345,61 @@ static bool has_typed_proxy(svk_trial *trial) {
     return found;
 }
 
+/* `previous` is the version of the release before, or the oldest that loads if that is later. */
+static void try_release(svk_trial *trial, int previous) {
+    trial->coverage = (svk_coverage){0};
+    try_steps(trial, svk_release_version(trial->exported, trial->area_type, trial->index + 1));
+    svk_try_renames(trial, previous);
+}
+
 /* Releases from before the oldest step were given up on purpose. Today's has no step to try. */
-static bool try_model(svk_trial *trial) {
+static bool try_each_release(svk_trial *trial, size_t count) {
     const svk_model *model = trial->model;
-    savekit_result *result = trial->findings->result;
     int oldest = svk_oldest_version(&model->steps);
-    int untried = oldest; /* The first version whose renames no release has been tried for. */
-    size_t count = svk_release_count(trial->exported, trial->area_type);
-    trial->excuses_proxies = !has_typed_proxy(trial);
-    count = can_undo_steps(trial, oldest) ? count : 0;
+    int previous = oldest;
+    int uncompared = oldest; /* The first version whose steps are yet to be compared. */
     for (trial->index = 0; trial->index < count && !trial->failed; trial->index++) {
         savekit_result reason = {0};
-        bool opened = svk_release_open(&trial->release, trial->exported, trial->area_type,
-                                       trial->index, &reason);
-        int version = trial->release.steps.version;
-        if (opened && version >= oldest && version < model->steps.version) {
-            trial->coverage = (svk_coverage){0};
-            try_steps(trial,
-                      svk_release_version(trial->exported, trial->area_type, trial->index + 1));
-            svk_try_renames(trial, untried);
-            untried = version;
-        }
-        svk_model_close(&trial->release);
-        if (!opened) {
-            *result = reason;
+        if (!svk_release_open(&trial->release, trial->exported, trial->area_type, trial->index,
+                              &reason)) {
+            svk_model_close(&trial->release);
+            *trial->findings->result = reason;
             return false;
         }
-    }
-    if (trial->failed) {
-        return svk_no_memory(result);
+        int version = trial->release.steps.version;
+        if (version >= oldest && version < model->steps.version) {
+            try_release(trial, previous);
+            previous = version;
+        }
+        for (; uncompared <= version && uncompared < model->steps.version; uncompared++) {
+            svk_try_shipped_steps(trial, uncompared);
+        }
+        svk_model_close(&trial->release);
     }
     return true;
+}
+
+static bool try_model(svk_trial *trial) {
+    const svk_env *env = trial->model->env;
+    size_t count = svk_release_count(trial->exported, trial->area_type);
+    bool tried = true;
+    trial->excuses_proxies = !has_typed_proxy(trial);
+    if (can_undo_steps(trial, svk_oldest_version(&trial->model->steps)) && count) {
+        savekit_result reason = {0};
+        /* The comparison has had this release, so only memory can be lacking. */
+        trial->failed |= !svk_release_open(&trial->shipped, trial->exported, trial->area_type,
+                                           count - 1, &reason);
+        tried = try_each_release(trial, count);
+        svk_model_close(&trial->shipped);
+    }
+    svk_past_free(&trial->today_past);
+    svk_buffer_free(env, &trial->extras);
+    svk_words_free(env, &trial->set_keys);
+    svk_words_free(env, &trial->moved_keys);
+    if (trial->failed) {
+        return svk_no_memory(trial->findings->result);
+    }
+    return tried;
 }
 
 bool svk_try_releases(savekit *kit, const svk_contract *exported, svk_contract *today,

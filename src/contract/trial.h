@@ -7,6 +7,7 @@
 #define SVK_TRIAL_H
 
 #include "contract/findings.h"
+#include "contract/places.h"
 #include "contract/samples.h"
 #include "state/watcher.h"
 
@@ -22,17 +23,25 @@ typedef struct svk_trial {
     svk_model *model;       /* The game's. */
     const char *area_type;  /* As the contracts know it. */
     const svk_model *today; /* The game's, as it would be exported. */
+    svk_past today_past;
     const svk_contract *exported;
-    size_t index; /* The release's, in `exported`. */
+    svk_model shipped; /* The last release. */
+    size_t index;      /* The release's, in `exported`. */
     svk_model release;
     svk_coverage coverage;   /* Of the rounds that were loaded. */
     svk_words touched;       /* Paths, as keys joined by dots, that a tree step reads or changes. */
     svk_addresses rewritten; /* The release's svk_fields that one gives other values, anywhere. */
     savekit_result overflow; /* Why the fullest sample is refused, if it is. */
     bool excuses_proxies;    /* No typed step could be given an object that a proxy did not make. */
+
+    /* Gathered over all the releases. */
+    svk_buffer extras;    /* What trial_extras.c has noted. */
+    svk_words set_keys;   /* Keys under which a tree step leaves a value of its own making... */
+    svk_words moved_keys; /* ...or one that it gave to savekit_move. */
+
     svk_findings *findings;
     svk_words *reported; /* The message of each problem so far, of any release. */
-    svk_arena *texts;    /* Holds the texts of `touched` and `reported`. */
+    svk_arena *texts;    /* Holds the texts of the sets of words. */
     bool failed;         /* For want of memory. */
 } svk_trial;
 
@@ -63,6 +72,17 @@ typedef struct svk_sample_load {
 
 svk_sample_fate svk_load_sample(svk_trial *trial, svk_sample_load *load);
 
+/* For two loads that wanted their states. */
+bool svk_same_state(const svk_sample_load *a, const svk_sample_load *b);
+/* Whether both load, and to different states, while `usual` gives the same one each time. */
+bool svk_states_differ(svk_trial *trial, svk_sample_load usual, svk_sample_load other);
+
+/* How many rounds to load for an experiment that is repeated for many places. */
+size_t svk_rounds_to_search(const svk_trial *trial);
+
+/* The root that a model's steps lay out, in `past`, for a version; or NULL if they cannot. */
+const svk_node *svk_root_at(svk_trial *trial, const svk_model *model, svk_past *past, int version);
+
 /* ---- trial_renames.c ---- */
 
 /* Sees that each key and name that the release had renamed still loads as it did then, for the
@@ -79,7 +99,7 @@ typedef struct svk_step_inputs {
 } svk_step_inputs;
 
 /* These report the values that a step discards although nobody said to drop them. The first also
- * adds to the trial's `touched` and `rewritten`. */
+ * adds to the trial's `touched`, `rewritten`, `set_keys` and `moved_keys`. */
 void svk_try_tree_step(svk_trial *trial, const svk_step_inputs *inputs);
 void svk_try_typed_step(svk_trial *trial, const svk_step_inputs *inputs);
 
@@ -88,5 +108,11 @@ void svk_try_typed_step(svk_trial *trial, const svk_step_inputs *inputs);
 /* Reports the changed fields that the tree steps have passed over. Only for the version before
  * today's, and after svk_try_tree_step. */
 void svk_try_places(svk_trial *trial);
+
+/* ---- trial_shipped_steps.c ---- */
+
+/* Reports how the steps from a version differ from those that shipped. The trial's release is of
+ * that version or, if that was never exported, of a later one. */
+void svk_try_shipped_steps(svk_trial *trial, int from);
 
 #endif

@@ -1,8 +1,10 @@
-/* Loading one sample, and reporting a problem. */
+/* What the parts of the trial share: loading samples, and reporting a problem. */
 #include "contract/trial.h"
 
 #include <stdarg.h>
 #include <stdio.h>
+
+enum { TRIAL_SEARCHED_ROUNDS = 16 };
 
 void svk_trial_report(svk_trial *trial, int weight, const char *path, const char *format, ...) {
     const svk_env *env = trial->model->env;
@@ -98,4 +100,40 @@ svk_sample_fate svk_load_sample(svk_trial *trial, svk_sample_load *load) {
         return SVK_SAMPLE_LOADS;
     }
     return is_games_fault(trial, load) ? SVK_SAMPLE_REFUSED : SVK_SAMPLE_UNFIT;
+}
+
+bool svk_same_state(const svk_sample_load *a, const svk_sample_load *b) {
+    return a->state.size == b->state.size &&
+           (!a->state.size || memcmp(a->state.data, b->state.data, a->state.size) == 0);
+}
+
+/* A proxy's refusal leaves no state to compare. */
+static bool gives_state(svk_trial *trial, svk_sample_load *load) {
+    load->wants_state = true;
+    return svk_load_sample(trial, load) == SVK_SAMPLE_LOADS && !load->watcher->proxy_refused;
+}
+
+bool svk_states_differ(svk_trial *trial, svk_sample_load usual, svk_sample_load other) {
+    svk_sample_load again = usual;
+    bool both_load = gives_state(trial, &usual) && gives_state(trial, &other);
+    bool differ = both_load && !svk_same_state(&usual, &other);
+    if (differ) { /* A step may draw a random number, or read the clock. */
+        differ = gives_state(trial, &again) && svk_same_state(&usual, &again);
+    }
+    svk_buffer_free(trial->model->env, &usual.state);
+    svk_buffer_free(trial->model->env, &other.state);
+    svk_buffer_free(trial->model->env, &again.state);
+    return differ && !trial->failed;
+}
+
+size_t svk_rounds_to_search(const svk_trial *trial) {
+    return trial->failed ? 0 : svk_min(trial->coverage.rounds, TRIAL_SEARCHED_ROUNDS);
+}
+
+const svk_node *svk_root_at(svk_trial *trial, const svk_model *model, svk_past *past, int version) {
+    savekit_result result = {0};
+    size_t first = svk_steps_first(&model->steps, version);
+    const svk_node *root = svk_past_root(past, &model->plan, &model->steps, first, NULL, &result);
+    trial->failed |= result.status == SAVEKIT_NO_MEMORY;
+    return root;
 }

@@ -65,11 +65,6 @@ typedef enum respelled_fate {
     RESPELLED_UNKNOWN /* The sample does not load as it is, or not alike twice. */
 } respelled_fate;
 
-static bool same_state(const svk_sample_load *a, const svk_sample_load *b) {
-    return a->state.size == b->state.size &&
-           (!a->state.size || memcmp(a->state.data, b->state.data, a->state.size) == 0);
-}
-
 static respelled_fate compare_spellings(svk_trial *trial, const svk_model *respelled,
                                         svk_recipe recipe, int first_version) {
     svk_watcher watcher = {.clamps = true, .first_version = first_version};
@@ -85,10 +80,10 @@ static respelled_fate compare_spellings(svk_trial *trial, const svk_model *respe
     svk_sample_fate old_fate = svk_load_sample(trial, &usual) == SVK_SAMPLE_LOADS
                                    ? svk_load_sample(trial, &old)
                                    : SVK_SAMPLE_UNFIT;
-    if (old_fate == SVK_SAMPLE_LOADS && same_state(&usual, &old)) {
+    if (old_fate == SVK_SAMPLE_LOADS && svk_same_state(&usual, &old)) {
         fate = RESPELLED_SAME;
     } else if (old_fate != SVK_SAMPLE_UNFIT && svk_load_sample(trial, &again) == SVK_SAMPLE_LOADS &&
-               same_state(&usual, &again)) {
+               svk_same_state(&usual, &again)) {
         fate = RESPELLED_DIFFERS;
     }
     svk_buffer_free(trial->model->env, &usual.state);

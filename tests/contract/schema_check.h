@@ -62,6 +62,15 @@ void random_games_pass_if_nothing_changes(void **state);
 void the_world_passes_through_many_releases(void **state);
 void a_name_that_is_skipped_or_replaced_is_reported(void **state);
 
+void a_shipped_step_must_stay(void **state);
+void a_step_may_go_with_its_type(void **state);
+void a_shipped_version_takes_no_new_step(void **state);
+void a_shipped_move_must_stay(void **state);
+void a_member_keeps_the_steps_of_its_old_type(void **state);
+void a_list_that_is_gone_keeps_its_steps(void **state);
+void later_code_does_not_unsettle_a_list_step(void **state);
+void comparing_shipped_steps_survives_failed_allocations(void **state);
+
 void an_area_types_kit_takes_either_schema(void **state);
 
 void passed_changes_keep_old_saves(void **state);
