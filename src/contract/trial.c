@@ -350,6 +350,7 @@ static void try_release(svk_trial *trial, int previous) {
     trial->coverage = (svk_coverage){0};
     try_steps(trial, svk_release_version(trial->exported, trial->area_type, trial->index + 1));
     svk_try_renames(trial, previous);
+    svk_note_stray_extras(trial);
 }
 
 /* Releases from before the oldest step were given up on purpose. Today's has no step to try. */
@@ -376,6 +377,7 @@ static bool try_each_release(svk_trial *trial, size_t count) {
         }
         svk_model_close(&trial->release);
     }
+    svk_report_stray_extras(trial);
     return true;
 }
 

@@ -65,6 +65,49 @@ static void follow_value(tree_step_probe *t, size_t position, bool is_attached) 
     }
 }
 
+static void add_trial_word(svk_trial *trial, svk_words *words, svk_text word) {
+    const svk_env *env = trial->model->env;
+    bool added = false;
+    if (svk_words_find(env, words, word) != SVK_NONE) {
+        return;
+    }
+    word.data = svk_arena_text(env, trial->texts, word.data, word.length);
+    if (!word.data || svk_words_add(env, words, word, &added) == SVK_NONE) {
+        trial->failed = true;
+    }
+}
+
+/* Fills in the trial's `set_keys` and `moved_keys`. `given` has the values that the step got. */
+static void note_written_keys(const tree_step_probe *t, const svk_addresses *given, json_t *tree) {
+    svk_trial *trial = t->probe.trial;
+    for (size_t i = 0; i < json_array_size(tree); i++) {
+        note_written_keys(t, given, json_array_get(tree, i));
+    }
+    for (void *at = json_object_iter(tree); at; at = json_object_iter_next(tree, at)) {
+        json_t *value = json_object_iter_value(at);
+        /* jansson has just one true and one false, so a copy of those cannot be told apart. */
+        bool may_be_copy = json_is_boolean(value) && was_used(t, value, SVK_VALUE_READ_OR_REMOVED);
+        if (may_be_copy || svk_addresses_find(t->probe.env, given, value) == SVK_NONE) {
+            add_trial_word(trial, &trial->set_keys, svk_tree_key(at));
+        } else if (was_used(t, value, SVK_VALUE_MOVED)) {
+            add_trial_word(trial, &trial->moved_keys, svk_tree_key(at));
+        }
+        note_written_keys(t, given, value);
+    }
+}
+
+static void note_keys_of_outcome(const tree_step_probe *t, const svk_probed_tree *tree) {
+    const svk_step_probe *p = &t->probe;
+    svk_addresses given = {0};
+    for (size_t i = tree->first; i < svk_probe_entry_at(p, tree->first)->end; i++) {
+        bool added = false;
+        const json_t *copy = svk_probe_entry_at(p, i)->copy;
+        p->trial->failed |= svk_addresses_add(p->env, &given, copy, &added) == SVK_NONE;
+    }
+    note_written_keys(t, &given, tree->outcome);
+    svk_addresses_free(p->env, &given);
+}
+
 static void follow_step_on(tree_step_probe *t, svk_probed_tree *tree) {
     svk_step_probe *p = &t->probe;
     p->watcher.value = note_value_use;
@@ -72,6 +115,9 @@ static void follow_step_on(tree_step_probe *t, svk_probed_tree *tree) {
     p->watcher.value = NULL;
     if (tree->outcome) {
         follow_value(t, tree->first, true);
+    }
+    if (tree->outcome && p->trial->model->plan.has_extras) {
+        note_keys_of_outcome(t, tree);
     }
     for (size_t i = 0; i < SVK_COUNT(t->used); i++) {
         svk_addresses_free(p->env, &t->used[i]);
@@ -94,15 +140,6 @@ static void find_overwritten(svk_step_probe *p, const svk_probe_place *outer) {
     }
 }
 
-static void note_touched_path(svk_trial *trial, const char *path) {
-    const svk_env *env = trial->model->env;
-    svk_text text = {svk_arena_text(env, trial->texts, path, strlen(path)), strlen(path)};
-    bool added = false;
-    if (!text.data || svk_words_add(env, &trial->touched, text, &added) == SVK_NONE) {
-        trial->failed = true;
-    }
-}
-
 static void note_rewritten_field(svk_trial *trial, const svk_node *record, svk_text key) {
     const svk_env *env = trial->model->env;
     size_t field = svk_field_with_key(env, record, key);
@@ -121,7 +158,7 @@ static void note_touched(svk_trial *trial, const svk_probe_place *outer, const c
         (void)snprintf(inner.text, sizeof inner.text, "%s%s%s", path, *path && key ? "." : "",
                        key ? key : "");
         if (place->is_touched) {
-            note_touched_path(trial, inner.text);
+            add_trial_word(trial, &trial->touched, svk_text_of(inner.text));
         }
         if (place->is_rewritten && place->record && key) {
             note_rewritten_field(trial, place->record, place->key);

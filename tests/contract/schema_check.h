@@ -71,6 +71,10 @@ void a_list_that_is_gone_keeps_its_steps(void **state);
 void later_code_does_not_unsettle_a_list_step(void **state);
 void comparing_shipped_steps_survives_failed_allocations(void **state);
 
+void a_field_that_ends_among_extras_is_reported(void **state);
+void a_step_may_set_extras(void **state);
+void the_search_for_extras_survives_failed_allocations(void **state);
+
 void an_area_types_kit_takes_either_schema(void **state);
 
 void passed_changes_keep_old_saves(void **state);
