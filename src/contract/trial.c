@@ -350,6 +350,7 @@ static void try_release(svk_trial *trial, int previous) {
     trial->coverage = (svk_coverage){0};
     try_steps(trial, svk_release_version(trial->exported, trial->area_type, trial->index + 1));
     svk_try_renames(trial, previous);
+    svk_try_defaults(trial);
     svk_note_stray_extras(trial);
 }
 

@@ -109,6 +109,11 @@ void svk_try_typed_step(svk_trial *trial, const svk_step_inputs *inputs);
  * today's, and after svk_try_tree_step. */
 void svk_try_places(svk_trial *trial);
 
+/* ---- trial_defaults.c ---- */
+
+/* Reports the release's defaults that its tree steps overlook in the saves of older releases. */
+void svk_try_defaults(svk_trial *trial);
+
 /* ---- trial_extras.c. The first is for each release, and the second for after the last. ---- */
 
 void svk_note_stray_extras(svk_trial *trial);

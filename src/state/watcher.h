@@ -17,7 +17,8 @@ struct svk_watcher {
     bool excuses_proxies; /* A proxy that refuses its stand-in does not end the load. */
     bool proxy_refused;   /* Set when one refuses, whether or not it is excused. */
 
-    /* Each of the hooks may be NULL. A step with code is about to be given this tree. */
+    /* Each of the hooks may be NULL. A step with code is about to be given this tree, to which
+     * the hook may add if it is a tree step. */
     void (*step)(svk_watcher *watcher, const struct svk_step *step, const svk_node *shape,
                  const struct json_t *given);
     /* The step has called savekit_for_each. `found` says that the path led to a list. */

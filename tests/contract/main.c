@@ -86,6 +86,8 @@ int main(int count, char **arguments) {
         IN_FOLDER(a_field_that_ends_among_extras_is_reported),
         IN_FOLDER(a_step_may_set_extras),
         IN_FOLDER(the_search_for_extras_survives_failed_allocations),
+        IN_FOLDER(a_step_that_overlooks_a_default_is_reported),
+        IN_FOLDER(the_search_for_defaults_survives_failed_allocations),
         IN_FOLDER(an_area_types_kit_takes_either_schema),
         IN_FOLDER(passed_changes_keep_old_saves),
         IN_FOLDER(random_saves_survive_conversion),

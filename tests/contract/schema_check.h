@@ -75,6 +75,9 @@ void a_field_that_ends_among_extras_is_reported(void **state);
 void a_step_may_set_extras(void **state);
 void the_search_for_extras_survives_failed_allocations(void **state);
 
+void a_step_that_overlooks_a_default_is_reported(void **state);
+void the_search_for_defaults_survives_failed_allocations(void **state);
+
 void an_area_types_kit_takes_either_schema(void **state);
 
 void passed_changes_keep_old_saves(void **state);
