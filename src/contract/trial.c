@@ -124,18 +124,16 @@ static svk_sample_fate judge_sample(svk_trial *trial, svk_sample_load *load) {
 }
 
 /* Loads the most that the release allows, for the steps that only cut down what is too large. If it
- * is refused that may be for its numbers, so only the place is noted, for svk_try_places. */
+ * is refused that may be for its numbers, which svk_try_limits looks into. */
 static void try_fullest_sample(step_watch *watch) {
     svk_trial *trial = watch->trial;
-    svk_watcher strict = {0};
     svk_sample_load load = {.release = &trial->release,
-                            .recipe = {trial->release.steps.version, 0, SVK_LARGE_NUMBERS, true},
+                            .recipe = {.version = trial->release.steps.version,
+                                       .numbers = SVK_LARGE_NUMBERS,
+                                       .is_full = true},
                             .format = SAVEKIT_BINARY,
                             .watcher = &watch->watcher};
     (void)svk_load_sample(trial, &load);
-    load.watcher = &strict;
-    bool is_refused = svk_load_sample(trial, &load) == SVK_SAMPLE_REFUSED;
-    trial->overflow = is_refused ? load.result : (savekit_result){0};
 }
 
 /* The watched load clamps, so that a number which a step has scaled out of its range hides nothing
@@ -350,6 +348,7 @@ static void try_release(svk_trial *trial, int previous) {
     trial->coverage = (svk_coverage){0};
     try_steps(trial, svk_release_version(trial->exported, trial->area_type, trial->index + 1));
     svk_try_renames(trial, previous);
+    svk_try_limits(trial);
     svk_try_defaults(trial);
     svk_note_stray_extras(trial);
 }

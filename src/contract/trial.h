@@ -31,7 +31,6 @@ typedef struct svk_trial {
     svk_coverage coverage;   /* Of the rounds that were loaded. */
     svk_words touched;       /* Paths, as keys joined by dots, that a tree step reads or changes. */
     svk_addresses rewritten; /* The release's svk_fields that one gives other values, anywhere. */
-    savekit_result overflow; /* Why the fullest sample is refused, if it is. */
     bool excuses_proxies;    /* No typed step could be given an object that a proxy did not make. */
 
     /* Gathered over all the releases. */
@@ -108,6 +107,11 @@ void svk_try_typed_step(svk_trial *trial, const svk_step_inputs *inputs);
 /* Reports the changed fields that the tree steps have passed over. Only for the version before
  * today's, and after svk_try_tree_step. */
 void svk_try_places(svk_trial *trial);
+
+/* ---- trial_limits.c ---- */
+
+/* Reports the numbers, texts and lists that no longer load at the release's limits. */
+void svk_try_limits(svk_trial *trial);
 
 /* ---- trial_defaults.c ---- */
 

@@ -1,6 +1,6 @@
 /* Finding a place that has missed its conversion: a field has changed, and no step looks at it
  * there. That alone may be harmless. It is reported if the steps rewrite the field in other places
- * that hold its struct, or if the most that the release allowed there no longer loads. */
+ * that hold its struct. */
 #include "contract/trial.h"
 
 #include <stdio.h>
@@ -51,19 +51,6 @@ static bool is_on_trail(const struct_trail *trail, const svk_node *record) {
     return trail != NULL;
 }
 
-/* Whether a load's path, as in "rooms[2].foes.orc.hp", is to a value of the place "rooms.foes.hp".
- * It has the same keys in the same order, with positions and the keys of maps between them. */
-static bool is_path_to_place(const char *path, const char *place) {
-    while (path && place) {
-        const char *rest = NULL;
-        svk_text wanted = svk_split_path(place, &rest);
-        svk_text key = svk_split_path(path, &path);
-        key.length = strcspn(key.data, ".[");
-        place = svk_text_equal(key, wanted) ? rest : place;
-    }
-    return !path && !place;
-}
-
 static void judge_place(const place_search *search, const svk_node *record, const svk_field *field,
                         const svk_node *now) {
     svk_trial *trial = search->trial;
@@ -79,11 +66,6 @@ static void judge_place(const place_search *search, const svk_node *record, cons
                          "elsewhere but not here; use savekit_register_type_migration, which runs "
                          "wherever the type is",
                          record->type_name, version);
-    } else if (is_path_to_place(trial->overflow.path, search->path)) {
-        svk_trial_report(trial, SVK_WEIGHT_BREAKING, search->path,
-                         "saves of version %d no longer load if this is at its old limit, and no "
-                         "step cuts it down: %s",
-                         version, trial->overflow.message);
     }
 }
 
@@ -116,7 +98,7 @@ static void search_places(place_search *search, const struct_trail *outer, const
 
 void svk_try_places(svk_trial *trial) {
     place_search search = {.trial = trial};
-    if (trial->rewritten.index.count || trial->overflow.status != SAVEKIT_OK) {
+    if (trial->rewritten.index.count) {
         search_places(&search, NULL, trial->release.plan.root, trial->today->plan.root);
     }
 }

@@ -88,6 +88,8 @@ int main(int count, char **arguments) {
         IN_FOLDER(the_search_for_extras_survives_failed_allocations),
         IN_FOLDER(a_step_that_overlooks_a_default_is_reported),
         IN_FOLDER(the_search_for_defaults_survives_failed_allocations),
+        IN_FOLDER(a_narrowing_that_a_step_ignores_is_reported),
+        IN_FOLDER(a_value_that_a_step_takes_out_of_range_is_reported),
         IN_FOLDER(an_area_types_kit_takes_either_schema),
         IN_FOLDER(passed_changes_keep_old_saves),
         IN_FOLDER(random_saves_survive_conversion),

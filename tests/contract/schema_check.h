@@ -78,6 +78,9 @@ void the_search_for_extras_survives_failed_allocations(void **state);
 void a_step_that_overlooks_a_default_is_reported(void **state);
 void the_search_for_defaults_survives_failed_allocations(void **state);
 
+void a_narrowing_that_a_step_ignores_is_reported(void **state);
+void a_value_that_a_step_takes_out_of_range_is_reported(void **state);
+
 void an_area_types_kit_takes_either_schema(void **state);
 
 void passed_changes_keep_old_saves(void **state);

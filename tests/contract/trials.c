@@ -40,7 +40,7 @@ TABLE(MovedBare, SAVEKIT_FIELD_OF(stats, Stats), SAVEKIT_FIELD_OF(metal, BareMet
 #define STEP(name, body) static bool name(json_t *tree, void *user, savekit_result *result) { \
     int64_t n = 0; (void)tree, (void)user, (void)result, (void)n; return (body); }
 #define SCALE(key) savekit_get_integer(tree, key, &n, result) && savekit_set(tree, key, json_integer(n * 10), result)
-STEP(scale_gold, SCALE("gold"))
+STEP(halve_gold, savekit_get_integer(tree, "gold", &n, result) && savekit_set(tree, "gold", json_integer(n / 2), result))
 STEP(scale_weight, SCALE("weight"))
 STEP(scale_bag, savekit_for_each(tree, "bag", scale_weight, user, result))
 STEP(scale_both, scale_bag(tree, user, result) && savekit_for_each(tree, "chest", scale_weight, user, result))
@@ -63,7 +63,7 @@ STEP(rename_hp, savekit_move(tree, "hp", "health", result))
     (void)old, (void)now, (void)context, (body); return true; } SAVEKIT_TYPED_STEP(Item, New, name)
 CONVERT(flag_charge, Flagged, now->charged = old->charge > 0)
 CONVERT(forget_charge, Flagged, now->charged = true)
-CONVERT(drop_charge, Plain, now->weight *= 10)
+CONVERT(drop_charge, Plain, now->weight /= 2)
 /* clang-format on */
 
 static bool refuse_everything(const void *state, void *user, savekit_result *result) {
@@ -101,7 +101,7 @@ static savekit *with_move(savekit *kit, int from, const savekit_type *type, cons
 }
 
 void sound_histories_pass(void **state) {
-    savekit_step *const steps[] = {NULL,           scale_gold, scale_bag,  remove_and_reset,
+    savekit_step *const steps[] = {NULL,           halve_gold, remove_and_reset,
                                    read_and_reset, any_gold,   refuse_rich};
     release_kit(*state, HERO(Items, 1, NULL));
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
@@ -141,8 +141,8 @@ void each_planted_fault_is_reported(void **state) {
                    "bag.weight: this field of Item has changed");
 
     /* An old step that is spoiled after later releases. */
-    release_kit(*state, HERO(Items, 2, scale_gold));
-    release_kit(*state, with_list_step(HERO(Items, 3, NULL), NULL, scale_gold));
+    release_kit(*state, HERO(Items, 2, halve_gold));
+    release_kit(*state, with_list_step(HERO(Items, 3, NULL), NULL, halve_gold));
     expect_finding(*state, with_list_step(HERO(Items, 3, NULL), NULL, reset_gold), "overwrites");
 }
 
