@@ -2,7 +2,8 @@
  *
  * A sample is a save that the release could load, but not one that a player could have made. So
  * nothing is reported that may be the fault of its values: not what the validator or a proxy
- * refuses, nor what other numbers would have got past. */
+ * refuses, nor what other numbers would have got past, unless the release itself stated the limit.
+ */
 #ifndef SVK_TRIAL_H
 #define SVK_TRIAL_H
 
