@@ -124,18 +124,16 @@ static svk_sample_fate judge_sample(svk_trial *trial, svk_sample_load *load) {
 }
 
 /* Loads the most that the release allows, for the steps that only cut down what is too large. If it
- * is refused that may be for its numbers, so only the place is noted, for svk_try_places. */
+ * is refused that may be for its numbers, which svk_try_limits looks into. */
 static void try_fullest_sample(step_watch *watch) {
     svk_trial *trial = watch->trial;
-    svk_watcher strict = {0};
     svk_sample_load load = {.release = &trial->release,
-                            .recipe = {trial->release.steps.version, 0, SVK_LARGE_NUMBERS, true},
+                            .recipe = {.version = trial->release.steps.version,
+                                       .numbers = SVK_LARGE_NUMBERS,
+                                       .is_full = true},
                             .format = SAVEKIT_BINARY,
                             .watcher = &watch->watcher};
     (void)svk_load_sample(trial, &load);
-    load.watcher = &strict;
-    bool is_refused = svk_load_sample(trial, &load) == SVK_SAMPLE_REFUSED;
-    trial->overflow = is_refused ? load.result : (savekit_result){0};
 }
 
 /* The watched load clamps, so that a number which a step has scaled out of its range hides nothing
@@ -345,37 +343,65 @@ static bool has_typed_proxy(svk_trial *trial) {
     return found;
 }
 
+/* `previous` is the version of the release before, or the oldest that loads if that is later. */
+static void try_release(svk_trial *trial, int previous) {
+    trial->coverage = (svk_coverage){0};
+    try_steps(trial, svk_release_version(trial->exported, trial->area_type, trial->index + 1));
+    svk_try_renames(trial, previous);
+    svk_try_limits(trial);
+    svk_try_defaults(trial);
+    svk_note_stray_extras(trial);
+}
+
 /* Releases from before the oldest step were given up on purpose. Today's has no step to try. */
-static bool try_model(svk_trial *trial) {
+static bool try_each_release(svk_trial *trial, size_t count) {
     const svk_model *model = trial->model;
-    savekit_result *result = trial->findings->result;
     int oldest = svk_oldest_version(&model->steps);
-    int untried = oldest; /* The first version whose renames no release has been tried for. */
-    size_t count = svk_release_count(trial->exported, trial->area_type);
-    trial->excuses_proxies = !has_typed_proxy(trial);
-    count = can_undo_steps(trial, oldest) ? count : 0;
+    int previous = oldest;
+    int uncompared = oldest; /* The first version whose steps are yet to be compared. */
     for (trial->index = 0; trial->index < count && !trial->failed; trial->index++) {
         savekit_result reason = {0};
-        bool opened = svk_release_open(&trial->release, trial->exported, trial->area_type,
-                                       trial->index, &reason);
-        int version = trial->release.steps.version;
-        if (opened && version >= oldest && version < model->steps.version) {
-            trial->coverage = (svk_coverage){0};
-            try_steps(trial,
-                      svk_release_version(trial->exported, trial->area_type, trial->index + 1));
-            svk_try_renames(trial, untried);
-            untried = version;
-        }
-        svk_model_close(&trial->release);
-        if (!opened) {
-            *result = reason;
+        if (!svk_release_open(&trial->release, trial->exported, trial->area_type, trial->index,
+                              &reason)) {
+            svk_model_close(&trial->release);
+            *trial->findings->result = reason;
             return false;
         }
+        int version = trial->release.steps.version;
+        if (version >= oldest && version < model->steps.version) {
+            try_release(trial, previous);
+            previous = version;
+        }
+        for (; uncompared <= version && uncompared < model->steps.version; uncompared++) {
+            svk_try_shipped_steps(trial, uncompared);
+        }
+        svk_model_close(&trial->release);
     }
-    if (trial->failed) {
-        return svk_no_memory(result);
-    }
+    svk_report_stray_extras(trial);
     return true;
+}
+
+static bool try_model(svk_trial *trial) {
+    const svk_env *env = trial->model->env;
+    size_t count = svk_release_count(trial->exported, trial->area_type);
+    bool tried = true;
+    trial->excuses_proxies = !has_typed_proxy(trial);
+    if (can_undo_steps(trial, svk_oldest_version(&trial->model->steps)) && count) {
+        savekit_result reason = {0};
+        /* The comparison has had this release, so only memory can be lacking. */
+        trial->failed |= !svk_release_open(&trial->shipped, trial->exported, trial->area_type,
+                                           count - 1, &reason);
+        tried = try_each_release(trial, count);
+        svk_model_close(&trial->shipped);
+    }
+    svk_past_free(&trial->today_past);
+    svk_buffer_free(env, &trial->extras);
+    svk_words_free(env, &trial->set_keys);
+    svk_words_free(env, &trial->moved_keys);
+    if (trial->failed) {
+        return svk_no_memory(trial->findings->result);
+    }
+    return tried;
 }
 
 bool svk_try_releases(savekit *kit, const svk_contract *exported, svk_contract *today,

@@ -35,6 +35,7 @@ void bad_schema_files_are_refused(void **state);
 void failed_allocations_never_pass(void **state);
 
 void past_saves_and_their_areas_load(void **state);
+void a_past_save_must_load_whole(void **state);
 void each_failing_save_and_area_is_reported(void **state);
 
 void an_export_keeps_every_release(void **state);
@@ -60,6 +61,27 @@ void values_that_are_carried_over_are_not_probed(void **state);
 void random_games_pass_if_nothing_changes(void **state);
 void the_world_passes_through_many_releases(void **state);
 void a_name_that_is_skipped_or_replaced_is_reported(void **state);
+
+void a_shipped_step_must_stay(void **state);
+void a_step_may_go_with_its_type(void **state);
+void a_shipped_version_takes_no_new_step(void **state);
+void a_shipped_move_must_stay(void **state);
+void a_member_keeps_the_steps_of_its_old_type(void **state);
+void a_list_that_is_gone_keeps_its_steps(void **state);
+void later_code_does_not_unsettle_a_list_step(void **state);
+void comparing_shipped_steps_survives_failed_allocations(void **state);
+
+void a_field_that_ends_among_extras_is_reported(void **state);
+void a_step_may_set_extras(void **state);
+void the_search_for_extras_survives_failed_allocations(void **state);
+
+void a_step_that_overlooks_a_default_is_reported(void **state);
+void the_search_for_defaults_survives_failed_allocations(void **state);
+
+void a_narrowing_that_a_step_ignores_is_reported(void **state);
+void a_value_that_a_step_takes_out_of_range_is_reported(void **state);
+
+void an_area_types_kit_takes_either_schema(void **state);
 
 void passed_changes_keep_old_saves(void **state);
 
