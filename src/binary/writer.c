@@ -355,7 +355,8 @@ static bool encode_optionals(encoder *e, const svk_node *node, svk_batch batch, 
 static bool encode_references(encoder *e, const svk_node *node, svk_batch batch, svk_level *level) {
     for (size_t i = 0; i < batch.count; i++) {
         const char *id = NULL;
-        if (SVK_UNLIKELY(!svk_get_reference(e->pass, node, svk_row(batch, i), &id))) {
+        if (SVK_UNLIKELY(!svk_get_reference(e->pass, node, svk_row(batch, i),
+                                            &level->numbers.values[i], &id))) {
             return svk_in_row(&e->work, i);
         }
         SVK_PREFETCH(id);

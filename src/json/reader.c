@@ -1,6 +1,7 @@
 /* Reading every value but a struct and a set of areas. */
 #include "state/defaults.h"
 #include "state/lists.h"
+#include "state/numbers.h"
 #include "state/proxies.h"
 #include "json/reading.h"
 
@@ -290,6 +291,13 @@ static SVK_NOINLINE bool read_proxied(svk_pass *pass, svk_scanner *s, const svk_
     return true;
 }
 
+/* As read_proxied, for an id that savekit gave. There can be one on every struct. */
+static bool read_given_id(svk_pass *pass, svk_scanner *s, const svk_node *node, char *at) {
+    uint32_t number = 0;
+    return svk_json_read(pass, s, node->element, (char *)&number) &&
+           svk_set_number(pass, node->adapter, at, number, SVK_OWN_NUMBER);
+}
+
 /* One token, in any spelling. */
 static SVK_NOINLINE bool read_leaf(svk_pass *pass, svk_scanner *s, const svk_node *node, char *at) {
     svk_token token;
@@ -360,7 +368,8 @@ bool svk_json_read_other(svk_pass *pass, svk_scanner *s, const svk_node *node, c
     case SVK_OPTIONAL:
         return read_optional(pass, s, node, at);
     case SVK_PROXY:
-        return read_proxied(pass, s, node, at);
+        return svk_is_numbering(node) ? read_given_id(pass, s, node, at)
+                                      : read_proxied(pass, s, node, at);
     case SVK_UPGRADE:
         return svk_json_read_upgrade(pass, s, node, at, NULL);
     case SVK_FLAGS:

@@ -4,6 +4,7 @@
 #include "state/area_set.h"
 #include "state/extras.h"
 #include "state/ids.h"
+#include "state/numbers.h"
 #include "state/proxies.h"
 
 /* What goes on one line. */
@@ -314,7 +315,7 @@ SVK_INLINE void fetch_targets(const svk_node *record, const char *at) {
     for (size_t i = 0; i < record->field_count; i++) {
         const svk_node *node = record->fields[i].node;
         if (svk_is_nullable_pointer(node) && node->element->kind == SVK_REF &&
-            !record->fields[i].when_count) {
+            !record->fields[i].when_count && !node->element->element->numbering) {
             const svk_node *target = node->element->element;
             SVK_PREFETCH((const void *)((uintptr_t)svk_target_at(node->element,
                                                                  at + record->fields[i].offset) +
@@ -437,6 +438,7 @@ static bool write_other(svk_pass *pass, svk_printer *printer, const svk_node *no
     size_t number = 0;
     svk_text text;
     char *element = NULL;
+    uint32_t given = 0;
     switch (node->kind) {
     case SVK_ENUM:
         number = svk_get_name(pass, node, at);
@@ -460,7 +462,7 @@ static bool write_other(svk_pass *pass, svk_printer *printer, const svk_node *no
         svk_print_base64(printer, text.data, text.length);
         return true;
     case SVK_REF:
-        return svk_get_reference(pass, node, at, &at) &&
+        return svk_get_reference(pass, node, at, &given, &at) &&
                svk_json_write(pass, printer, svk_saved_as(node), at);
     case SVK_RECORD:
         return write_record(pass, printer, node, at, 0, node->weight <= SMALL_WEIGHT);
@@ -476,6 +478,10 @@ static bool write_other(svk_pass *pass, svk_printer *printer, const svk_node *no
         svk_print_raw(printer, "null", 4);
         return true;
     case SVK_PROXY:
+        if (svk_is_numbering(node)) {
+            given = svk_take_number(pass, node->adapter, at);
+            return svk_json_write(pass, printer, node->element, (const char *)&given);
+        }
         return write_proxied(pass, printer, node, at);
     case SVK_AREAS:
         return write_areas(pass, printer, svk_areas_at(at));

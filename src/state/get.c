@@ -115,8 +115,7 @@ SVK_INLINE bool is_left_out(svk_pass *pass, const svk_node *record, const svk_fi
     /* A typed step's struct has a field for a number even if its type has never had one. */
     if (SVK_UNLIKELY(record->is_frozen) && field->node->adapter == record->numbering &&
         record->numbering) {
-        const svk_note *note = svk_find_number(pass, record->numbering, at);
-        return !note || !note->value;
+        return !svk_find_number(pass, record->numbering, at).value;
     }
     return (field->when_count && !svk_exists_under(field, svk_tag_of(record, at))) ||
            (field->omit_empty && svk_is_empty(field->node, svk_field_at(record, field, at)));
@@ -258,7 +257,8 @@ static bool get_areas(getter *g, const svk_area_set *set, svk_value *value) {
 static bool get_reference(getter *g, const svk_node *reference, const char *at, svk_value *value) {
     const svk_node *id = svk_saved_as(reference);
     if (!g->pass->mode.unlinked) {
-        return svk_get_reference(g->pass, reference, at, &at) && get_any(g, id, at, value);
+        uint32_t number = 0;
+        return svk_get_reference(g->pass, reference, at, &number, &at) && get_any(g, id, at, value);
     }
     at = svk_target_at(reference, at);
     return id->kind == SVK_TEXT ? copy_text(g, SVK_VALUE_TEXT, svk_text_of(at), value)

@@ -380,8 +380,7 @@ static bool give_number(svk_pass *pass, const svk_node *record, const char *at) 
         return svk_too_many(pass->env, pass->result);
     }
     uint32_t number = (uint32_t)++set->count;
-    const svk_note *earlier = svk_find_number(pass, record->numbering, home);
-    if (SVK_UNLIKELY(earlier) && !pass->mode.relaxed) {
+    if (SVK_UNLIKELY(svk_find_number(pass, record->numbering, home).mark) && !pass->mode.relaxed) {
         return svk_invalid(pass, "this %s is saved in two places; make one of them a reference",
                            record->type_name);
     }
@@ -389,21 +388,38 @@ static bool give_number(svk_pass *pass, const svk_node *record, const char *at) 
            (home == at || svk_set_number(pass, record->numbering, at, number, SVK_COPYS_NUMBER));
 }
 
+/* The `adjacent` records have the numbers from 1 up. The rest are found by notes. */
+SVK_INLINE const char *record_with_number(svk_pass *pass, const svk_node *record, uint32_t number) {
+    const svk_id_set *set = set_of(pass, record);
+    if (number && number <= set->adjacent) {
+        return record_in_set(set, record, number - 1);
+    }
+    const svk_note *note = note_of_number(pass, record, number, false);
+    return note ? note->pointer : NULL;
+}
+
 static bool index_number(svk_pass *pass, const svk_node *record, char *at) {
-    const svk_note *number = svk_find_number(pass, record->numbering, at);
-    if (!number || !number->value) {
+    svk_id_set *set = set_of(pass, record);
+    uint32_t number = svk_find_number(pass, record->numbering, at).value;
+    if (!number) {
         return true;
     }
-    svk_note *note = note_of_number(pass, record, number->value, true);
-    if (!note) {
-        return false;
+    size_t item = set->count++;
+    set->first = item ? set->first : at;
+    if (item == set->adjacent && number == item + 1 &&
+        (uintptr_t)at == (uintptr_t)set->first + item * record->size) {
+        set->adjacent++;
+        return true;
     }
-    if (note->pointer && !pass->mode.relaxed) {
-        return svk_invalid(pass, "another %s has the id \"%" PRIu32 "\"", record->type_name,
-                           number->value);
+    if (record_with_number(pass, record, number)) {
+        return pass->mode.relaxed || svk_invalid(pass, "another %s has the id \"%" PRIu32 "\"",
+                                                 record->type_name, number);
     }
-    note->pointer = note->pointer ? note->pointer : at;
-    return true;
+    svk_note *note = note_of_number(pass, record, number, true);
+    if (note) {
+        note->pointer = at;
+    }
+    return note != NULL;
 }
 
 static SVK_NOINLINE bool add_numbered(id_walk *walk, const svk_node *record, char *at) {
@@ -420,8 +436,7 @@ static SVK_NOINLINE bool add_numbered(id_walk *walk, const svk_node *record, cha
 static bool link_number(id_walk *walk, const svk_node *reference, char *at, bool is_weak) {
     const char *id = svk_target_at(reference, at);
     uint32_t number = (uint32_t)svk_load_bits(id, sizeof number);
-    const svk_note *note = note_of_number(walk->pass, reference->element, number, false);
-    const char *target = note ? note->pointer : NULL;
+    const char *target = record_with_number(walk->pass, reference->element, number);
     if (!target) {
         id_lookup lookup = {reference->element, reference, is_weak, at, .id = {id, sizeof number}};
         bool accepted = accept_no_target(walk, &lookup);
@@ -499,19 +514,21 @@ static bool is_in_spans(svk_pass *pass, const svk_node *record, const char *poin
 
 /* The address of the id of a reference's target, or NULL if that is no indexed record. The pointer
  * is not followed. */
-SVK_INLINE const char *find_saved_id(svk_pass *pass, const svk_node *reference, const char *at) {
+SVK_INLINE const char *find_saved_id(svk_pass *pass, const svk_node *reference, const char *at,
+                                     uint32_t *room) {
     const svk_node *record = reference->element;
     const char *target = svk_target_at(reference, at);
     if (record->numbering) {
-        const svk_note *note = svk_find_number(pass, record->numbering, target);
-        bool is_saved = note && (note->mark & SVK_ROLE_MASK) == SVK_OWN_NUMBER;
-        return is_saved ? (const char *)&note->value : NULL;
+        svk_note note = svk_find_number(pass, record->numbering, target);
+        *room = note.value;
+        return (note.mark & SVK_ROLE_MASK) == SVK_OWN_NUMBER ? (const char *)room : NULL;
     }
     return is_in_spans(pass, record, target) ? target + record->fields[record->id].offset : NULL;
 }
 
-bool svk_get_reference(svk_pass *pass, const svk_node *reference, const char *at, const char **id) {
-    *id = find_saved_id(pass, reference, at);
+bool svk_get_reference(svk_pass *pass, const svk_node *reference, const char *at, uint32_t *room,
+                       const char **id) {
+    *id = find_saved_id(pass, reference, at, room);
     if (!*id) {
         /* Its id cannot be named: the memory may have been freed. */
         return svk_invalid(pass, "it points to no %s in this state", reference->element->type_name);
@@ -521,7 +538,8 @@ bool svk_get_reference(svk_pass *pass, const svk_node *reference, const char *at
 
 bool svk_is_rescuable(svk_pass *pass, const svk_node *pointer, const char *at) {
     if (pointer->kind == SVK_REF) {
-        return pass->mode.unlinked || find_saved_id(pass, pointer, at);
+        uint32_t room = 0;
+        return pass->mode.unlinked || find_saved_id(pass, pointer, at, &room);
     }
     return pointer->kind != SVK_ENUM ||
            svk_name_by_value(pass->env, pointer->names, svk_load_bits(at, pointer->size)) !=

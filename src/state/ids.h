@@ -15,8 +15,9 @@ typedef enum svk_numbering_use { SVK_NUMBERS_AS_THEY_ARE, SVK_NUMBER_ANEW } svk_
 bool svk_ids_index(svk_pass *pass, const char *root, svk_numbering_use numbering);
 void svk_ids_free(svk_pass *pass);
 
-/* The address of the id that a REF is saved as. */
-bool svk_get_reference(svk_pass *pass, const svk_node *reference, const char *at, const char **id);
+/* The address of the id that a REF is saved as. One that savekit gives is put in `room`. */
+bool svk_get_reference(svk_pass *pass, const svk_node *reference, const char *at, uint32_t *room,
+                       const char **id);
 
 /* Whether a rescue file can hold a string, a reference or a named pointer that is not NULL. */
 bool svk_is_rescuable(svk_pass *pass, const svk_node *pointer, const char *at);

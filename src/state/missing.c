@@ -142,10 +142,10 @@ bool svk_spell_id(svk_pass *pass, const svk_node *node, const char *at, svk_text
     const svk_field *id = &record->fields[record->id];
     svk_excerpt excerpt;
     svk_text text;
-    static const uint32_t no_number = 0;
+    uint32_t number = 0;
     if (node->kind != SVK_REF && id->node->adapter) {
-        const svk_note *note = svk_find_number(pass, id->node->adapter, at);
-        at = (const char *)(note ? &note->value : &no_number);
+        number = svk_find_number(pass, id->node->adapter, at).value;
+        at = (const char *)&number;
     } else {
         at = node->kind == SVK_REF ? svk_target_at(node, at) : at + id->offset;
     }

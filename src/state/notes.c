@@ -50,7 +50,7 @@ svk_note *svk_search_notes(svk_pass *pass, const void *owner, uint64_t key, bool
             return NULL;
         }
     }
-    *svk_recent_page(pass->notes, owner) = page;
+    *svk_recent_page(pass->notes, owner, page.number) = page;
     return &page.cells[key % (1U << SVK_PAGE_BITS)];
 }
 

@@ -14,7 +14,7 @@ typedef union svk_note {
     char *pointer;
 } svk_note;
 
-enum { SVK_PAGE_BITS = 5, SVK_RECENT_PAGES = 8 };
+enum { SVK_PAGE_BITS = 5, SVK_RECENT_PAGES = 32 };
 
 typedef struct svk_note_page {
     const void *owner;
@@ -29,8 +29,8 @@ typedef struct svk_notes {
     svk_arena cells;
 } svk_notes;
 
-SVK_INLINE svk_note_page *svk_recent_page(svk_notes *notes, const void *owner) {
-    return &notes->recent[(uint32_t)(uintptr_t)owner * UINT32_C(0x9E3779B1) >> 29];
+SVK_INLINE svk_note_page *svk_recent_page(svk_notes *notes, const void *owner, uint64_t number) {
+    return &notes->recent[((uintptr_t)owner / 16 + number) % SVK_RECENT_PAGES];
 }
 
 svk_note *svk_search_notes(svk_pass *pass, const void *owner, uint64_t key, bool make);
@@ -38,7 +38,8 @@ svk_note *svk_search_notes(svk_pass *pass, const void *owner, uint64_t key, bool
 /* A cell starts as all zeros. This gives NULL for some that were never made; or with `make`, only
  * without memory, which is then the result. */
 SVK_INLINE svk_note *svk_note_at(svk_pass *pass, const void *owner, uint64_t key, bool make) {
-    const svk_note_page *page = pass->notes ? svk_recent_page(pass->notes, owner) : NULL;
+    const svk_note_page *page =
+        pass->notes ? svk_recent_page(pass->notes, owner, key >> SVK_PAGE_BITS) : NULL;
     if (SVK_LIKELY(page && page->number == key >> SVK_PAGE_BITS && page->owner == owner)) {
         return &page->cells[key % (1U << SVK_PAGE_BITS)];
     }

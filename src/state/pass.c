@@ -19,6 +19,8 @@ void svk_pass_end(svk_pass *pass) {
     svk_missing_free(pass);
     svk_ids_free(pass);
     svk_notes_free(pass);
+    svk_free(pass->env, pass->number_runs);
+    pass->number_runs = NULL;
     svk_buffer_free(pass->env, &pass->clamped_ids);
     svk_unnamed_free(pass);
     svk_buffer_free(pass->env, &pass->shelf);

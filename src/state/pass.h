@@ -62,6 +62,7 @@ typedef struct svk_pass {
     svk_words omitted;  /* ...and these are today's keys for those that the save may omit. */
     struct svk_ids *ids;
     struct svk_notes *notes;
+    struct svk_number_runs *number_runs;
     uint64_t weak_cleared;  /* As in the result. */
     size_t typed_batches;   /* How many are open, one within another... */
     uint32_t typed_step;    /* ...and a count of the outermost ones, for state/numbers.h. */

@@ -80,7 +80,7 @@ typedef struct {
     SAVEKIT_END \
     static SAVEKIT_STRUCT(Item##B) \
         SAVEKIT_FIELD(id, SAVEKIT_ID), SAVEKIT_FIELD_OF(kind, Kind##B), \
-        SAVEKIT_FIELD(price, SAVEKIT_KEY(price_key), SAVEKIT_RANGE(0, 100000)), \
+        SAVEKIT_FIELD(price, SAVEKIT_KEY(price_key), SAVEKIT_MIN(0)), \
         SAVEKIT_FIELD(serial), SAVEKIT_FIELD(label), SAVEKIT_FIELD_OF(traits, Traits##B), \
         SAVEKIT_FIELD(as.edge, SAVEKIT_WHEN(kind, SWORD)), \
         MOD(SAVEKIT_FIELD(as.charges, SAVEKIT_WHEN(kind, WAND)),) \
