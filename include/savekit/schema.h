@@ -35,8 +35,9 @@ SAVEKIT_API savekit_status savekit_sample_save(savekit *kit, const char *path, i
                                                savekit_result *result);
 
 /* Loads every *.json and *.sav file in a folder, and every area in each, through the steps and the
- * validators. It changes neither the files nor the game's state. `result` has the first failure,
- * with the file's name; a folder without any save gives EMPTY. `report` may be NULL. */
+ * validators. A save that loads only in part fails too. It changes neither the files nor the game's
+ * state. `result` has the first failure, with the file's name; a folder without any save gives
+ * EMPTY. `report` may be NULL. */
 SAVEKIT_API savekit_status savekit_check_saves(savekit *kit, const char *folder,
                                                savekit_reporter *report, void *user,
                                                savekit_result *result);

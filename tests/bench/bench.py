@@ -67,6 +67,13 @@ class Suites:
             self.bench.take_turns(cases, self.rounds)
             self.bench.clear()
 
+    def references(self) -> None:
+        for operation in ("save", "load"):
+            self.bench.take_turns(
+                [Case("graph", name, operation + suffix, variant)
+                 for name in self.chosen(JSON, BINARY)
+                 for suffix, variant in (("", "by-id"), ("-no-id", "numbered"))], self.rounds)
+
     def listing(self) -> None:
         for name in self.chosen(JSON, BINARY):
             cases = [Case("world", name, "list", variant) for variant in LISTED_SIZES]
@@ -87,7 +94,7 @@ class Suites:
 
 MEASURES: dict[str, Callable[[Suites], None]] = {
     "stall": Suites.stall, "migrate": Suites.migrate, "declared": Suites.declared,
-    "list": Suites.listing, "scaling": Suites.scaling}
+    "references": Suites.references, "list": Suites.listing, "scaling": Suites.scaling}
 
 
 def output_of(*command: str) -> str:

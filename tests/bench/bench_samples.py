@@ -68,7 +68,8 @@ def repeats_of(case: Case) -> int:
     if case.operation == "stall":
         return 5
     too_slow_to_matter = case.contender == "jansson" and case.workload != "coin"
-    return 2 if case.operation == "save" and case.scale == 1 and not too_slow_to_matter else 1
+    saves = case.operation in ("save", "save-no-id")
+    return 2 if saves and case.scale == 1 and not too_slow_to_matter else 1
 
 
 def slot_file(folder: Path) -> Path:

@@ -80,6 +80,12 @@ def format_targets(results: Results, contender: str, name: str) -> Iterator[Targ
         for ours, other in pair(load, "old", Case("world", contender, load, "new")):
             yield Target("", f"Load with {way}, {name}, over a current one",
                          ours.first / other.first, most, at_most=True)
+    for operation in ("save", "load"):
+        numbered = results.get(Case("graph", contender, f"{operation}-no-id", "numbered"))
+        by_id = results.get(Case("graph", contender, operation, "by-id"))
+        if numbered and by_id:
+            yield Target("References with no id, over those with one", f"{name} {operation}",
+                         numbered.first / by_id.first, 1, at_most=True)
     for ours, other in pair("list", "large", Case("world", contender, "list", "small")):
         yield Target("Listing 1 MB saves, over 10 KB ones", name, ours.first / other.first, 1.5,
                      at_most=True)

@@ -15,12 +15,14 @@ typedef enum {
     SAVE_OLD,
     SAVE_EVOLVED,
     SAVE_MOVED, /* an edition that has two of the old one's fields in a struct */
+    SAVE_NO_ID, /* graph, whose table does not call the nodes' names ids */
     STALL,      /* the game thread's share of a background save */
     LOAD,
     LOAD_EVOLVED, /* of either edition, by the changes that the tables declare */
     LOAD_MOVED,   /* of the old or the moved edition, by declared moves */
     LOAD_TYPED,   /* of the old edition by a typed step on each entity, or of a current save */
-    MIGRATE,      /* the old edition, by a step on each entity */
+    LOAD_NO_ID,
+    MIGRATE, /* the old edition, by a step on each entity */
     LIST,
     OPERATION_COUNT
 } Operation;

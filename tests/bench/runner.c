@@ -12,8 +12,8 @@
 
 static const char *const workload_names[] = {WORKLOADS(WORKLOAD_NAME)};
 static const char *const operation_names[OPERATION_COUNT] = {
-    "save",         "save-old",   "save-evolved", "save-moved", "stall", "load",
-    "load-evolved", "load-moved", "load-typed",   "migrate",    "list"};
+    "save",         "save-old",   "save-evolved", "save-moved", "save-no-id", "stall", "load",
+    "load-evolved", "load-moved", "load-typed",   "load-no-id", "migrate",    "list"};
 
 void give_up(const char *reason) {
     (void)fprintf(stderr, "%s\n", reason);

@@ -15,6 +15,8 @@ typedef struct {
 
 typedef Entity OldEntity, EvolvedEntity;
 typedef World OldWorld, EvolvedWorld;
+typedef Node NoIdNode;
+typedef Graph NoIdGraph;
 
 /* These lie in memory as an Entity and a World do. */
 typedef struct {
@@ -102,6 +104,13 @@ static SAVEKIT_STRUCT(Node)
 SAVEKIT_END
 
 static SAVEKIT_STRUCT(Graph) SAVEKIT_LIST_OF(nodes, node_count, Node), SAVEKIT_END
+
+static SAVEKIT_STRUCT(NoIdNode)
+    SAVEKIT_FIELD(id), SAVEKIT_FIELD(weight),
+    SAVEKIT_REF(owner, NoIdNode), SAVEKIT_REF(target, NoIdNode),
+SAVEKIT_END
+
+static SAVEKIT_STRUCT(NoIdGraph) SAVEKIT_LIST_OF(nodes, node_count, NoIdNode), SAVEKIT_END
 
 static SAVEKIT_STRUCT(Actor)
     SAVEKIT_FIELD(id), SAVEKIT_FIELD(x), SAVEKIT_FIELD(y), SAVEKIT_FIELD_OF(role, Role),
@@ -204,6 +213,9 @@ static savekit_target choose_root(Job *job) {
     }
     if (job->operation == SAVE_MOVED || job->operation == LOAD_MOVED) {
         return SAVEKIT_INTO(MovedWorld, (MovedWorld *)&state->world);
+    }
+    if (job->operation == SAVE_NO_ID || job->operation == LOAD_NO_ID) {
+        return SAVEKIT_INTO(NoIdGraph, &state->graph);
     }
     const savekit_target roots[WORKLOAD_COUNT] = {
         SAVEKIT_INTO(CoinSave, &state->coin), SAVEKIT_INTO(World, &state->world),

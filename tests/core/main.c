@@ -39,6 +39,7 @@ int main(int count, char **arguments) {
         {"catch_up", run_catch_up_tests},
         {"dungeon", run_dungeon_tests},
         {"globals", run_global_tests},
+        {"given_ids", run_given_id_tests},
     };
     if (count > 2) {
         cmocka_set_test_filter(arguments[2]);
