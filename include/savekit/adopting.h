@@ -63,9 +63,8 @@
 #define SAVEKIT_EMBEDDED_OF(...) SAVEKIT_ROW_(EMBEDDED_OF, __VA_ARGS__)
 #define SAVEKIT_DOUBLY_EMBEDDED_OF(...) SAVEKIT_ROW_(DOUBLY_EMBEDDED_OF, __VA_ARGS__)
 /* A member that a load points to the last node, or to that node's `next`. */
-#define SAVEKIT_TAIL(member)                                            \
-    SAVEKIT_OPTION_(TAIL, sizeof *SAVEKIT_M_(member) == sizeof(void *), \
-                    offsetof(savekit_self_, member), 0, NULL)
+#define SAVEKIT_TAIL(member) \
+    SAVEKIT_OPTION_(TAIL, SAVEKIT_TO_POINTER_(member), offsetof(savekit_self_, member), 0, NULL)
 /* The last node leads back to the first. */
 #define SAVEKIT_CIRCULAR SAVEKIT_OPTION_(CIRCULAR, 0, 0, 0, NULL)
 /* The row's `first` is the `next` of a sentinel, as in `head.next`. The last node leads back to the

@@ -15,6 +15,16 @@
 #define SAVEKIT_MEMBER_OPTION_(id, m) \
     SAVEKIT_OPTION_(id, SAVEKIT_INTEGER_(m), offsetof(savekit_self_, m), sizeof SAVEKIT_M_(m), NULL)
 
+/* 1 if a member points to a pointer, and 0 if to a struct. Plain C11 can only go by the size, and
+ * says 2 where that is a pointer's. */
+#if defined(__cplusplus)
+#define SAVEKIT_TO_POINTER_(m) std::is_pointer_v<std::remove_pointer_t<SAVEKIT_T_(m)>>
+#elif defined(__GNUC__) || defined(__clang__)
+#define SAVEKIT_TO_POINTER_(m) (__builtin_classify_type(*SAVEKIT_M_(m)) == __builtin_classify_type((void *)0))
+#else
+#define SAVEKIT_TO_POINTER_(m) (sizeof *SAVEKIT_M_(m) == sizeof(void *) ? 2 : 0)
+#endif
+
 /* This ends one part of the table and begins the next: see savekit_part. */
 #define SAVEKIT_BIT_FIELD_(m, kind, size, type, ...) \
             { "", 0, 0, SAVEKIT_KIND_CONTINUED, 0, 0, NULL, NULL, SAVEKIT_ALONE_, { SAVEKIT_STOP_ }, NULL, NULL } \

@@ -41,13 +41,14 @@ static bool make_room_for_globals(svk_model *model, savekit_result *result) {
         return svk_fail(result, SAVEKIT_MISUSE,
                         "%s: globals are copied, so none can be a C++ object", root->type_name);
     }
-    char *block = svk_allocate_zeroed(model->env, 1, root->size + alignment);
+    char *block = svk_allocate_zeroed(model->env, 2, root->size + alignment);
     if (!block) {
         return svk_no_memory(result);
     }
     model->globals_block = block;
+    char *gathered = block + (0 - (uintptr_t)block) % alignment;
     model->globals =
-        (svk_globals){model->plan.globals, block + (0 - (uintptr_t)block) % alignment, root->size};
+        (svk_globals){model->plan.globals, gathered, gathered + root->size, root->size};
     return true;
 }
 

@@ -81,7 +81,9 @@ typedef struct svk_pool_slot {
  */
 typedef struct svk_shared_count {
     uint32_t sharers;
-    bool is_last; /* No later field has it. */
+    bool is_last;          /* No later field has it. */
+    const void *identity;  /* The same for all of them. */
+    unsigned spacing_bits; /* As for NUMBERING, of the struct that it is in. */
 } svk_shared_count;
 
 typedef struct svk_adapter {
@@ -101,6 +103,15 @@ typedef struct svk_adapter {
         svk_shared_count counts[2];
     };
 } svk_adapter;
+
+/* The largest power of two, up to 256, that structs of this size cannot be closer than. */
+SVK_INLINE unsigned svk_spacing_bits(size_t size) {
+    unsigned bits = 0;
+    while (bits < 8 && size >> (bits + 1)) {
+        bits++;
+    }
+    return bits;
+}
 
 /* Whether some of a chain's pointers lead back into the struct that holds it. */
 SVK_INLINE bool svk_chain_points_home(const svk_chain *chain) {

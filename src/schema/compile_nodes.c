@@ -83,12 +83,18 @@ static bool describe_flexible_struct(svk_compiler *c, const svk_node *record) {
         return false;
     }
     copy->boxing = NULL;
+    copy->size = box->head; /* The next one can begin there. */
     record->boxing->item = copy;
     svk_hold_text(inline_member, &svk_inline_text); /* No walk looks into text or bytes. */
     for (size_t i = 0; i < copy->field_count; i++) {
         svk_field *field = &copy->fields[i];
         if (field->offset != box->slot) {
             continue;
+        }
+        if (field->node->keeps_unknown) {
+            return svk_fail(c->result, SAVEKIT_MISUSE,
+                            "%s.%s: a flexible member can skip what is unknown, but cannot keep it",
+                            record->type_name, field->key.data);
         }
         if (field->node->kind == SVK_SEQUENCE) {
             inline_member->kind = SVK_SEQUENCE;
@@ -270,6 +276,10 @@ static const char *fit_chain(const savekit_field *row, size_t node_size, svk_cha
                          .tail_is_to_next = tail && tail->kind};
     if (svk_min(next, back) < start || svk_max(next, back) + sizeof(void *) > node_size) {
         return "the link lies outside the node";
+    }
+    if (tail && tail->kind == 2 && link && !previous && !chain->next) {
+        return "this compiler cannot tell whether the tail points to a link or to its `next`; "
+               "leave it out, and set it in config.after_load";
     }
     if (previous && back == next) {
         return "a doubly linked list needs two different links";

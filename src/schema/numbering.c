@@ -3,17 +3,12 @@
 
 #include "schema/match.h"
 
-/* The largest power of two that no two of these structs are closer than, up to 256. */
 static unsigned spacing_bits_of(const svk_node *record) {
     const svk_adapter *boxing = record->boxing;
-    size_t size = !boxing                   ? record->size
-                  : boxing->kind == SVK_BOX ? boxing->box.head
-                                            : boxing->stride;
-    unsigned bits = 0;
-    while (bits < 8 && size >> (bits + 1)) {
-        bits++;
+    if (!boxing) {
+        return svk_spacing_bits(record->size);
     }
-    return bits;
+    return svk_spacing_bits(boxing->kind == SVK_BOX ? boxing->box.head : boxing->stride);
 }
 
 /* The record has room for one more field. */
@@ -40,17 +35,71 @@ static bool add_number(svk_compiler *c, svk_node *record) {
     return true;
 }
 
-bool svk_number_targets(svk_compiler *c) {
+/* Marks, by identity, the records that a value is or owns. */
+static void mark_records(const svk_node *node, bool *marks) {
+    while (node && node->kind != SVK_RECORD && node->kind != SVK_REF) {
+        node = node->element;
+    }
+    if (!node || node->kind == SVK_REF || marks[node->identity]) {
+        return;
+    }
+    marks[node->identity] = true;
+    for (size_t i = 0; i < node->field_count; i++) {
+        mark_records(node->fields[i].node, marks);
+    }
+}
+
+/* Such a struct has a place in each variant of a union, and those places can be close. */
+static void narrow_spacing(const svk_node *record) {
+    svk_adapter *numbering = record->fields[record->id].node->adapter;
+    if (numbering && !record->boxing) {
+        numbering->spacing_bits = svk_spacing_bits(record->alignment);
+    }
+}
+
+static bool number_records(svk_compiler *c, const bool *is_no_target, const bool *is_in_variant) {
     const svk_plan *plan = c->plan;
-    for (size_t i = 0; i < svk_plan_size(plan); i++) {
+    size_t count = svk_plan_size(plan);
+    for (size_t i = 0; i < count; i++) {
         svk_node *node = svk_plan_node(plan, i);
         /* It is not known yet which of today's types a typed step's own struct stands for. */
-        bool may_be_target = node->is_frozen && !node->is_tuple && plan->base->has_numbers;
+        bool may_be_target = node->is_frozen && !node->is_tuple && plan->base->has_numbers &&
+                             !is_no_target[node->identity];
         svk_node *target = node->kind == SVK_REF ? node->element : may_be_target ? node : NULL;
         if (target && target->id == SVK_NONE && svk_plan_owns(plan, target) &&
             !add_number(c, target)) {
             return false;
         }
     }
+    for (size_t i = 0; i < count; i++) {
+        const svk_node *node = svk_plan_node(plan, i);
+        if (node->numbering && is_in_variant[node->identity]) {
+            narrow_spacing(node);
+        }
+    }
     return true;
+}
+
+bool svk_number_targets(svk_compiler *c) {
+    const svk_plan *plan = c->plan;
+    size_t count = svk_plan_size(plan);
+    bool *is_no_target = svk_allocate_zeroed(plan->env, count + 1, 2 * sizeof(bool));
+    if (!is_no_target) {
+        return svk_no_memory(c->result);
+    }
+    bool *is_in_variant = is_no_target + count;
+    for (size_t i = 0; i < count; i++) {
+        const svk_node *node = svk_plan_node(plan, i);
+        if (node->keeps_unknown || node->proxy) {
+            mark_records(node, is_no_target);
+        }
+        for (size_t j = 0; j < node->field_count; j++) {
+            if (node->fields[j].when_count) {
+                mark_records(node->fields[j].node, is_in_variant);
+            }
+        }
+    }
+    bool numbered = number_records(c, is_no_target, is_in_variant);
+    svk_free(plan->env, is_no_target);
+    return numbered;
 }

@@ -8,13 +8,14 @@ typedef struct extent {
 
 enum { EXTENTS = 7 + SVK_EXTRA_COMPANIONS };
 
-static extent extent_of(savekit_companion member, bool can_be_shared) {
+static extent extent_of_member(savekit_companion member, bool can_be_shared) {
     return (extent){member.offset, member.size, can_be_shared};
 }
 
 static extent extent_of_option(const savekit_field *row, int id) {
     const savekit_option *option = svk_find_option(row, id);
-    return option ? extent_of(svk_member_of(option), id == SAVEKIT_OPTION_WIDTH) : (extent){0};
+    return option ? extent_of_member(svk_member_of(option), id == SAVEKIT_OPTION_WIDTH)
+                  : (extent){0};
 }
 
 /* Other shapes have it within each element, or use it for something else. */
@@ -32,12 +33,13 @@ static void extents_of(const savekit_field *row, extent extents[EXTENTS]) {
     bool can_share = row->shape == SAVEKIT_SHAPE_BOUNDED || row->shape == SAVEKIT_SHAPE_HEAP ||
                      row->shape == SAVEKIT_SHAPE_ROWS;
     extents[0] = (extent){row->offset, row->size, false};
-    extents[1] = has_companion_beside(row) ? extent_of(row->companion, can_share) : (extent){0};
+    extents[1] =
+        has_companion_beside(row) ? extent_of_member(row->companion, can_share) : (extent){0};
     extents[2] = is_games ? (extent){0} : extent_of_option(row, SAVEKIT_OPTION_CAPACITY);
     extents[3] = kept ? (extent){kept->offset, sizeof(char *), false} : (extent){0};
     extents[4] = extent_of_option(row, SAVEKIT_OPTION_COUNT);
     extents[5] = extent_of_option(row, SAVEKIT_OPTION_WIDTH);
-    extents[6] = extent_of(svk_tail_of(row), false);
+    extents[6] = extent_of_member(svk_tail_of(row), false);
     for (size_t i = 0; i < SVK_EXTRA_COMPANIONS; i++) {
         extents[7 + i] = extent_of_option(row, list ? list->extra_options[i] : 0);
     }

@@ -225,7 +225,10 @@ static const char *settle_adapter(const svk_node *node) {
 /* The counts of a field that may share them, in the order of its adapter's `counts`. */
 static size_t shared_counts_of(const svk_field *field, size_t offsets[2]) {
     const svk_node *node = field->node;
-    svk_adapter_kind kind = node->adapter ? node->adapter->kind : SVK_BOX;
+    if (!node->adapter) {
+        return 0;
+    }
+    svk_adapter_kind kind = node->adapter->kind;
     offsets[0] = field->offset + (size_t)node->held.count.at;
     offsets[1] = field->offset + (size_t)node->held.extra[0].at;
     return kind == SVK_ROW_POINTERS ? 2 : kind == SVK_SHARED_COUNT;
@@ -236,12 +239,14 @@ static void settle_shared_counts(const svk_node *record, const svk_field *field)
     size_t mine[2];
     size_t theirs[2];
     for (size_t i = 0; i < shared_counts_of(field, mine); i++) {
-        svk_shared_count count = {.sharers = 0, .is_last = true};
+        svk_shared_count count = {.is_last = true, .spacing_bits = svk_spacing_bits(record->size)};
         for (const svk_field *other = record->fields; other < record->fields + record->field_count;
              other++) {
             bool may_share = other == field || !(other->when_count || field->when_count);
             for (size_t j = 0; may_share && j < shared_counts_of(other, theirs); j++) {
-                count.sharers += theirs[j] == mine[i];
+                if (theirs[j] == mine[i] && !count.sharers++) {
+                    count.identity = &other->node->adapter->counts[j];
+                }
                 count.is_last = count.is_last && (theirs[j] != mine[i] || other <= field);
             }
         }

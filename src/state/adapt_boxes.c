@@ -115,9 +115,11 @@ static const svk_case *case_of(svk_pass *pass, const svk_adapter *adapter, const
 }
 
 bool svk_is_unsaved_node(svk_pass *pass, const svk_node *box, const char *node) {
-    const svk_case *row =
-        box->adapter->kind == SVK_CASES ? case_of(pass, box->adapter, node) : NULL;
-    return row && !row->box;
+    if (box->adapter->kind != SVK_CASES) {
+        return false;
+    }
+    const svk_case *row = case_of(pass, box->adapter, node);
+    return row ? !row->box : pass->mode.relaxed; /* A rescue file does without it. */
 }
 
 static bool hold_case(svk_pass *pass, const svk_node *node, char *object, svk_case_holder *holder) {

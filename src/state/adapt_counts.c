@@ -32,30 +32,56 @@ static bool get_count(svk_pass *pass, const svk_node *node, int which, const cha
     return true;
 }
 
-/* A list comes with a count, or with SVK_NONE if it cannot tell. The note on the member says how
- * many have come, and whether one has set it, until the last has. */
+/* A count of 0 does not show whether a list has set it. So while it is 0, a note has how many
+ * lists have come (`value`), and whether one of them was empty (`mark`). */
+static svk_note *tally_of(svk_pass *pass, const svk_node *node, int which, const char *at,
+                          bool make) {
+    const svk_shared_count *shared = &node->adapter->counts[which];
+    uintptr_t member = (uintptr_t)(at + count_member(node, which)->at);
+    return svk_note_at(pass, shared->identity, member >> shared->spacing_bits, make);
+}
+
+static void forget_tally(svk_pass *pass, const svk_node *node, int which, const char *at) {
+    svk_note *tally = tally_of(pass, node, which, at, false);
+    if (tally) {
+        tally->value = tally->mark = 0;
+    }
+}
+
+/* For a list that is empty, or that cannot tell its count. */
+static bool tally_no_count(svk_pass *pass, const svk_node *node, int which, const char *at,
+                           bool is_empty) {
+    svk_note *tally = tally_of(pass, node, which, at, true);
+    if (!tally) {
+        return false;
+    }
+    tally->mark |= is_empty;
+    if (++tally->value >= node->adapter->counts[which].sharers) {
+        forget_tally(pass, node, which, at);
+    }
+    return true;
+}
+
+/* A list comes with a count, or with SVK_NONE if it cannot tell. */
 static bool agree_on_count(svk_pass *pass, const svk_node *node, int which, char *at,
                            size_t count) {
     const svk_companion *member = count_member(node, which);
     size_t stated = stated_count(node, which, at);
-    svk_note *note =
-        svk_note_at(pass, &svk_shared_count_operations, (uintptr_t)(at + member->at), true);
-    if (!note) {
-        return false;
+    if (!stated && (!count || count == SVK_NONE)) {
+        return tally_no_count(pass, node, which, at, !count);
     }
-    bool is_set = note->mark || stated;
-    note->mark = is_set || count != SVK_NONE;
-    if (++note->value >= node->adapter->counts[which].sharers) {
-        note->value = note->mark = 0;
+    if (count == SVK_NONE || count == stated) {
+        return true;
     }
-    if (count != SVK_NONE && is_set && count != stated) {
+    const svk_note *tally = tally_of(pass, node, which, at, false);
+    bool is_set = stated || (tally && tally->mark);
+    forget_tally(pass, node, which, at);
+    if (is_set) {
         return svk_invalid(
             pass, "expected %zu %s, as in the list that shares its count, found %zu", stated,
             node->adapter->kind == SVK_ROW_POINTERS && which != WIDTH ? "rows" : "elements", count);
     }
-    if (count != SVK_NONE) {
-        svk_store_bits(at + member->at, member->width, count);
-    }
+    svk_store_bits(at + member->at, member->width, count);
     return true;
 }
 
@@ -96,9 +122,10 @@ static void discard_run(svk_pass *pass, const svk_adapter *adapter, char *first,
     }
 }
 
-/* Until then, the other lists need it to be freed by. */
-static void zero_count_if_last(const svk_node *node, int which, char *at) {
+/* Only the last list zeroes it, since the others need it to be freed by. */
+static void leave_count(svk_pass *pass, const svk_node *node, int which, char *at) {
     const svk_companion *member = count_member(node, which);
+    forget_tally(pass, node, which, at);
     if (node->adapter->counts[which].is_last) {
         svk_store_bits(at + member->at, member->width, 0);
     }
@@ -159,7 +186,7 @@ static void clear_shared(svk_pass *pass, const svk_node *node, char *at) {
         svk_free(pass->heap.env, svk_load_pointer(at));
         svk_store_pointer(at, NULL);
     }
-    zero_count_if_last(node, FIRST_COUNT, at);
+    leave_count(pass, node, FIRST_COUNT, at);
 }
 
 const svk_adapter_operations svk_shared_count_operations = {.save = save_shared,
@@ -267,8 +294,8 @@ static void clear_grid(svk_pass *pass, const svk_node *node, char *at) {
     }
     svk_free(pass->heap.env, svk_load_pointer(at));
     svk_store_pointer(at, NULL);
-    zero_count_if_last(node, FIRST_COUNT, at);
-    zero_count_if_last(node, WIDTH, at);
+    leave_count(pass, node, FIRST_COUNT, at);
+    leave_count(pass, node, WIDTH, at);
 }
 
 const svk_adapter_operations svk_row_pointers_operations = {.save = save_grid,

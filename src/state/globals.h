@@ -10,6 +10,7 @@
 typedef struct svk_globals {
     const savekit_whole_table *table;
     char *gathered;
+    char *original; /* As they were gathered. */
     size_t size;
 } svk_globals;
 

@@ -14,6 +14,7 @@ typedef struct id_span {
 
 typedef struct svk_id_set {
     size_t count;
+    size_t size;       /* Of a record, without any flexible member. */
     const char *first; /* The first `adjacent` records lie side by side from here... */
     size_t adjacent;
     svk_buffer others; /* ...and these are the addresses of the rest. */
@@ -158,9 +159,9 @@ static bool walk_value(id_walk *walk, const svk_node *node, char *at) {
 
 /* ---- The index ---- */
 
-SVK_INLINE const char *record_in_set(const svk_id_set *set, const svk_node *record, size_t item) {
+SVK_INLINE const char *record_in_set(const svk_id_set *set, size_t item) {
     return item < set->adjacent
-               ? set->first + item * record->size
+               ? set->first + item * set->size
                : svk_load_pointer(set->others.data + (item - set->adjacent) * sizeof(char *));
 }
 
@@ -170,9 +171,8 @@ SVK_INLINE const char *find_record(const svk_pass *pass, const svk_id_set *set,
     size_t item = 0;
     *probe = svk_index_probe(&set->index, lookup->hash);
     while (svk_index_next(&set->index, probe, &item)) {
-        if (svk_key_equals(pass, id->node, record_in_set(set, lookup->record, item) + id->offset,
-                           lookup->id)) {
-            return record_in_set(set, lookup->record, item);
+        if (svk_key_equals(pass, id->node, record_in_set(set, item) + id->offset, lookup->id)) {
+            return record_in_set(set, item);
         }
     }
     return NULL;
@@ -261,7 +261,7 @@ static bool link_waiting(id_walk *walk, size_t count) {
         probe = svk_index_probe(&set->index, lookup->hash);
         if (svk_index_next(&set->index, &probe, &item)) {
             const svk_field *id = &record->fields[record->id];
-            const char *at = record_in_set(set, record, item) + id->offset;
+            const char *at = record_in_set(set, item) + id->offset;
             SVK_PREFETCH(at);
             SVK_PREFETCH(at + svk_min(lookup->id.length, id->node->size));
         }
@@ -338,6 +338,7 @@ static SVK_NOINLINE bool add_record(id_walk *walk, const svk_node *record, char 
         return true;
     }
     size_t item = set->count++;
+    set->size = record->size;
     set->first = item ? set->first : at;
     set->adjacent +=
         item == set->adjacent && (uintptr_t)at == (uintptr_t)set->first + item * record->size;
@@ -356,7 +357,7 @@ static SVK_NOINLINE bool add_record(id_walk *walk, const svk_node *record, char 
     }
     for (; set->indexed <= item; set->indexed++) {
         svk_text bytes;
-        at = svk_unconst(record_in_set(set, record, set->indexed));
+        at = svk_unconst(record_in_set(set, set->indexed));
         if (!svk_key_bytes(pass, id->node, at + id->offset, &bytes) ||
             !queue_lookup(walk, record, at, set->indexed, bytes)) {
             return false;
@@ -392,7 +393,7 @@ static bool give_number(svk_pass *pass, const svk_node *record, const char *at) 
 SVK_INLINE const char *record_with_number(svk_pass *pass, const svk_node *record, uint32_t number) {
     const svk_id_set *set = set_of(pass, record);
     if (number && number <= set->adjacent) {
-        return record_in_set(set, record, number - 1);
+        return record_in_set(set, number - 1);
     }
     const svk_note *note = note_of_number(pass, record, number, false);
     return note ? note->pointer : NULL;
@@ -405,6 +406,7 @@ static bool index_number(svk_pass *pass, const svk_node *record, char *at) {
         return true;
     }
     size_t item = set->count++;
+    set->size = record->size;
     set->first = item ? set->first : at;
     if (item == set->adjacent && number == item + 1 &&
         (uintptr_t)at == (uintptr_t)set->first + item * record->size) {
@@ -501,7 +503,8 @@ SVK_INLINE bool is_multiple(uint64_t offset, uint64_t size) {
 }
 
 static bool is_in_spans(svk_pass *pass, const svk_node *record, const char *pointer) {
-    const svk_buffer *buffer = &set_of(pass, record)->spans;
+    const svk_id_set *set = set_of(pass, record);
+    const svk_buffer *buffer = &set->spans;
     const id_span *spans = (const id_span *)(const void *)buffer->data;
     uintptr_t address = (uintptr_t)pointer;
     size_t count = buffer->size / sizeof *spans;
@@ -509,7 +512,7 @@ static bool is_in_spans(svk_pass *pass, const svk_node *record, const char *poin
         spans += spans[count / 2].start <= address ? count / 2 : 0;
     }
     return count && address >= spans->start && address < spans->end &&
-           is_multiple(address - spans->start, record->size);
+           is_multiple(address - spans->start, set->size);
 }
 
 /* The address of the id of a reference's target, or NULL if that is no indexed record. The pointer

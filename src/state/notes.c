@@ -38,11 +38,25 @@ static bool add_page(svk_pass *pass, svk_note_page *page) {
     return true;
 }
 
+/* A file can spread its ids so that each takes a page. Notes may take as much as the state may. */
+static bool is_over_limit(const svk_pass *pass) {
+    enum {
+        FREE_PAGES = 1024,
+        PAGE_COST = 2 * sizeof(svk_note_page) + (sizeof(svk_note) << SVK_PAGE_BITS)
+    };
+    size_t pages = pass->notes->index.count;
+    return pages > FREE_PAGES && pages - FREE_PAGES > pass->env->limits.memory / PAGE_COST;
+}
+
 svk_note *svk_search_notes(svk_pass *pass, const void *owner, uint64_t key, bool make) {
     svk_note_page page = {owner, key >> SVK_PAGE_BITS, NULL};
     svk_probe probe;
     if (!pass->notes || !find_page(pass, &page, &probe)) {
         if (!make) {
+            return NULL;
+        }
+        if (pass->notes && is_over_limit(pass)) {
+            (void)svk_over_memory(pass->env, pass->result);
             return NULL;
         }
         if (!add_page(pass, &page)) {

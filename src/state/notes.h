@@ -36,7 +36,7 @@ SVK_INLINE svk_note_page *svk_recent_page(svk_notes *notes, const void *owner, u
 svk_note *svk_search_notes(svk_pass *pass, const void *owner, uint64_t key, bool make);
 
 /* A cell starts as all zeros. This gives NULL for some that were never made; or with `make`, only
- * without memory, which is then the result. */
+ * without memory or past its limit, which is then the result. */
 SVK_INLINE svk_note *svk_note_at(svk_pass *pass, const void *owner, uint64_t key, bool make) {
     const svk_note_page *page =
         pass->notes ? svk_recent_page(pass->notes, owner, key >> SVK_PAGE_BITS) : NULL;

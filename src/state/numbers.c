@@ -129,6 +129,9 @@ static bool transfer_number(number_transfer *t, const svk_adapter *numbering, si
     svk_number_role role = SVK_FLEETING_NUMBER;
     if (t->copies) {
         moved.note = svk_find_number(t->pass, numbering, from);
+        if (!moved.note.mark && !svk_noted_number(t->pass, numbering, moved.at)) {
+            return true; /* There is nothing to copy, and nothing to wipe. */
+        }
     } else {
         svk_note *note = svk_noted_number(t->pass, numbering, from);
         if (!note) {
