@@ -66,9 +66,9 @@ typedef struct savekit_config {
     const char *version_key;     /* The JSON key of the version. Default "version". */
     int backups;                 /* Backups for each slot, up to 999. Default 1. */
 
-    /* For SAVEKIT_TABLE_OF: the state as a new game has it. savekit_open copies its tables' rows,
-     * to fill in what an old save lacks. Without it, such a save, savekit_init and the schema check
-     * give MISUSE. */
+    /* For a SAVEKIT_TABLE_OF whose rows have ids: the state as a new game has it. savekit_open
+     * copies its tables' rows, to fill in what an old save lacks. Without it, such a save,
+     * savekit_init and the schema check give MISUSE. */
     const void *new_game;
 
     savekit_limits limits;

@@ -50,7 +50,7 @@ static bool open_trial(staging *s, svk_model *model, savekit_target state, svk_m
     if (!svk_construct_objects(&s->job.pass, root, aligned)) {
         return false;
     }
-    s->root = aligned;
+    s->job.pass.staged_root = s->root = aligned;
     return true;
 }
 

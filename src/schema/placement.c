@@ -263,10 +263,6 @@ static const char *misplaced_element(const svk_env *env, const svk_node *node) {
     if (node->adapter) {
         return settle_adapter(node);
     }
-    if (node->keeps_unknown && (element->holds & SVK_HOLDS_NUMBERS)) {
-        return "each save numbers structs anew, so what it keeps can neither be nor point to one "
-               "that has no SAVEKIT_ID";
-    }
     if (node->is_games_array && (element->holds & SVK_HOLDS_OBJECTS)) {
         return "its rows hold C++ objects, so they need SAVEKIT_ID";
     }

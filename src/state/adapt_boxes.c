@@ -122,6 +122,42 @@ bool svk_is_unsaved_node(svk_pass *pass, const svk_node *box, const char *node) 
     return row ? !row->box : pass->mode.relaxed; /* A rescue file does without it. */
 }
 
+/* A tag need not have a row. */
+static void give_tag(const svk_case *row, char *object) {
+    if (!row->test && !svk_load_bits(object + row->tag.at, row->tag.width)) {
+        svk_store_bits(object + row->tag.at, row->tag.width, row->value);
+    }
+}
+
+static bool has_earlier_test(const svk_cases *cases, const svk_case *row) {
+    while (row > cases->rows && !row->test) {
+        row--;
+    }
+    return row->test != NULL;
+}
+
+/* A load will ask the tests about the saved members alone. */
+static bool check_tests_agree(svk_pass *pass, const svk_cases *cases, const svk_case *row,
+                              const char *object) {
+    if (pass->mode.relaxed || !has_earlier_test(cases, row) || row->box->adapter->box.slot) {
+        return true;
+    }
+    svk_arena mark = pass->scratch;
+    char *as_loaded = svk_copy_as_loaded(pass, row->box->element, object);
+    if (!as_loaded) {
+        return false;
+    }
+    give_tag(row, as_loaded);
+    const svk_case *claimant = claimant_of(cases, as_loaded);
+    svk_arena_rewind(pass->env, &pass->scratch, mark);
+    if (claimant && claimant != row) {
+        return svk_invalid(
+            pass, "this \"%s\" would load as \"%s\"; give a row to each member that the tests read",
+            row->name, claimant->name);
+    }
+    return true;
+}
+
 static bool hold_case(svk_pass *pass, const svk_node *node, char *object, svk_case_holder *holder) {
     const svk_node *record = node->adapter->item;
     const svk_case *row = case_of(pass, node->adapter, object);
@@ -131,6 +167,9 @@ static bool hold_case(svk_pass *pass, const svk_node *node, char *object, svk_ca
     if (!row->box) {
         return svk_invalid(pass, "%s says not to save it, but only a linked list can leave it out",
                            row->name);
+    }
+    if (!check_tests_agree(pass, &node->adapter->cases, row, object)) {
+        return false;
     }
     holder->which = row->which;
     holder->number = record->numbering ? svk_take_number(pass, record->numbering, object) : 0;
@@ -148,9 +187,7 @@ static bool settle_case(svk_pass *pass, const svk_adapter *adapter, const svk_ca
     while (!row->box || row->which != holder->which) {
         row++;
     }
-    if (!row->test && !svk_load_bits(holder->node + row->tag.at, row->tag.width)) {
-        svk_store_bits(holder->node + row->tag.at, row->tag.width, row->value);
-    }
+    give_tag(row, holder->node);
     const svk_case *claimant = claimant_of(&adapter->cases, holder->node);
     if (claimant ? claimant != row : !row->test) {
         return svk_invalid(pass, "it is saved as \"%s\", but its members say that it is %s%s%s",

@@ -11,10 +11,26 @@ static bool is_in_use(const svk_node *node, const char *at) {
                        : node->adapter->slot.test(at);
 }
 
+/* A load will ask the test about the saved members alone. */
+static bool check_test_agrees(svk_pass *pass, const svk_node *node, const char *at) {
+    const svk_adapter *adapter = node->adapter;
+    svk_arena mark = pass->scratch;
+    char *as_loaded = svk_copy_as_loaded(pass, adapter->item, at);
+    bool agrees = as_loaded && is_in_use(node, as_loaded);
+    svk_arena_rewind(pass->env, &pass->scratch, mark);
+    if (as_loaded && !agrees) {
+        return svk_invalid(
+            pass,
+            "it would load as a free slot; give a row to each member that the pool's test reads");
+    }
+    return agrees;
+}
+
 static bool save_slot(svk_pass *pass, const svk_node *node, const char *at, char *stand_in) {
-    (void)pass;
-    svk_store_pointer(stand_in, is_in_use(node, at) ? at : NULL);
-    return true;
+    bool is_live = is_in_use(node, at);
+    svk_store_pointer(stand_in, is_live ? at : NULL);
+    return !is_live || node->held.count.width || pass->mode.relaxed ||
+           check_test_agrees(pass, node, at);
 }
 
 /* Where zeros do not say that a slot is free, its rows' defaults must, as an id of -1 does. */

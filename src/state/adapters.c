@@ -2,6 +2,7 @@
 #include "state/adapters.h"
 
 #include "state/numbers.h"
+#include "state/objects.h"
 #include "state/scalars.h"
 
 const svk_adapter_operations *svk_operations_of(const svk_node *node) {
@@ -30,6 +31,17 @@ void svk_clear_adapted(svk_pass *pass, const svk_node *node, char *at) {
     if (operations->clear) {
         operations->clear(pass, node, at);
     }
+}
+
+char *svk_copy_as_loaded(svk_pass *pass, const svk_node *record, const char *at) {
+    char *copy =
+        svk_arena_take_aligned(pass->env, &pass->scratch, 1, record->size, record->alignment);
+    if (!copy) {
+        (void)svk_no_memory(pass->result);
+        return NULL;
+    }
+    svk_copy_saved_bytes(record, copy, at);
+    return copy;
 }
 
 /* ---- The number of a struct, whose address is `at` ---- */

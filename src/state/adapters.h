@@ -37,6 +37,9 @@ bool svk_visit_adapted(svk_pass *pass, const svk_node *node, char *at, svk_part_
 /* Frees what the member owns, and leaves it empty. */
 void svk_clear_adapted(svk_pass *pass, const svk_node *node, char *at);
 
+/* A struct's saved members among zeros, in the pass's scratch. NULL without memory. */
+char *svk_copy_as_loaded(svk_pass *pass, const svk_node *record, const char *at);
+
 /* ---- adapt_boxes.c ---- */
 
 /* Whether a node of a list is of a case that is not saved. `box` is the list's item. */

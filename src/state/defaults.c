@@ -97,6 +97,13 @@ static bool check_defaultable(svk_pass *pass, const svk_node *record, size_t fie
     return !guessing || svk_need_new_game(pass->new_game, pass->result);
 }
 
+static const svk_node *as_today(const svk_node *node) {
+    while (node->kind == SVK_UPGRADE) {
+        node = node->upgraded;
+    }
+    return node;
+}
+
 bool svk_default_field(svk_pass *pass, const svk_node *record, size_t field, char *at) {
     const svk_field *lacking = &record->fields[field];
     if (svk_in_summary(pass) && !lacking->summary) {
@@ -113,7 +120,9 @@ bool svk_default_field(svk_pass *pass, const svk_node *record, size_t field, cha
     const svk_node *shape =
         lacking->node->kind == SVK_UPGRADE ? lacking->node->element : lacking->node;
     pass->result->defaults_used += shape->kind != SVK_RECORD;
-    if (!check_defaultable(pass, record, field) || !svk_put_default(pass, lacking->node, value)) {
+    if (!check_defaultable(pass, record, field) ||
+        !(svk_keep_games_value(pass, as_today(lacking->node), value) ||
+          svk_put_default(pass, lacking->node, value))) {
         return svk_in_field(pass, lacking);
     }
     return true;

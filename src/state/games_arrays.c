@@ -1,7 +1,8 @@
 #include "state/games_arrays.h"
 
 #include "state/defaults.h"
-#include "state/numbers.h"
+#include "state/new_game.h"
+#include "state/notes.h"
 #include "state/objects.h"
 
 #include <inttypes.h>
@@ -68,18 +69,49 @@ static bool add_unlisted_members(svk_pass *pass, const svk_node *array, char *fi
     return true;
 }
 
-/* What a save lacks stays as the game has it, unless that could point to what the load replaces. */
-static bool keep_games_values(svk_pass *pass, const svk_node *array, char *staged,
-                              const char *games, size_t count) {
+/* Where the game's block has what is at `value` in the staged list, or NULL if that is elsewhere.
+ */
+static const char *games_counterpart(const svk_pass *pass, svk_root_part part, const char *value) {
+    const svk_node *array = part.field->node;
     const svk_holding *held = &array->held;
-    bool is_plain = !(array->element->holds & (SVK_HOLDS_MEMORY | SVK_HOLDS_REFS));
+    const char *staged = pass->staged_root + part.offset;
+    const char *target = pass->missing.target + part.offset;
+    if (!array->is_games_array || has_own_room(array) || !svk_array_first(held, target)) {
+        return NULL;
+    }
+    uintptr_t offset = (uintptr_t)value - (uintptr_t)svk_array_first(held, staged);
+    uint64_t count = svk_array_count(held, target);
+    bool is_inside = count <= held->count.max && offset / held->stride < count &&
+                     offset / held->stride < svk_array_count(held, staged);
+    return is_inside ? svk_array_first(held, target) + offset : NULL;
+}
+
+/* Not if it has a default, or could point to what the load replaces. A struct goes field by field.
+ */
+bool svk_keep_games_value(const svk_pass *pass, const svk_node *node, char *value) {
+    const svk_node *saved = node->adapter ? node->element : node;
+    bool is_plain = !(node->holds & (SVK_HOLDS_MEMORY | SVK_HOLDS_REFS | SVK_HOLDS_NUMBERED));
+    if (!pass->staged_root || !pass->missing.target || !is_plain || node->kind == SVK_RECORD ||
+        saved->has_default || (saved->element && saved->element->has_default)) {
+        return false;
+    }
+    for (size_t i = 0; i < svk_root_part_count(pass->new_game); i++) {
+        const char *games = games_counterpart(pass, svk_root_part_at(pass->new_game, i), value);
+        if (games) {
+            svk_copy_saved_bytes(node, value, games);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* No field is required of a row that the save lacks. */
+static bool add_lacking_elements(svk_pass *pass, const svk_node *array, char *staged,
+                                 size_t count) {
     svk_pass_mode mode = pass->mode;
-    pass->mode.initialising |= is_plain;
+    pass->mode.initialising = true;
     bool extended = extend_staged(pass, array, staged, count);
     pass->mode = mode;
-    if (extended && is_plain && count) {
-        memcpy(svk_array_first(held, staged), games, count * held->stride);
-    }
     return extended;
 }
 
@@ -93,14 +125,20 @@ bool svk_array_arrange(svk_pass *pass, const svk_node *array, char *staged, cons
         return false;
     }
     if (!has_own_room(array) && is_lacking(pass, staged) &&
-        !(is_pool ? extend_staged(pass, array, staged, room)
-                  : keep_games_values(pass, array, staged, games, room))) {
+        !add_lacking_elements(pass, array, staged, room)) {
         return false;
     }
     size_t count = (size_t)svk_array_count(held, staged);
-    if (has_own_room(array) ? count > room : count != room) {
-        return svk_invalid(pass, "the game has %s%zu of these, and the save %zu",
-                           has_own_room(array) ? "room for " : "", room, count);
+    if (has_own_room(array) && count > room) {
+        return svk_invalid(pass, "the game has room for %zu of these, and the save %zu", room,
+                           count);
+    }
+    /* Such a save is not a bad one, which savekit_load_latest would pass over for an older. */
+    if (!has_own_room(array) && count != room) {
+        return svk_fail(
+            pass->result, SAVEKIT_MISUSE,
+            "the game has %zu of these, and the save %zu; set up the save's level first", room,
+            count);
     }
     /* The slots past a pool's count are freed too, since the game may have been using them. */
     size_t changed =

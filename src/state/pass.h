@@ -49,6 +49,7 @@ typedef struct svk_pass {
     const svk_node *old_root;    /* What an older save is loaded through. */
     svk_watcher *watcher;
     const svk_globals *globals; /* If the game's state is those. */
+    const char *staged_root;    /* What a load is filling. */
     struct svk_budget *budget;  /* One that is shared with other passes. */
 
     size_t depth;     /* Structs and lists that the walk is within. */

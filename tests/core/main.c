@@ -39,6 +39,7 @@ int main(int count, char **arguments) {
         {"catch_up", run_catch_up_tests},
         {"dungeon", run_dungeon_tests},
         {"globals", run_global_tests},
+        {"old_games", run_old_game_tests},
         {"given_ids", run_given_id_tests},
     };
     if (count > 2) {

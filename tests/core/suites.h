@@ -34,6 +34,7 @@ int run_mod_tests(void);
 int run_catch_up_tests(void);
 int run_dungeon_tests(void);
 int run_global_tests(void);
+int run_old_game_tests(void);
 int run_given_id_tests(void);
 
 #endif

@@ -67,8 +67,9 @@ static void released_and_new_lists_can_be_added_to(void **state) {
     for (int is_new = 0; is_new < 2; is_new++) {
         if (is_new) {
             dungeon_start(&game);
+            game.sectors[2].floor = 24;
             assert_ok(savekit_init(kit, INTO(game), &result), &result);
-            assert_described(&game, "sector 0 mover -1\n\nstairs 0,0 record -1 path");
+            assert_described(&game, "sector 24 mover -1\n\nstairs 0,0 record -1 path");
         } else {
             dungeon_fill(&game, counted_allocator(&kit_heap));
             savekit_release(kit, INTO(game));
@@ -203,8 +204,8 @@ static void a_save_that_disagrees_with_itself_is_refused(void **state) {
         {ACTOR("'type': 'ghost'"), SAVEKIT_INVALID, "actors[0].type", "ghost"},
         {ACTOR("'door': {}"), SAVEKIT_INVALID, NULL, NULL},
         {SAVE("'pack': [{'$id': 4}, {'$id': 4}]"), SAVEKIT_INVALID, "pack[1].$id", "another Item"},
-        {SAVE("'sectors': [{}]"), SAVEKIT_INVALID, "sectors", "the game has 3 of these"},
-        {SAVE("'sectors': []"), SAVEKIT_INVALID, "sectors", "the game has 3 of these"},
+        {SAVE("'sectors': [{}]"), SAVEKIT_MISUSE, "sectors", "the game has 3 of these"},
+        {SAVE("'sectors': []"), SAVEKIT_MISUSE, "sectors", "the game has 3 of these"},
         {SAVE("'sparks': [null, null, null, null, null, null, {'label': 'x'}]"), SAVEKIT_INVALID,
          "sparks", "room for 6"},
         {SAVE("'sounds': [[-1, 5], null, null, null]"), SAVEKIT_INVALID, "sounds[0]", "is free"},
