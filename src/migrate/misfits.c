@@ -27,6 +27,11 @@ struct svk_misfit {
     bool changed;
 };
 
+/* Its bytes have other members' bits too. */
+static bool is_bit_field_node(const svk_node *node) {
+    return node->adapter && node->adapter->kind == SVK_BIT_FIELD;
+}
+
 /* ---- Trying what may not fit ---- */
 
 /* Clears a failure that is only the value's fault, and says whether it was one. */
@@ -152,6 +157,12 @@ static bool vary_optional(svk_pass *pass, const svk_node *node, char *at) {
 }
 
 static bool vary_proxied(svk_pass *pass, const svk_node *proxy, char *at) {
+    if (is_bit_field_node(proxy) && !proxy->element->names) {
+        /* This is done in place, since a signed field of one bit has no room for a 1. */
+        uint64_t lowest = UINT64_C(1) << proxy->adapter->bits.shift;
+        svk_store_span(at, proxy->size, svk_load_span(at, proxy->size) ^ lowest);
+        return true;
+    }
     svk_stand_ins stand_ins;
     empty_member(pass, proxy, at);
     if (!svk_begin_stand_ins(pass, proxy, 1, &stand_ins)) {
@@ -378,8 +389,17 @@ static bool misfit_exists(const svk_misfit *misfit) {
 }
 
 static bool has_other_bytes(const svk_misfit *misfit) {
-    return !misfit_exists(misfit) || count_beside(misfit) != misfit->start_count ||
-           memcmp(misfit->at, misfit->start_bytes, misfit->node->size) != 0;
+    const svk_node *node = misfit->node;
+    if (!misfit_exists(misfit)) {
+        return true;
+    }
+    if (is_bit_field_node(node)) {
+        uint64_t changes =
+            svk_load_span(misfit->at, node->size) ^ svk_load_span(misfit->start_bytes, node->size);
+        return (changes & svk_bit_field_mask(node->adapter->bits)) != 0;
+    }
+    return count_beside(misfit) != misfit->start_count ||
+           memcmp(misfit->at, misfit->start_bytes, node->size) != 0;
 }
 
 bool svk_all_misfits_changed(svk_misfits *misfits) {

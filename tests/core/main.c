@@ -19,6 +19,7 @@ int main(int count, char **arguments) {
         {"steps", run_step_tests},
         {"step_pairs", run_step_pair_tests},
         {"typed_steps", run_typed_step_tests},
+        {"shape_steps", run_shape_step_tests},
         {"sagas", run_saga_tests},
         {"evolution", run_evolution_tests},
         {"helpers", run_helper_tests},

@@ -20,6 +20,7 @@ core = executable('core', 'main.c', 'other_games_partial.c', 'other_games_whole.
   'saga.c', 'saga_changes.c', 'saga_tables.c', 'test_sagas.c', 'test_steps.c', 'test_typed_steps.c',
   'test_step_pairs.c', 'test_catch_up.c', 'test_dungeon.c', 'test_globals.c',
   'test_given_ids.c', 'test_old_games.c',
+  'test_shape_steps.c',
   'float_mode.c', 'test_floats.c',
   'test_holders.c', 'test_keys.c', 'test_mods.c', 'test_rescue.c', 'test_values.c',
   dependencies: core_deps, include_directories: test_includes)

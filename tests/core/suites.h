@@ -14,6 +14,7 @@ int run_migration_tests(void);
 int run_step_tests(void);
 int run_step_pair_tests(void);
 int run_typed_step_tests(void);
+int run_shape_step_tests(void);
 int run_saga_tests(void);
 int run_evolution_tests(void);
 int run_helper_tests(void);
