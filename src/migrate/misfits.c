@@ -152,8 +152,10 @@ static bool vary_optional(svk_pass *pass, const svk_node *node, char *at) {
     if (!element || !svk_put_default(pass, node->element, element)) {
         return false;
     }
-    /* The default of a reference or a named pointer is still NULL. */
-    return !svk_is_nullable_pointer(node) || vary_value(pass, node->element, element);
+    /* The default of a reference or a named pointer is still NULL. That of a box is not, and its
+     * struct may have such a pointer again, so going into it might never end. */
+    return !svk_is_nullable_pointer(node) || node->element->adapter ||
+           vary_value(pass, node->element, element);
 }
 
 static bool vary_proxied(svk_pass *pass, const svk_node *proxy, char *at) {

@@ -62,9 +62,58 @@ static void a_neighbour_does_not_convert_a_bit_field(void **state) {
     }
 }
 
+/* ---- A case that holds its own kind ---- */
+
+typedef struct {
+    int kind;
+} Enchantment;
+
+typedef struct {
+    Enchantment charm;
+    Enchantment *then;
+} Blaze;
+
+typedef struct {
+    int charm;
+} PlainWand;
+
+typedef struct {
+    Enchantment *charm;
+} CharmedWand;
+
+static bool drop_charm(const PlainWand *old, CharmedWand *now, savekit_context *context) {
+    (void)context;
+    if (old->charm < 0) {
+        now->charm = NULL;
+    }
+    return true;
+}
+
+/* clang-format off */
+SAVEKIT_DECLARE(Enchantment);
+static SAVEKIT_STRUCT(Blaze) SAVEKIT_POINTER_OF(then, Enchantment), SAVEKIT_END
+SAVEKIT_CASES(Enchantment) SAVEKIT_CASE(Blaze, "blaze", kind, 1), SAVEKIT_END
+static SAVEKIT_STRUCT(PlainWand) SAVEKIT_FIELD(charm), SAVEKIT_END
+static SAVEKIT_STRUCT(CharmedWand) SAVEKIT_POINTER_OF(charm, Enchantment), SAVEKIT_END
+SAVEKIT_TYPED_STEP(PlainWand, CharmedWand, drop_charm)
+/* clang-format on */
+
+static void a_probe_ends_in_a_case_that_holds_itself(void **state) {
+    (void)state;
+    savekit *kit = STEPPING(CharmedWand, CharmedWand, drop_charm);
+    PlainWand old = {-1};
+    CharmedWand now = {0};
+    assert_loads(kit, SAVED(PlainWand, &old), SAVEKIT_INTO(CharmedWand, &now));
+    assert_null(now.charm);
+    old.charm = 1;
+    assert_load_fails(kit, SAVED(PlainWand, &old), SAVEKIT_INTO(CharmedWand, &now), SAVEKIT_INVALID,
+                      "charm", "must convert");
+}
+
 int run_shape_step_tests(void) {
     const struct CMUnitTest tests[] = {
         TEST_BOTH_FORMATS(a_neighbour_does_not_convert_a_bit_field),
+        TEST_BOTH_FORMATS(a_probe_ends_in_a_case_that_holds_itself),
     };
     return cmocka_run_group_tests_name("shape steps", tests, NULL, NULL);
 }
