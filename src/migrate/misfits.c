@@ -1,5 +1,7 @@
 #include "migrate/misfits.h"
 
+#include "migrate/sharers.h"
+#include "state/adapters.h"
 #include "state/defaults.h"
 #include "state/get.h"
 #include "state/objects.h"
@@ -21,7 +23,8 @@ struct svk_misfit {
     /* As it was before the step. */
     const char *start_bytes;
     uint64_t start_count;
-    bool has_start_value; /* In a probe, for what lies behind its pointers. */
+    svk_extent start_extent; /* For a sharer. */
+    bool has_start_value;    /* In a probe, for what lies behind its pointers. */
     svk_value start_value;
 
     bool changed;
@@ -109,15 +112,64 @@ static bool vary_reference(svk_pass *pass, const svk_node *node, char *at) {
     return svk_put_id_room(pass, node, at) != NULL;
 }
 
+/* Whether a record has sharers, and all their counts are zero. */
+static bool has_only_empty_sharers(const svk_node *record, const char *at) {
+    bool has_any = false;
+    for (size_t i = 0; i < record->field_count; i++) {
+        const svk_field *field = &record->fields[i];
+        if (!svk_is_sharer(field->node) || !svk_exists_under(field, svk_tag_of(record, at))) {
+            continue;
+        }
+        svk_extent extent = svk_extent_of(field->node, at + field->offset);
+        if (extent.counts[0] || extent.counts[1]) {
+            return false;
+        }
+        has_any = true;
+    }
+    return has_any;
+}
+
+static bool give_sharer_one_element(svk_pass *pass, const svk_node *node, char *at) {
+    svk_set_extent(node, at, (svk_extent){{1, 1}});
+    return svk_put_default(pass, node, at);
+}
+
 /* The tag stays, since the fields that have been filled depend on it. */
 static bool vary_record(svk_pass *pass, const svk_node *record, char *at) {
+    bool sharers_grow = has_only_empty_sharers(record, at);
     for (size_t i = 0; i < record->field_count; i++) {
         const svk_field *field = &record->fields[i];
         if (i == record->tag || !svk_exists_under(field, svk_tag_of(record, at))) {
             continue;
         }
-        if (!vary_value(pass, field->node, svk_field_at(record, field, at))) {
+        char *member = svk_field_at(record, field, at);
+        bool varied = sharers_grow && svk_is_sharer(field->node)
+                          ? give_sharer_one_element(pass, field->node, member)
+                          : vary_value(pass, field->node, member);
+        if (!varied) {
             return false;
+        }
+    }
+    return true;
+}
+
+static bool vary_part(svk_pass *pass, const svk_node *part, char *at, void *context) {
+    (void)context;
+    return vary_value(pass, part, at);
+}
+
+/* Its counts stay, since other members have them too. */
+static bool vary_sharer(svk_pass *pass, const svk_node *node, char *at) {
+    if (node->adapter->item) {
+        return svk_visit_adapted(pass, node, at, vary_part, NULL);
+    }
+    svk_extent extent = svk_extent_of(node, at);
+    char *bytes = node->adapter->inline_count ? at : svk_load_pointer(at);
+    bool is_grid = svk_sharer_rank(node) == 2;
+    for (size_t row = 0; bytes && row < (is_grid ? extent.counts[0] : 1); row++) {
+        size_t size = (size_t)extent.counts[is_grid];
+        if (size) {
+            memset(is_grid ? svk_load_pointer(bytes + row * sizeof(char *)) : bytes, 1, size);
         }
     }
     return true;
@@ -202,7 +254,7 @@ static bool vary_value(svk_pass *pass, const svk_node *node, char *at) {
     case SVK_OPTIONAL:
         return vary_optional(pass, node, at);
     case SVK_PROXY:
-        return vary_proxied(pass, node, at);
+        return svk_is_sharer(node) ? vary_sharer(pass, node, at) : vary_proxied(pass, node, at);
     case SVK_AREAS:
     case SVK_EXTRAS:
     case SVK_UPGRADE:
@@ -217,10 +269,11 @@ static bool is_in_record(const svk_misfit *misfit) {
     return misfit->owner->kind == SVK_RECORD;
 }
 
-/* A list's count or an optional's flag, which lies outside the member's own bytes; or 0. */
+/* A list's count or an optional's flag, which lies outside the member's own bytes; or 0. A
+ * sharer's count may have been set for the sake of another list, so it says nothing of this one. */
 static uint64_t count_beside(const svk_misfit *misfit) {
     svk_companion count = misfit->node->held.count;
-    if (!count.width || misfit->node->kind == SVK_RECORD) {
+    if (!count.width || misfit->node->kind == SVK_RECORD || svk_is_sharer(misfit->node)) {
         return 0;
     }
     return svk_load_bits(misfit->at + count.at, count.width);
@@ -233,6 +286,9 @@ static bool is_plain_zero(const svk_node *node, const char *at) {
 /* Whether the default says all that the old value did. */
 static bool loses_nothing(svk_old_value old, const svk_misfit *misfit) {
     svk_kind kind = old.node->kind;
+    if (svk_is_sharer(old.node)) {
+        return svk_extent_of(old.node, old.at).counts[0] == 0;
+    }
     if (kind == SVK_OPTIONAL || kind == SVK_TEXT || (kind == SVK_SEQUENCE && !old.node->length)) {
         return svk_is_empty(old.node, old.at);
     }
@@ -267,6 +323,9 @@ static bool watch_misfit(svk_pass *pass, svk_misfits *misfits, svk_misfit *misfi
     }
     misfit->start_bytes = memcpy(bytes, misfit->at, misfit->node->size);
     misfit->start_count = count_beside(misfit);
+    if (svk_is_sharer(misfit->node)) {
+        misfit->start_extent = svk_extent_of(misfit->node, misfit->at);
+    }
     if (misfits->last) {
         misfits->last->next = misfit;
     } else {
@@ -324,11 +383,164 @@ static bool locate_misfit(svk_pass *pass, svk_misfit *misfit) {
     return misfit->at != NULL;
 }
 
+/* ---- Sharers ---- */
+
+bool svk_put_off_sharer(svk_pass *pass, svk_waiting_sharer **list, svk_waiting_sharer sharer) {
+    while (*list) {
+        list = &(*list)->next;
+    }
+    *list = svk_arena_take(pass->env, &pass->scratch, 1, sizeof **list);
+    if (!*list) {
+        return svk_no_memory(pass->result);
+    }
+    **list = sharer;
+    return true;
+}
+
+/* Whether a sharer that has been carried over relies on this count of the one at `place`. */
+static bool is_count_taken(const svk_waiting_sharer *list, const svk_misfit *place, size_t which) {
+    const char *count = place->at + svk_sharer_count(place->node, which).at;
+    for (; list; list = list->next) {
+        const svk_field *field = &place->owner->fields[list->field];
+        const char *at = place->owner_at + field->offset;
+        for (size_t i = 0; list->is_carried && i < svk_sharer_rank(field->node); i++) {
+            /* A grid with no rows has any width. */
+            bool relies = i == 0 || svk_extent_of(field->node, at).counts[0] != 0;
+            if (relies && at + svk_sharer_count(field->node, i).at == count) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool keeps_taken_counts(const svk_waiting_sharer *list, const svk_misfit *place,
+                               svk_extent before) {
+    svk_extent after = svk_extent_of(place->node, place->at);
+    for (size_t i = 0; i < svk_sharer_rank(place->node); i++) {
+        if (after.counts[i] != before.counts[i] && is_count_taken(list, place, i)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Undoes an attempt to fill a sharer, which must then be filled before anything reads it. */
+static bool take_back_sharer(svk_pass *pass, const svk_misfit *place, svk_extent before) {
+    empty_member(pass, place->node, place->at);
+    svk_set_extent(place->node, place->at, before);
+    return svk_forget_sharers(pass, place->node, place->at);
+}
+
+static bool try_sharer(svk_pass *pass, const svk_waiting_sharer *list, svk_waiting_sharer *sharer,
+                       const svk_misfit *place) {
+    svk_extent before = svk_extent_of(place->node, place->at);
+    bool fits = false;
+    if (!svk_forget_sharers(pass, place->node, place->at) ||
+        (sharer->may_fit && !svk_try_carry(pass, sharer->old, place->node, place->at, &fits))) {
+        return false;
+    }
+    sharer->is_carried = fits && keeps_taken_counts(list, place, before);
+    return sharer->is_carried ? svk_forget_sharers(pass, place->node, place->at)
+                              : take_back_sharer(pass, place, before);
+}
+
+static bool is_misfit_sharer(const svk_waiting_sharer *sharer, const svk_misfit *place) {
+    return sharer->old.node && !sharer->is_carried && !loses_nothing(sharer->old, place);
+}
+
+/* A probe needs an element to vary. A table's row has the new game's instead. */
+static void make_room_for_probe(const svk_waiting_sharer *list, const svk_misfit *place) {
+    svk_extent extent = svk_extent_of(place->node, place->at);
+    for (size_t i = 0; !place->owner->is_table_row && i < svk_sharer_rank(place->node); i++) {
+        extent.counts[i] = is_count_taken(list, place, i) ? extent.counts[i] : 1;
+    }
+    svk_set_extent(place->node, place->at, extent);
+}
+
+/* In a table's row the default is the new game's list, which serves only if its counts agree. */
+static bool default_sharer(svk_pass *pass, const svk_waiting_sharer *list,
+                           const svk_misfit *place) {
+    svk_extent before = svk_extent_of(place->node, place->at);
+    size_t depth = pass->depth;
+    bool filled = put_misfit_default(pass, place);
+    if (!filled && !excuse_bad_value(pass, depth)) {
+        return false;
+    }
+    if (!filled || !keeps_taken_counts(list, place, before)) {
+        if (!take_back_sharer(pass, place, before)) {
+            return false;
+        }
+        if (!svk_put_default(pass, place->node, place->at)) {
+            return svk_in_field(pass, &place->owner->fields[place->position]);
+        }
+    }
+    return svk_forget_sharers(pass, place->node, place->at);
+}
+
+static svk_misfit place_of_sharer(const svk_misfit *within, const svk_waiting_sharer *sharer) {
+    const svk_field *field = &within->owner->fields[sharer->field];
+    svk_misfit place = *within;
+    place.position = sharer->field;
+    place.node = field->node;
+    place.at = within->owner_at + field->offset;
+    return place;
+}
+
+static svk_misfit *copy_misfit(svk_pass *pass, const svk_misfit *place) {
+    svk_misfit *misfit = svk_arena_take(pass->env, &pass->scratch, 1, sizeof *misfit);
+    if (!misfit) {
+        (void)svk_no_memory(pass->result);
+        return NULL;
+    }
+    *misfit = *place;
+    return misfit;
+}
+
+/* `within` says which record they are in, and where that is. */
+static bool fill_sharers(svk_pass *pass, svk_misfits *misfits, svk_waiting_sharer *list,
+                         const svk_misfit *within) {
+    for (svk_waiting_sharer *sharer = list; sharer; sharer = sharer->next) {
+        svk_misfit place = place_of_sharer(within, sharer);
+        if (!try_sharer(pass, list, sharer, &place)) {
+            return svk_in_field(pass, &within->owner->fields[sharer->field]);
+        }
+    }
+    for (const svk_waiting_sharer *sharer = list; sharer; sharer = sharer->next) {
+        svk_misfit place = place_of_sharer(within, sharer);
+        if (misfits->probe_arena && is_misfit_sharer(sharer, &place)) {
+            make_room_for_probe(list, &place);
+        }
+    }
+    for (const svk_waiting_sharer *sharer = list; sharer; sharer = sharer->next) {
+        svk_misfit place = place_of_sharer(within, sharer);
+        if (!sharer->is_carried && !default_sharer(pass, list, &place)) {
+            return false;
+        }
+        if (is_misfit_sharer(sharer, &place)) {
+            svk_misfit *misfit = copy_misfit(pass, &place);
+            if (!misfit || !watch_misfit(pass, misfits, misfit)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+bool svk_carry_sharers(svk_pass *pass, svk_misfits *misfits, svk_waiting_sharer *list,
+                       const svk_node *record, char *now) {
+    svk_misfit within = {.owner = record};
+    within.owner_at = now;
+    return fill_sharers(pass, misfits, list, &within);
+}
+
+/* ---- Any other member ---- */
+
 static bool fill_misfit(svk_pass *pass, svk_misfits *misfits, svk_old_value old,
                         const svk_misfit *place);
 
 static bool carry_part(svk_pass *pass, svk_misfits *misfits, svk_old_value old_whole,
-                       const svk_misfit *whole, size_t position) {
+                       const svk_misfit *whole, size_t position, svk_waiting_sharer **sharers) {
     const svk_node *owner = whole->node;
     svk_misfit part = {.outer = whole, .owner = owner, .owner_at = whole->at, .position = position};
     if (is_in_record(&part) &&
@@ -339,6 +551,10 @@ static bool carry_part(svk_pass *pass, svk_misfits *misfits, svk_old_value old_w
         return false;
     }
     svk_old_value old = matching_part(pass->env, old_whole, owner, position);
+    if (svk_is_sharer(part.node)) {
+        svk_waiting_sharer sharer = {.field = position, .old = old, .may_fit = old.node != NULL};
+        return svk_put_off_sharer(pass, sharers, sharer);
+    }
     if (!old.node) {
         return put_misfit_default(pass, &part);
     }
@@ -351,11 +567,10 @@ static bool carry_part(svk_pass *pass, svk_misfits *misfits, svk_old_value old_w
 
 static bool fill_misfit(svk_pass *pass, svk_misfits *misfits, svk_old_value old,
                         const svk_misfit *place) {
-    svk_misfit *misfit = svk_arena_take(pass->env, &pass->scratch, 1, sizeof *misfit);
+    svk_misfit *misfit = copy_misfit(pass, place);
     if (!misfit) {
-        return svk_no_memory(pass->result);
+        return false;
     }
-    *misfit = *place;
     const svk_node *node = misfit->node;
     if (!has_matching_parts(old.node, node)) {
         if (!put_misfit_default(pass, misfit)) {
@@ -364,12 +579,14 @@ static bool fill_misfit(svk_pass *pass, svk_misfits *misfits, svk_old_value old,
         return loses_nothing(old, misfit) || watch_misfit(pass, misfits, misfit);
     }
     size_t count = node->kind == SVK_RECORD ? node->field_count : node->length;
+    svk_waiting_sharer *sharers = NULL;
     for (size_t i = 0; i < count; i++) {
-        if (!carry_part(pass, misfits, old, misfit, i)) {
+        if (!carry_part(pass, misfits, old, misfit, i, &sharers)) {
             return false;
         }
     }
-    return true;
+    svk_misfit within = {.outer = misfit, .owner = node, .owner_at = misfit->at};
+    return fill_sharers(pass, misfits, sharers, &within);
 }
 
 bool svk_start_misfit(svk_pass *pass, svk_misfits *misfits, svk_old_value old,
@@ -390,10 +607,18 @@ static bool misfit_exists(const svk_misfit *misfit) {
                                                      svk_tag_of(misfit->owner, misfit->owner_at));
 }
 
+static bool covers_elements(const svk_node *sharer, svk_extent extent) {
+    return extent.counts[0] && extent.counts[svk_sharer_rank(sharer) - 1];
+}
+
 static bool has_other_bytes(const svk_misfit *misfit) {
     const svk_node *node = misfit->node;
     if (!misfit_exists(misfit)) {
         return true;
+    }
+    if (svk_is_sharer(node) && covers_elements(node, misfit->start_extent) &&
+        !covers_elements(node, svk_extent_of(node, misfit->at))) {
+        return true; /* The step has emptied it, so nothing is left to convert. */
     }
     if (is_bit_field_node(node)) {
         uint64_t changes =
@@ -441,6 +666,44 @@ static bool is_same_value(const svk_value *a, const svk_value *b) {
     return same;
 }
 
+/* Compares a sharer's values as far as both go, in each of its dimensions. */
+static bool starts_alike(const svk_value *a, const svk_value *b, size_t rank) {
+    if (rank == 0 || a->kind != b->kind) {
+        return is_same_value(a, b);
+    }
+    size_t count = a->count < b->count ? a->count : b->count;
+    if (a->kind == SVK_VALUE_BYTES) {
+        return count == 0 || memcmp(a->data, b->data, count) == 0;
+    }
+    if (a->kind != SVK_VALUE_LIST) {
+        return is_same_value(a, b);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!starts_alike(&a->items[i], &b->items[i], rank - 1)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A step that has raised a sharer's count need not have made room in this one. */
+static bool get_probed_value(svk_pass *pass, const svk_misfit *probed, svk_arena *arena,
+                             svk_value *value) {
+    const svk_node *node = probed->node;
+    if (!svk_is_sharer(node)) {
+        return svk_get_value(pass, node, probed->at, arena, value);
+    }
+    svk_extent stated = svk_extent_of(node, probed->at);
+    svk_extent safe = probed->start_extent;
+    for (size_t i = 0; i < svk_sharer_rank(node); i++) {
+        safe.counts[i] = stated.counts[i] < safe.counts[i] ? stated.counts[i] : safe.counts[i];
+    }
+    svk_set_extent(node, probed->at, safe);
+    bool got = svk_get_value(pass, node, probed->at, arena, value);
+    svk_set_extent(node, probed->at, stated);
+    return got;
+}
+
 static bool see_if_probe_changed(svk_pass *pass, const svk_misfit *probed, svk_arena *arena,
                                  bool *changed) {
     size_t depth = pass->depth;
@@ -449,11 +712,12 @@ static bool see_if_probe_changed(svk_pass *pass, const svk_misfit *probed, svk_a
     if (*changed || !probed->has_start_value) {
         return true;
     }
-    if (!svk_get_value(pass, probed->node, probed->at, arena, &value)) {
+    if (!get_probed_value(pass, probed, arena, &value)) {
         *changed = true; /* It was sound before the step. */
         return excuse_bad_value(pass, depth);
     }
-    *changed = !is_same_value(&value, &probed->start_value);
+    size_t rank = svk_is_sharer(probed->node) ? svk_sharer_rank(probed->node) : 0;
+    *changed = !starts_alike(&value, &probed->start_value, rank);
     return true;
 }
 

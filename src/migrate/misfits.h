@@ -36,6 +36,22 @@ bool svk_try_carry(svk_pass *pass, svk_old_value old, const svk_node *node, char
 bool svk_start_misfit(svk_pass *pass, svk_misfits *misfits, svk_old_value old,
                       const svk_node *record, size_t field, char *now);
 
+/* A field of the new struct that is a sharer (sharers.h). These wait until the other fields are
+ * filled, because those whose old values fit must set the counts before the rest get defaults. */
+typedef struct svk_waiting_sharer {
+    struct svk_waiting_sharer *next;
+    size_t field;
+    svk_old_value old; /* Its node is NULL if it has none. */
+    bool may_fit, is_carried;
+} svk_waiting_sharer;
+
+/* Adds a copy to the end of a list that lies in the pass's scratch. */
+bool svk_put_off_sharer(svk_pass *pass, svk_waiting_sharer **list, svk_waiting_sharer sharer);
+
+/* Fills them all. On failure they are safe to discard, in order. */
+bool svk_carry_sharers(svk_pass *pass, svk_misfits *misfits, svk_waiting_sharer *list,
+                       const svk_node *record, char *now);
+
 /* After the step: notes which of them it has changed, and says whether that is all. */
 bool svk_all_misfits_changed(svk_misfits *misfits);
 

@@ -45,9 +45,10 @@ typedef struct svk_typed_batch {
     char *now; /* Room for each new struct in turn, if it needs no constructing. */
     svk_arena arena;
     svk_loan *loans;
-    size_t lent;         /* How many of the old structs those cover. */
-    svk_misfits misfits; /* Of the new struct that is being filled. */
-    svk_env borrowed;    /* Its allocator takes from the arena. */
+    size_t lent;                 /* How many of the old structs those cover. */
+    svk_misfits misfits;         /* Of the new struct that is being filled. */
+    svk_waiting_sharer *sharers; /* The same. */
+    svk_env borrowed;            /* Its allocator takes from the arena. */
     /* The pass as it was. */
     const svk_env *env, *heap_env;
     svk_pass_mode mode;

@@ -1,6 +1,7 @@
 /* Compiling a typed step's structs, and carrying over what it need not write itself. */
 #include "migrate/typed.h"
 
+#include "migrate/sharers.h"
 #include "state/access.h"
 #include "state/extras.h"
 #include "state/put.h"
@@ -235,6 +236,15 @@ static bool carry_field(svk_pass *pass, svk_typed_batch *batch, svk_carried_fiel
         carry_runs(runs, runs_of(source, field, runs), now, old);
         return true;
     }
+    if (svk_is_sharer(field->node)) {
+        svk_waiting_sharer sharer = {.field = carried.to};
+        if (source) {
+            sharer.old =
+                (svk_old_value){source->node, svk_field_at(typed->old.element, source, old)};
+            sharer.may_fit = !carried.never_fits;
+        }
+        return svk_put_off_sharer(pass, &batch->sharers, sharer);
+    }
     char *at = now + field->offset;
     bool made = source ? convert_member(pass, batch, carried, now, old)
                        : svk_fill_field(pass, typed->now.element, carried.to, now);
@@ -247,6 +257,24 @@ static bool carry_field(svk_pass *pass, svk_typed_batch *batch, svk_carried_fiel
         return svk_in_field(pass, field);
     }
     return false;
+}
+
+/* As in carry_field, what each holds is either lent or discarded. */
+static bool carry_waiting_sharers(svk_pass *pass, svk_typed_batch *batch, char *now) {
+    const svk_typed *typed = batch->step->typed;
+    const svk_node *record = typed->now.element;
+    bool carried = svk_carry_sharers(pass, &batch->misfits, batch->sharers, record, now);
+    for (const svk_waiting_sharer *sharer = batch->sharers; sharer; sharer = sharer->next) {
+        const svk_field *field = &record->fields[sharer->field];
+        char *at = now + field->offset;
+        if (carried && typed->has_objects) {
+            carried = svk_note_loans(pass, &batch->arena, &batch->loans, field->node, at);
+        }
+        if (!carried) {
+            svk_discard(pass, field->node, at);
+        }
+    }
+    return carried;
 }
 
 void svk_refuse_lost_key(const svk_step *step, svk_text key, savekit_result *result) {
@@ -289,12 +317,16 @@ bool svk_carry_over(svk_pass *pass, svk_typed_batch *batch, char *now, const cha
         return false;
     }
     bool done = false;
+    batch->sharers = NULL;
     for (size_t i = 0; i < typed->others.size / sizeof *others; i++) {
         if (!done && svk_exists_under(&record->fields[others[i].to], svk_tag_of(record, now)) &&
             !carry_field(pass, batch, others[i], now, old, &done)) {
             return false;
         }
         done = done && others[i].from != SVK_NONE;
+    }
+    if (batch->sharers && !carry_waiting_sharers(pass, batch, now)) {
+        return false;
     }
     svk_leave(pass);
     return true;

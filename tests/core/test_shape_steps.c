@@ -110,10 +110,208 @@ static void a_probe_ends_in_a_case_that_holds_itself(void **state) {
                       "charm", "must convert");
 }
 
+/* ---- Lists that share a count ---- */
+
+typedef struct {
+    int count;
+    float weights[4];
+    int ids[4];
+} OldPack;
+
+typedef struct {
+    int count;
+    int ages[4];
+    int *weights;
+    int ids[4];
+} Pack;
+
+typedef struct {
+    OldPack packs[3];
+} OldTrain;
+
+typedef struct {
+    Pack packs[3];
+} Train;
+
+typedef struct {
+    int id_count, weight_count;
+    int ids[4], weights[4];
+} LoosePack;
+
+typedef struct {
+    int count;
+    float weights[4], ids[4];
+} RealPack;
+
+static bool weigh(const OldPack *old, Pack *now, savekit_context *context) {
+    (void)context;
+    for (int i = 0; i < old->count; i++) {
+        now->weights[i] = (int)old->weights[i];
+    }
+    return true;
+}
+
+static bool weigh_all(const OldTrain *old, Train *now, savekit_context *context) {
+    for (size_t i = 0; i < COUNT_OF(old->packs); i++) {
+        weigh(&old->packs[i], &now->packs[i], context);
+    }
+    return true;
+}
+
+static bool only_shorten(const OldPack *old, Pack *now, savekit_context *context) {
+    (void)context;
+    now->count = old->count - 1;
+    return true;
+}
+
+static bool leave_loose(const LoosePack *old, Pack *now, savekit_context *context) {
+    (void)old, (void)now, (void)context;
+    return true;
+}
+
+/* It sees to the ids only if the first is negative, and makes them all zero. */
+static bool round_pack(const RealPack *old, Pack *now, savekit_context *context) {
+    static int weights[] = {1, 2};
+    (void)context;
+    now->count = old->count;
+    now->weights = weights;
+    if (old->ids[0] < 0) {
+        memset(now->ids, 0, sizeof now->ids);
+    }
+    return true;
+}
+
+/* clang-format off */
+static SAVEKIT_STRUCT(OldPack) SAVEKIT_LIST(weights, count), SAVEKIT_LIST(ids, count), SAVEKIT_END
+static SAVEKIT_STRUCT(RealPack) SAVEKIT_LIST(weights, count), SAVEKIT_LIST(ids, count), SAVEKIT_END
+static SAVEKIT_STRUCT(LoosePack) SAVEKIT_LIST(weights, weight_count), SAVEKIT_LIST(ids, id_count), SAVEKIT_END
+static SAVEKIT_STRUCT(Pack)
+    SAVEKIT_LIST(ages, count), SAVEKIT_LIST(weights, count), SAVEKIT_LIST(ids, count),
+SAVEKIT_END
+static SAVEKIT_STRUCT(OldTrain) SAVEKIT_ARRAY_OF(packs, OldPack), SAVEKIT_END
+static SAVEKIT_STRUCT(Train) SAVEKIT_ARRAY_OF(packs, Pack), SAVEKIT_END
+SAVEKIT_TYPED_STEP(OldPack, Pack, weigh)
+SAVEKIT_TYPED_STEP(OldTrain, Train, weigh_all)
+SAVEKIT_TYPED_STEP(OldPack, Pack, only_shorten)
+SAVEKIT_TYPED_STEP(LoosePack, Pack, leave_loose)
+SAVEKIT_TYPED_STEP(RealPack, Pack, round_pack)
+/* clang-format on */
+
+static void lists_that_fit_set_a_shared_count(void **state) {
+    (void)state;
+    OldTrain old = {{{2, {1.5F, 2.5F}, {7, 8}}, {0, {0}, {0}}, {1, {0.5F}, {9}}}};
+    savekit *kits[] = {STEPPING(Train, Pack, weigh), STEPPING(Train, Train, weigh_all)};
+    for (size_t i = 0; i < COUNT_OF(kits); i++) {
+        Train now = {0};
+        assert_loads(kits[i], SAVED(OldTrain, &old), SAVEKIT_INTO(Train, &now));
+        const Pack *packs = now.packs;
+        assert_true(packs[0].count == 2 && packs[0].weights[1] == 2 && packs[0].ids[1] == 8);
+        assert_int_equal(packs[1].count, 0);
+        assert_true(packs[2].count == 1 && packs[2].weights[0] == 0 && packs[2].ids[0] == 9);
+        savekit_release(kits[i], SAVEKIT_INTO(Train, &now));
+    }
+}
+
+static void changing_a_shared_count_converts_no_list(void **state) {
+    (void)state;
+    savekit *kit = STEPPING(Pack, Pack, only_shorten);
+    OldPack old = {2, {1.5F, 2.5F}, {7, 8}};
+    Pack now = {0};
+    assert_load_fails(kit, SAVED(OldPack, &old), SAVEKIT_INTO(Pack, &now), SAVEKIT_INVALID,
+                      "weights", "must convert");
+    old.count = 1; /* To empty them all is a choice. */
+    assert_loads(kit, SAVED(OldPack, &old), SAVEKIT_INTO(Pack, &now));
+    assert_int_equal(now.count, 0);
+
+    kit = STEPPING(Pack, Pack, round_pack);
+    RealPack reals = {2, {1.5F, 2.5F}, {7.5F, 8.5F}};
+    assert_load_fails(kit, SAVED(RealPack, &reals), SAVEKIT_INTO(Pack, &now), SAVEKIT_INVALID,
+                      "ids", "must convert");
+    reals.ids[0] = -1.5F;
+    assert_loads(kit, SAVED(RealPack, &reals), SAVEKIT_INTO(Pack, &now));
+    assert_true(now.count == 2 && now.weights[1] == 2);
+    savekit_release(kit, SAVEKIT_INTO(Pack, &now));
+}
+
+static void lists_that_come_to_share_a_count_must_agree(void **state) {
+    (void)state;
+    savekit *kit = STEPPING(Pack, Pack, leave_loose);
+    for (int weights = 0; weights < 4; weights++) {
+        LoosePack old = {2, weights, {7, 8}, {1, 2, 3}};
+        Pack now = {0};
+        if (weights != old.id_count) {
+            assert_load_fails(kit, SAVED(LoosePack, &old), SAVEKIT_INTO(Pack, &now),
+                              SAVEKIT_INVALID, "ids", "must convert");
+            continue;
+        }
+        assert_loads(kit, SAVED(LoosePack, &old), SAVEKIT_INTO(Pack, &now));
+        assert_true(now.count == 2 && now.weights[1] == 2 && now.ids[1] == 8);
+        savekit_release(kit, SAVEKIT_INTO(Pack, &now));
+    }
+}
+
+typedef struct {
+    int height, width;
+    int **tiles;
+    float **light;
+} OldFloor;
+
+typedef struct {
+    int height, width;
+    unsigned char **seen;
+    int **tiles, **light;
+} Floor;
+
+/* It leaves alone light that is negative, and crops the floor instead. */
+static bool relight(const OldFloor *old, Floor *now, savekit_context *context) {
+    (void)context;
+    if (old->light[0][0] < 0) {
+        now->width--;
+        return true;
+    }
+    for (int x = 0; x < old->width; x++) {
+        now->light[0][x] = (int)old->light[0][x];
+    }
+    return true;
+}
+
+/* clang-format off */
+static SAVEKIT_STRUCT(OldFloor)
+    SAVEKIT_ROWS(tiles, height, width), SAVEKIT_ROWS(light, height, width),
+SAVEKIT_END
+static SAVEKIT_STRUCT(Floor)
+    SAVEKIT_ROWS(seen, height, width), SAVEKIT_ROWS(tiles, height, width),
+    SAVEKIT_ROWS(light, height, width),
+SAVEKIT_END
+SAVEKIT_TYPED_STEP(OldFloor, Floor, relight)
+/* clang-format on */
+
+static void grids_that_fit_set_a_shared_size(void **state) {
+    (void)state;
+    savekit *kit = STEPPING(Floor, Floor, relight);
+    int tiles[] = {7, 8};
+    float light[] = {1.5F, 2.5F};
+    int *tile_rows[] = {tiles};
+    float *light_rows[] = {light};
+    OldFloor old = {1, 2, tile_rows, light_rows};
+    Floor now = {0};
+    assert_loads(kit, SAVED(OldFloor, &old), SAVEKIT_INTO(Floor, &now));
+    assert_true(now.height == 1 && now.width == 2);
+    assert_true(now.seen[0][1] == 0 && now.tiles[0][1] == 8 && now.light[0][1] == 2);
+    savekit_release(kit, SAVEKIT_INTO(Floor, &now));
+    light[0] = -1.5F;
+    assert_load_fails(kit, SAVED(OldFloor, &old), SAVEKIT_INTO(Floor, &now), SAVEKIT_INVALID,
+                      "light", "must convert");
+}
+
 int run_shape_step_tests(void) {
     const struct CMUnitTest tests[] = {
         TEST_BOTH_FORMATS(a_neighbour_does_not_convert_a_bit_field),
         TEST_BOTH_FORMATS(a_probe_ends_in_a_case_that_holds_itself),
+        TEST_BOTH_FORMATS(lists_that_fit_set_a_shared_count),
+        TEST_BOTH_FORMATS(changing_a_shared_count_converts_no_list),
+        TEST_BOTH_FORMATS(lists_that_come_to_share_a_count_must_agree),
+        TEST_BOTH_FORMATS(grids_that_fit_set_a_shared_size),
     };
     return cmocka_run_group_tests_name("shape steps", tests, NULL, NULL);
 }
