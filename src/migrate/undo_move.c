@@ -6,6 +6,7 @@
  * move is made on a tree. */
 #include "migrate/undo.h"
 
+#include "migrate/sharers.h"
 #include "state/members.h"
 
 #include <stdio.h>
@@ -226,6 +227,8 @@ static bool take_moved_field(mover *m, svk_node *record, const char *path, bool 
         m->field.when_count = 0;
         m->needs_tree |= field->when_count || position == record->tag || position == record->id ||
                          (position == 0 && record->is_map_entry);
+        /* The lists that share its count must be loaded together with it. */
+        m->needs_tree |= svk_is_sharer(svk_behind_upgrade(field->node));
     }
     key = field->key;
     remove_field(record, position);

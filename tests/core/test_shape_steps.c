@@ -304,6 +304,47 @@ static void grids_that_fit_set_a_shared_size(void **state) {
                       "light", "must convert");
 }
 
+/* ---- Moving such a list ---- */
+
+typedef struct {
+    int gold;
+} Purse;
+
+typedef struct {
+    Purse bag;
+    int count;
+    int ids[4];
+} OldPorter;
+
+typedef struct {
+    int gold, count;
+    int ids[4], ages[4];
+} Satchel;
+
+typedef struct {
+    Satchel bag;
+} Porter;
+
+/* clang-format off */
+static SAVEKIT_STRUCT(Purse) SAVEKIT_FIELD(gold), SAVEKIT_END
+static SAVEKIT_STRUCT(OldPorter) SAVEKIT_FIELD_OF(bag, Purse), SAVEKIT_LIST(ids, count), SAVEKIT_END
+static SAVEKIT_STRUCT(Satchel)
+    SAVEKIT_FIELD(gold), SAVEKIT_LIST(ids, count), SAVEKIT_LIST(ages, count),
+SAVEKIT_END
+static SAVEKIT_STRUCT(Porter) SAVEKIT_FIELD_OF(bag, Satchel), SAVEKIT_END
+/* clang-format on */
+
+static void a_list_moves_to_where_it_shares_a_count(void **state) {
+    (void)state;
+    savekit *kit = OPEN(Porter, 2);
+    assert_int_equal(savekit_register_move(kit, 1, SAVEKIT_TYPE(Porter), "ids", "bag.ids"),
+                     SAVEKIT_OK);
+    OldPorter old = {{1}, 2, {7, 8}};
+    Porter now = {0};
+    assert_loads(kit, SAVED(OldPorter, &old), SAVEKIT_INTO(Porter, &now));
+    assert_true(now.bag.gold == 1 && now.bag.count == 2 && now.bag.ids[1] == 8);
+}
+
 int run_shape_step_tests(void) {
     const struct CMUnitTest tests[] = {
         TEST_BOTH_FORMATS(a_neighbour_does_not_convert_a_bit_field),
@@ -312,6 +353,7 @@ int run_shape_step_tests(void) {
         TEST_BOTH_FORMATS(changing_a_shared_count_converts_no_list),
         TEST_BOTH_FORMATS(lists_that_come_to_share_a_count_must_agree),
         TEST_BOTH_FORMATS(grids_that_fit_set_a_shared_size),
+        TEST_BOTH_FORMATS(a_list_moves_to_where_it_shares_a_count),
     };
     return cmocka_run_group_tests_name("shape steps", tests, NULL, NULL);
 }
