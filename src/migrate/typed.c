@@ -2,11 +2,32 @@
 
 #include "state/copy.h"
 #include "state/get.h"
+#include "state/numbers.h"
 #include "state/put.h"
 #include "state/release.h"
 #include "value/tree.h"
 
 /* ---- The borrowed heap. Each block follows its size. ---- */
+
+typedef struct svk_borrowed_block {
+    const struct svk_borrowed_block *next;
+    const char *start;
+    size_t size;
+} svk_borrowed_block;
+
+/* Gives the block back, or NULL without memory. */
+static void *list_borrowed(svk_typed_batch *batch, char *start, size_t size) {
+    if (!start || !batch->forgets_numbers) {
+        return start;
+    }
+    svk_borrowed_block *block = svk_arena_unzeroed(batch->env, &batch->arena, 1, sizeof *block);
+    if (!block) {
+        return NULL;
+    }
+    *block = (svk_borrowed_block){batch->blocks, start, size};
+    batch->blocks = block;
+    return start;
+}
 
 static void *borrow_block(size_t size, void *user) {
     svk_typed_batch *batch = user;
@@ -17,7 +38,7 @@ static void *borrow_block(size_t size, void *user) {
         return NULL;
     }
     memcpy(block, &size, sizeof size);
-    return block + SVK_USUAL_ALIGNMENT;
+    return list_borrowed(batch, block + SVK_USUAL_ALIGNMENT, size);
 }
 
 static void *borrow_again(void *block, size_t size, void *user) {
@@ -32,8 +53,9 @@ static void *borrow_again(void *block, size_t size, void *user) {
 
 static void *borrow_aligned(size_t alignment, size_t size, void *user) {
     svk_typed_batch *batch = user;
-    return svk_arena_take_aligned(batch->env, &batch->arena, size / alignment, alignment,
-                                  alignment);
+    char *block =
+        svk_arena_take_aligned(batch->env, &batch->arena, size / alignment, alignment, alignment);
+    return list_borrowed(batch, block, size);
 }
 
 static void keep_borrowed(void *block, void *user) {
@@ -59,6 +81,8 @@ bool svk_begin_typed(svk_pass *pass, const svk_step *step, size_t count, svk_typ
     batch->step = step;
     batch->arena = (svk_arena){0};
     batch->loans = NULL;
+    batch->forgets_numbers = pass->typed_batches && step->typed->numberings.size;
+    batch->blocks = NULL;
     batch->lent = 0;
     batch->borrowed = *pass->env;
     batch->borrowed.allocator =
@@ -136,6 +160,41 @@ SVK_INLINE bool start_new_struct(svk_pass *pass, svk_typed_batch *batch, size_t 
     return carried;
 }
 
+/* ---- Numbers. A step can make a struct anywhere, and it must not get the number of one that an
+ * earlier record had there. Only each outermost batch has a mark of its own to tell them by. ----
+ */
+
+static bool forget_numbers_in(svk_pass *pass, const svk_typed *typed, const char *start,
+                              size_t size) {
+    for (size_t at = 0; at < typed->numberings.size; at += sizeof(svk_adapter *)) {
+        const void *numbering = svk_load_pointer(typed->numberings.data + at);
+        if (!svk_forget_numbers(pass, numbering, start, size)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Once the step has run on the struct at `index`, and its outcome has been read. */
+static bool forget_used_numbers(svk_pass *pass, const svk_typed_batch *batch, size_t index,
+                                const char *now) {
+    const svk_typed *typed = batch->step->typed;
+    if ((typed->now.element->holds & SVK_HOLDS_NUMBERED) &&
+        !forget_numbers_in(pass, typed, now, typed->now.held.stride)) {
+        return false;
+    }
+    if (!batch->forgets_numbers || index + 1 < batch->olds.count) {
+        return true;
+    }
+    for (const svk_borrowed_block *block = batch->blocks; block; block = block->next) {
+        if (!forget_numbers_in(pass, typed, block->start, block->size)) {
+            return false;
+        }
+    }
+    return forget_numbers_in(pass, typed, batch->olds.first,
+                             batch->olds.count * typed->old.held.stride);
+}
+
 /* ---- Probes: see misfits.h ---- */
 
 static bool run_probe(svk_pass *pass, svk_typed_batch *probe, char *now,
@@ -167,7 +226,8 @@ static SVK_COLD bool probe_misfits(svk_pass *pass, const svk_typed_batch *batch,
     use_own_heap(pass, &probe);
     passed = passed && svk_begin_stand_ins(pass, &typed->now, 1, &now);
     if (passed) {
-        passed = run_probe(pass, &probe, now.first, &batch->misfits);
+        passed = run_probe(pass, &probe, now.first, &batch->misfits) &&
+                 forget_used_numbers(pass, &probe, 0, now.first);
         svk_end_stand_ins(pass, &now, false);
     }
     svk_end_typed(pass, &probe);
@@ -247,7 +307,8 @@ bool svk_run_typed(svk_pass *pass, svk_typed_batch *batch, size_t index, const s
         return false;
     }
     bool done = fill_new_struct(pass, batch, index, now.first) &&
-                deliver(pass, batch, upgraded, at, now.first);
+                deliver(pass, batch, upgraded, at, now.first) &&
+                forget_used_numbers(pass, batch, index, now.first);
     batch->memory = pass->memory;
     if (!batch->now) {
         svk_end_stand_ins(pass, &now, false);
@@ -263,7 +324,8 @@ bool svk_run_typed_to_value(svk_pass *pass, svk_typed_batch *batch, svk_value *v
         return false;
     }
     bool done = fill_new_struct(pass, batch, 0, now.first) &&
-                get_new_struct(pass, batch, now.first, &batch->arena, value);
+                get_new_struct(pass, batch, now.first, &batch->arena, value) &&
+                forget_used_numbers(pass, batch, 0, now.first);
     svk_end_stand_ins(pass, &now, false);
     return done;
 }

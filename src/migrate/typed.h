@@ -28,10 +28,11 @@ typedef struct svk_carried_field {
 typedef struct svk_typed {
     bool (*run)(const void *old, void *now, savekit_context *context);
     svk_plan plan;
-    svk_node old, now; /* Each is as a proxy whose stand-in is that struct. */
-    svk_buffer runs;   /* svk_carried_run */
-    svk_buffer others; /* svk_carried_field: what those leave out. */
-    bool has_objects;  /* Somewhere in the two structs may be more to free than memory. */
+    svk_node old, now;     /* Each is as a proxy whose stand-in is that struct. */
+    svk_buffer runs;       /* svk_carried_run */
+    svk_buffer others;     /* svk_carried_field: what those leave out. */
+    svk_buffer numberings; /* const svk_adapter *: of the types with no id that they may hold. */
+    bool has_objects;      /* Somewhere in the two structs may be more to free than memory. */
 } svk_typed;
 
 /* NULL on failure. Freeing allows NULL. */
@@ -45,6 +46,9 @@ typedef struct svk_typed_batch {
     char *now; /* Room for each new struct in turn, if it needs no constructing. */
     svk_arena arena;
     svk_loan *loans;
+    /* One within another must forget its numbers (state/numbers.h), so it lists its heap. */
+    bool forgets_numbers;
+    struct svk_borrowed_block *blocks;
     size_t lent;                 /* How many of the old structs those cover. */
     svk_misfits misfits;         /* Of the new struct that is being filled. */
     svk_waiting_sharer *sharers; /* The same. */

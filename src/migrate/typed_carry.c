@@ -139,6 +139,18 @@ static bool plan_has_objects(const svk_plan *plan) {
     return false;
 }
 
+static bool gather_numberings(svk_typed *typed, const svk_plan *plan) {
+    for (size_t i = 0; i < svk_plan_size(plan); i++) {
+        const svk_adapter *adapter = svk_plan_node(plan, i)->adapter;
+        if (adapter && adapter->kind == SVK_NUMBERING &&
+            !svk_buffer_append(plan->env, &typed->numberings, (const void *)&adapter,
+                               sizeof(svk_adapter *))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static svk_node stand_in_for(svk_node *record, const savekit_lifetime *lifetime) {
     svk_node proxy = {.kind = SVK_PROXY, .element = record};
     proxy.held.stride = record->size;
@@ -164,6 +176,10 @@ static bool compile_typed_step(svk_typed *typed, const svk_plan *plan, savekit_t
     typed->has_objects = plan_has_objects(plan) || plan_has_objects(&typed->plan);
     typed->old = stand_in_for(records[0], step.old_lifetime);
     typed->now = stand_in_for(records[1], step.new_lifetime);
+    if (((records[0]->holds | records[1]->holds) & SVK_HOLDS_NUMBERS) &&
+        !(gather_numberings(typed, plan) && gather_numberings(typed, &typed->plan))) {
+        return svk_no_memory(result);
+    }
     for (size_t i = 0; i < records[1]->field_count; i++) {
         if (!plan_field(typed, i)) {
             return svk_no_memory(result);
@@ -190,6 +206,7 @@ void svk_typed_free(const svk_env *env, svk_typed *typed) {
     if (typed) {
         svk_buffer_free(env, &typed->runs);
         svk_buffer_free(env, &typed->others);
+        svk_buffer_free(env, &typed->numberings);
         svk_plan_free(&typed->plan);
         svk_free(env, typed);
     }

@@ -92,6 +92,28 @@ bool svk_set_number(svk_pass *pass, const svk_adapter *numbering, const char *at
     return put_note(pass, numbering, at, note);
 }
 
+bool svk_forget_numbers(svk_pass *pass, const svk_adapter *numbering, const char *start,
+                        size_t size) {
+    size_t spacing = (size_t)1 << numbering->spacing_bits;
+    svk_number_run *run = svk_run_of(pass, numbering);
+    if (run && meets(run, (uintptr_t)start, size) && !dissolve_run(pass, run)) {
+        return false;
+    }
+    if (size < spacing || !pass->notes || (run && !run->has_notes)) {
+        return true;
+    }
+    uint64_t last = ((uintptr_t)start + size - spacing) >> numbering->spacing_bits;
+    for (uint64_t key = (uintptr_t)start >> numbering->spacing_bits; key <= last; key++) {
+        svk_note *note = svk_note_at(pass, numbering, key, false);
+        if (note) {
+            note->mark = 0;
+        } else {
+            key |= (1U << SVK_PAGE_BITS) - 1; /* Its whole page has none. */
+        }
+    }
+    return true;
+}
+
 /* ---- Moving and copying structs ---- */
 
 typedef struct number_transfer {

@@ -92,6 +92,10 @@ SVK_INLINE svk_note svk_find_number(svk_pass *pass, const svk_adapter *numbering
 bool svk_set_number(svk_pass *pass, const svk_adapter *numbering, const char *at, uint32_t number,
                     svk_number_role role);
 
+/* For memory that will be used again, by structs that no load fills. `start` is not followed. */
+bool svk_forget_numbers(svk_pass *pass, const svk_adapter *numbering, const char *start,
+                        size_t size);
+
 /* The number that the struct is to be saved with, or 0. */
 SVK_INLINE uint32_t svk_take_number(svk_pass *pass, const svk_adapter *numbering, const char *at) {
     svk_note note = svk_find_number(pass, numbering, at);

@@ -345,6 +345,91 @@ static void a_list_moves_to_where_it_shares_a_count(void **state) {
     assert_true(now.bag.gold == 1 && now.bag.count == 2 && now.bag.ids[1] == 8);
 }
 
+/* ---- Structs with no id ---- */
+
+typedef struct {
+    int worth;
+} Gem;
+
+typedef struct {
+    int count;
+    Gem gems[4];
+} OldMiner, Miner;
+
+typedef struct {
+    OldMiner *miners;
+    size_t count;
+    Gem *best;
+} OldMine;
+
+typedef struct {
+    Miner *miners;
+    size_t count;
+    Gem *best;
+} Mine;
+
+static bool add_gem(const OldMiner *old, Miner *now, savekit_context *context) {
+    (void)old, (void)context;
+    now->gems[now->count++] = (Gem){99};
+    return true;
+}
+
+typedef struct {
+    int count;
+    Gem *gems;
+} HeapMiner;
+
+/* It puts gems where the next step has had its old struct for an earlier record. */
+static bool buy_gems(const OldMiner *old, HeapMiner *now, savekit_context *context) {
+    enum { MANY = 3 };
+    if (old->count == 0) {
+        now->gems = savekit_scratch(context, MANY * sizeof *now->gems);
+        now->count = MANY;
+        return now->gems && memset(now->gems, 0, MANY * sizeof *now->gems);
+    }
+    return true;
+}
+
+/* clang-format off */
+static SAVEKIT_STRUCT(Gem) SAVEKIT_FIELD(worth), SAVEKIT_END
+static SAVEKIT_STRUCT(OldMiner) SAVEKIT_LIST_OF(gems, count, Gem), SAVEKIT_END
+static SAVEKIT_STRUCT(Miner) SAVEKIT_LIST_OF(gems, count, Gem), SAVEKIT_END
+static SAVEKIT_STRUCT(HeapMiner) SAVEKIT_LIST_OF(gems, count, Gem), SAVEKIT_END
+static SAVEKIT_STRUCT(OldMine) SAVEKIT_LIST_OF(miners, count, OldMiner), SAVEKIT_REF(best, Gem), SAVEKIT_END
+static SAVEKIT_STRUCT(Mine) SAVEKIT_LIST_OF(miners, count, Miner), SAVEKIT_REF(best, Gem), SAVEKIT_END
+SAVEKIT_TYPED_STEP(OldMiner, Miner, add_gem)
+SAVEKIT_TYPED_STEP(OldMiner, HeapMiner, buy_gems)
+/* clang-format on */
+
+static savekit_bytes saved_mine(void) {
+    OldMiner miners[] = {{3, {{1}, {2}, {3}}}, {0, {{0}}}, {1, {{4}}}};
+    OldMine old = {miners, COUNT_OF(miners), &miners[0].gems[1]};
+    return SAVED(OldMine, &old);
+}
+
+static void a_new_struct_has_no_number_from_an_earlier_record(void **state) {
+    (void)state;
+    savekit *kit = STEPPING(Mine, Miner, add_gem);
+    Mine now = {0};
+    assert_loads(kit, saved_mine(), SAVEKIT_INTO(Mine, &now));
+    assert_ptr_equal(now.best, &now.miners[0].gems[1]);
+    assert_int_equal(now.miners[2].gems[1].worth, 99);
+    savekit_release(kit, SAVEKIT_INTO(Mine, &now));
+}
+
+static void nor_has_one_from_a_later_step(void **state) {
+    (void)state;
+    savekit *kit = OPEN(Mine, 3);
+    const savekit_type *type = SAVEKIT_TYPE(Miner);
+    assert_int_equal(savekit_register_typed_step(kit, 1, type, SAVEKIT_TYPED(buy_gems)),
+                     SAVEKIT_OK);
+    assert_int_equal(savekit_register_typed_step(kit, 2, type, SAVEKIT_TYPED(add_gem)), SAVEKIT_OK);
+    Mine now = {0};
+    assert_loads(kit, saved_mine(), SAVEKIT_INTO(Mine, &now));
+    assert_ptr_equal(now.best, &now.miners[0].gems[1]);
+    savekit_release(kit, SAVEKIT_INTO(Mine, &now));
+}
+
 int run_shape_step_tests(void) {
     const struct CMUnitTest tests[] = {
         TEST_BOTH_FORMATS(a_neighbour_does_not_convert_a_bit_field),
@@ -354,6 +439,8 @@ int run_shape_step_tests(void) {
         TEST_BOTH_FORMATS(lists_that_come_to_share_a_count_must_agree),
         TEST_BOTH_FORMATS(grids_that_fit_set_a_shared_size),
         TEST_BOTH_FORMATS(a_list_moves_to_where_it_shares_a_count),
+        TEST_BOTH_FORMATS(a_new_struct_has_no_number_from_an_earlier_record),
+        TEST_BOTH_FORMATS(nor_has_one_from_a_later_step),
     };
     return cmocka_run_group_tests_name("shape steps", tests, NULL, NULL);
 }
