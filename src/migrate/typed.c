@@ -1,5 +1,6 @@
 #include "migrate/typed.h"
 
+#include "migrate/lacking.h"
 #include "state/copy.h"
 #include "state/get.h"
 #include "state/numbers.h"
@@ -77,6 +78,13 @@ static void use_own_heap(svk_pass *pass, const svk_typed_batch *batch) {
 
 /* ---- Batches ---- */
 
+/* Few structs have any of the game's own arrays, so most are spared the call. */
+SVK_INLINE bool hand_on_lacking(svk_pass *pass, const svk_node *to_record, const char *to,
+                                const svk_node *from_record, const char *from) {
+    return SVK_LIKELY(!(to_record->holds & SVK_HOLDS_ROOT_PARTS)) ||
+           svk_pass_on_lacking(pass, to_record, to, from_record, from);
+}
+
 bool svk_begin_typed(svk_pass *pass, const svk_step *step, size_t count, svk_typed_batch *batch) {
     batch->step = step;
     batch->arena = (svk_arena){0};
@@ -97,6 +105,8 @@ bool svk_begin_typed(svk_pass *pass, const svk_step *step, size_t count, svk_typ
     if (!svk_begin_stand_ins(pass, &step->typed->old, count, &batch->olds)) {
         return false;
     }
+    /* An earlier step may have left notes here. Clearing them takes no memory. */
+    (void)hand_on_lacking(pass, step->typed->old.element, batch->olds.first, NULL, NULL);
     const svk_holding *now = &step->typed->now.held;
     batch->now = now->plain_elements ? svk_arena_take_aligned(pass->env, &pass->scratch, 1,
                                                               now->stride, now->alignment)
@@ -151,10 +161,13 @@ static SVK_COLD bool show_old_struct(svk_pass *pass, svk_typed_batch *batch, con
 /* Readies the new struct for the step, and leaves the pass as the batch found it. */
 SVK_INLINE bool start_new_struct(svk_pass *pass, svk_typed_batch *batch, size_t index, char *now) {
     const char *old = svk_stand_in(&batch->olds, index);
+    const svk_typed *typed = batch->step->typed;
     uint64_t defaults_used = pass->result->defaults_used;
     use_borrowed_heap(pass, batch);
     pass->mode.initialising = pass->mode.unlinked = true;
-    bool carried = lend_old_struct(pass, batch, index) && svk_carry_over(pass, batch, now, old);
+    bool carried = lend_old_struct(pass, batch, index) &&
+                   hand_on_lacking(pass, typed->now.element, now, typed->old.element, old) &&
+                   svk_carry_over(pass, batch, now, old);
     pass->result->defaults_used = defaults_used;
     use_own_heap(pass, batch);
     return carried;
@@ -263,6 +276,9 @@ static bool get_new_struct(svk_pass *pass, svk_typed_batch *batch, const char *n
     bool got = svk_get_value_in_version(pass, batch->step->typed->now.element, now,
                                         batch->step->from + 1, arena, value);
     pass->mode = batch->mode;
+    if (got) {
+        svk_leave_out_lacking(pass, batch->step->typed->now.element, now, value);
+    }
     return got;
 }
 
@@ -273,7 +289,10 @@ static bool hand_to_next_step(svk_pass *pass, const svk_node *upgrade, char *at,
     if (!svk_begin_typed(pass, step, 1, &next)) {
         return false;
     }
-    bool done = svk_copy_value(pass, step->typed->old.element, svk_stand_in(&next.olds, 0), now) &&
+    const svk_node *record = step->typed->old.element;
+    char *old = svk_stand_in(&next.olds, 0);
+    bool done = svk_copy_value(pass, record, old, now) &&
+                hand_on_lacking(pass, record, old, record, now) &&
                 svk_run_typed(pass, &next, 0, upgrade->upgraded, at);
     svk_end_typed(pass, &next);
     return done;
@@ -283,7 +302,8 @@ static bool deliver(svk_pass *pass, svk_typed_batch *batch, const svk_node *upgr
                     const char *now) {
     const savekit_type *type = batch->step->typed->now.element->type;
     if (!upgraded->is_old && upgraded->type == type) {
-        return svk_copy_value(pass, upgraded, at, now);
+        return svk_copy_value(pass, upgraded, at, now) &&
+               hand_on_lacking(pass, upgraded, at, upgraded, now);
     }
     if (svk_is_typed_upgrade(upgraded) && upgraded->element->type == type &&
         svk_is_changed_by(upgraded->element, svk_as_old(upgraded)->step)) {

@@ -430,6 +430,88 @@ static void nor_has_one_from_a_later_step(void **state) {
     savekit_release(kit, SAVEKIT_INTO(Mine, &now));
 }
 
+/* ---- A game's table that the save lacks ---- */
+
+typedef struct {
+    int height;
+} Ledge;
+
+typedef struct {
+    int gold;
+} BareCave;
+
+typedef struct {
+    int gold, count;
+    Ledge *ledges;
+} Cave, OldCave;
+
+static bool furnish_cave(const BareCave *old, Cave *now, savekit_context *context) {
+    (void)context;
+    now->gold = old->gold * 2;
+    return true;
+}
+
+static bool enrich_cave(const OldCave *old, Cave *now, savekit_context *context) {
+    (void)context;
+    now->gold = old->gold * 2;
+    return true;
+}
+
+static bool keep_cave(const BareCave *old, OldCave *now, savekit_context *context) {
+    (void)old, (void)now, (void)context;
+    return true;
+}
+
+/* clang-format off */
+static SAVEKIT_STRUCT(Ledge) SAVEKIT_FIELD(height), SAVEKIT_END
+static SAVEKIT_STRUCT(BareCave) SAVEKIT_FIELD(gold), SAVEKIT_END
+static SAVEKIT_STRUCT(OldCave) SAVEKIT_FIELD(gold), SAVEKIT_TABLE_OF(ledges, count, Ledge), SAVEKIT_END
+static SAVEKIT_STRUCT(Cave) SAVEKIT_FIELD(gold), SAVEKIT_TABLE_OF(ledges, count, Ledge), SAVEKIT_END
+SAVEKIT_TYPED_STEP(BareCave, Cave, furnish_cave)
+SAVEKIT_TYPED_STEP(OldCave, Cave, enrich_cave)
+SAVEKIT_TYPED_STEP(BareCave, OldCave, keep_cave)
+/* clang-format on */
+
+static void assert_keeps_ledges(savekit *kit) {
+    Ledge ledges[] = {{5}, {6}};
+    BareCave old = {1};
+    Cave now = {0, 2, ledges};
+    assert_loads(kit, SAVED(BareCave, &old), SAVEKIT_INTO(Cave, &now));
+    assert_true(now.gold == 2 && now.count == 2 && now.ledges == ledges && ledges[1].height == 6);
+}
+
+static void a_table_that_the_save_lacks_stays_as_it_is(void **state) {
+    (void)state;
+    const savekit_type *type = SAVEKIT_TYPE(Cave);
+    assert_keeps_ledges(STEPPING(Cave, Cave, furnish_cave));
+
+    savekit *kit = OPEN(Cave, 3);
+    savekit_register_migration(kit, 1, NULL);
+    savekit_register_typed_step(kit, 2, type, SAVEKIT_TYPED(enrich_cave));
+    assert_keeps_ledges(kit);
+
+    kit = OPEN(Cave, 3);
+    savekit_register_typed_step(kit, 1, type, SAVEKIT_TYPED(keep_cave));
+    savekit_register_typed_step(kit, 2, type, SAVEKIT_TYPED(enrich_cave));
+    assert_keeps_ledges(kit);
+
+    kit = OPEN(Cave, 4);
+    savekit_register_typed_step(kit, 1, type, SAVEKIT_TYPED(keep_cave));
+    savekit_register_migration(kit, 2, keep_tree);
+    savekit_register_typed_step(kit, 3, type, SAVEKIT_TYPED(enrich_cave));
+    assert_keeps_ledges(kit);
+}
+
+static void a_table_that_was_saved_empty_is_not_lacking(void **state) {
+    (void)state;
+    Ledge ledges[] = {{5}, {6}};
+    OldCave old = {1, 0, NULL};
+    Cave now = {0, 2, ledges};
+    load_without_effect(STEPPING(Cave, Cave, enrich_cave), SAVED(OldCave, &old),
+                        SAVEKIT_INTO(Cave, &now));
+    assert_non_null(strstr(result.message, "ledges: the game has 2"));
+}
+
 int run_shape_step_tests(void) {
     const struct CMUnitTest tests[] = {
         TEST_BOTH_FORMATS(a_neighbour_does_not_convert_a_bit_field),
@@ -441,6 +523,8 @@ int run_shape_step_tests(void) {
         TEST_BOTH_FORMATS(a_list_moves_to_where_it_shares_a_count),
         TEST_BOTH_FORMATS(a_new_struct_has_no_number_from_an_earlier_record),
         TEST_BOTH_FORMATS(nor_has_one_from_a_later_step),
+        TEST_BOTH_FORMATS(a_table_that_the_save_lacks_stays_as_it_is),
+        TEST_BOTH_FORMATS(a_table_that_was_saved_empty_is_not_lacking),
     };
     return cmocka_run_group_tests_name("shape steps", tests, NULL, NULL);
 }
