@@ -85,7 +85,7 @@ static size_t runs_of(const svk_field *old, const svk_field *now, svk_carried_ru
 
 /* ---- Compiling ---- */
 
-static bool add_run(svk_typed *typed, svk_carried_run run) {
+static bool add_carried_run(svk_typed *typed, svk_carried_run run) {
     svk_carried_run *runs = (svk_carried_run *)(void *)typed->runs.data;
     for (size_t i = 0; i < typed->runs.size / sizeof run; i++) {
         if (runs[i].from + runs[i].size == run.from && runs[i].to + runs[i].size == run.to) {
@@ -115,7 +115,8 @@ static bool plan_field(svk_typed *typed, size_t position) {
         if (carried.as_bytes && !source->when_count && !field->when_count) {
             svk_carried_run runs[2];
             size_t count = runs_of(source, field, runs);
-            return add_run(typed, runs[0]) && (count == 1 || add_run(typed, runs[1]));
+            return add_carried_run(typed, runs[0]) &&
+                   (count == 1 || add_carried_run(typed, runs[1]));
         }
         if (!svk_buffer_append(env, &typed->others, &carried, sizeof carried)) {
             return false;
