@@ -17,6 +17,20 @@
 /* A contract has the first format unless a release that knows only that would misread it. */
 enum { SVK_FIRST_FORMAT = 1, SVK_SECOND_FORMAT = 2, SVK_CONTRACT_FORMAT = 2 };
 
+/* The values that one member must have, for its struct to be of its case or a slot in use. */
+typedef struct svk_claim {
+    svk_text key;
+    const svk_text *values; /* Names, or whole numbers; a bool is 0 or 1. */
+    size_t count;
+    const struct svk_claim *inner; /* Instead, for the members of a struct. */
+    const struct svk_claim *next;
+} svk_claim;
+
+/* What a field's adapter asks of a save, beyond its shape. Each imported field has one. */
+typedef struct svk_field_rules {
+    const svk_claim *claims; /* For the case that it is, or the slots that it holds. */
+} svk_field_rules;
+
 /* All zeros is closed. */
 typedef struct svk_contract {
     svk_model model;       /* The save's. Its `next_area` leads through `area_types`. */
@@ -63,6 +77,11 @@ bool svk_contract_keep_releases(svk_contract *contract, svk_contract *exported,
 
 /* The JSON Schema of the contract's saves, with the contract in it. NULL without memory. */
 json_t *svk_json_schema(const svk_contract *contract);
+
+/* Fills the object `claims` for a field of a game's record, which calls the game's tests. It stays
+ * empty if any values will do, or if none were found that do. False without memory. */
+bool svk_find_claims(const svk_plan *plan, const svk_node *record, const svk_field *field,
+                     json_t *claims);
 
 /* ---- What those share ---- */
 

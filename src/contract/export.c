@@ -217,6 +217,17 @@ static void export_names(exporter *e, const svk_names *names, json_t *shape) {
     }
 }
 
+static void export_claims(exporter *e, const svk_node *record, const svk_field *field,
+                          json_t *shape) {
+    json_t *claims = json_object();
+    e->failed |= !claims || !svk_find_claims(&e->model->plan, record, field, claims);
+    if (json_object_size(claims)) {
+        e->format = SVK_SECOND_FORMAT;
+        export_key(e, shape, "claimed_if", json_incref(claims));
+    }
+    json_decref(claims);
+}
+
 static void export_field(exporter *e, const svk_node *record, size_t position, json_t *shape) {
     const svk_field *field = &record->fields[position];
     export_key(e, shape, "key", text_json(field->key));
@@ -228,6 +239,7 @@ static void export_field(exporter *e, const svk_node *record, size_t position, j
     export_mark(e, shape, "summary", field->summary);
     export_mark(e, shape, "omit_empty", field->omit_empty);
     export_mark(e, shape, "keep_unknown", field->node->keeps_unknown);
+    export_claims(e, record, field, shape);
     for (size_t i = 0; i < field->when_count; i++) {
         const svk_node *tag = record->fields[record->tag].node;
         svk_json_add(&e->failed, shape, "when",

@@ -364,6 +364,37 @@ static bool import_when(importer *im, const json_t *when, const svk_node *record
     return values != NULL;
 }
 
+static bool import_claims(importer *im, json_t *claims, const svk_claim **first) {
+    for (void *at = json_object_iter(claims); at; at = json_object_iter_next(claims, at)) {
+        json_t *listed = json_object_iter_value(at);
+        svk_text *values = room_for_items(im, listed, sizeof *values);
+        svk_claim *claim = svk_arena_take(im->plan->env, &im->plan->arena, 1, sizeof *claim);
+        if (!values || !claim) {
+            return svk_no_memory(im->result);
+        }
+        *claim = (svk_claim){svk_tree_key(at), values, json_array_size(listed), .next = *first};
+        *first = claim;
+        for (size_t i = 0; i < claim->count; i++) {
+            if (!import_word(im, json_array_get(listed, i), &values[i])) {
+                return false;
+            }
+        }
+        if (!import_claims(im, listed, &claim->inner)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool import_rules(importer *im, const json_t *shape, svk_field *field) {
+    svk_field_rules *rules = svk_arena_take(im->plan->env, &im->plan->arena, 1, sizeof *rules);
+    if (!rules) {
+        return svk_no_memory(im->result);
+    }
+    field->rules = rules;
+    return import_claims(im, json_object_get(shape, "claimed_if"), &rules->claims);
+}
+
 static bool import_field(importer *im, const json_t *shape, svk_node *record, size_t position) {
     svk_field *field = &record->fields[position];
     field->required = is_marked(shape, "required");
@@ -388,7 +419,8 @@ static bool import_field(importer *im, const json_t *shape, svk_node *record, si
     }
     field->node->keeps_unknown = field->node->skips_unknown && !has_kind(shape, "wrapper") &&
                                  is_marked(shape, "keep_unknown");
-    return import_when(im, json_object_get(shape, "when"), record, field);
+    return import_rules(im, shape, field) &&
+           import_when(im, json_object_get(shape, "when"), record, field);
 }
 
 static bool import_fields(importer *im, svk_node *record) {

@@ -24,6 +24,7 @@ typedef struct sample_place {
     bool bare;       /* Lists are empty here, and optionals other than text null. */
     /* The keys that lead from here to the focus: "" within it, and NULL if it is elsewhere. */
     const char *to_focus;
+    const svk_claim *claims; /* For the record that is here, or within the lists that are. */
 } sample_place;
 
 /* What is kept for each node. */
@@ -356,6 +357,31 @@ static uint64_t tag_of_value(const svk_node *node, const svk_value *value) {
     return 0;
 }
 
+/* The claim on a record's field, or NULL. */
+static const svk_claim *claim_on(const sample_maker *m, const svk_claim *claims,
+                                 const svk_node *record, size_t field) {
+    while (claims && svk_field_with_key(m->env, record, claims->key) != field) {
+        claims = claims->next;
+    }
+    return claims;
+}
+
+/* Gives the claim's values their turns. `place` becomes that of the variant, if this is a tag. */
+static bool make_claimed(sample_maker *m, const svk_node *node, const svk_claim *claim,
+                         sample_place *place, svk_value *out) {
+    svk_text text = claim->values[choose_in_turn(m, *place, claim->count)];
+    place->turn /= claim->count;
+    place->rarity *= place->rarity < UINT32_MAX ? claim->count : 1;
+    if (node->kind == SVK_BOOL) {
+        *out = (svk_value){SVK_VALUE_BOOL, .bits = !svk_text_is(text, "0")};
+    } else if (node->kind != SVK_FLAGS) {
+        *out = id_of_row(m, node, text);
+    } else if (make_container(m, SVK_VALUE_LIST, 1, out)) {
+        out->items[0] = id_of_row(m, node, text);
+    }
+    return !m->failed;
+}
+
 static bool make_record(sample_maker *m, sample_record made, sample_place place, svk_value *out) {
     const svk_node *record = made.node;
     svk_value id = made.value;
@@ -383,8 +409,16 @@ static bool make_record(sample_maker *m, sample_record made, sample_place place,
         if (!record->is_tuple || made.given != 0) { /* A map of plain values adds no key. */
             inner.to_focus = to_focus_within(m, place, field->key);
         }
+        const svk_claim *claim = claim_on(m, place.claims, record, i);
+        inner.claims = claim ? claim->inner : field->rules->claims;
         if (i == made.given || i == record->id) {
             *value = i == made.given ? made.value : id;
+            tag = i == record->tag ? tag_of_value(field->node, value) : tag;
+        } else if (claim && claim->count) {
+            if (!make_claimed(m, svk_written_as(field->node), claim,
+                              i == record->tag ? &variant : &inner, value)) {
+                return false;
+            }
             tag = i == record->tag ? tag_of_value(field->node, value) : tag;
         } else if (i == record->tag) {
             tag = make_tag(m, record, &variant, value);
@@ -488,8 +522,12 @@ static bool make_sequence(sample_maker *m, const svk_node *list, sample_place pl
         return false;
     }
     for (size_t i = 0; i < count; i++) {
-        sample_place inner = {place.turn * filled + i, place.copies * svk_max(filled, 1),
-                              place.rarity, place.bare || i >= filled, place.to_focus};
+        sample_place inner = {place.turn * filled + i,
+                              place.copies * svk_max(filled, 1),
+                              place.rarity,
+                              place.bare || i >= filled,
+                              place.to_focus,
+                              place.claims};
         if (!make_element(m, list, inner, i, out)) {
             out->count = i;
             return !m->failed && !list->length && !list->is_game_table;

@@ -91,6 +91,7 @@ typedef struct svk_field {
     /* Only in an imported plan: in a row of a game's table, the new game's value may point to
      * records outside the tables, which a save that lacks the value may lack too. */
     bool links_out;
+    const struct svk_field_rules *rules; /* Only in an imported plan: see contract/contract.h. */
     const uint64_t *when; /* The tag's values under which it exists; none for always. */
     size_t when_count;
     svk_name *former; /* Its former keys. */

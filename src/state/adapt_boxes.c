@@ -4,6 +4,7 @@
 #include "state/lists.h"
 #include "state/numbers.h"
 #include "state/release.h"
+#include "state/watcher.h"
 
 /* ---- A box ---- */
 
@@ -153,6 +154,11 @@ static bool settle_case(svk_pass *pass, const svk_adapter *adapter, const svk_ca
     }
     const svk_case *claimant = claimant_of(&adapter->cases, holder->node);
     if (claimant ? claimant != row : !row->test) {
+        if (pass->watcher && (row->test || (claimant && claimant->test))) {
+            /* A test may want what no made-up node has, so this load proves nothing. */
+            pass->watcher->proxy_refused = true;
+            pass->watcher->excuses_proxies = false;
+        }
         return svk_invalid(pass, "it is saved as \"%s\", but its members say that it is %s%s%s",
                            row->name, claimant ? "\"" : "not", claimant ? claimant->name : "",
                            claimant ? "\"" : "");

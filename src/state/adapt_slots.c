@@ -4,6 +4,7 @@
 #include "state/defaults.h"
 #include "state/numbers.h"
 #include "state/release.h"
+#include "state/watcher.h"
 
 static bool is_in_use(const svk_node *node, const char *at) {
     const svk_companion *flag = &node->held.count;
@@ -50,6 +51,11 @@ static bool load_slot(svk_pass *pass, const svk_node *node, char *at, char *stan
         svk_store_bits(loaded + flag->at, flag->width, 1);
     }
     if (!is_in_use(node, loaded)) {
+        if (pass->watcher && !flag->width) {
+            /* A test may want what no made-up slot has, so this load proves nothing. */
+            pass->watcher->proxy_refused = true;
+            pass->watcher->excuses_proxies = false;
+        }
         return svk_invalid(pass, "its members say that this slot is free; a free one is null");
     }
     if (!svk_move_numbers(pass, adapter->item, at, loaded, 1, 0)) {

@@ -91,6 +91,8 @@ int main(int count, char **arguments) {
         IN_FOLDER(a_narrowing_that_a_step_ignores_is_reported),
         IN_FOLDER(a_value_that_a_step_takes_out_of_range_is_reported),
         IN_FOLDER(an_area_types_kit_takes_either_schema),
+        IN_FOLDER(made_up_nodes_are_of_their_cases),
+        IN_FOLDER(made_up_slots_are_in_use),
         IN_FOLDER(passed_changes_keep_old_saves),
         IN_FOLDER(random_saves_survive_conversion),
         IN_FOLDER(the_world_survives_conversion),

@@ -83,6 +83,9 @@ void a_value_that_a_step_takes_out_of_range_is_reported(void **state);
 
 void an_area_types_kit_takes_either_schema(void **state);
 
+void made_up_nodes_are_of_their_cases(void **state);
+void made_up_slots_are_in_use(void **state);
+
 void passed_changes_keep_old_saves(void **state);
 
 void random_saves_survive_conversion(void **state);

@@ -1,0 +1,69 @@
+/* The check of the rows in docs/adopting.md. */
+#include "game_kits.h"
+
+/* clang-format off */
+typedef void (*action)(void);
+static int acted;
+static void walk(void) { acted = 1; }
+static void swing(void) { acted = 2; }
+static SAVEKIT_FUNCTIONS(action) SAVEKIT_FUNCTION(walk), SAVEKIT_FUNCTION(swing), SAVEKIT_END
+
+typedef struct Head { struct Head *next; action act; int kind; } Head;
+typedef struct { Head head; int health; char *name; } Monster;
+typedef struct { Head head; int height; } Door;
+typedef struct { Head *first; } Level;
+static bool walks(const void *node) { return ((const Head *)node)->act == walk; }
+static bool swings(const void *node) { return ((const Head *)node)->act == swing; }
+static bool is_odd_door(const void *node) { return swings(node) && ((const Head *)node)->kind == 7777; }
+static bool is_any(const void *node) { return node != NULL; }
+
+TABLE(Head, Common, SAVEKIT_FIELD_OF(act, action), SAVEKIT_FIELD(kind))
+static SAVEKIT_STRUCT(Monster) SAVEKIT_FIELD_OF(head, Common), SAVEKIT_FIELD(health), SAVEKIT_FIELD(name), SAVEKIT_END
+static SAVEKIT_STRUCT(Door) SAVEKIT_FIELD_OF(head.act, action), SAVEKIT_FIELD(head.kind), SAVEKIT_FIELD(height), SAVEKIT_END
+#define LEVEL(T, ...) typedef Head T##Head; static SAVEKIT_CASES(T##Head) __VA_ARGS__, SAVEKIT_END \
+    TABLE(Level, T, SAVEKIT_LINKED_OF(first, T##Head, next))
+LEVEL(Tested, SAVEKIT_CASE_IF(Monster, "monster", walks), SAVEKIT_CASE_IF(Door, "door", swings))
+LEVEL(Obscure, SAVEKIT_CASE_IF(Door, "door", is_odd_door), SAVEKIT_CASE_IF(Monster, "monster", is_any))
+LEVEL(Tagged, SAVEKIT_CASE(Monster, "monster", kind, 1), SAVEKIT_CASE(Door, "door", kind, 5000))
+LEVEL(Retagged, SAVEKIT_CASE(Monster, "monster", kind, 2), SAVEKIT_CASE(Door, "door", kind, 5000))
+
+typedef struct { bool used; unsigned alive : 1; int health; } Slot;
+typedef struct { Slot slots[3]; } Pool;
+static bool is_alive(const void *slot) { return ((const Slot *)slot)->alive; }
+static bool is_lucky(const void *slot) { return ((const Slot *)slot)->health == 777777; }
+TABLE(Slot, Bare, SAVEKIT_FIELD(health))
+TABLE(Slot, Flagged, SAVEKIT_FIELD(used), SAVEKIT_BITS(alive), SAVEKIT_FIELD(health))
+TABLE(Pool, BarePool, SAVEKIT_POOL_OF(slots, Bare, used))
+TABLE(Pool, FlaggedPool, SAVEKIT_POOL_OF(slots, Flagged, used))
+TABLE(Pool, TestedPool, SAVEKIT_POOL_IF(slots, Flagged, is_alive))
+TABLE(Pool, ObscurePool, SAVEKIT_POOL_IF(slots, Flagged, is_lucky))
+
+STEP(change_nothing, true)
+STEP(reset_height, SET("height", 1))
+STEP(reset_health, SET("health", 1))
+/* clang-format on */
+void made_up_nodes_are_of_their_cases(void **state) {
+    static const char overwrites[] = "overwrites this value";
+    start_history(*state, FIRST(Tested));
+    expect_finding(*state, GAME(Tested, {1}), NULL);
+    expect_finding(*state, GAME(Tested, {1, change_nothing, SAVEKIT_TYPE(Door)}), NULL);
+    expect_finding(*state, GAME(Tested, {1, reset_height, SAVEKIT_TYPE(Door)}), overwrites);
+    expect_finding(*state, GAME(Tested, {1, reset_health, SAVEKIT_TYPE(Monster)}), overwrites);
+    start_history(*state, FIRST(Obscure));
+    expect_finding(*state, GAME(Obscure, {1}), NULL);
+    start_history(*state, FIRST(Tagged));
+    expect_finding(*state, GAME(Tagged, {1}), NULL);
+    expect_finding(*state, GAME(Retagged, {1}), "saves of version 1 no longer load");
+    expect_finding_despite_failures(*state, SAVEKIT_TYPE(Retagged), (game_step[]){{1}, {0}});
+}
+
+void made_up_slots_are_in_use(void **state) {
+    start_history(*state, FIRST(FlaggedPool));
+    expect_finding(*state, GAME(FlaggedPool, {1}), NULL);
+    start_history(*state, FIRST(TestedPool));
+    expect_finding(*state, GAME(TestedPool, {1}), NULL);
+    start_history(*state, FIRST(ObscurePool));
+    expect_finding(*state, GAME(ObscurePool, {1}), NULL);
+    start_history(*state, FIRST(BarePool));
+    expect_finding(*state, GAME(FlaggedPool, {1}), "saves of version 1 no longer load");
+}
