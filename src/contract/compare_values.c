@@ -246,6 +246,11 @@ bool svk_compare_values(svk_comparison *c, const svk_change_path *path, const sv
     if (svk_is_given_to_code(after)) {
         return true;
     }
+    if (after->is_slot && before->kind != SVK_OPTIONAL) {
+        svk_breaking(c, path, "undo that",
+                     "it is now a slot of a pool, and old saves do not have null for a free one");
+        return false;
+    }
     if (after->kind == SVK_OPTIONAL && before->kind != SVK_OPTIONAL) {
         svk_harmless(c, path, "it may now be null");
         return compare_elements(c, path, before, after->element);

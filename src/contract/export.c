@@ -389,6 +389,7 @@ static void export_shape(exporter *e, const svk_node *node, json_t *shape) {
         break;
     case SVK_PROXY: /* Its stand-in's kind replaces its own. */
         export_shape(e, node->element, shape);
+        export_mark(e, shape, "slot", node->adapter && node->adapter->kind == SVK_POOL_SLOT);
         break;
     case SVK_AREAS:
     case SVK_UPGRADE:

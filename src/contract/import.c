@@ -286,6 +286,7 @@ static bool import_optional(importer *im, const json_t *shape, svk_node *node) {
                import_record(im, element, &node->element->element);
     }
     node->has_default = is_marked(shape, "present");
+    node->is_slot = is_marked(shape, "slot");
     return import_shape(im, element, &node->element);
 }
 

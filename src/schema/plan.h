@@ -128,6 +128,7 @@ struct svk_node {
     bool is_map;        /* The element is a record whose first field is the key. */
     bool is_game_table; /* SAVEKIT_TABLE_OF: a load matches its rows to the game's by id. */
     bool is_weak;       /* An OPTIONAL reference that is null if it has no target. */
+    bool is_slot;       /* Only in an imported plan: an OPTIONAL that is a pool's slot. */
     bool skips_unknown; /* See state/sieve.h. */
     bool keeps_unknown; /* It does, and keeps them in the field before it (state/kept.h)... */
     ptrdiff_t kept_at;  /* ...which is this far from its own address. */

@@ -33,15 +33,30 @@ static bool is_alive(const void *slot) { return ((const Slot *)slot)->alive; }
 static bool is_lucky(const void *slot) { return ((const Slot *)slot)->health == 777777; }
 TABLE(Slot, Bare, SAVEKIT_FIELD(health))
 TABLE(Slot, Flagged, SAVEKIT_FIELD(used), SAVEKIT_BITS(alive), SAVEKIT_FIELD(health))
+TABLE(Slot, Unflagged, SAVEKIT_DROPPED("used"), SAVEKIT_BITS(alive), SAVEKIT_FIELD(health))
 TABLE(Pool, BarePool, SAVEKIT_POOL_OF(slots, Bare, used))
 TABLE(Pool, FlaggedPool, SAVEKIT_POOL_OF(slots, Flagged, used))
+TABLE(Pool, UnflaggedPool, SAVEKIT_POOL_OF(slots, Unflagged, used))
 TABLE(Pool, TestedPool, SAVEKIT_POOL_IF(slots, Flagged, is_alive))
 TABLE(Pool, ObscurePool, SAVEKIT_POOL_IF(slots, Flagged, is_lucky))
+TABLE(Pool, NoPool, SAVEKIT_ARRAY_OF(slots, Flagged))
 
 STEP(change_nothing, true)
 STEP(reset_height, SET("height", 1))
 STEP(reset_health, SET("health", 1))
 /* clang-format on */
+
+static bool free_unused(json_t *tree, void *user, savekit_result *result) {
+    json_t *slots = json_object_get(tree, "slots");
+    (void)user, (void)result;
+    for (size_t i = 0; i < json_array_size(slots); i++) {
+        if (!json_is_true(json_object_get(json_array_get(slots, i), "used"))) {
+            (void)json_array_set_new(slots, i, json_null());
+        }
+    }
+    return true;
+}
+
 void made_up_nodes_are_of_their_cases(void **state) {
     static const char overwrites[] = "overwrites this value";
     start_history(*state, FIRST(Tested));
@@ -66,4 +81,13 @@ void made_up_slots_are_in_use(void **state) {
     expect_finding(*state, GAME(ObscurePool, {1}), NULL);
     start_history(*state, FIRST(BarePool));
     expect_finding(*state, GAME(FlaggedPool, {1}), "saves of version 1 no longer load");
+}
+
+void an_array_that_becomes_a_pool_needs_a_step(void **state) {
+    start_history(*state, FIRST(NoPool));
+    expect_finding(*state, GAME(UnflaggedPool, {1}), "slots[]: it is now a slot of a pool");
+    expect_finding(*state, GAME(FlaggedPool, {1}), "slots[]: it is now a slot of a pool");
+    expect_finding(*state, GAME(TestedPool, {1}), "slots[]: it is now a slot of a pool");
+    expect_finding(*state, GAME(FlaggedPool, {1, change_nothing}), "no longer load");
+    expect_finding(*state, GAME(FlaggedPool, {1, free_unused}), NULL);
 }
