@@ -66,6 +66,8 @@ void svk_pair_ids(svk_comparison *c, const svk_change_path *path, const svk_node
 void svk_compare_defaults(svk_comparison *c, const svk_change_path *path, const svk_field *before,
                           const svk_field *after);
 
+/* Whether a record's id is the number that each save gives it. An old save may lack that. */
+bool svk_has_number(const svk_node *record);
 /* Why a save cannot leave out a value or a field, as in "is required"; or NULL. */
 const char *svk_obstacle_to_default(const svk_node *node);
 const char *svk_obstacle_to_absence(const svk_node *record, size_t field);

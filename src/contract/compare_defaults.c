@@ -12,6 +12,10 @@ bool svk_rows_link_out(const svk_node *table) {
     return false;
 }
 
+bool svk_has_number(const svk_node *record) {
+    return record->id != SVK_NONE && svk_text_is(record->fields[record->id].key, SVK_NUMBER_KEY);
+}
+
 /* This ends, since it follows only what a plan has laid out in place. */
 const char *svk_obstacle_to_default(const svk_node *node) {
     if (node->needs_value) {
@@ -20,7 +24,7 @@ const char *svk_obstacle_to_default(const svk_node *node) {
     if (node->kind == SVK_SEQUENCE && node->length) {
         return svk_obstacle_to_default(node->element);
     }
-    if (node->id != SVK_NONE) {
+    if (node->id != SVK_NONE && !svk_has_number(node)) {
         return "needs an id of its own";
     }
     for (size_t i = 0; i < node->field_count; i++) {

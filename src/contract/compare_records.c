@@ -84,7 +84,8 @@ void svk_pair_ids(svk_comparison *c, const svk_change_path *path, const svk_node
         svk_breaking(c, path, "undo that",
                      "the type %s is now more than one, so references to it may dangle",
                      before->type_name);
-    } else if (merged && after->id != SVK_NONE) {
+    } else if (merged && after->id != SVK_NONE &&
+               (before->id != SVK_NONE || !svk_has_number(after))) {
         svk_breaking(c, path, "undo that", "more than one type is now %s, so their ids may clash",
                      after->type_name);
     }
@@ -93,6 +94,10 @@ void svk_pair_ids(svk_comparison *c, const svk_change_path *path, const svk_node
 static void compare_ids(const compared_records *pair) {
     const svk_field *old_id = field_at_position(pair->before, pair->before->id);
     const svk_field *new_id = field_at_position(pair->after, pair->after->id);
+    if (svk_has_number(pair->after) && !predecessor_of(pair, new_id) &&
+        !pair->c->old_ids[pair->before->identity].linked) {
+        return; /* It is only a new field, since no old reference needs it. */
+    }
     if (new_id && (!old_id || predecessor_of(pair, new_id) != old_id)) {
         svk_change_path path = path_to(pair, NULL, new_id);
         svk_breaking(pair->c, &path, "undo that", "it is now the id, and old saves may repeat it");

@@ -41,6 +41,14 @@ TABLE(Pool, TestedPool, SAVEKIT_POOL_IF(slots, Flagged, is_alive))
 TABLE(Pool, ObscurePool, SAVEKIT_POOL_IF(slots, Flagged, is_lucky))
 TABLE(Pool, NoPool, SAVEKIT_ARRAY_OF(slots, Flagged))
 
+typedef struct { int health; } Foe;
+typedef struct { Foe foes[2], others[2], boss; Foe *target; } Room;
+static SAVEKIT_STRUCT(Foe) SAVEKIT_FIELD(health), SAVEKIT_END
+TABLE(Room, Calm, SAVEKIT_ARRAY_OF(foes, Foe))
+TABLE(Room, Aimed, SAVEKIT_ARRAY_OF(foes, Foe), SAVEKIT_REF(target, Foe, SAVEKIT_WEAK))
+TABLE(Room, Bossed, SAVEKIT_ARRAY_OF(foes, Foe), SAVEKIT_FIELD_OF(boss, Foe), SAVEKIT_REF(target, Foe, SAVEKIT_WEAK))
+TABLE(Room, Calmed, SAVEKIT_ARRAY_OF(foes, Foe), SAVEKIT_DROPPED("target"))
+
 STEP(change_nothing, true)
 STEP(reset_height, SET("height", 1))
 STEP(reset_health, SET("health", 1))
@@ -90,4 +98,13 @@ void an_array_that_becomes_a_pool_needs_a_step(void **state) {
     expect_finding(*state, GAME(TestedPool, {1}), "slots[]: it is now a slot of a pool");
     expect_finding(*state, GAME(FlaggedPool, {1, change_nothing}), "no longer load");
     expect_finding(*state, GAME(FlaggedPool, {1, free_unused}), NULL);
+}
+
+void the_first_reference_needs_only_a_version(void **state) {
+    start_history(*state, FIRST(Calm));
+    expect_finding(*state, GAME(Aimed, {1}), NULL);
+    expect_finding(*state, GAME(Bossed, {1}), NULL);
+    expect_finding(*state, FIRST(Aimed), "harmless");
+    release_kit(*state, GAME(Aimed, {1}));
+    expect_finding(*state, GAME(Calmed, {1}, {2}), NULL);
 }

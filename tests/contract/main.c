@@ -94,6 +94,7 @@ int main(int count, char **arguments) {
         IN_FOLDER(made_up_nodes_are_of_their_cases),
         IN_FOLDER(made_up_slots_are_in_use),
         IN_FOLDER(an_array_that_becomes_a_pool_needs_a_step),
+        IN_FOLDER(the_first_reference_needs_only_a_version),
         IN_FOLDER(passed_changes_keep_old_saves),
         IN_FOLDER(random_saves_survive_conversion),
         IN_FOLDER(the_world_survives_conversion),

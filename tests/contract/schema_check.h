@@ -86,6 +86,7 @@ void an_area_types_kit_takes_either_schema(void **state);
 void made_up_nodes_are_of_their_cases(void **state);
 void made_up_slots_are_in_use(void **state);
 void an_array_that_becomes_a_pool_needs_a_step(void **state);
+void the_first_reference_needs_only_a_version(void **state);
 
 void passed_changes_keep_old_saves(void **state);
 
