@@ -235,6 +235,83 @@ static void judge_dropped_keys(const compared_records *pair) {
     }
 }
 
+/* ---- Shared counts. `which` is 0 for a field's length, and 1 for that of its rows. ---- */
+
+/* NULL if the field has no such list. */
+static const svk_node *counted_list(const svk_field *field, size_t which) {
+    const svk_node *list = svk_shape_of(field->node);
+    list = list && which ? svk_shape_of(list->element) : list;
+    return list && (list->kind == SVK_SEQUENCE || list->kind == SVK_BLOB) ? list : NULL;
+}
+
+/* A list that old saves have, or the rows of one. */
+typedef struct kept_list {
+    const svk_field *before, *after;
+    size_t which;
+} kept_list;
+
+static void judge_list_pair(const compared_records *pair, kept_list a, kept_list b) {
+    const svk_node *old_a = counted_list(a.before, a.which);
+    const svk_node *old_b = counted_list(b.before, b.which);
+    bool is_one_field = a.before == b.before;
+    if (!old_a || !old_b || svk_is_given_to_code(a.after->node) ||
+        svk_is_given_to_code(b.after->node)) {
+        return;
+    }
+    svk_change_path path = path_to(pair, a.before, a.after);
+    bool shared = svk_share_count(a.before, a.which, b.before, b.which);
+    bool shares = svk_share_count(a.after, a.which, b.after, b.which);
+    if (shared && !shares) {
+        svk_harmless(pair->c, &path, "its length is no longer tied to another");
+    }
+    if (shared || !shares || (old_a->length && old_a->length == old_b->length)) {
+        return;
+    }
+    if (!is_one_field) {
+        svk_breaking(pair->c, &path, "undo that",
+                     "it now shares a count with \"%s\", and in old saves the two may differ",
+                     b.after->key.data);
+    } else {
+        svk_breaking(pair->c, &path, "undo that", "%s, and in old saves they may differ",
+                     b.which ? "its rows must now be of one length"
+                             : "its height and width are now one count");
+    }
+}
+
+/* A new list gets as many defaults as its count says. */
+static void judge_room_of_new_list(const compared_records *pair, kept_list kept) {
+    const svk_node *old = counted_list(kept.before, kept.which);
+    for (size_t i = pair->first; old && i < pair->after->field_count; i++) {
+        const svk_field *field = &pair->after->fields[i];
+        size_t room = field->node->held.capacity;
+        if (room && (!old->held.capacity || room < old->held.capacity) &&
+            svk_share_count(field, 0, kept.after, kept.which) && !predecessor_of(pair, field)) {
+            svk_change_path path = path_to(pair, NULL, field);
+            svk_breaking(pair->c, &path, "give it more",
+                         "this new list has room for %zu, and shares the count of \"%s\", which "
+                         "may be longer in old saves",
+                         room, kept.after->key.data);
+        }
+    }
+}
+
+/* Against itself and the old fields before it. One in a variant shares with no other. */
+static void judge_counts(const compared_records *pair, const svk_field *before,
+                         const svk_field *after) {
+    for (size_t which = 0; which < 2 && counted_list(before, which); which++) {
+        kept_list mine = {before, after, which};
+        for (size_t i = pair->first; i < (size_t)(before - pair->before->fields); i++) {
+            kept_list other = {&pair->before->fields[i], successor_of(pair, i, NULL), 0};
+            for (; other.after && other.which < 2; other.which++) {
+                judge_list_pair(pair, mine, other);
+            }
+        }
+        judge_room_of_new_list(pair, mine);
+    }
+    judge_list_pair(pair, (kept_list){before, after, 1}, (kept_list){before, after, 1});
+    judge_list_pair(pair, (kept_list){before, after, 1}, (kept_list){before, after, 0});
+}
+
 /* ---- Variants ---- */
 
 /* The records whose tag was `old_tag` and is now `new_tag`. */
@@ -256,6 +333,7 @@ static void compare_variant(const compared_records *pair, const uint64_t *old_ta
             judge_former_keys(pair, before, after, new_tag);
             if (after) {
                 judge_kept_field(pair, before, after);
+                judge_counts(pair, before, after);
             } else {
                 judge_lost_field(pair, before);
             }

@@ -29,7 +29,19 @@ typedef struct svk_claim {
 /* What a field's adapter asks of a save, beyond its shape. Each imported field has one. */
 typedef struct svk_field_rules {
     const svk_claim *claims; /* For the case that it is, or the slots that it holds. */
+    /* For its length, and then that of its rows: a name that all the record's fields with that
+     * count have, or NULL. */
+    const char *counts[2];
 } svk_field_rules;
+
+/* Whether two fields of a record share a count. `which` is 0 for a length, and 1 for a width. A
+ * field that a step has laid out may have no rules. */
+SVK_INLINE bool svk_share_count(const svk_field *a, size_t which_a, const svk_field *b,
+                                size_t which_b) {
+    const char *name_a = a->rules ? a->rules->counts[which_a] : NULL;
+    const char *name_b = b->rules ? b->rules->counts[which_b] : NULL;
+    return name_a && name_b && strcmp(name_a, name_b) == 0;
+}
 
 /* All zeros is closed. */
 typedef struct svk_contract {

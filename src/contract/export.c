@@ -217,6 +217,35 @@ static void export_names(exporter *e, const svk_names *names, json_t *shape) {
     }
 }
 
+static size_t shared_counts_in(const svk_node *node) {
+    if (!node->adapter) {
+        return 0;
+    }
+    return node->adapter->kind == SVK_ROW_POINTERS ? 2 : node->adapter->kind == SVK_SHARED_COUNT;
+}
+
+/* A count is named for the first field that has it, with "[]" if it is that field's width. */
+static json_t *count_name_json(const svk_node *record, const svk_shared_count *count) {
+    for (size_t i = 0; i < record->field_count; i++) {
+        const svk_field *field = &record->fields[i];
+        for (size_t j = 0; j < shared_counts_in(field->node); j++) {
+            if (field->node->adapter->counts[j].identity == count->identity) {
+                return json_pack("s+", field->key.data, j ? "[]" : "");
+            }
+        }
+    }
+    return NULL;
+}
+
+static void export_counts(exporter *e, const svk_node *record, const svk_node *node,
+                          json_t *shape) {
+    for (size_t i = 0; i < shared_counts_in(node); i++) {
+        e->format = SVK_SECOND_FORMAT;
+        svk_json_add(&e->failed, shape, "counts",
+                     count_name_json(record, &node->adapter->counts[i]));
+    }
+}
+
 static void export_claims(exporter *e, const svk_node *record, const svk_field *field,
                           json_t *shape) {
     json_t *claims = json_object();
@@ -240,6 +269,7 @@ static void export_field(exporter *e, const svk_node *record, size_t position, j
     export_mark(e, shape, "omit_empty", field->omit_empty);
     export_mark(e, shape, "keep_unknown", field->node->keeps_unknown);
     export_claims(e, record, field, shape);
+    export_counts(e, record, field->node, shape);
     for (size_t i = 0; i < field->when_count; i++) {
         const svk_node *tag = record->fields[record->tag].node;
         svk_json_add(&e->failed, shape, "when",

@@ -393,6 +393,16 @@ static bool import_rules(importer *im, const json_t *shape, svk_field *field) {
         return svk_no_memory(im->result);
     }
     field->rules = rules;
+    const svk_node *list = field->node;
+    for (size_t i = 0; i < SVK_COUNT(rules->counts); i++) {
+        rules->counts[i] = json_string_value(json_array_get(json_object_get(shape, "counts"), i));
+        bool is_list = list && (list->kind == SVK_SEQUENCE || list->kind == SVK_BLOB) &&
+                       !list->length && !list->is_game_table && !list->is_map;
+        if (rules->counts[i] && !is_list) {
+            return refuse_contract(im->result, "what shares a count is no list");
+        }
+        list = is_list ? list->element : NULL;
+    }
     return import_claims(im, json_object_get(shape, "claimed_if"), &rules->claims);
 }
 

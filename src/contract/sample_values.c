@@ -25,6 +25,9 @@ typedef struct sample_place {
     /* The keys that lead from here to the focus: "" within it, and NULL if it is elsewhere. */
     const char *to_focus;
     const svk_claim *claims; /* For the record that is here, or within the lists that are. */
+    /* The length that a shared count sets for the list that is here, and then for its rows; or
+     * SVK_NONE. */
+    size_t lengths[2];
 } sample_place;
 
 /* What is kept for each node. */
@@ -56,6 +59,7 @@ typedef struct sample_maker {
 
 /* False if the value needs an id and none is left, or without memory. */
 static bool make_sample(sample_maker *m, const svk_node *node, sample_place place, svk_value *out);
+static size_t count_to_fill(const sample_maker *m, const svk_node *list, sample_place place);
 
 /* ---- The focus ---- */
 
@@ -204,9 +208,13 @@ static svk_value sample_text(sample_maker *m, const svk_node *node, sample_place
     return text;
 }
 
-static bool make_blob(sample_maker *m, const svk_node *node, svk_value *out) {
+static size_t size_of_blob(const svk_node *node) {
     size_t most = node->held.capacity ? node->held.capacity : SIZE_MAX;
-    size_t size = node->length ? node->length : svk_min(most, SAMPLE_BLOB_SIZE);
+    return node->length ? node->length : svk_min(most, SAMPLE_BLOB_SIZE);
+}
+
+static bool make_blob(sample_maker *m, const svk_node *node, sample_place place, svk_value *out) {
+    size_t size = place.lengths[0] == SVK_NONE ? size_of_blob(node) : place.lengths[0];
     unsigned char *bytes = svk_arena_take(m->env, m->arena, size, 1);
     m->failed |= !bytes;
     m->serial++;
@@ -357,6 +365,62 @@ static uint64_t tag_of_value(const svk_node *node, const svk_value *value) {
     return 0;
 }
 
+/* The length for all that share one of a field's counts: the focus's if that is among them, and
+ * else the least that any would have alone. `place` is the record's. */
+static size_t choose_shared_length(const sample_maker *m, const svk_node *record,
+                                   const svk_field *field, size_t which, sample_place place) {
+    size_t usual = SIZE_MAX;
+    size_t room = SIZE_MAX;
+    for (size_t i = 0; i < 2 * record->field_count && !place.bare; i++) {
+        const svk_field *other = &record->fields[i / 2];
+        if (!svk_share_count(field, which, other, i % 2)) {
+            continue;
+        }
+        const svk_node *list = i % 2 ? other->node->element : other->node;
+        sample_place there = place;
+        there.to_focus = to_focus_within(m, place, other->key);
+        if (is_focused(m, there, list)) {
+            return m->focus->length;
+        }
+        usual = svk_min(usual, list->kind == SVK_BLOB ? size_of_blob(list)
+                                                      : count_to_fill(m, list, there));
+        room = svk_min(room, list->held.capacity ? list->held.capacity : SIZE_MAX);
+    }
+    if (place.bare) {
+        return 0;
+    }
+    return fills_capacity(m, place, room) ? room : usual;
+}
+
+/* Fills in two lengths for each field. That comes before any is made, since making one uses up ids.
+ * NULL if no field shares a count, or without memory. */
+static size_t *choose_shared_lengths(sample_maker *m, const svk_node *record, sample_place place) {
+    size_t *lengths = NULL;
+    for (size_t i = 0; i < 2 * record->field_count; i++) {
+        const svk_field *field = &record->fields[i / 2];
+        if (!field->rules->counts[i % 2]) {
+            continue;
+        }
+        if (!lengths) {
+            lengths = svk_arena_take(m->env, m->arena, record->field_count, 2 * sizeof *lengths);
+        }
+        if (!lengths) {
+            m->failed = true;
+            return NULL;
+        }
+        lengths[i] = choose_shared_length(m, record, field, i % 2, place);
+    }
+    return lengths;
+}
+
+static void set_shared_lengths(sample_place *place, const svk_node *record, size_t field,
+                               const size_t *lengths) {
+    for (size_t i = 0; i < 2; i++) {
+        bool is_shared = lengths && record->fields[field].rules->counts[i];
+        place->lengths[i] = is_shared ? lengths[2 * field + i] : SVK_NONE;
+    }
+}
+
 /* The claim on a record's field, or NULL. */
 static const svk_claim *claim_on(const sample_maker *m, const svk_claim *claims,
                                  const svk_node *record, size_t field) {
@@ -390,6 +454,7 @@ static bool make_record(sample_maker *m, sample_record made, sample_place place,
                         record->field_count, out)) {
         return false;
     }
+    const size_t *lengths = choose_shared_lengths(m, record, place);
     sample_place variant = place;
     uint64_t tag = 0;
     out->count = 0;
@@ -409,6 +474,7 @@ static bool make_record(sample_maker *m, sample_record made, sample_place place,
         if (!record->is_tuple || made.given != 0) { /* A map of plain values adds no key. */
             inner.to_focus = to_focus_within(m, place, field->key);
         }
+        set_shared_lengths(&inner, record, i, lengths);
         const svk_claim *claim = claim_on(m, place.claims, record, i);
         inner.claims = claim ? claim->inner : field->rules->claims;
         if (i == made.given || i == record->id) {
@@ -510,8 +576,12 @@ static bool make_sequence(sample_maker *m, const svk_node *list, sample_place pl
                           svk_value *out) {
     size_t filled = count_to_fill(m, list, place);
     size_t count = svk_max(list->length, filled);
+    bool is_shared = place.lengths[0] != SVK_NONE;
     if (list->is_game_table) {
         count = list->row_ids.index.count;
+    } else if (is_shared) {
+        count = place.lengths[0];
+        filled = svk_min(filled, count);
     } else if (is_focused(m, place, list) && !place.bare) {
         count = m->focus->length;
         filled = svk_min(filled, count);
@@ -527,10 +597,11 @@ static bool make_sequence(sample_maker *m, const svk_node *list, sample_place pl
                               place.rarity,
                               place.bare || i >= filled,
                               place.to_focus,
-                              place.claims};
+                              place.claims,
+                              {place.lengths[1], SVK_NONE}};
         if (!make_element(m, list, inner, i, out)) {
             out->count = i;
-            return !m->failed && !list->length && !list->is_game_table;
+            return !m->failed && !list->length && !list->is_game_table && !is_shared;
         }
     }
     return true;
@@ -572,7 +643,7 @@ static bool make_by_kind(sample_maker *m, const svk_node *node, sample_place pla
         *out = sample_text(m, node, place);
         break;
     case SVK_BLOB:
-        return make_blob(m, node, out);
+        return make_blob(m, node, place, out);
     case SVK_REF:
         m->failed |= !svk_buffer_append(
             m->env, &m->links, &(sample_link){out, node->element->identity}, sizeof(sample_link));

@@ -49,9 +49,24 @@ TABLE(Room, Aimed, SAVEKIT_ARRAY_OF(foes, Foe), SAVEKIT_REF(target, Foe, SAVEKIT
 TABLE(Room, Bossed, SAVEKIT_ARRAY_OF(foes, Foe), SAVEKIT_FIELD_OF(boss, Foe), SAVEKIT_REF(target, Foe, SAVEKIT_WEAK))
 TABLE(Room, Calmed, SAVEKIT_ARRAY_OF(foes, Foe), SAVEKIT_DROPPED("target"))
 
+typedef int Color;
+static SAVEKIT_ENUM(Color) SAVEKIT_NAME(0, "red"), SAVEKIT_NAME(1, "green"), SAVEKIT_NAME(2, "blue"), SAVEKIT_END
+typedef struct { int *cells, count; } Line;
+static SAVEKIT_TYPEDEF(Line) SAVEKIT_LIST(value.cells, value.count), SAVEKIT_END
+typedef struct { int n, m, a[4], b[4], few[2], **grid; Color colors[4]; unsigned char *bytes; Line *lines; } Lists;
+TABLE(Lists, Apart, SAVEKIT_LIST(a, n), SAVEKIT_LIST(b, m))
+TABLE(Lists, Fixed, SAVEKIT_ARRAY(a), SAVEKIT_ARRAY(b))
+TABLE(Lists, Together, SAVEKIT_LIST(a, n), SAVEKIT_LIST(b, n))
+TABLE(Lists, Cramped, SAVEKIT_LIST(a, n), SAVEKIT_LIST(b, n), SAVEKIT_LIST(few, n))
+TABLE(Lists, Ragged, SAVEKIT_LIST_OF(lines, n, Line, SAVEKIT_KEY("grid")))
+TABLE(Lists, Grid, SAVEKIT_ROWS(grid, n, m))
+TABLE(Lists, Square, SAVEKIT_ROWS(grid, n, n))
+TABLE(Lists, Motley, SAVEKIT_LIST(a, n), SAVEKIT_LIST_OF(colors, n, Color), SAVEKIT_BLOB(bytes, n), SAVEKIT_ROWS(grid, m, n))
+
 STEP(change_nothing, true)
 STEP(reset_height, SET("height", 1))
 STEP(reset_health, SET("health", 1))
+STEP(reset_grid, SET("grid", 1))
 /* clang-format on */
 
 static bool free_unused(json_t *tree, void *user, savekit_result *result) {
@@ -107,4 +122,27 @@ void the_first_reference_needs_only_a_version(void **state) {
     expect_finding(*state, FIRST(Aimed), "harmless");
     release_kit(*state, GAME(Aimed, {1}));
     expect_finding(*state, GAME(Calmed, {1}, {2}), NULL);
+}
+
+void lists_that_begin_to_share_a_count_need_a_step(void **state) {
+    start_history(*state, FIRST(Apart));
+    expect_finding(*state, GAME(Together, {1}), "b: it now shares a count with \"a\"");
+    start_history(*state, FIRST(Fixed));
+    expect_finding(*state, GAME(Together, {1}), NULL);
+    start_history(*state, FIRST(Together));
+    expect_finding(*state, GAME(Apart, {1}), NULL);
+    expect_finding(*state, FIRST(Apart), "harmless");
+    expect_finding(*state, GAME(Cramped, {1}), "few: this new list has room for 2");
+    start_history(*state, FIRST(Ragged));
+    expect_finding(*state, GAME(Grid, {1}), "grid: its rows must now be of one length");
+    start_history(*state, FIRST(Grid));
+    expect_finding(*state, GAME(Square, {1}), "grid: its height and width are now one count");
+}
+
+void made_up_lists_agree_on_their_count(void **state) {
+    start_history(*state, FIRST(Motley));
+    expect_finding(*state, GAME(Motley, {1}), NULL);
+    expect_finding(*state, GAME(Motley, {1, change_nothing}), NULL);
+    expect_finding_despite_failures(*state, SAVEKIT_TYPE(Motley),
+                                    (game_step[]){{1, reset_grid}, {0}});
 }
