@@ -110,6 +110,7 @@ static svk_sample_fate judge_sample(svk_trial *trial, svk_sample_load *load) {
     svk_sample_fate fate = svk_load_sample(trial, load);
     if (fate == SVK_SAMPLE_LOADS) {
         report_missing_names(trial, &load->result);
+        trial->clears_weak |= load->result.weak_cleared != 0;
     }
     if (fate != SVK_SAMPLE_REFUSED) {
         return fate;
@@ -346,6 +347,7 @@ static bool has_typed_proxy(svk_trial *trial) {
 /* `previous` is the version of the release before, or the oldest that loads if that is later. */
 static void try_release(svk_trial *trial, int previous) {
     trial->coverage = (svk_coverage){0};
+    trial->clears_weak = false;
     try_steps(trial, svk_release_version(trial->exported, trial->area_type, trial->index + 1));
     svk_try_renames(trial, previous);
     svk_try_limits(trial);

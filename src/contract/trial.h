@@ -32,7 +32,8 @@ typedef struct svk_trial {
     svk_coverage coverage;   /* Of the rounds that were loaded. */
     svk_words touched;       /* Paths, as keys joined by dots, that a tree step reads or changes. */
     svk_addresses rewritten; /* The release's svk_fields that one gives other values, anywhere. */
-    bool excuses_proxies;    /* No typed step could be given an object that a proxy did not make. */
+    bool clears_weak;     /* Some sample has loaded with a weak reference that lost its target. */
+    bool excuses_proxies; /* No typed step could be given an object that a proxy did not make. */
 
     /* Gathered over all the releases. */
     svk_buffer extras;    /* What trial_extras.c has noted. */

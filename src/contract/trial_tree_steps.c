@@ -65,6 +65,34 @@ static void follow_value(tree_step_probe *t, size_t position, bool is_attached) 
     }
 }
 
+/* Reports each record that has a number, and whose place in the outcome holds one that has none. A
+ * list whose length has changed is passed over, since the step may have meant to remove records. */
+static void find_lost_numbers(const svk_step_probe *p, size_t position, const json_t *after) {
+    const svk_probe_entry *entry = svk_probe_entry_at(p, position);
+    if (!after || json_array_size(after) != json_array_size(entry->value)) {
+        return;
+    }
+    if (json_object_get(entry->value, SVK_NUMBER_KEY) && json_is_object(after) &&
+        !json_object_get(after, SVK_NUMBER_KEY)) {
+        svk_place_text path;
+        svk_trial_report(p->trial, SVK_WEIGHT_BREAKING, svk_probe_path(&path, p, entry->place),
+                         "the step from version %d leaves this record without its \"" SVK_NUMBER_KEY
+                         "\", so weak references to it become NULL; carry that key over",
+                         p->step->from);
+    }
+    void *member = json_object_iter(entry->value);
+    size_t index = 0;
+    for (size_t i = position + 1; i < entry->end; i = svk_probe_entry_at(p, i)->end) {
+        if (member) {
+            svk_text key = svk_tree_key(member);
+            find_lost_numbers(p, i, json_object_getn(after, key.data, key.length));
+            member = json_object_iter_next(entry->value, member);
+        } else {
+            find_lost_numbers(p, i, json_array_get(after, index++));
+        }
+    }
+}
+
 static void add_trial_word(svk_trial *trial, svk_words *words, svk_text word) {
     const svk_env *env = trial->model->env;
     bool added = false;
@@ -115,6 +143,9 @@ static void follow_step_on(tree_step_probe *t, svk_probed_tree *tree) {
     p->watcher.value = NULL;
     if (tree->outcome) {
         follow_value(t, tree->first, true);
+    }
+    if (p->trial->clears_weak) {
+        find_lost_numbers(p, tree->first, tree->outcome);
     }
     if (tree->outcome && p->trial->model->plan.has_extras) {
         note_keys_of_outcome(t, tree);

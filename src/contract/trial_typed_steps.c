@@ -75,7 +75,14 @@ static void find_unconverted(svk_step_probe *p, svk_probe_place *outer, const sv
     }
     for (const svk_probe_place *place = outer->inner; place; place = place->next) {
         svk_place_text path;
-        if (place->is_suspect) {
+        if (place->is_suspect && place->key.data && svk_text_is(place->key, SVK_NUMBER_KEY)) {
+            svk_trial_report(
+                p->trial, SVK_WEIGHT_BREAKING, svk_probe_path(&path, p, place),
+                "the typed step from version %d cannot see this number, so references "
+                "lose the records that it copies; keep their member's key or give it a "
+                "SAVEKIT_WAS, so that they are carried over, or use a tree step",
+                p->step->from);
+        } else if (place->is_suspect) {
             svk_trial_report(p->trial, SVK_WEIGHT_BREAKING, svk_probe_path(&path, p, place),
                              "the typed step from version %d gives the new struct nothing of this "
                              "value; convert it or, if that is meant, add a SAVEKIT_DROPPED for "

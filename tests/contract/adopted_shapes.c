@@ -47,7 +47,11 @@ static SAVEKIT_STRUCT(Foe) SAVEKIT_FIELD(health), SAVEKIT_END
 TABLE(Room, Calm, SAVEKIT_ARRAY_OF(foes, Foe))
 TABLE(Room, Aimed, SAVEKIT_ARRAY_OF(foes, Foe), SAVEKIT_REF(target, Foe, SAVEKIT_WEAK))
 TABLE(Room, Bossed, SAVEKIT_ARRAY_OF(foes, Foe), SAVEKIT_FIELD_OF(boss, Foe), SAVEKIT_REF(target, Foe, SAVEKIT_WEAK))
+TABLE(Room, Renamed, SAVEKIT_ARRAY_OF(others, Foe), SAVEKIT_REF(target, Foe, SAVEKIT_WEAK))
+TABLE(Room, Carried, SAVEKIT_ARRAY_OF(others, Foe, SAVEKIT_WAS("foes", 1)), SAVEKIT_REF(target, Foe, SAVEKIT_WEAK))
 TABLE(Room, Calmed, SAVEKIT_ARRAY_OF(foes, Foe), SAVEKIT_DROPPED("target"))
+typedef struct { Foe foes[4]; int count; Foe *target; } Crowd;
+static SAVEKIT_STRUCT(Crowd) SAVEKIT_LIST_OF(foes, count, Foe), SAVEKIT_REF(target, Foe, SAVEKIT_WEAK), SAVEKIT_END
 
 typedef int Color;
 static SAVEKIT_ENUM(Color) SAVEKIT_NAME(0, "red"), SAVEKIT_NAME(1, "green"), SAVEKIT_NAME(2, "blue"), SAVEKIT_END
@@ -67,6 +71,8 @@ STEP(change_nothing, true)
 STEP(reset_height, SET("height", 1))
 STEP(reset_health, SET("health", 1))
 STEP(reset_grid, SET("grid", 1))
+STEP(lose_number, json_object_del(tree, "$id") == 0)
+STEP(bury_all, json_array_clear(json_object_get(tree, "foes")) == 0)
 /* clang-format on */
 
 static bool free_unused(json_t *tree, void *user, savekit_result *result) {
@@ -79,6 +85,18 @@ static bool free_unused(json_t *tree, void *user, savekit_result *result) {
     }
     return true;
 }
+
+static bool copy_foes(const Aimed *old, Renamed *now, savekit_context *context) {
+    (void)context;
+    memcpy(now->others, old->foes, sizeof now->others);
+    return true;
+}
+SAVEKIT_TYPED_STEP(Aimed, Renamed, copy_foes)
+
+static bool carry_foes(const Aimed *old, Carried *now, savekit_context *context) {
+    return copy_foes(old, now, context);
+}
+SAVEKIT_TYPED_STEP(Aimed, Carried, carry_foes)
 
 void made_up_nodes_are_of_their_cases(void **state) {
     static const char overwrites[] = "overwrites this value";
@@ -122,6 +140,27 @@ void the_first_reference_needs_only_a_version(void **state) {
     expect_finding(*state, FIRST(Aimed), "harmless");
     release_kit(*state, GAME(Aimed, {1}));
     expect_finding(*state, GAME(Calmed, {1}, {2}), NULL);
+}
+
+void a_step_that_loses_numbers_is_reported(void **state) {
+    start_history(*state, FIRST(Crowd));
+    expect_finding(*state, GAME(Crowd, {1, lose_number, SAVEKIT_TYPE(Foe)}), "without its \"$id\"");
+    expect_finding(*state, GAME(Crowd, {1, bury_all}), NULL);
+
+    start_history(*state, FIRST(Aimed));
+    savekit_config config = SAVEKIT_CONFIG(Renamed, 2, NULL);
+    savekit *kit = must_open(&config);
+    assert_int_equal(
+        savekit_register_typed_step(kit, 1, SAVEKIT_TYPE(Renamed), SAVEKIT_TYPED(copy_foes)),
+        SAVEKIT_OK);
+    expect_finding(*state, kit, "cannot see this number");
+
+    config = SAVEKIT_CONFIG(Carried, 2, NULL);
+    kit = must_open(&config);
+    assert_int_equal(
+        savekit_register_typed_step(kit, 1, SAVEKIT_TYPE(Carried), SAVEKIT_TYPED(carry_foes)),
+        SAVEKIT_OK);
+    expect_finding(*state, kit, NULL);
 }
 
 void lists_that_begin_to_share_a_count_need_a_step(void **state) {

@@ -97,6 +97,7 @@ int main(int count, char **arguments) {
         IN_FOLDER(the_first_reference_needs_only_a_version),
         IN_FOLDER(lists_that_begin_to_share_a_count_need_a_step),
         IN_FOLDER(made_up_lists_agree_on_their_count),
+        IN_FOLDER(a_step_that_loses_numbers_is_reported),
         IN_FOLDER(passed_changes_keep_old_saves),
         IN_FOLDER(random_saves_survive_conversion),
         IN_FOLDER(the_world_survives_conversion),

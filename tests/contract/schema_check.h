@@ -89,6 +89,7 @@ void an_array_that_becomes_a_pool_needs_a_step(void **state);
 void the_first_reference_needs_only_a_version(void **state);
 void lists_that_begin_to_share_a_count_need_a_step(void **state);
 void made_up_lists_agree_on_their_count(void **state);
+void a_step_that_loses_numbers_is_reported(void **state);
 
 void passed_changes_keep_old_saves(void **state);
 
