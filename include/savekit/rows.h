@@ -126,6 +126,8 @@ typedef struct savekit_field {
     bool (*test)(const void *object); /* For a pool or a case, in place of its companion. */
 } savekit_field;
 
+/* Tables fill it by position, so new members go last.
+ * NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding) */
 typedef struct savekit_name {
     const char *text;
     int until; /* For a former name, the last version that used it; else 0. */

@@ -3,28 +3,13 @@
 #include "schema/match.h"
 #include "state/games_arrays.h"
 #include "state/lists.h"
-#include "state/notes.h"
-
-/* The one that svk_note_lacking_array makes, or NULL. */
-static svk_note *lacking_note(svk_pass *pass, const char *at) {
-    return svk_note_at(pass, pass->plan, (uintptr_t)at, false);
-}
 
 static bool is_still_lacking(svk_pass *pass, const svk_node *node, const char *at) {
-    const svk_note *note = node && node->is_games_array ? lacking_note(pass, at) : NULL;
-    return note && note->value && svk_is_empty(node, at);
+    return node && node->is_games_array && svk_is_lacking_array(pass, at) && svk_is_empty(node, at);
 }
 
 static bool may_have_games_arrays(const svk_node *node) {
     return node->kind == SVK_RECORD && (node->holds & SVK_HOLDS_ROOT_PARTS);
-}
-
-static bool set_lacking(svk_pass *pass, const char *at, bool is_lacking) {
-    svk_note *note = lacking_note(pass, at);
-    if (note) {
-        note->value = 0;
-    }
-    return !is_lacking || svk_note_lacking_array(pass, at);
 }
 
 bool svk_pass_on_lacking(svk_pass *pass, const svk_node *to_record, const char *to,
@@ -37,9 +22,10 @@ bool svk_pass_on_lacking(svk_pass *pass, const svk_node *to_record, const char *
         const svk_node *source = match == SVK_NONE ? NULL : from_record->fields[match].node;
         const char *source_at = source ? from + from_record->fields[match].offset : NULL;
         const char *at = to + field->offset;
-        bool passed = field->node->is_games_array
-                          ? set_lacking(pass, at, is_still_lacking(pass, source, source_at))
-                          : svk_pass_on_lacking(pass, field->node, at, source, source_at);
+        bool passed =
+            field->node->is_games_array
+                ? svk_note_lacking_array(pass, at, is_still_lacking(pass, source, source_at))
+                : svk_pass_on_lacking(pass, field->node, at, source, source_at);
         if (!passed) {
             return false;
         }

@@ -426,23 +426,26 @@ static bool keeps_taken_counts(const svk_waiting_sharer *list, const svk_misfit 
 }
 
 /* Undoes an attempt to fill a sharer, which must then be filled before anything reads it. */
-static bool take_back_sharer(svk_pass *pass, const svk_misfit *place, svk_extent before) {
+static void take_back_sharer(svk_pass *pass, const svk_misfit *place, svk_extent before) {
     empty_member(pass, place->node, place->at);
     svk_set_extent(place->node, place->at, before);
-    return svk_forget_sharers(pass, place->node, place->at);
+    svk_forget_sharers(pass, place->node, place->at);
 }
 
 static bool try_sharer(svk_pass *pass, const svk_waiting_sharer *list, svk_waiting_sharer *sharer,
                        const svk_misfit *place) {
     svk_extent before = svk_extent_of(place->node, place->at);
     bool fits = false;
-    if (!svk_forget_sharers(pass, place->node, place->at) ||
-        (sharer->may_fit && !svk_try_carry(pass, sharer->old, place->node, place->at, &fits))) {
+    svk_forget_sharers(pass, place->node, place->at);
+    if (sharer->may_fit && !svk_try_carry(pass, sharer->old, place->node, place->at, &fits)) {
         return false;
     }
     sharer->is_carried = fits && keeps_taken_counts(list, place, before);
-    return sharer->is_carried ? svk_forget_sharers(pass, place->node, place->at)
-                              : take_back_sharer(pass, place, before);
+    if (!sharer->is_carried) {
+        take_back_sharer(pass, place, before);
+    }
+    svk_forget_sharers(pass, place->node, place->at);
+    return true;
 }
 
 static bool is_misfit_sharer(const svk_waiting_sharer *sharer, const svk_misfit *place) {
@@ -468,14 +471,13 @@ static bool default_sharer(svk_pass *pass, const svk_waiting_sharer *list,
         return false;
     }
     if (!filled || !keeps_taken_counts(list, place, before)) {
-        if (!take_back_sharer(pass, place, before)) {
-            return false;
-        }
+        take_back_sharer(pass, place, before);
         if (!svk_put_default(pass, place->node, place->at)) {
             return svk_in_field(pass, &place->owner->fields[place->position]);
         }
     }
-    return svk_forget_sharers(pass, place->node, place->at);
+    svk_forget_sharers(pass, place->node, place->at);
+    return true;
 }
 
 static svk_misfit place_of_sharer(const svk_misfit *within, const svk_waiting_sharer *sharer) {

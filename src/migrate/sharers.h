@@ -29,8 +29,4 @@ SVK_INLINE svk_companion svk_sharer_count(const svk_node *node, size_t which) {
 svk_extent svk_extent_of(const svk_node *node, const char *at);
 void svk_set_extent(const svk_node *node, char *at, svk_extent extent);
 
-/* Makes the pass forget which sharers have come to this one's counts. The next may then have any
- * count where that is zero, and must agree with it otherwise. No member changes. */
-bool svk_forget_sharers(svk_pass *pass, const svk_node *node, char *at);
-
 #endif

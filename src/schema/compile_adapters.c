@@ -155,7 +155,10 @@ static svk_node *compile_counted_elements(svk_compiler *c, svk_site site, svk_co
 }
 
 static svk_adapter adapter_for_elements(svk_adapter_kind kind, const svk_node *list) {
-    return (svk_adapter){kind, list->element, list->held.stride, list->held.shift};
+    return (svk_adapter){.kind = kind,
+                         .item = list->element,
+                         .stride = list->held.stride,
+                         .shift = list->held.shift};
 }
 
 static svk_node *compile_shared_list(svk_compiler *c, svk_site site) {

@@ -54,7 +54,8 @@ bool svk_make_room_for_flexible(svk_compiler *c, const savekit_type *type, svk_n
         return true;
     }
     size_t slot = type->size + (0 - type->size) % SVK_USUAL_ALIGNMENT;
-    svk_box box = {type->size, row->offset, slot, row->element_size};
+    svk_box box = {
+        .size = type->size, .head = row->offset, .slot = slot, .element_size = row->element_size};
     if (!row->offset || row->offset > type->size) {
         return svk_fail(c->result, SAVEKIT_MISUSE, "%s.%s: a flexible member must be the last",
                         type->name, row->name);
@@ -298,7 +299,7 @@ static const char *fit_chain(const savekit_field *row, size_t node_size, svk_cha
 
 static svk_node *compile_chain(svk_compiler *c, svk_site site, const savekit_type *type) {
     const savekit_field *row = site.row;
-    svk_adapter adapter = {SVK_CHAIN};
+    svk_adapter adapter = {.kind = SVK_CHAIN};
     const char *fault = fit_chain(row, type->size, &adapter.chain);
     if (fault) {
         return svk_refuse_row(c, site, fault);

@@ -104,8 +104,9 @@ typedef struct svk_field {
 
 struct svk_node {
     svk_kind kind;
-    size_t number; /* Its position in the plan. */
-    size_t size;   /* Bytes at its address: the width of a number, the size of a record. */
+    unsigned holds; /* Worked out from its parts. */
+    size_t number;  /* Its position in the plan. */
+    size_t size;    /* Bytes at its address: the width of a number, the size of a record. */
     const char *type_name;
     const savekit_type *type; /* The game's table of a record or a proxy, if it is from one. */
 
@@ -159,7 +160,6 @@ struct svk_node {
 
     /* ---- Worked out from those, for speed ---- */
 
-    unsigned holds;
     size_t uses;           /* How many fields and containers hold it. */
     size_t weight;         /* How many scalars it has, up to SVK_HEAVY. */
     size_t default_memory; /* The least that its default takes on the heap. */

@@ -48,6 +48,13 @@ static void forget_tally(svk_pass *pass, const svk_node *node, int which, const 
     }
 }
 
+void svk_forget_sharers(svk_pass *pass, const svk_node *node, const char *at) {
+    forget_tally(pass, node, FIRST_COUNT, at);
+    if (node->adapter->kind == SVK_ROW_POINTERS) {
+        forget_tally(pass, node, WIDTH, at);
+    }
+}
+
 /* For a list that is empty, or that cannot tell its count. */
 static bool tally_no_count(svk_pass *pass, const svk_node *node, int which, const char *at,
                            bool is_empty) {

@@ -45,6 +45,12 @@ char *svk_copy_as_loaded(svk_pass *pass, const svk_node *record, const char *at)
 /* Whether a node of a list is of a case that is not saved. `box` is the list's item. */
 bool svk_is_unsaved_node(svk_pass *pass, const svk_node *box, const char *node);
 
+/* ---- adapt_counts.c ---- */
+
+/* Makes the pass forget which lists have come to this one's counts. The next may then have any
+ * count where that is zero, and must agree with it otherwise. */
+void svk_forget_sharers(svk_pass *pass, const svk_node *node, const char *at);
+
 /* ---- adapt_chains.c ---- */
 
 /* A pointer that must lead back into the struct that holds a list, wherever that ends up. */

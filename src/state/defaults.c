@@ -50,7 +50,7 @@ bool svk_put_default(svk_pass *pass, const svk_node *node, char *at) {
     case SVK_RECORD:
         return default_record(pass, node, at);
     case SVK_SEQUENCE:
-        return node->is_games_array ? svk_note_lacking_array(pass, at)
+        return node->is_games_array ? svk_note_lacking_array(pass, at, true)
                                     : svk_pad_array(pass, node, at, 0);
     case SVK_PROXY:
         return default_proxy(pass, node, at);

@@ -7,15 +7,15 @@
 
 #include <inttypes.h>
 
-bool svk_note_lacking_array(svk_pass *pass, const char *staged) {
-    svk_note *note = svk_note_at(pass, pass->plan, (uintptr_t)staged, true);
+bool svk_note_lacking_array(svk_pass *pass, const char *staged, bool is_lacking) {
+    svk_note *note = svk_note_at(pass, pass->plan, (uintptr_t)staged, is_lacking);
     if (note) {
-        note->value = 1;
+        note->value = is_lacking;
     }
-    return note != NULL;
+    return note || !is_lacking;
 }
 
-static bool is_lacking(svk_pass *pass, const char *staged) {
+bool svk_is_lacking_array(svk_pass *pass, const char *staged) {
     const svk_note *note = svk_note_at(pass, pass->plan, (uintptr_t)staged, false);
     return note && note->value;
 }
@@ -124,7 +124,7 @@ bool svk_array_arrange(svk_pass *pass, const svk_node *array, char *staged, cons
     if (!find_room(pass, array, target, &room)) {
         return false;
     }
-    if (!has_own_room(array) && is_lacking(pass, staged) &&
+    if (!has_own_room(array) && svk_is_lacking_array(pass, staged) &&
         !add_lacking_elements(pass, array, staged, room)) {
         return false;
     }

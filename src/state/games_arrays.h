@@ -6,8 +6,9 @@
 
 #include "state/ids.h"
 
-/* Says that the save lacks the array at `staged`, which is not the same as its being empty. */
-bool svk_note_lacking_array(svk_pass *pass, const char *staged);
+/* Says whether the save lacks the array at `staged`, which is not the same as its being empty. */
+bool svk_note_lacking_array(svk_pass *pass, const char *staged, bool is_lacking);
+bool svk_is_lacking_array(svk_pass *pass, const char *staged);
 
 /* For a value of a staged row that the save lacks. If the game's own row has a right to decide it,
  * this copies it from there and returns true. */
