@@ -37,14 +37,19 @@ static bool find_room(svk_pass *pass, const svk_node *array, const char *target,
     return true;
 }
 
-/* Adds elements with their defaults until there are `count`. In a pool they are free. */
+/* Adds elements with their defaults until there are `count`. In a pool they are free. Like the
+ * game's block that they stand for, they do not count against limits.memory. */
 static bool extend_staged(svk_pass *pass, const svk_node *array, char *staged, size_t count) {
     size_t loaded = (size_t)svk_array_count(&array->held, staged);
     svk_filling filling = {loaded, loaded, {NULL, 0, loaded}};
     while (filling.count < count) {
-        char *element = svk_append_element(pass, array, staged, &filling);
-        if (!element || !svk_put_default(pass, array->element, element)) {
-            return svk_in_index(pass->result, filling.count - (element != NULL));
+        size_t index = filling.count;
+        if (!svk_spare_elements(&filling) && !svk_extend_filling(pass, array, staged, &filling)) {
+            return svk_in_index(pass->result, index);
+        }
+        char *element = svk_in_run(array, filling.run, filling.count++ - filling.run.index);
+        if (!svk_put_default(pass, array->element, element)) {
+            return svk_in_index(pass->result, index);
         }
     }
     return svk_end_filling(pass, array, staged, &filling);
