@@ -23,6 +23,17 @@ static bool find_root_parts(const svk_env *env, svk_buffer *parts, const svk_nod
     return true;
 }
 
+/* A number means nothing outside one save, so a reference to a struct with no id is taken as NULL,
+ * as a rescue file takes a bad one. */
+static bool copy_value(svk_pass *pass, svk_new_game *new_game, const svk_node *node, const char *at,
+                       svk_value *value) {
+    svk_pass_mode mode = pass->mode;
+    pass->mode.relaxed |= (node->holds & SVK_HOLDS_REFS) && (node->holds & SVK_HOLDS_NUMBERS);
+    bool copied = svk_get_value(pass, node, at, &new_game->arena, value);
+    pass->mode = mode;
+    return copied;
+}
+
 static bool copy_fields(svk_pass *pass, svk_new_game *new_game, const svk_node *record,
                         const char *row) {
     svk_value *values =
@@ -34,8 +45,8 @@ static bool copy_fields(svk_pass *pass, svk_new_game *new_game, const svk_node *
         const svk_field *field = &record->fields[i];
         bool exists = i != record->extras && svk_exists_under(field, svk_tag_of(record, row));
         svk_value *value = exists ? &values[i] : NULL;
-        if (value && !svk_get_value(pass, field->node, svk_field_at(record, field, row),
-                                    &new_game->arena, value)) {
+        if (value &&
+            !copy_value(pass, new_game, field->node, svk_field_at(record, field, row), value)) {
             return svk_in_field(pass, field);
         }
         if (!svk_buffer_append(pass->env, &new_game->rows[record->number].values,
