@@ -175,13 +175,14 @@ static bool move_part(part_walk *walk, const svk_node *proxy, size_t offset) {
                         "an assignment");
 }
 
+/* In a walk of one field, the offset of a count that lies before it is negative. */
 static void copy_part(const part_walk *walk, size_t offset, size_t size) {
-    memcpy(walk->to + offset, walk->from + offset, size);
+    memcpy(walk->to + (ptrdiff_t)offset, walk->from + (ptrdiff_t)offset, size);
 }
 
 static void zero_parts(const part_walk *walk, size_t offset, size_t size) {
     for (size_t i = 0; i < walk->count; i++) {
-        memset(walk->to + i * walk->stride + offset, 0, size);
+        memset(walk->to + i * walk->stride + (ptrdiff_t)offset, 0, size);
     }
 }
 
