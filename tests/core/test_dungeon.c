@@ -356,6 +356,119 @@ static void a_background_save_and_a_rescue_file_have_every_shape(void **state) {
     savekit_memory_storage_close(storage);
 }
 
+typedef struct {
+    int in_use, number;
+} Seat;
+
+typedef struct {
+    Seat *seats;
+    int seat_count;
+} Hall;
+
+typedef struct {
+    int id;
+    Seat *seat;
+    int dish_count;
+    int *dishes;
+} Guest;
+
+typedef struct {
+    Seat throne;
+    Guest *guests;
+    int guest_count;
+} Feast;
+
+/* clang-format off */
+static SAVEKIT_STRUCT(Seat) SAVEKIT_FIELD(number), SAVEKIT_END
+static SAVEKIT_STRUCT(Hall)
+    SAVEKIT_POOL_OF(seats, Seat, in_use, SAVEKIT_COUNT(seat_count), SAVEKIT_SLOTS(500)),
+SAVEKIT_END
+static SAVEKIT_STRUCT(Guest)
+    SAVEKIT_FIELD(id, SAVEKIT_ID), SAVEKIT_REF(seat, Seat), SAVEKIT_LIST(dishes, dish_count),
+SAVEKIT_END
+static SAVEKIT_STRUCT(Feast)
+    SAVEKIT_FIELD_OF(throne, Seat), SAVEKIT_TABLE_OF(guests, guest_count, Guest),
+SAVEKIT_END
+/* clang-format on */
+
+static void the_spare_slots_of_a_games_pool_are_not_held_against_the_limit(void **state) {
+    (void)state;
+    savekit_config config = test_config(savekit_type_Hall(), 1);
+    config.limits.memory = 1000;
+    savekit *kit = open_config(&config);
+    Seat seats[500] = {{1, 7}};
+    Hall hall = {seats, 1};
+    savekit_bytes save = encode(kit, SAVEKIT_FROM(Hall, &hall));
+    seats[0].number = 0;
+    seats[499].in_use = 1;
+    assert_loads(kit, save, SAVEKIT_INTO(Hall, &hall));
+    assert_int_equal(seats[0].number, 7);
+    assert_int_equal(seats[499].in_use, 0);
+}
+
+typedef struct {
+    int number; /* -1 in a free one. */
+    char *label;
+} Locker;
+
+typedef struct {
+    char *name;
+    Locker lockers[2];
+} Gym;
+
+static bool is_rented(const void *locker) {
+    return ((const Locker *)locker)->number >= 0;
+}
+
+/* clang-format off */
+static SAVEKIT_STRUCT(Locker)
+    SAVEKIT_FIELD(number, SAVEKIT_DEFAULT(-1)), SAVEKIT_FIELD(label, SAVEKIT_DEFAULT("vacant")),
+SAVEKIT_END
+static SAVEKIT_STRUCT(Gym) SAVEKIT_FIELD(name), SAVEKIT_POOL_IF(lockers, Locker, is_rented), SAVEKIT_END
+/* clang-format on */
+
+static void the_defaults_of_a_free_slot_are_not_held_against_the_limit(void **state) {
+    (void)state;
+    char name[] = "a name that takes all of the limit";
+    savekit_config config = test_config(savekit_type_Gym(), 1);
+    config.limits.memory = sizeof name + 32;
+    savekit *kit = open_config(&config);
+    Gym gym = {name, {{-1, NULL}, {-1, NULL}}};
+    Gym loaded;
+    assert_loads(kit, encode(kit, SAVEKIT_FROM(Gym, &gym)), SAVEKIT_INTO(Gym, &loaded));
+    assert_int_equal(loaded.lockers[1].number, -1);
+    savekit_release(kit, SAVEKIT_INTO(Gym, &loaded));
+}
+
+static void a_new_games_table_may_point_to_a_struct_with_no_id(void **state) {
+    (void)state;
+    Feast feast = {.guest_count = 2};
+    Guest guests[] = {{1, &feast.throne}, {2, &feast.throne}};
+    feast.guests = guests;
+    savekit_config config = test_config(savekit_type_Feast(), 1);
+    config.new_game = &feast;
+    savekit *kit = open_config(&config);
+    feast.guest_count = 1;
+    savekit_bytes save = encode(kit, SAVEKIT_FROM(Feast, &feast));
+    feast.guest_count = 2;
+    assert_loads(kit, save, SAVEKIT_INTO(Feast, &feast));
+    assert_ptr_equal(guests[0].seat, &feast.throne);
+    assert_null(guests[1].seat);
+}
+
+/* It takes UBSan to see this go wrong. */
+static void a_tables_row_may_have_a_count_before_its_list(void **state) {
+    (void)state;
+    savekit *kit = OPEN(Feast, 1);
+    Guest guest = {1, NULL, 2, (int[]){5, 6}};
+    Feast feast = {.guests = &guest, .guest_count = 1};
+    savekit_bytes save = encode(kit, SAVEKIT_FROM(Feast, &feast));
+    guest.dish_count = 0;
+    assert_loads(kit, save, SAVEKIT_INTO(Feast, &feast));
+    assert_int_equal(guest.dish_count, 2);
+    savekit_release(kit, SAVEKIT_INTO(Feast, &feast));
+}
+
 static void frozen_dungeons_load(void **state) {
     (void)state;
     const char *source = getenv("SAVEKIT_SOURCE");
@@ -380,6 +493,10 @@ int run_dungeon_tests(void) {
         TEST_BOTH_FORMATS(any_allocation_may_fail),
         TEST_BOTH_FORMATS(a_state_can_come_from_a_zone),
         TEST_BOTH_FORMATS(a_background_save_and_a_rescue_file_have_every_shape),
+        TEST_BOTH_FORMATS(the_spare_slots_of_a_games_pool_are_not_held_against_the_limit),
+        TEST_BOTH_FORMATS(the_defaults_of_a_free_slot_are_not_held_against_the_limit),
+        TEST_BOTH_FORMATS(a_new_games_table_may_point_to_a_struct_with_no_id),
+        TEST_BOTH_FORMATS(a_tables_row_may_have_a_count_before_its_list),
         TEST_BOTH_FORMATS(frozen_dungeons_load),
     };
     return cmocka_run_group_tests_name("dungeon", tests, NULL, NULL);
