@@ -27,6 +27,7 @@ int main(int count, char **arguments) {
         {"damage", run_damage_tests},
         {"limits", run_limit_tests},
         {"memory", run_memory_tests},
+        {"drafts", run_draft_tests},
         {"property", run_property_tests},
         {"other_games", run_other_game_tests},
         {"document", run_document_tests},

@@ -19,7 +19,7 @@ core = executable('core', 'main.c', 'other_games_partial.c', 'other_games_whole.
   'test_other_games.c', 'test_property.c', 'test_proxies.c', 'test_references.c', 'test_state.c',
   'saga.c', 'saga_changes.c', 'saga_tables.c', 'test_sagas.c', 'test_steps.c', 'test_typed_steps.c',
   'test_step_pairs.c', 'test_catch_up.c', 'test_dungeon.c', 'test_globals.c',
-  'float_mode.c', 'test_floats.c',
+  'float_mode.c', 'test_drafts.c', 'test_floats.c',
   'test_holders.c', 'test_keys.c', 'test_mods.c', 'test_rescue.c', 'test_values.c',
   dependencies: core_deps, include_directories: test_includes)
 test('core', core, env: core_env, timeout: 600)

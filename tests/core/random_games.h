@@ -12,10 +12,19 @@ typedef struct release {
     const savekit_type *type;
     random_state new_game;
     savekit_limits limits;
-    json_t *captured; /* What capture_tree saw. */
+    bool has_globals;                    /* Its root is saved and loaded as SAVEKIT_THE_GLOBALS. */
+    bool has_zone;                       /* It has a state_allocator, with no `reallocate`. */
+    const savekit_type *typed_step_from; /* If set, version 2 has a typed step that does nothing. */
+    json_t *captured;                    /* What capture_tree saw. */
 } release;
 
+enum { ROUND_TRIP_SEEDS = 550 };
+
 release release_make(uint64_t seed);
+release release_make_without(uint64_t seed, unsigned shapes);
+
+/* A state for the game. Now and then it has enough for several blocks. */
+random_state values_for(const release *game);
 
 /* A first release, and a second with somewhat different tables. Returns what changed. */
 const char *release_make_pair(uint64_t seed, release *old, release *changed);

@@ -22,6 +22,7 @@ int run_rescue_tests(void);
 int run_damage_tests(void);
 int run_limit_tests(void);
 int run_memory_tests(void);
+int run_draft_tests(void);
 int run_property_tests(void);
 int run_other_game_tests(void);
 int run_document_tests(void);

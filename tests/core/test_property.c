@@ -18,11 +18,6 @@ static void expect_load(release *game, savekit_bytes bytes, int version, savekit
     json_decref(loaded);
 }
 
-/* Now and then, enough for several blocks. */
-static random_state values_for(const release *game) {
-    return random_state_make(game->type, game->seed, game->seed % 50 == 7 ? 3000 : 30);
-}
-
 static void check_round_trips(release *game) {
     random_state values = values_for(game);
     json_t *expected = state_tree(game->type, values.root);
@@ -33,11 +28,19 @@ static void check_round_trips(release *game) {
         expect_load(game, bytes, 2, capture_tree, expected, i ? "binary step" : "JSON step");
         seen[i] = game->captured;
         game->captured = NULL;
+        if (!draft_has_way_home(&game->tables->draft)) {
+            game->typed_step_from = game->type;
+            expect_load(game, bytes, 2, NULL, expected,
+                        i ? "binary typed step" : "JSON typed step");
+            game->typed_step_from = NULL;
+        }
         free(bytes.data);
     }
     expect_same(game, seen[0], seen[1], TREE_ORDERED, "the steps' trees");
     json_object_del(expected, "areas");
-    expect_same(game, expected, seen[0], TREE_SHARED_KEYS | TREE_BY_VALUE, "the step's tree");
+    expect_same(game, expected, seen[0],
+                TREE_SHARED_KEYS | TREE_BY_VALUE | (game->tables->draft.shapes ? TREE_NUMBERED : 0),
+                "the step's tree");
     json_decref(seen[0]);
     json_decref(seen[1]);
     json_decref(expected);
@@ -46,7 +49,7 @@ static void check_round_trips(release *game) {
 
 static void both_formats_round_trip_and_give_a_step_the_same_tree(void **state) {
     (void)state;
-    for (uint64_t seed = random_seed_count(200); seed > 0; seed--) {
+    for (uint64_t seed = random_seed_count(ROUND_TRIP_SEEDS); seed > 0; seed--) {
         release game = release_make(seed);
         check_round_trips(&game);
         release_free(&game);
@@ -114,7 +117,9 @@ static void tighten(release *game, const void *values, bool is_depth) {
 static void whatever_saves_within_a_limit_loads_within_it(void **state) {
     (void)state;
     for (uint64_t seed = random_seed_count(60); seed > 0; seed--) {
-        release game = release_make(seed);
+        /* A binary list that may skip can go by way of values, which have the limit to themselves
+         * and may need more of it than the state does. */
+        release game = release_make_without(seed, DRAFT_SKIPPING);
         random_state values = random_state_make(game.type, seed, 10);
         json_t *expected = state_tree(game.type, values.root);
         for (int is_depth = 0; is_depth < 2; is_depth++) {

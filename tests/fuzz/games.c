@@ -14,7 +14,9 @@ enum {
     MEMORY_LIMIT = 1 << 20,
     /* Besides the state, a load can hold values as the file has them, their JSON and a tree. */
     MOST_BYTES = 16 * MEMORY_LIMIT,
-    MOST_SECONDS = 2
+    MOST_SECONDS = 2,
+    /* Games from here on have the shapes of docs/adopting.md. */
+    FIRST_ADOPTING_GAME = 8
 };
 
 static fuzz_game games[GAME_COUNT];
@@ -71,12 +73,15 @@ static void make_tables(fuzz_game *game, uint64_t seed) {
     if (seed) {
         static table_draft draft;
         random_source random = {seed};
-        draft_make(&draft, &random, 2 + seed % 3);
+        draft_make_with(&draft, &random, 2 + seed % 3,
+                        seed < FIRST_ADOPTING_GAME ? 0 : DRAFT_ALL_SHAPES);
         game->types[0] = draft_tables_make(&draft)->root;
+        game->has_way_home = draft_has_way_home(&draft);
         for (int i = 0; i < 3; i++) {
             draft_change(&draft, &random);
         }
         game->types[1] = draft_tables_make(&draft)->root;
+        game->has_way_home |= draft_has_way_home(&draft);
     }
     for (int i = 0; i < 2; i++) {
         game->new_games[i] = random_state_make(game->types[i], seed, 0);
@@ -122,7 +127,7 @@ static savekit *open_kit(const fuzz_game *game, kit_role role) {
     const char *list = list_to_migrate(config.type);
     if (role == SECOND_LIST_STEP && list) {
         savekit_register_list_migration(kit, 1, list, keep_tree);
-    } else if (role == SECOND_TYPED_STEP) {
+    } else if (role == SECOND_TYPED_STEP && !game->has_way_home) {
         savekit_typed_step step = {
             .old_type = game->types[0], .new_type = config.type, .run = keep_struct};
         savekit_register_typed_step(kit, 1, config.type, step);
@@ -153,16 +158,23 @@ fuzz_game *pick_game(uint8_t choice) {
     return game;
 }
 
-/* A state to load into: zeros, but for the game's own tables and their ids. */
+static bool is_games_own(const savekit_field *row) {
+    return row->shape == SAVEKIT_SHAPE_TABLE || row->shape == SAVEKIT_SHAPE_GAMES_POOL;
+}
+
+/* A state to load into: zeros, but for the game's own tables and pools. */
 static char *make_target(const savekit_type *type, const char *new_game) {
     char *root = must_allocate(1, type->size);
     for (size_t i = 0; i < type->count; i++) {
         const savekit_field *row = (const savekit_field *)type->rows + i;
-        if (row->shape == SAVEKIT_SHAPE_TABLE) {
-            row_cursor rows = row_begin(row, new_game);
-            store_pointer(root + row->offset,
-                          must_copy(rows.element, rows.left * row->element_size));
-            store_integer(root + row->companion.offset, row->companion.size, rows.left);
+        if (is_games_own(row)) {
+            savekit_companion members[] = {count_member(row),
+                                           option_member(row, SAVEKIT_OPTION_CAPACITY)};
+            store_pointer(root + row->offset, must_copy(load_pointer(new_game + row->offset),
+                                                        games_room(row) * row->element_size));
+            for (size_t j = 0; j < COUNT_OF(members); j++) {
+                memcpy(root + members[j].offset, new_game + members[j].offset, members[j].size);
+            }
         }
     }
     return root;
@@ -171,7 +183,7 @@ static char *make_target(const savekit_type *type, const char *new_game) {
 static void free_target(const savekit_type *type, char *root) {
     for (size_t i = 0; i < type->count; i++) {
         const savekit_field *row = (const savekit_field *)type->rows + i;
-        if (row->shape == SAVEKIT_SHAPE_TABLE) {
+        if (is_games_own(row)) {
             free(load_pointer(root + row->offset));
         }
     }

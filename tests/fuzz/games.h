@@ -7,7 +7,7 @@
 
 #include <time.h>
 
-enum { GAME_COUNT = 8 };
+enum { GAME_COUNT = 20 };
 
 /* Version 2 of a game has somewhat different tables, and one kit for each way of getting there. */
 typedef enum kit_role {
@@ -25,6 +25,7 @@ typedef struct fuzz_game {
     const savekit_type *types[2];
     random_state new_games[2];
     savekit *kits[ROLE_COUNT];
+    bool has_way_home; /* That rules out a typed step, so SECOND_TYPED_STEP has a NULL one. */
     unsigned uses;
 } fuzz_game;
 

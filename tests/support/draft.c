@@ -8,9 +8,6 @@
 /* The most values that one row holds inline, which keeps nested arrays from exploding. */
 enum { WEIGHT_MAX = 60 };
 
-/* Every draft starts with these. */
-enum { PLAIN_ENUM, SPARSE_ENUM, FLAG_SET, FIRST_FIXED, FIRST_RECORD = FIRST_FIXED + 4 };
-
 static const size_t widths[] = {1, 2, 4, 8};
 
 draft_text draft_new_key(table_draft *draft, random_source *random) {
@@ -26,7 +23,7 @@ draft_name draft_new_name(table_draft *draft, random_source *random, const draft
     for (bool taken = true; taken;) {
         if (type->form == SAVEKIT_FORM_FLAGS) {
             name.value = UINT64_C(1) << random_below(random, 8 * type->width);
-        } else if (type == &draft->types[PLAIN_ENUM]) {
+        } else if (type == &draft->types[DRAFT_PLAIN_ENUM]) {
             name.value = name.value % DRAFT_NAMES_MAX;
         } else {
             name.value = (uint64_t)random_below(random, 200) - 100;
@@ -51,12 +48,13 @@ static size_t inline_count(const draft_row *row) {
 static bool is_inline(int shape) {
     return shape == SAVEKIT_SHAPE_ONE || shape == SAVEKIT_SHAPE_FIXED ||
            shape == SAVEKIT_SHAPE_BOUNDED || shape == SAVEKIT_SHAPE_BOUNDED_MAP ||
-           shape == SAVEKIT_SHAPE_FLAGGED;
+           shape == SAVEKIT_SHAPE_FLAGGED || shape == SAVEKIT_SHAPE_POOL;
 }
 
 static size_t weight_of(const table_draft *draft, const draft_row *row) {
     size_t weight = 1;
-    if (row->kind == SAVEKIT_KIND_TYPE && is_inline(row->shape) && row->type >= FIRST_RECORD) {
+    if (row->kind == SAVEKIT_KIND_TYPE && is_inline(row->shape) &&
+        row->type >= DRAFT_FIRST_RECORD) {
         const draft_type *type = &draft->types[row->type];
         for (size_t i = 0; i < type->count; i++) {
             weight += weight_of(draft, &type->rows[i]);
@@ -96,7 +94,14 @@ static bool shape_suits(const table_draft *draft, size_t owner, const draft_row 
     if (type && row->type >= owner && is_inline(row->shape)) {
         return false;
     }
+    if (type && draft_varies_in_size(type)) {
+        return row->shape == SAVEKIT_SHAPE_POINTER || draft_is_linked(row);
+    }
     switch (row->shape) {
+    case SAVEKIT_SHAPE_BITS:
+        return row->kind <= SAVEKIT_KIND_UINT || type;
+    case SAVEKIT_SHAPE_POOL:
+        return type && draft_can_be_slot(type);
     case SAVEKIT_SHAPE_ONE:
         return row->kind != SAVEKIT_KIND_BYTE;
     case SAVEKIT_SHAPE_FIXED:
@@ -105,6 +110,7 @@ static bool shape_suits(const table_draft *draft, size_t owner, const draft_row 
     case SAVEKIT_SHAPE_HEAP_MAP:
         return type && type->rows[0].is_map_key;
     case SAVEKIT_SHAPE_LINKED:
+    case SAVEKIT_SHAPE_DOUBLY_LINKED:
         return type && type->form == SAVEKIT_FORM_STRUCT;
     case SAVEKIT_SHAPE_FLAGGED:
     case SAVEKIT_SHAPE_POINTER:
@@ -116,17 +122,20 @@ static bool shape_suits(const table_draft *draft, size_t owner, const draft_row 
 
 static void tidy_options(const draft_type *owner, draft_row *row) {
     bool is_number = row->kind >= SAVEKIT_KIND_INT && row->kind <= SAVEKIT_KIND_REAL;
-    bool is_special = row->is_id || row->is_tag || row->is_map_key;
+    bool is_special = row->is_id || row->is_tag || row->is_map_key || row->is_mark;
     bool is_keyed = owner->form == SAVEKIT_FORM_STRUCT && !is_special;
     row->has_range &= is_number && !is_special;
     row->clamp &= row->has_range;
     row->has_default &= row->kind <= SAVEKIT_KIND_TEXT && !is_special &&
-                        (row->shape <= SAVEKIT_SHAPE_FIXED || is_optional(row->shape));
+                        (row->shape <= SAVEKIT_SHAPE_FIXED || is_optional(row->shape) ||
+                         row->shape == SAVEKIT_SHAPE_BITS);
     row->required &= is_keyed && !row->has_default;
     row->omit_empty &= is_keyed && !row->has_default && !row->has_range && !row->required &&
                        row->shape != SAVEKIT_SHAPE_FIXED &&
                        (row->kind != SAVEKIT_KIND_TYPE || row->shape != SAVEKIT_SHAPE_ONE);
-    row->has_capacity &= row->shape == SAVEKIT_SHAPE_HEAP || row->shape == SAVEKIT_SHAPE_HEAP_MAP;
+    row->has_capacity &= row->shape == SAVEKIT_SHAPE_HEAP || row->shape == SAVEKIT_SHAPE_HEAP_MAP ||
+                         row->shape == SAVEKIT_SHAPE_TABLE ||
+                         row->shape == SAVEKIT_SHAPE_GAMES_POOL;
     row->summary &= row->kind <= SAVEKIT_KIND_TEXT && !row->variants && !is_special;
     if (row->kind == SAVEKIT_KIND_UINT && row->low < 0) {
         row->low = 0;
@@ -137,7 +146,9 @@ static void tidy_options(const draft_type *owner, draft_row *row) {
 
 void draft_tidy_row(const table_draft *draft, size_t owner, draft_row *row) {
     if (!shape_suits(draft, owner, row)) {
-        row->shape = SAVEKIT_SHAPE_HEAP;
+        bool varies =
+            row->kind == SAVEKIT_KIND_TYPE && draft_varies_in_size(&draft->types[row->type]);
+        row->shape = varies ? SAVEKIT_SHAPE_LINKED : SAVEKIT_SHAPE_HEAP;
     }
     bool is_array =
         is_inline(row->shape) && row->shape != SAVEKIT_SHAPE_ONE && !is_optional(row->shape);
@@ -149,6 +160,7 @@ void draft_tidy_row(const table_draft *draft, size_t owner, draft_row *row) {
     if (row->kind == SAVEKIT_KIND_REAL && row->width != sizeof(double)) {
         row->width = sizeof(float);
     }
+    draft_tidy_adopted(draft, owner, row);
     tidy_options(&draft->types[owner], row);
 }
 
@@ -175,7 +187,8 @@ static void pick_element(const table_draft *draft, random_source *random, size_t
     /* Any type but the root; among later types, only a struct. */
     row->type = random_below(random, draft->count - 1);
     if (random_one_in(random, 2)) {
-        row->type = FIRST_RECORD + random_below(random, draft->count - 1 - FIRST_RECORD);
+        row->type =
+            DRAFT_FIRST_RECORD + random_below(random, draft->count - 1 - DRAFT_FIRST_RECORD);
     }
     const draft_type *type = &draft->types[row->type];
     if (row->kind == SAVEKIT_KIND_CHARS) {
@@ -183,7 +196,8 @@ static void pick_element(const table_draft *draft, random_source *random, size_t
     } else if (row->kind == SAVEKIT_KIND_REF && !has_id(type)) {
         row->kind = SAVEKIT_KIND_TYPE;
     }
-    if (row->type >= owner && type->form != SAVEKIT_FORM_STRUCT) {
+    if (row->type >= owner && type->form != SAVEKIT_FORM_STRUCT &&
+        type->form != SAVEKIT_FORM_CASES) {
         row->type = random_below(random, owner);
     }
 }
@@ -207,6 +221,7 @@ draft_row draft_new_row(table_draft *draft, random_source *random, size_t owner)
     row.has_capacity = random_one_in(random, 4);
     row.summary = owner == draft->count - 1 && random_one_in(random, 4);
     draft_pick_options(&row, random);
+    draft_adopt_row(draft, random, &row);
     draft_tidy_row(draft, owner, &row);
     if (weight_of(draft, &row) > WEIGHT_MAX) {
         row.shape = SAVEKIT_SHAPE_HEAP;
@@ -248,7 +263,7 @@ static void start_record(table_draft *draft, random_source *random, bool is_entr
         row->is_id = !is_entry;
         if (is_entry && random_one_in(random, 4)) {
             row->kind = SAVEKIT_KIND_TYPE;
-            row->type = random_below(random, FLAG_SET);
+            row->type = random_below(random, DRAFT_FLAG_SET);
         }
     }
 }
@@ -259,12 +274,13 @@ static void add_variants(table_draft *draft, random_source *random, size_t owner
     *tag = (draft_row){.key = draft_new_key(draft, random), .is_tag = true};
     tag->kind = random_one_in(random, 3) ? SAVEKIT_KIND_INT : SAVEKIT_KIND_TYPE;
     tag->width = RANDOM_PICK(random, widths);
-    tag->type = random_below(random, FLAG_SET);
+    tag->type = random_below(random, DRAFT_FLAG_SET);
     const draft_row *previous = NULL;
     for (size_t left = 1 + random_below(random, 4); left; left--) {
         draft_row row = draft_new_row(draft, random, owner);
         row.variants = 1 + (unsigned)random_below(random, (1U << DRAFT_VARIANTS) - 2);
         row.summary = false;
+        draft_tidy_row(draft, owner, &row);
         bool shares_key = previous && !(previous->variants & row.variants);
         row.key = shares_key ? previous->key : row.key;
         type->rows[type->count] = row;
@@ -279,6 +295,9 @@ static void add_row(draft_type *type, draft_row row) {
 
 static void finish_record(table_draft *draft, random_source *random, size_t owner) {
     draft_type *type = &draft->types[owner];
+    if (type->form == SAVEKIT_FORM_CASES) {
+        return;
+    }
     bool is_entry = type->rows[0].is_map_key;
     bool is_struct = type->form == SAVEKIT_FORM_STRUCT;
     bool takes_one = type->form == SAVEKIT_FORM_WRAPPER || (is_entry && !is_struct);
@@ -287,6 +306,11 @@ static void finish_record(table_draft *draft, random_source *random, size_t owne
     }
     for (size_t left = takes_one ? 1 : 1 + random_below(random, 5); left; left--) {
         add_row(type, draft_new_row(draft, random, owner));
+    }
+    if (type->is_flexible) {
+        draft_row row = draft_new_row(draft, random, owner);
+        draft_make_flexible(draft, owner, random, &row);
+        add_row(type, row);
     }
     if (is_struct && random_one_in(random, 6)) {
         add_row(type, (draft_row){.key = {"extras"}, .kind = SAVEKIT_KIND_EXTRAS});
@@ -297,7 +321,7 @@ static void finish_record(table_draft *draft, random_source *random, size_t owne
 static void add_root_lists(table_draft *draft, random_source *random) {
     draft_type *root = &draft->types[draft->count - 1];
     bool has_table = false;
-    for (size_t i = FIRST_RECORD; i + 1 < draft->count; i++) {
+    for (size_t i = DRAFT_FIRST_RECORD; i + 1 < draft->count; i++) {
         const draft_row *first = draft->types[i].rows;
         draft_row row = {.key = draft_new_key(draft, random), .kind = SAVEKIT_KIND_TYPE, .type = i};
         row.count_width = 4;
@@ -306,6 +330,9 @@ static void add_root_lists(table_draft *draft, random_source *random) {
             row.shape = SAVEKIT_SHAPE_TABLE;
             has_table = true;
         }
+        row.is_root_list = true;
+        draft_adopt_root_list(draft, random, &row);
+        draft_tidy_row(draft, draft->count - 1, &row);
         add_row(root, row);
     }
     if (random_one_in(random, 4)) {
@@ -313,13 +340,18 @@ static void add_root_lists(table_draft *draft, random_source *random) {
     }
 }
 
-void draft_make(table_draft *draft, random_source *random, size_t size) {
+void draft_make_with(table_draft *draft, random_source *random, size_t size, unsigned shapes) {
     const savekit_type *fixed[] = {savekit_type_Colour(), savekit_type_Trail(),
                                    savekit_type_SpeciesPointer(), savekit_type_Behaviour()};
     memset(draft, 0, sizeof *draft);
+    draft->shapes = shapes;
     add_names(draft, random, SAVEKIT_FORM_ENUM);
     add_names(draft, random, SAVEKIT_FORM_ENUM);
     add_names(draft, random, SAVEKIT_FORM_FLAGS);
+    if (shapes & DRAFT_NAMES && random_one_in(random, 2)) {
+        draft->types[DRAFT_FLAG_SET] = (draft_type){SAVEKIT_FORM_FLAGS, savekit_type_Badges()};
+        fixed[2] = savekit_type_PosePointer();
+    }
     for (size_t i = 0; i < COUNT_OF(fixed); i++) {
         draft->types[draft->count].fixed = fixed[i];
         draft->types[draft->count++].form = fixed[i]->form;
@@ -330,9 +362,20 @@ void draft_make(table_draft *draft, random_source *random, size_t size) {
             start_record(draft, random, true);
         }
     }
+    draft_adopt_types(draft, random);
     draft->types[draft->count++].form = SAVEKIT_FORM_STRUCT;
-    for (size_t i = FIRST_RECORD; i < draft->count; i++) {
+    for (size_t i = DRAFT_FIRST_RECORD; i < draft->count; i++) {
         finish_record(draft, random, i);
     }
     add_root_lists(draft, random);
+}
+
+/* What tests/contract cannot take:
+ * - It compares states across a change, and state_tree names a struct with no id by its position.
+ * - The schema check's samples disagree about shared counts, and have values that make a test take
+ *   a node for another case.
+ * - It loads those samples into a state whose game-owned arrays have a count of their own. */
+void draft_make(table_draft *draft, random_source *random, size_t size) {
+    unsigned unfit = DRAFT_NUMBERED | DRAFT_COUNTS | DRAFT_CASES | DRAFT_GAMES_ARRAYS;
+    draft_make_with(draft, random, size, DRAFT_ALL_SHAPES & ~unfit);
 }

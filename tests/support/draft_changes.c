@@ -14,7 +14,8 @@ typedef struct choice {
 
 static bool is_ordinary(const draft_row *row) {
     return row->kind <= SAVEKIT_KIND_BYTE && !row->is_id && !row->is_tag && !row->is_map_key &&
-           row->shape != SAVEKIT_SHAPE_TABLE;
+           !row->is_mark && row->shape != SAVEKIT_SHAPE_TABLE &&
+           row->shape != SAVEKIT_SHAPE_GAMES_POOL && row->shape != SAVEKIT_SHAPE_FLEXIBLE;
 }
 
 static bool shares_key(const choice *chosen) {
@@ -44,6 +45,9 @@ static const char *add_field(const choice *chosen) {
 
 /* Whether the row is the root's list of a type, which references may need. */
 static bool holds_targets(const choice *chosen) {
+    if (chosen->row->is_root_list && chosen->draft->shapes & DRAFT_NUMBERED) {
+        return true;
+    }
     return chosen->owner + 1 == chosen->draft->count && chosen->row->kind == SAVEKIT_KIND_TYPE &&
            chosen->draft->types[chosen->row->type].rows[0].is_id;
 }
@@ -73,7 +77,8 @@ static const char *rename_field(const choice *chosen) {
         row->former_key.text[0] || shares_key(chosen)) {
         return NULL;
     }
-    bool noted = !random_one_in(chosen->random, 5);
+    /* A test goes by the mark, so without that the game could not tell what a node owns. */
+    bool noted = !random_one_in(chosen->random, 5) || row->is_mark;
     row->former_key = noted ? row->key : row->former_key;
     row->key = draft_new_key(chosen->draft, chosen->random);
     return noted ? "renamed a field" : "renamed a field without a trace";
@@ -92,7 +97,7 @@ static const char *swap_fields(const choice *chosen) {
 
 static const char *change_width(const choice *chosen) {
     draft_row *row = chosen->row;
-    if (row->kind < SAVEKIT_KIND_INT || row->kind > SAVEKIT_KIND_CHARS) {
+    if (row->kind < SAVEKIT_KIND_INT || row->kind > SAVEKIT_KIND_CHARS || row->is_mark) {
         return NULL;
     }
     bool narrows = is_ordinary(row) && row->width > 1 && random_one_in(chosen->random, 4);
@@ -131,9 +136,18 @@ static const char *change_shape(const choice *chosen) {
     if (!is_ordinary(row) || chosen->type->form == SAVEKIT_FORM_WRAPPER) {
         return NULL;
     }
-    if (row->shape == SAVEKIT_SHAPE_BOUNDED_MAP || row->shape == SAVEKIT_SHAPE_HEAP_MAP) {
+    if (row->shape == SAVEKIT_SHAPE_POOL) {
+        row->has_count = !row->has_count;
+    } else if (row->shape == SAVEKIT_SHAPE_ROWS ||
+               (row->shares_count && random_one_in(chosen->random, 2))) {
+        row->shares_count = !row->shares_count;
+    } else if (draft_is_linked(row) && chosen->draft->shapes & DRAFT_CHAINS &&
+               random_one_in(chosen->random, 2)) {
+        draft_pick_links(row, chosen->random);
+    } else if (row->shape == SAVEKIT_SHAPE_BOUNDED_MAP || row->shape == SAVEKIT_SHAPE_HEAP_MAP) {
         row->shape = SAVEKIT_SHAPE_BOUNDED_MAP + SAVEKIT_SHAPE_HEAP_MAP - row->shape;
-    } else if (row->shape == SAVEKIT_SHAPE_ONE || row->shape >= SAVEKIT_SHAPE_FLAGGED) {
+    } else if (row->shape == SAVEKIT_SHAPE_ONE ||
+               (row->shape >= SAVEKIT_SHAPE_FLAGGED && !draft_is_linked(row))) {
         row->shape = RANDOM_PICK(chosen->random, singles);
     } else {
         row->shape = RANDOM_PICK(chosen->random, lists);
@@ -203,6 +217,18 @@ static const char *change_names(const choice *chosen) {
     }
 }
 
+static const char *change_case(const choice *chosen) {
+    draft_row *row = chosen->row;
+    if (row->kind == SAVEKIT_KIND_UNSAVED || row->former_key.text[0]) {
+        return NULL;
+    }
+    bool noted = !random_one_in(chosen->random, 3);
+    row->former_key = noted ? row->key : row->former_key;
+    row->key = draft_new_key(chosen->draft, chosen->random);
+    chosen->type->names[chosen->position] = (draft_name){row->key, row->former_key};
+    return noted ? "renamed a case" : "renamed a case without a trace";
+}
+
 const char *draft_change(table_draft *draft, random_source *random) {
     static const char *(*const changes[])(const choice *) = {
         add_field,    remove_field,    rename_field,   swap_fields,     change_width,
@@ -219,6 +245,8 @@ const char *draft_change(table_draft *draft, random_source *random) {
             for (size_t i = 0; i < chosen.type->count; i++) {
                 draft_tidy_row(draft, chosen.owner, &chosen.type->rows[i]);
             }
+        } else if (chosen.type->form == SAVEKIT_FORM_CASES) {
+            done = change_case(&chosen);
         } else if (!chosen.type->fixed && random_one_in(random, 3)) {
             done = change_names(&chosen);
         }

@@ -16,6 +16,9 @@ typedef struct Steps {
 const Species cat = {4};
 const Species spider = {8};
 
+static const Pose poses[300];
+static const Pose named_poses[] = {{"sit"}, {"stand"}, {"lie down"}};
+
 int behave_calmly(int mood) {
     return mood / 2;
 }
@@ -71,6 +74,17 @@ SAVEKIT_OWNING_PROXY(Trail, Steps, save_trail, load_trail, release_trail)
 SAVEKIT_CONSTANTS(SpeciesPointer)
     SAVEKIT_CONSTANT(&cat, "cat"),
     SAVEKIT_CONSTANT(&spider, "spider"),
+SAVEKIT_END
+
+SAVEKIT_CONSTANTS(PosePointer)
+    SAVEKIT_CONSTANT_ARRAY(poses),
+    SAVEKIT_CONSTANT_ARRAY_BY(named_poses, name),
+SAVEKIT_END
+
+SAVEKIT_FLAGS(Badges)
+    SAVEKIT_NAME(1U, "brave"),
+    SAVEKIT_NAME(7U << 4, "team"),
+    SAVEKIT_NAME(3U << 30, "rank"),
 SAVEKIT_END
 
 SAVEKIT_FUNCTIONS(Behaviour)

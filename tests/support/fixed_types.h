@@ -25,6 +25,17 @@ typedef int (*Behaviour)(int);
 int behave_calmly(int mood);
 int behave_wildly(int mood);
 
+/* Flags, two of which are runs of bits. */
+typedef uint32_t Badges;
+
+/* Into one of two constant arrays: one goes by position, and the other by name. */
+typedef struct Pose {
+    const char *name;
+} Pose;
+typedef const Pose *PosePointer;
+
+SAVEKIT_DECLARE(Badges);
+SAVEKIT_DECLARE(PosePointer);
 SAVEKIT_DECLARE(Colour);
 SAVEKIT_DECLARE(Trail);
 SAVEKIT_DECLARE(SpeciesPointer);

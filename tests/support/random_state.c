@@ -1,6 +1,7 @@
 #include "support/random_state.h"
 
 #include "support/allocator.h"
+#include "support/state_maker.h"
 #include "support/walk.h"
 
 #include <float.h>
@@ -10,44 +11,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEPTH_MAX = 6, TABLE_ROWS = 3, TEXT_MAX = 400 };
-
 typedef struct owned_block {
     struct owned_block *next;
     void *data;
     const savekit_proxy *proxy; /* If the data is a copy of a proxied value. */
 } owned_block;
 
-/* A record with an id, or a reference that awaits one. */
-typedef struct place {
-    struct place *next;
-    const savekit_type *type;
-    char *at;
-} place;
-
-typedef struct maker {
-    random_source random;
-    random_state state;
-    size_t budget, depth;
-    uint64_t last_id;
-    place *records, *references;
-} maker;
-
-static void fill(maker *self, const savekit_type *type, char *value, uint64_t serial);
-
-static void *take(maker *self, size_t count, size_t size) {
+void *maker_take(maker *self, size_t count, size_t size) {
     owned_block *block = must_allocate(1, sizeof *block);
     *block = (owned_block){self->state.blocks, must_allocate(count, size), NULL};
     self->state.blocks = block;
     return block->data;
 }
 
-static void remember(maker *self, place **list, const savekit_type *type, char *at) {
-    place *added = take(self, 1, sizeof *added);
+place *maker_remember(maker *self, place **list, const savekit_type *type, char *at) {
+    place *added = maker_take(self, 1, sizeof *added);
     added->next = *list;
     added->type = type;
     added->at = at;
     *list = added;
+    return added;
 }
 
 static double bound_of(const savekit_option *option) {
@@ -75,7 +58,14 @@ static uint64_t pick_integer(maker *self, const savekit_field *row) {
     if (pick_in_range(self, row, &ranged)) {
         return (uint64_t)(int64_t)ranged;
     }
-    uint64_t sign = UINT64_C(1) << (8 * row->element_size - 1);
+    const savekit_option *as = row_option(row, SAVEKIT_OPTION_AS);
+    if (as && as->kind != SAVEKIT_KIND_BOOL) {
+        bool is_signed = as->kind == SAVEKIT_KIND_INT && row->kind == SAVEKIT_KIND_INT;
+        return is_signed ? (uint64_t)random_below(&self->random, 256) - 128
+                         : random_below(&self->random, 128);
+    }
+    size_t width = row->shape == SAVEKIT_SHAPE_BITS ? row->companion.size : 8 * row->element_size;
+    uint64_t sign = UINT64_C(1) << (width - 1);
     uint64_t bits = random_next(&self->random);
     const uint64_t choices[] = {0,    1,         UINT64_MAX, sign,       sign - 1,
                                 bits, bits % 10, bits % 100, bits % 300, bits >> bits % 64};
@@ -109,7 +99,7 @@ static void fill_real(maker *self, const savekit_field *row, char *at) {
     }
 }
 
-static void append_random_text(maker *self, char *text, size_t capacity) {
+void append_random_text(maker *self, char *text, size_t capacity) {
     static const char *const pieces[] = {"a",
                                          "sword",
                                          " ",
@@ -156,9 +146,10 @@ static void fill_text(maker *self, const savekit_field *row, char *at, uint64_t 
     }
     size_t length = strlen(text);
     if (is_inline) {
-        memcpy(at, text, length < row->element_size ? length : row->element_size - 1);
+        size_t room = row->element_size - !row_option(row, SAVEKIT_OPTION_MAY_BE_FULL);
+        memcpy(at, text, length < room ? length : room);
     } else if (serial || !random_one_in(&self->random, 5)) {
-        store_pointer(at, memcpy(take(self, length + 1, 1), text, length + 1));
+        store_pointer(at, memcpy(maker_take(self, length + 1, 1), text, length + 1));
     }
 }
 
@@ -173,8 +164,7 @@ static void fill_extras(maker *self, char *at) {
     store_pointer(at, RANDOM_PICK(&self->random, objects));
 }
 
-/* With a serial number, the value is one that no other serial number gives. */
-static void fill_element(maker *self, const savekit_field *row, char *at, uint64_t serial) {
+void fill_element(maker *self, const savekit_field *row, char *at, uint64_t serial) {
     switch (row->kind) {
     case SAVEKIT_KIND_BOOL:
         store_integer(at, row->element_size, random_one_in(&self->random, 2));
@@ -194,10 +184,10 @@ static void fill_element(maker *self, const savekit_field *row, char *at, uint64
         fill_text(self, row, at, serial);
         break;
     case SAVEKIT_KIND_TYPE:
-        fill(self, row_type(row), at, serial);
+        fill_value(self, row_type(row), at, serial);
         break;
     case SAVEKIT_KIND_REF:
-        remember(self, &self->references, row_type(row), at);
+        maker_remember(self, &self->references, row_type(row), at)->row = row;
         break;
     case SAVEKIT_KIND_EXTRAS:
         fill_extras(self, at);
@@ -207,7 +197,7 @@ static void fill_element(maker *self, const savekit_field *row, char *at, uint64
     }
 }
 
-static size_t current_names(const savekit_type *type) {
+size_t current_names(const savekit_type *type) {
     size_t count = 0;
     while (count < type->count && !((const savekit_name *)type->rows)[count].until) {
         count++;
@@ -215,88 +205,21 @@ static size_t current_names(const savekit_type *type) {
     return count;
 }
 
-static size_t pick_count(maker *self, size_t most) {
-    if (self->depth > DEPTH_MAX) {
-        return 0;
+/* The bit below it has no row, and is set too. */
+void fill_bit_field(maker *self, const savekit_field *row, char *record) {
+    char whole[sizeof(uint64_t)] = {0};
+    uint64_t value = 0;
+    if (row->kind == SAVEKIT_KIND_INT || row->kind == SAVEKIT_KIND_UINT) {
+        value = pick_integer(self, row);
+    } else {
+        fill_element(self, row, whole, 0);
+        value = load_integer(whole, row->element_size, false);
     }
-    bool is_long = random_one_in(&self->random, 2 + 4 * self->depth);
-    size_t count = random_below(&self->random, is_long ? self->budget / 2 + 1 : 4);
-    count = count < most ? count : most;
-    count = count < self->budget ? count : self->budget;
-    self->budget -= count;
-    return count;
-}
-
-/* The most that the count member, the array and the keys allow. */
-static size_t room_in(const savekit_field *row, bool is_inline) {
-    size_t most = row->companion.size == 1 ? 127 : 32767;
-    if (is_inline && row->size / row->element_size < most) {
-        most = row->size / row->element_size;
-    }
-    if (row_is_map(row)) {
-        const savekit_type *key = row_type(row_type(row)->rows);
-        most = key && current_names(key) < most ? current_names(key) : most;
-    }
-    return most;
-}
-
-static void fill_linked(maker *self, const savekit_field *row, char *link) {
-    for (size_t left = pick_count(self, SIZE_MAX); left; left--) {
-        char *node = take(self, 1, row->element_size);
-        store_pointer(link, node);
-        fill_element(self, row, node, 0);
-        link = node + row->companion.offset;
-    }
-}
-
-static void fill_list(maker *self, const savekit_field *row, char *record) {
-    bool is_table = row->shape == SAVEKIT_SHAPE_TABLE;
-    bool is_inline = row->shape == SAVEKIT_SHAPE_BOUNDED || row->shape == SAVEKIT_SHAPE_BOUNDED_MAP;
-    size_t count = is_table ? TABLE_ROWS : pick_count(self, room_in(row, is_inline));
-    char *elements = record + row->offset;
-    if (!is_inline && count) {
-        elements = take(self, count, row->element_size);
-        store_pointer(record + row->offset, elements);
-    }
-    store_integer(record + row->companion.offset, row->companion.size, count);
-    const savekit_option *capacity = row_option(row, SAVEKIT_OPTION_CAPACITY);
-    if (capacity) {
-        store_integer(record + capacity->offset, (size_t)capacity->bits, count);
-    }
-    uint64_t first = is_table ? 1 : TABLE_ROWS + 1 + random_below(&self->random, 50);
-    for (size_t i = 0; i < count; i++) {
-        uint64_t serial = is_table || row_is_map(row) ? first + i : 0;
-        fill_element(self, row, elements + i * row->element_size, serial);
-    }
-}
-
-static void fill_row(maker *self, const savekit_field *row, char *record, uint64_t serial) {
-    char *member = record + row->offset;
-    switch (row->shape) {
-    case SAVEKIT_SHAPE_ONE:
-    case SAVEKIT_SHAPE_FIXED:
-        for (size_t at = 0; at < row->size; at += row->element_size) {
-            fill_element(self, row, member + at, serial);
-        }
-        break;
-    case SAVEKIT_SHAPE_FLAGGED:
-        if (!random_one_in(&self->random, 3)) {
-            store_integer(record + row->companion.offset, row->companion.size, 1);
-            fill_element(self, row, member, 0);
-        }
-        break;
-    case SAVEKIT_SHAPE_POINTER:
-        if (pick_count(self, 1)) {
-            store_pointer(member, take(self, 1, row->element_size));
-            fill_element(self, row, load_pointer(member), 0);
-        }
-        break;
-    case SAVEKIT_SHAPE_LINKED:
-        fill_linked(self, row, member);
-        break;
-    default:
-        fill_list(self, row, record);
-    }
+    size_t shift = row->companion.offset;
+    uint64_t bits = (value & UINT64_MAX >> (64 - row->companion.size)) << shift;
+    bits |= (random_next(&self->random) & 1) << shift >> 1;
+    store_bytes(record + row->offset, row->size,
+                load_bytes(record + row->offset, row->size) | bits);
 }
 
 /* An integer tag would seldom hit a variant by chance. */
@@ -316,8 +239,10 @@ static void fill_record(maker *self, const savekit_type *type, char *record, uin
     const savekit_field *rows = type->rows;
     const savekit_field *unique = id_row(type);
     const savekit_field *tag = tag_row(type);
+    if (type->form != SAVEKIT_FORM_WRAPPER && !self->in_stand_in) {
+        maker_remember(self, &self->records, type, record);
+    }
     if (unique) {
-        remember(self, &self->records, type, record);
         serial = serial && serial <= TABLE_ROWS ? serial : ++self->last_id;
     } else {
         unique = rows;
@@ -325,7 +250,7 @@ static void fill_record(maker *self, const savekit_type *type, char *record, uin
     self->depth++;
     for (const savekit_field *row = rows; row < rows + type->count; row++) {
         if (row_exists(type, row, record)) {
-            fill_row(self, row, record, row == unique ? serial : 0);
+            fill_row(self, type, row, record, row == unique ? serial : 0);
         }
         /* The type may be a map's entry somewhere, and then its key is never NULL. */
         if (row == rows && type->form != SAVEKIT_FORM_WRAPPER && row->shape == SAVEKIT_SHAPE_ONE &&
@@ -349,13 +274,15 @@ static void fill_name(maker *self, const savekit_type *type, char *value, uint64
     } else if (type->form == SAVEKIT_FORM_FLAGS) {
         uint64_t bits = 0;
         for (size_t i = 0; i < count; i++) {
-            bits |= random_one_in(&self->random, 3) ? names[i].bits : 0;
+            bits |=
+                random_one_in(&self->random, 3) ? 0 : names[i].bits & random_next(&self->random);
         }
         store_integer(value, type->size, bits);
     } else if (random_one_in(&self->random, 3)) {
         store_pointer(value, NULL);
     } else if (type->form == SAVEKIT_FORM_CONSTANTS) {
-        store_pointer(value, names[chosen].constant);
+        size_t index = random_below(&self->random, names[chosen].count);
+        store_pointer(value, (const char *)names[chosen].constant + index * names[chosen].stride);
     } else {
         memcpy(value, &names[chosen].function, sizeof names[chosen].function);
     }
@@ -365,16 +292,18 @@ static void fill_proxy(maker *self, const savekit_type *type, char *value) {
     const savekit_proxy *proxy = type->rows;
     savekit_result result = {0};
     savekit_context context = {NULL, &result};
-    char *stand_in = take(self, 1, stand_in_type(proxy)->size);
-    fill(self, stand_in_type(proxy), stand_in, 0);
+    char *stand_in = maker_take(self, 1, stand_in_type(proxy)->size);
+    self->in_stand_in++;
+    fill_value(self, stand_in_type(proxy), stand_in, 0);
+    self->in_stand_in--;
     if (!proxy->load(value, stand_in, &context)) {
         abort();
     }
-    memcpy(take(self, 1, type->size), value, type->size);
+    memcpy(maker_take(self, 1, type->size), value, type->size);
     self->state.blocks->proxy = proxy;
 }
 
-static void fill(maker *self, const savekit_type *type, char *value, uint64_t serial) {
+void fill_value(maker *self, const savekit_type *type, char *value, uint64_t serial) {
     if (type->form <= SAVEKIT_FORM_WRAPPER) {
         fill_record(self, type, value, serial);
     } else if (type->form == SAVEKIT_FORM_PROXY) {
@@ -384,31 +313,42 @@ static void fill(maker *self, const savekit_type *type, char *value, uint64_t se
     }
 }
 
+/* A weak reference may also point to what is not saved. */
+static void link_reference(maker *self, const place *from, const place *records, size_t count) {
+    bool is_weak = row_option(from->row, SAVEKIT_OPTION_WEAK);
+    if (is_weak && random_one_in(&self->random, 6)) {
+        store_pointer(from->at, stale_target);
+        return;
+    }
+    /* A reference whose tries all miss stays NULL. */
+    for (size_t tries = random_below(&self->random, 16); tries && count; tries--) {
+        const place *target = &records[random_below(&self->random, count)];
+        if (target->type == from->type && (is_weak || !target->is_unsaved)) {
+            store_pointer(from->at, target->at + option_offset(from->row, SAVEKIT_OPTION_INTO));
+        }
+    }
+}
+
 static void link_references(maker *self) {
     size_t count = 0;
     for (const place *record = self->records; record; record = record->next) {
         count++;
     }
-    place *records = take(self, count, sizeof *records);
+    place *records = maker_take(self, count, sizeof *records);
     size_t filled = 0;
     for (const place *record = self->records; record; record = record->next) {
         records[filled++] = *record;
     }
-    for (const place *from = self->references; from && count; from = from->next) {
-        /* A reference whose tries all miss stays NULL. */
-        for (size_t tries = random_below(&self->random, 6); tries; tries--) {
-            const place *target = &records[random_below(&self->random, count)];
-            if (target->type == from->type) {
-                store_pointer(from->at, target->at);
-            }
-        }
+    for (const place *from = self->references; from; from = from->next) {
+        link_reference(self, from, records, count);
     }
 }
 
 random_state random_state_make(const savekit_type *type, uint64_t seed, size_t size) {
     maker self = {.random = {seed}, .budget = size, .last_id = TABLE_ROWS};
-    self.state.root = take(&self, 1, type->size);
-    fill(&self, type, self.state.root, 0);
+    self.has_long_lists = size >= SIZE_FOR_LONG_LISTS;
+    self.state.root = maker_take(&self, 1, type->size);
+    fill_value(&self, type, self.state.root, 0);
     link_references(&self);
     return self.state;
 }

@@ -8,9 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A state is described twice: first to learn where its records with ids are, then in earnest. */
+/* A state is described twice: first to learn where its records are, then in earnest. */
 typedef struct description {
-    json_t *records; /* A set, keyed by `place`. */
+    json_t *records; /* Keyed by `place`: its position, or false if it is there but not saved. */
+    bool is_learning, has_references;
+    json_int_t saved_records;
 } description;
 
 typedef struct place {
@@ -20,6 +22,15 @@ typedef struct place {
 static const char *name_place(place *where, const savekit_type *type, const void *record) {
     (void)snprintf(where->text, sizeof where->text, "%p %p", (const void *)type, record);
     return where->text;
+}
+
+static void note_record(description *self, const savekit_type *type, const char *record,
+                        bool is_saved) {
+    place where;
+    if (self->is_learning) {
+        json_object_set_new_nocheck(self->records, name_place(&where, type, record),
+                                    is_saved ? json_integer(self->saved_records++) : json_false());
+    }
 }
 
 static json_t *describe(description *self, const savekit_type *type, const char *value);
@@ -84,13 +95,22 @@ static json_t *describe_areas(const savekit_areas *areas) {
 
 static json_t *describe_element(description *self, const savekit_field *row, const char *at);
 
-static json_t *describe_reference(description *self, const savekit_type *type, const char *target) {
-    place where;
-    if (!target) {
+static json_t *describe_reference(description *self, const savekit_field *row,
+                                  const char *pointer) {
+    const savekit_type *type = row_type(row);
+    bool is_weak = row_option(row, SAVEKIT_OPTION_WEAK);
+    if (!pointer || (is_weak && pointer == stale_target)) {
         return json_null();
     }
-    if (!json_object_get(self->records, name_place(&where, type, target))) {
-        return json_string("<dangling>");
+    self->has_references = true;
+    place where;
+    const char *target = pointer - option_offset(row, SAVEKIT_OPTION_INTO);
+    const json_t *position = json_object_get(self->records, name_place(&where, type, target));
+    if (!json_is_integer(position)) {
+        return position && is_weak ? json_null() : json_string("<dangling>");
+    }
+    if (!id_row(type)) {
+        return json_sprintf("<record %ld>", (long)json_integer_value(position));
     }
     return describe_element(self, id_row(type), target + id_row(type)->offset);
 }
@@ -98,6 +118,14 @@ static json_t *describe_reference(description *self, const savekit_type *type, c
 static json_t *describe_element(description *self, const savekit_field *row, const char *at) {
     size_t width = row->element_size;
     bool is_signed = row->kind == SAVEKIT_KIND_INT;
+    const savekit_option *as = row_option(row, SAVEKIT_OPTION_AS);
+    if (as && as->kind == SAVEKIT_KIND_BOOL) {
+        return json_boolean(load_integer(at, width, false));
+    }
+    if (row_is_pool(row) && !slot_is_in_use(row, at)) {
+        note_record(self, row_type(row), at, false);
+        return json_null();
+    }
     switch (row->kind) {
     case SAVEKIT_KIND_BOOL:
         return json_boolean(*at);
@@ -107,12 +135,16 @@ static json_t *describe_element(description *self, const savekit_field *row, con
     case SAVEKIT_KIND_REAL:
         return describe_real(at, width);
     case SAVEKIT_KIND_CHARS:
-        return memchr(at, 0, width) ? json_string_nocheck(at) : json_string("<unterminated>");
+        if (memchr(at, 0, width)) {
+            return json_string_nocheck(at);
+        }
+        return row_option(row, SAVEKIT_OPTION_MAY_BE_FULL) ? json_stringn_nocheck(at, width)
+                                                           : json_string("<unterminated>");
     case SAVEKIT_KIND_STRING:
     case SAVEKIT_KIND_TEXT:
         return load_pointer(at) ? json_string_nocheck(load_pointer(at)) : json_null();
     case SAVEKIT_KIND_REF:
-        return describe_reference(self, row_type(row), load_pointer(at));
+        return describe_reference(self, row, load_pointer(at));
     case SAVEKIT_KIND_AREAS:
         return describe_areas((const void *)at);
     default:
@@ -148,7 +180,65 @@ static void add_entry(json_t *map, const savekit_type *type, json_t *entry) {
     json_decref(entry);
 }
 
+static json_t *describe_bit_field(description *self, const savekit_field *row, const char *record) {
+    uint64_t value = load_bit_field(row, record);
+    if (row->kind == SAVEKIT_KIND_TYPE) {
+        char whole[sizeof value];
+        store_integer(whole, row_type(row)->size, value);
+        return describe(self, row_type(row), whole);
+    }
+    return row->kind == SAVEKIT_KIND_BOOL
+               ? json_boolean(value)
+               : describe_integer(value, row->companion.kind == SAVEKIT_KIND_INT);
+}
+
+static json_t *describe_linked(description *self, const savekit_field *row, const char *record) {
+    const savekit_type *type = row_type(row);
+    if (!links_are_right(row, record)) {
+        (void)fprintf(stderr, "the linked list %s has a wrong pointer\n", row_key(row));
+        abort();
+    }
+    json_t *array = json_array();
+    for (row_cursor at = row_begin(row, record); at.element; row_advance(&at)) {
+        const savekit_field *claimant =
+            type->form == SAVEKIT_FORM_CASES ? case_row(type, at.element) : NULL;
+        if (claimant && claimant->kind == SAVEKIT_KIND_UNSAVED) {
+            note_record(self, type, at.element, false);
+        } else {
+            json_array_append_new(array, describe(self, type, at.element));
+        }
+    }
+    return array;
+}
+
+static json_t *describe_row_pointers(description *self, const savekit_field *row,
+                                     const char *record) {
+    size_t width = load_member(record, option_member(row, SAVEKIT_OPTION_WIDTH));
+    json_t *grid = json_array();
+    for (row_cursor at = row_begin(row, record); at.element; row_advance(&at)) {
+        json_t *line = json_array();
+        for (size_t i = 0; i < width; i++) {
+            const char *element = load_pointer(at.element) + i * row->element_size;
+            json_array_append_new(line, describe_element(self, row, element));
+        }
+        json_array_append_new(grid, line);
+    }
+    return grid;
+}
+
 static json_t *describe_row(description *self, const savekit_field *row, const char *record) {
+    if (row->shape == SAVEKIT_SHAPE_BITS) {
+        return describe_bit_field(self, row, record);
+    }
+    if (row->shape == SAVEKIT_SHAPE_FLEXIBLE && !row->companion.size) {
+        return json_string_nocheck(record + row->offset);
+    }
+    if (row->shape == SAVEKIT_SHAPE_ROWS) {
+        return describe_row_pointers(self, row, record);
+    }
+    if (row_is_linked(row)) {
+        return describe_linked(self, row, record);
+    }
     row_cursor at = row_begin(row, record);
     if (row->kind == SAVEKIT_KIND_BYTE) {
         return describe_blob(at);
@@ -175,10 +265,7 @@ static void add_extras(json_t *object, const char *text) {
 }
 
 static json_t *describe_record(description *self, const savekit_type *type, const char *record) {
-    place where;
-    if (id_row(type)) {
-        json_object_set_nocheck(self->records, name_place(&where, type, record), json_true());
-    }
+    note_record(self, type, record, true);
     json_t *tree = type->form == SAVEKIT_FORM_TUPLE ? json_array() : json_object();
     for (size_t i = 0; i < type->count; i++) {
         const savekit_field *row = (const savekit_field *)type->rows + i;
@@ -196,6 +283,17 @@ static json_t *describe_record(description *self, const savekit_type *type, cons
     return tree;
 }
 
+static json_t *describe_case(description *self, const savekit_type *type, const char *node) {
+    const savekit_field *row = case_row(type, node);
+    if (!row || row->kind == SAVEKIT_KIND_UNSAVED) {
+        return json_string("<no case>");
+    }
+    note_record(self, type, node, true);
+    json_t *tree = json_pack("{ss}", "type", row->name);
+    json_object_set_new_nocheck(tree, row->name, describe(self, row_type(row), node));
+    return tree;
+}
+
 static bool name_matches(const savekit_type *type, const savekit_name *name, const char *value) {
     switch (type->form) {
     case SAVEKIT_FORM_ENUM:
@@ -203,9 +301,35 @@ static bool name_matches(const savekit_type *type, const savekit_name *name, con
     case SAVEKIT_FORM_FLAGS:
         return (load_integer(value, type->size, false) & name->bits) != 0;
     case SAVEKIT_FORM_CONSTANTS:
+        if (name->count) {
+            uintptr_t distance = (uintptr_t)load_pointer(value) - (uintptr_t)name->constant;
+            return distance < name->count * name->stride && distance % name->stride == 0;
+        }
         return load_pointer(value) == name->constant;
     default:
         return memcmp(value, &name->function, sizeof name->function) == 0;
+    }
+}
+
+/* A row for a constant array or for a run of bits stands for several names. */
+static void add_names(json_t *names, const savekit_type *type, const savekit_name *name,
+                      const char *value) {
+    uint64_t lowest = name->bits & (0 - name->bits);
+    if (name->count) {
+        size_t distance = (size_t)(load_pointer(value) - (const char *)name->constant);
+        const char *own = name->first_name ? (const char *)name->first_name + distance : NULL;
+        json_array_append_new(
+            names,
+            own ? json_string(name->name_is_pointer ? load_pointer(own) : own)
+                : json_sprintf("%s[%lu]", name->text, (unsigned long)(distance / name->stride)));
+    } else if (type->form == SAVEKIT_FORM_FLAGS && lowest && name->bits != lowest) {
+        uint64_t field = (load_integer(value, type->size, false) & name->bits) / lowest;
+        for (; field; field &= field - 1) {
+            json_array_append_new(
+                names, json_sprintf("%s+%lu", name->text, (unsigned long)(field & (0 - field))));
+        }
+    } else {
+        json_array_append_new(names, json_string_nocheck(name->text));
     }
 }
 
@@ -214,7 +338,7 @@ static json_t *describe_names(const savekit_type *type, const char *value) {
     for (size_t i = 0; i < type->count; i++) {
         const savekit_name *name = (const savekit_name *)type->rows + i;
         if (!name->until && name_matches(type, name, value)) {
-            json_array_append_new(matches, json_string_nocheck(name->text));
+            add_names(matches, type, name, value);
         }
     }
     if (type->form == SAVEKIT_FORM_FLAGS) {
@@ -233,9 +357,12 @@ static json_t *describe_proxy(description *self, const savekit_proxy *proxy, con
     savekit_result result = {0};
     savekit_context context = {NULL, &result};
     char *stand_in = must_allocate(1, stand_in_type(proxy)->size);
+    bool is_learning = self->is_learning;
+    self->is_learning = false; /* Nothing can point to a stand-in. */
     json_t *tree = proxy->save(value, stand_in, &context)
                        ? describe(self, stand_in_type(proxy), stand_in)
                        : json_string("<refused>");
+    self->is_learning = is_learning;
     free(stand_in);
     return tree;
 }
@@ -247,6 +374,8 @@ static json_t *describe(description *self, const savekit_type *type, const char 
         return describe_record(self, type, value);
     case SAVEKIT_FORM_WRAPPER:
         return describe_row(self, type->rows, value);
+    case SAVEKIT_FORM_CASES:
+        return describe_case(self, type, value);
     case SAVEKIT_FORM_PROXY:
         return describe_proxy(self, type->rows, value);
     default:
@@ -255,9 +384,13 @@ static json_t *describe(description *self, const savekit_type *type, const char 
 }
 
 json_t *state_tree(const savekit_type *type, const void *state) {
-    description self = {json_object()};
-    json_decref(describe(&self, type, state));
+    description self = {json_object(), true, false, 0};
     json_t *tree = describe(&self, type, state);
+    if (self.has_references) {
+        json_decref(tree);
+        self.is_learning = false;
+        tree = describe(&self, type, state);
+    }
     json_decref(self.records);
     return tree;
 }
