@@ -56,6 +56,7 @@ void require_old_or_new(const trial *t, const disk *d);
 void require_new(const trial *t, const disk *d);
 
 int run_fault_sweeps(void);
+int run_dungeon_sweeps(void);
 int run_power_cuts(void);
 int run_disk_rules(void);
 int run_data_rules(void);
