@@ -25,17 +25,20 @@ static bool make_slot_free(svk_pass *pass, const svk_node *node, char *at) {
     svk_pass_mode mode = pass->mode;
     uint64_t defaults_used = pass->result->defaults_used;
     uint64_t memory = pass->memory;
-    size_t depth = pass->depth;
-    /* A save counts nothing for a free slot, so its defaults have the limits to themselves. */
-    pass->memory = 0;
-    pass->depth = 1;
+    /* A save counts nothing for a free slot, and the tables alone say how large its defaults are.
+     */
+    const svk_env *env = pass->env;
+    svk_env unlimited = *env;
+    unlimited.limits.memory = UINT64_MAX;
+    unlimited.limits.depth = UINT32_MAX;
+    pass->env = &unlimited;
     pass->mode.initialising = true;
     bool made = svk_put_default(pass, node->adapter->item, at);
     svk_discard(pass, node->adapter->item, at);
     pass->mode = mode;
     pass->result->defaults_used = defaults_used;
     pass->memory = memory;
-    pass->depth = depth;
+    pass->env = env;
     if (made && is_in_use(node, at)) {
         return svk_fail(pass->result, SAVEKIT_MISUSE,
                         "%s: its test must take a slot of zeros, or of defaults, for a free one",

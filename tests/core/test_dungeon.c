@@ -429,7 +429,7 @@ static SAVEKIT_STRUCT(Gym) SAVEKIT_FIELD(name), SAVEKIT_POOL_IF(lockers, Locker,
 
 static void the_defaults_of_a_free_slot_are_not_held_against_the_limit(void **state) {
     (void)state;
-    char name[] = "a name that takes all of the limit";
+    char name[] = "Al"; /* It takes all of the limit, and less than a label would. */
     savekit_config config = test_config(savekit_type_Gym(), 1);
     config.limits.memory = sizeof name + 32;
     savekit *kit = open_config(&config);
