@@ -14,6 +14,7 @@ typedef struct id_span {
 
 typedef struct svk_id_set {
     size_t count;
+    size_t size;       /* Of a record, without any flexible member. */
     const char *first; /* The first `adjacent` records lie side by side from here... */
     size_t adjacent;
     svk_buffer others; /* ...and these are the addresses of the rest. */
@@ -158,9 +159,9 @@ static bool walk_value(id_walk *walk, const svk_node *node, char *at) {
 
 /* ---- The index ---- */
 
-SVK_INLINE const char *record_in_set(const svk_id_set *set, const svk_node *record, size_t item) {
+SVK_INLINE const char *record_in_set(const svk_id_set *set, size_t item) {
     return item < set->adjacent
-               ? set->first + item * record->size
+               ? set->first + item * set->size
                : svk_load_pointer(set->others.data + (item - set->adjacent) * sizeof(char *));
 }
 
@@ -170,9 +171,8 @@ SVK_INLINE const char *find_record(const svk_pass *pass, const svk_id_set *set,
     size_t item = 0;
     *probe = svk_index_probe(&set->index, lookup->hash);
     while (svk_index_next(&set->index, probe, &item)) {
-        if (svk_key_equals(pass, id->node, record_in_set(set, lookup->record, item) + id->offset,
-                           lookup->id)) {
-            return record_in_set(set, lookup->record, item);
+        if (svk_key_equals(pass, id->node, record_in_set(set, item) + id->offset, lookup->id)) {
+            return record_in_set(set, item);
         }
     }
     return NULL;
@@ -261,7 +261,7 @@ static bool link_waiting(id_walk *walk, size_t count) {
         probe = svk_index_probe(&set->index, lookup->hash);
         if (svk_index_next(&set->index, &probe, &item)) {
             const svk_field *id = &record->fields[record->id];
-            const char *at = record_in_set(set, record, item) + id->offset;
+            const char *at = record_in_set(set, item) + id->offset;
             SVK_PREFETCH(at);
             SVK_PREFETCH(at + svk_min(lookup->id.length, id->node->size));
         }
@@ -338,6 +338,7 @@ static SVK_NOINLINE bool add_record(id_walk *walk, const svk_node *record, char 
         return true;
     }
     size_t item = set->count++;
+    set->size = record->size;
     set->first = item ? set->first : at;
     set->adjacent +=
         item == set->adjacent && (uintptr_t)at == (uintptr_t)set->first + item * record->size;
@@ -356,7 +357,7 @@ static SVK_NOINLINE bool add_record(id_walk *walk, const svk_node *record, char 
     }
     for (; set->indexed <= item; set->indexed++) {
         svk_text bytes;
-        at = svk_unconst(record_in_set(set, record, set->indexed));
+        at = svk_unconst(record_in_set(set, set->indexed));
         if (!svk_key_bytes(pass, id->node, at + id->offset, &bytes) ||
             !queue_lookup(walk, record, at, set->indexed, bytes)) {
             return false;
@@ -380,8 +381,7 @@ static bool give_number(svk_pass *pass, const svk_node *record, const char *at) 
         return svk_too_many(pass->env, pass->result);
     }
     uint32_t number = (uint32_t)++set->count;
-    const svk_note *earlier = svk_find_number(pass, record->numbering, home);
-    if (SVK_UNLIKELY(earlier) && !pass->mode.relaxed) {
+    if (SVK_UNLIKELY(svk_find_number(pass, record->numbering, home).mark) && !pass->mode.relaxed) {
         return svk_invalid(pass, "this %s is saved in two places; make one of them a reference",
                            record->type_name);
     }
@@ -389,21 +389,39 @@ static bool give_number(svk_pass *pass, const svk_node *record, const char *at) 
            (home == at || svk_set_number(pass, record->numbering, at, number, SVK_COPYS_NUMBER));
 }
 
+/* The `adjacent` records have the numbers from 1 up. The rest are found by notes. */
+SVK_INLINE const char *record_with_number(svk_pass *pass, const svk_node *record, uint32_t number) {
+    const svk_id_set *set = set_of(pass, record);
+    if (number && number <= set->adjacent) {
+        return record_in_set(set, number - 1);
+    }
+    const svk_note *note = note_of_number(pass, record, number, false);
+    return note ? note->pointer : NULL;
+}
+
 static bool index_number(svk_pass *pass, const svk_node *record, char *at) {
-    const svk_note *number = svk_find_number(pass, record->numbering, at);
-    if (!number || !number->value) {
+    svk_id_set *set = set_of(pass, record);
+    uint32_t number = svk_find_number(pass, record->numbering, at).value;
+    if (!number) {
         return true;
     }
-    svk_note *note = note_of_number(pass, record, number->value, true);
-    if (!note) {
-        return false;
+    size_t item = set->count++;
+    set->size = record->size;
+    set->first = item ? set->first : at;
+    if (item == set->adjacent && number == item + 1 &&
+        (uintptr_t)at == (uintptr_t)set->first + item * record->size) {
+        set->adjacent++;
+        return true;
     }
-    if (note->pointer && !pass->mode.relaxed) {
-        return svk_invalid(pass, "another %s has the id \"%" PRIu32 "\"", record->type_name,
-                           number->value);
+    if (record_with_number(pass, record, number)) {
+        return pass->mode.relaxed || svk_invalid(pass, "another %s has the id \"%" PRIu32 "\"",
+                                                 record->type_name, number);
     }
-    note->pointer = note->pointer ? note->pointer : at;
-    return true;
+    svk_note *note = note_of_number(pass, record, number, true);
+    if (note) {
+        note->pointer = at;
+    }
+    return note != NULL;
 }
 
 static SVK_NOINLINE bool add_numbered(id_walk *walk, const svk_node *record, char *at) {
@@ -420,8 +438,7 @@ static SVK_NOINLINE bool add_numbered(id_walk *walk, const svk_node *record, cha
 static bool link_number(id_walk *walk, const svk_node *reference, char *at, bool is_weak) {
     const char *id = svk_target_at(reference, at);
     uint32_t number = (uint32_t)svk_load_bits(id, sizeof number);
-    const svk_note *note = note_of_number(walk->pass, reference->element, number, false);
-    const char *target = note ? note->pointer : NULL;
+    const char *target = record_with_number(walk->pass, reference->element, number);
     if (!target) {
         id_lookup lookup = {reference->element, reference, is_weak, at, .id = {id, sizeof number}};
         bool accepted = accept_no_target(walk, &lookup);
@@ -486,7 +503,8 @@ SVK_INLINE bool is_multiple(uint64_t offset, uint64_t size) {
 }
 
 static bool is_in_spans(svk_pass *pass, const svk_node *record, const char *pointer) {
-    const svk_buffer *buffer = &set_of(pass, record)->spans;
+    const svk_id_set *set = set_of(pass, record);
+    const svk_buffer *buffer = &set->spans;
     const id_span *spans = (const id_span *)(const void *)buffer->data;
     uintptr_t address = (uintptr_t)pointer;
     size_t count = buffer->size / sizeof *spans;
@@ -494,24 +512,26 @@ static bool is_in_spans(svk_pass *pass, const svk_node *record, const char *poin
         spans += spans[count / 2].start <= address ? count / 2 : 0;
     }
     return count && address >= spans->start && address < spans->end &&
-           is_multiple(address - spans->start, record->size);
+           is_multiple(address - spans->start, set->size);
 }
 
 /* The address of the id of a reference's target, or NULL if that is no indexed record. The pointer
  * is not followed. */
-SVK_INLINE const char *find_saved_id(svk_pass *pass, const svk_node *reference, const char *at) {
+SVK_INLINE const char *find_saved_id(svk_pass *pass, const svk_node *reference, const char *at,
+                                     uint32_t *room) {
     const svk_node *record = reference->element;
     const char *target = svk_target_at(reference, at);
     if (record->numbering) {
-        const svk_note *note = svk_find_number(pass, record->numbering, target);
-        bool is_saved = note && (note->mark & SVK_ROLE_MASK) == SVK_OWN_NUMBER;
-        return is_saved ? (const char *)&note->value : NULL;
+        svk_note note = svk_find_number(pass, record->numbering, target);
+        *room = note.value;
+        return (note.mark & SVK_ROLE_MASK) == SVK_OWN_NUMBER ? (const char *)room : NULL;
     }
     return is_in_spans(pass, record, target) ? target + record->fields[record->id].offset : NULL;
 }
 
-bool svk_get_reference(svk_pass *pass, const svk_node *reference, const char *at, const char **id) {
-    *id = find_saved_id(pass, reference, at);
+bool svk_get_reference(svk_pass *pass, const svk_node *reference, const char *at, uint32_t *room,
+                       const char **id) {
+    *id = find_saved_id(pass, reference, at, room);
     if (!*id) {
         /* Its id cannot be named: the memory may have been freed. */
         return svk_invalid(pass, "it points to no %s in this state", reference->element->type_name);
@@ -521,7 +541,8 @@ bool svk_get_reference(svk_pass *pass, const svk_node *reference, const char *at
 
 bool svk_is_rescuable(svk_pass *pass, const svk_node *pointer, const char *at) {
     if (pointer->kind == SVK_REF) {
-        return pass->mode.unlinked || find_saved_id(pass, pointer, at);
+        uint32_t room = 0;
+        return pass->mode.unlinked || find_saved_id(pass, pointer, at, &room);
     }
     return pointer->kind != SVK_ENUM ||
            svk_name_by_value(pass->env, pointer->names, svk_load_bits(at, pointer->size)) !=

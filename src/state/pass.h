@@ -49,6 +49,7 @@ typedef struct svk_pass {
     const svk_node *old_root;    /* What an older save is loaded through. */
     svk_watcher *watcher;
     const svk_globals *globals; /* If the game's state is those. */
+    const char *staged_root;    /* What a load is filling. */
     struct svk_budget *budget;  /* One that is shared with other passes. */
 
     size_t depth;     /* Structs and lists that the walk is within. */
@@ -62,6 +63,7 @@ typedef struct svk_pass {
     svk_words omitted;  /* ...and these are today's keys for those that the save may omit. */
     struct svk_ids *ids;
     struct svk_notes *notes;
+    struct svk_number_runs *number_runs;
     uint64_t weak_cleared;  /* As in the result. */
     size_t typed_batches;   /* How many are open, one within another... */
     uint32_t typed_step;    /* ...and a count of the outermost ones, for state/numbers.h. */
