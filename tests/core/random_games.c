@@ -19,7 +19,8 @@ void expect_same(const release *game, const json_t *left, const json_t *right, i
 /* Some games have none of docs/adopting.md's shapes, which can keep a load off its fastest paths.
  */
 static unsigned shapes_for(uint64_t seed) {
-    return seed % 5 == 3 ? 0 : DRAFT_ALL_SHAPES;
+    unsigned ruled_out_by_extras = seed % 5 == 2 ? DRAFT_NUMBERED : 0;
+    return seed % 5 == 3 ? 0 : DRAFT_ALL_SHAPES & ~ruled_out_by_extras;
 }
 
 static release release_from(const table_draft *draft, uint64_t seed) {

@@ -9,7 +9,6 @@
 static json_t *sightings;
 
 static const char *const wanted[] = {"a reference to a struct with no id",
-                                     "a reference to a tuple",
                                      "a reference to any case",
                                      "a reference into a member",
                                      "a stale weak reference",
@@ -86,7 +85,6 @@ static void see_reference(census *self, const savekit_field *row, const char *po
     size_t inner = option_offset(row, SAVEKIT_OPTION_INTO);
     see(inner, "a reference into a member");
     see(!id_row(type), "a reference to a struct with no id");
-    see(type->form == SAVEKIT_FORM_TUPLE, "a reference to a tuple");
     see(type->form == SAVEKIT_FORM_CASES, "a reference to any case");
     if (!id_row(type)) {
         note_struct(self->targets, type, pointer - inner, json_true());

@@ -73,8 +73,9 @@ static void make_tables(fuzz_game *game, uint64_t seed) {
     if (seed) {
         static table_draft draft;
         random_source random = {seed};
+        unsigned ruled_out_by_extras = seed % 4 ? 0 : DRAFT_NUMBERED;
         draft_make_with(&draft, &random, 2 + seed % 3,
-                        seed < FIRST_ADOPTING_GAME ? 0 : DRAFT_ALL_SHAPES);
+                        seed < FIRST_ADOPTING_GAME ? 0 : DRAFT_ALL_SHAPES & ~ruled_out_by_extras);
         game->types[0] = draft_tables_make(&draft)->root;
         game->has_way_home = draft_has_way_home(&draft);
         for (int i = 0; i < 3; i++) {

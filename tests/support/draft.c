@@ -312,7 +312,7 @@ static void finish_record(table_draft *draft, random_source *random, size_t owne
         draft_make_flexible(draft, owner, random, &row);
         add_row(type, row);
     }
-    if (is_struct && random_one_in(random, 6)) {
+    if (is_struct && random_one_in(random, 6) && !(draft->shapes & DRAFT_NUMBERED)) {
         add_row(type, (draft_row){.key = {"extras"}, .kind = SAVEKIT_KIND_EXTRAS});
     }
 }
@@ -372,10 +372,11 @@ void draft_make_with(table_draft *draft, random_source *random, size_t size, uns
 
 /* What tests/contract cannot take:
  * - It compares states across a change, and state_tree names a struct with no id by its position.
- * - The schema check's samples disagree about shared counts, and have values that make a test take
- *   a node for another case.
+ * - The schema check's samples disagree about shared counts, and have marks that make a slot free,
+ *   or a node another case.
+ * - Cases that hold each other make it several times slower.
  * - It loads those samples into a state whose game-owned arrays have a count of their own. */
 void draft_make(table_draft *draft, random_source *random, size_t size) {
-    unsigned unfit = DRAFT_NUMBERED | DRAFT_COUNTS | DRAFT_CASES | DRAFT_GAMES_ARRAYS;
+    unsigned unfit = DRAFT_NUMBERED | DRAFT_COUNTS | DRAFT_CASES | DRAFT_MARKS | DRAFT_GAMES_ARRAYS;
     draft_make_with(draft, random, size, DRAFT_ALL_SHAPES & ~unfit);
 }

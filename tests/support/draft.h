@@ -23,7 +23,7 @@ enum {
 /* The shapes of docs/adopting.md that a draft may have, to be combined. */
 enum {
     DRAFT_REFERENCES = 1 << 0,   /* Weak ones, and those into a member. */
-    DRAFT_NUMBERED = 1 << 1,     /* With that, references to structs that have no id. */
+    DRAFT_NUMBERED = 1 << 1,     /* With that, references to structs with no id; and no extras. */
     DRAFT_POOLS = 1 << 2,        /* Inline. */
     DRAFT_GAMES_ARRAYS = 1 << 3, /* Game-owned pools, and tables with no id. */
     DRAFT_CHAINS = 1 << 4,       /* Every kind of linked list. */
@@ -33,7 +33,8 @@ enum {
     DRAFT_MEMBERS = 1 << 8,   /* Bit-fields, SAVEKIT_AS, full text and flags that are integers. */
     DRAFT_NAMES = 1 << 9,     /* Flags of several bits, and constant arrays. */
     DRAFT_SKIPPING = 1 << 10, /* SAVEKIT_SKIP_UNKNOWN. */
-    DRAFT_ALL_SHAPES = (1 << 11) - 1
+    DRAFT_MARKS = 1 << 11,    /* Pools and cases that go by a saved member. */
+    DRAFT_ALL_SHAPES = (1 << 12) - 1
 };
 
 typedef struct draft_text {

@@ -78,7 +78,7 @@ void draft_adopt_types(table_draft *draft, random_source *random) {
             continue;
         }
         type->is_flexible = wants(draft, DRAFT_FLEXIBLE, random, 5);
-        if (wants(draft, DRAFT_POOLS | DRAFT_CASES, random, 2)) {
+        if (wants(draft, DRAFT_MARKS, random, 2)) {
             add_mark(draft, random, type);
         }
     }
@@ -115,8 +115,7 @@ static void pick_reference(const table_draft *draft, random_source *random, draf
     size_t target =
         DRAFT_FIRST_RECORD + random_below(random, draft->count - 1 - DRAFT_FIRST_RECORD);
     const draft_type *type = &draft->types[target];
-    bool is_tuple_entry = type->form == SAVEKIT_FORM_TUPLE && type->rows[0].is_map_key;
-    bool can_be_numbered = type->form != SAVEKIT_FORM_WRAPPER && !is_tuple_entry;
+    bool can_be_numbered = type->form == SAVEKIT_FORM_STRUCT || type->form == SAVEKIT_FORM_CASES;
     if (type->rows[0].is_id || (draft->shapes & DRAFT_NUMBERED && can_be_numbered)) {
         row->kind = SAVEKIT_KIND_REF;
         row->type = target;

@@ -43,10 +43,6 @@ static bool numbers_equal(const json_t *left, const json_t *right, int ways) {
 
 static bool arrays_equal(const json_t *left, const json_t *right, int ways, difference *found) {
     for (size_t i = 0; i < json_array_size(left) || i < json_array_size(right); i++) {
-        if (ways & TREE_NUMBERED && i && i == json_array_size(left) &&
-            i + 1 == json_array_size(right) && json_is_integer(json_array_get(right, i))) {
-            break;
-        }
         if (!trees_equal(json_array_get(left, i), json_array_get(right, i), ways, found)) {
             char step[24];
             (void)snprintf(step, sizeof step, "%lu", (unsigned long)i);

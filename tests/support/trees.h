@@ -12,8 +12,7 @@ enum {
     TREE_ORDERED = 1,     /* Keys come in the same order. */
     TREE_BY_VALUE = 2,    /* 9 equals 9.0. */
     TREE_SHARED_KEYS = 4, /* A key that only one side has is no difference. */
-    /* The left is from state_tree, and the right has a save's numbers in place of "<record 7>", and
-     * perhaps at the ends of tuples. */
+    /* The left is from state_tree, and the right has a save's numbers in place of "<record 7>". */
     TREE_NUMBERED = 8,
 };
 
