@@ -16,7 +16,7 @@ typedef struct Steps {
 const Species cat = {4};
 const Species spider = {8};
 
-static const Pose poses[300];
+static const Pose poses[5];
 static const Pose named_poses[] = {{"sit"}, {"stand"}, {"lie down"}};
 
 int behave_calmly(int mood) {
