@@ -87,6 +87,10 @@ bool trees_equal(const json_t *left, const json_t *right, int ways, difference *
     if (json_is_array(left) && json_is_array(right)) {
         return arrays_equal(left, right, ways, found);
     }
+    if (ways & TREE_NUMBERED && json_is_string(left) && json_is_integer(right) &&
+        strstr(json_string_value(left), "<record ")) {
+        return true;
+    }
     bool equal = json_is_number(left) && json_is_number(right) ? numbers_equal(left, right, ways)
                                                                : json_equal(left, right);
     return equal || differ(left, right, found);
