@@ -246,7 +246,7 @@ static SVK_NOINLINE bool read_sequence(svk_pass *pass, svk_scanner *s, const svk
     svk_filling filling = {0};
     int more = svk_enter(pass) ? svk_json_next(s, list->is_map ? '}' : ']', true) : -1;
     if (more > 0 && svk_is_plain_array(list) && list->held.placement != SVK_IN_PLACE &&
-        list->held.stride <= 128 && !list->is_map &&
+        list->held.stride <= 128 && !list->is_map && !list->is_games_array &&
         !(list->element->holds & (SVK_HOLDS_MEMORY | SVK_HOLDS_NUMBERED))) {
         more = read_first_elements(pass, s, list, at, &filling);
     }

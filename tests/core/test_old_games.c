@@ -17,7 +17,7 @@ typedef struct Sector {
         unsigned lit : 1;
     } wall;
     char *name;
-} Sector, OldSector;
+} Sector, OldSector, PlainSector;
 
 static struct {
     Sector store[2];
@@ -28,7 +28,7 @@ static struct {
 typedef struct {
     Sector *sectors;
     int count;
-} Level, OldLevel;
+} Level, OldLevel, PlainLevel;
 
 #define LEVEL_GLOBALS(X) X(level)
 
@@ -40,6 +40,8 @@ static SAVEKIT_STRUCT(Sector)
     SAVEKIT_ARRAY(wall.offsets), SAVEKIT_BITS(wall.lit), SAVEKIT_FIELD(name),
 SAVEKIT_END
 static SAVEKIT_STRUCT(Level) SAVEKIT_TABLE_OF(sectors, count, Sector), SAVEKIT_END
+static SAVEKIT_STRUCT(PlainSector) SAVEKIT_FIELD(floor), SAVEKIT_FIELD(light), SAVEKIT_END
+static SAVEKIT_STRUCT(PlainLevel) SAVEKIT_TABLE_OF(sectors, count, PlainSector), SAVEKIT_END
 static SAVEKIT_GLOBALS(Map, LEVEL_GLOBALS)
     SAVEKIT_TABLE_OF(level.sectors, level.count, Sector),
 SAVEKIT_END
@@ -68,6 +70,10 @@ static void a_new_field_keeps_the_levels_value(void **state) {
             assert_true(rows[i].wall.offsets[0] == i && rows[i].wall.lit && !rows[i].secret);
         }
     }
+    savekit *kit = OPEN(PlainLevel, 2);
+    savekit_register_migration(kit, 1, NULL);
+    assert_loads(kit, saves[0], SAVEKIT_INTO(PlainLevel, &map));
+    assert_true(rows[0].light == 160 && rows[1].floor == 1);
 }
 
 static void continue_does_not_pass_over_a_save_of_another_level(void **state) {
