@@ -1,6 +1,6 @@
 /* Rows for the structs of a game that was written without savekit: see docs/adopting.md.
  *
- * They stand in the tables of tables.h, and take its options. A `test` is a
+ * They stand in the tables of tables.h, and take most of its options. A `test` is a
  * `bool test(const void *object)`. On a load it sees a staged copy, in which unlisted members are
  * zero and references cannot yet be followed. In C, some of these need __typeof__, which MSVC has
  * from 17.9. */
