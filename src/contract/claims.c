@@ -17,6 +17,7 @@ typedef struct claim_search {
     const svk_cases *cases;
     const svk_case *row;
     char *object;
+    const char *zeros; /* What its owning pointers lead to, since a test may follow them. */
     bool failed;
 } claim_search;
 
@@ -162,6 +163,9 @@ static void vary_members(claim_search *search, const svk_node *record, char *at,
             }
         } else if (is_wrapped && member.scalar->kind == SVK_TEXT) {
             svk_store_pointer(member.at, "");
+        } else if (node->kind == SVK_OPTIONAL && node->held.placement != SVK_IN_PLACE &&
+                   !node->element->adapter && !svk_is_nullable_pointer(node)) {
+            svk_store_pointer(member.at, search->zeros);
         } else if (!svk_is_scalar(member.scalar) || member.scalar->kind == SVK_REAL) {
             continue;
         } else if (stage == CLAIM_FILL || (stage == CLAIM_SEEK && !is_claimed(search))) {
@@ -205,6 +209,15 @@ static const svk_node *start_claim_search(claim_search *search, const svk_plan *
     return NULL;
 }
 
+static size_t largest_size(const svk_plan *plan) {
+    size_t size = 1;
+    for (size_t i = 0; i < svk_plan_size(plan); i++) {
+        const svk_holding *held = &svk_plan_node(plan, i)->held;
+        size = held->placement == SVK_IN_PLACE ? size : svk_max(size, held->stride);
+    }
+    return size;
+}
+
 bool svk_find_claims(const svk_plan *plan, const svk_node *record, const svk_field *field,
                      json_t *claims) {
     claim_search search = {0};
@@ -214,7 +227,11 @@ bool svk_find_claims(const svk_plan *plan, const svk_node *record, const svk_fie
     }
     const svk_node *claimed = search.slot ? holder->adapter->item : holder->element;
     search.object = svk_allocate_zeroed(plan->env, 1, claimed->size);
-    if (!search.object) {
+    char *zeros = svk_allocate_zeroed(plan->env, 1, largest_size(plan));
+    search.zeros = zeros;
+    if (!search.object || !zeros) {
+        svk_free(plan->env, search.object);
+        svk_free(plan->env, zeros);
         return false;
     }
     vary_members(&search, claimed, search.object, CLAIM_FILL, NULL);
@@ -224,5 +241,6 @@ bool svk_find_claims(const svk_plan *plan, const svk_node *record, const svk_fie
         vary_members(&search, claimed, search.object, CLAIM_LIST, claims);
     }
     svk_free(plan->env, search.object);
+    svk_free(plan->env, zeros);
     return !search.failed;
 }

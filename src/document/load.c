@@ -151,6 +151,9 @@ static void move_into_place(staging *s, savekit_target state) {
                             s->moves[1 + i]);
         }
     }
+    if (pass->globals) {
+        svk_refresh_globals(pass->globals);
+    }
     svk_copy_saved_bytes(pass->plan->root, target, s->root);
     if (pass->globals) {
         svk_scatter_globals(pass->globals);

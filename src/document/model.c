@@ -209,6 +209,7 @@ void svk_document_release(svk_model *model, void *state) {
     job.pass.heap.env = &model->state_env;
     svk_release(&job.pass, model->plan.root, svk_root_of_state(&job, state), true);
     if (job.pass.globals) {
+        svk_refresh_globals(job.pass.globals);
         svk_scatter_globals(job.pass.globals);
     }
 }

@@ -28,15 +28,17 @@ static const svk_field *flexible_field(const svk_node *record) {
     return field;
 }
 
+/* Of a flexible member whose elements start at `first`. */
+static size_t bytes_of_elements(const svk_box *box, const char *object, const char *first) {
+    return box->count.width
+               ? (size_t)svk_load_bits(object + box->count.at, box->count.width) * box->element_size
+               : strlen(first);
+}
+
 /* In bytes. A flexible member of char gets a NUL after them, for a game that takes it as text. */
 static size_t flexible_size(const svk_box *box, const char *stand_in) {
     const char *first = svk_load_pointer(stand_in + box->slot);
-    if (!first) {
-        return 0;
-    }
-    return box->count.width ? (size_t)svk_load_bits(stand_in + box->count.at, box->count.width) *
-                                  box->element_size
-                            : strlen(first);
+    return first ? bytes_of_elements(box, stand_in, first) : 0;
 }
 
 static bool move_flexible_numbers(svk_pass *pass, const svk_node *record, char *object,
@@ -130,21 +132,42 @@ static void give_tag(const svk_case *row, char *object) {
     }
 }
 
-static bool has_earlier_test(const svk_cases *cases, const svk_case *row) {
-    while (row > cases->rows && !row->test) {
-        row--;
+/* Whether what claims a node may depend on more than the row's own tag. */
+static bool may_be_disputed(const svk_cases *cases, const svk_case *row) {
+    for (const svk_case *other = cases->rows; other <= row; other++) {
+        if (other->test || other->tag.at != row->tag.at) {
+            return true;
+        }
     }
-    return row->test != NULL;
+    return false;
+}
+
+/* A count that is negative or too large is for the save of the node itself to refuse. */
+static bool has_sound_count(const svk_pass *pass, const svk_node *box, const char *object) {
+    const svk_companion *count = &box->adapter->box.count;
+    return !count->width || svk_load_bits(object + count->at, count->width) <=
+                                svk_most_elements(pass->env, flexible_field(box->element)->node);
+}
+
+static char *copy_node_as_loaded(svk_pass *pass, const svk_adapter *adapter, const char *object) {
+    const svk_box *box = &adapter->box;
+    size_t more = box->slot ? bytes_of_elements(box, object, object + box->head) : 0;
+    char *copy = svk_copy_as_loaded(pass, adapter->item, object, box->size + more + 1);
+    if (copy) {
+        memcpy(copy + box->head, object + box->head, more);
+    }
+    return copy;
 }
 
 /* A load will ask the tests about the saved members alone. */
 static bool check_tests_agree(svk_pass *pass, const svk_cases *cases, const svk_case *row,
                               const char *object) {
-    if (pass->mode.relaxed || !has_earlier_test(cases, row) || row->box->adapter->box.slot) {
+    if (pass->mode.relaxed || !may_be_disputed(cases, row) ||
+        !has_sound_count(pass, row->box, object)) {
         return true;
     }
     svk_arena mark = pass->scratch;
-    char *as_loaded = svk_copy_as_loaded(pass, row->box->element, object);
+    char *as_loaded = copy_node_as_loaded(pass, row->box->adapter, object);
     if (!as_loaded) {
         return false;
     }

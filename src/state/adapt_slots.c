@@ -16,7 +16,7 @@ static bool is_in_use(const svk_node *node, const char *at) {
 static bool check_test_agrees(svk_pass *pass, const svk_node *node, const char *at) {
     const svk_adapter *adapter = node->adapter;
     svk_arena mark = pass->scratch;
-    char *as_loaded = svk_copy_as_loaded(pass, adapter->item, at);
+    char *as_loaded = svk_copy_as_loaded(pass, adapter->item, at, adapter->stride);
     bool agrees = as_loaded && is_in_use(node, as_loaded);
     svk_arena_rewind(pass->env, &pass->scratch, mark);
     if (as_loaded && !agrees) {

@@ -1,6 +1,7 @@
 /* Choosing an adapter's operations, and the two adapters that have no parts. */
 #include "state/adapters.h"
 
+#include "state/ids.h"
 #include "state/numbers.h"
 #include "state/objects.h"
 #include "state/scalars.h"
@@ -33,14 +34,31 @@ void svk_clear_adapted(svk_pass *pass, const svk_node *node, char *at) {
     }
 }
 
-char *svk_copy_as_loaded(svk_pass *pass, const svk_node *record, const char *at) {
-    char *copy =
-        svk_arena_take_aligned(pass->env, &pass->scratch, 1, record->size, record->alignment);
+static void clear_lost_references(svk_pass *pass, const svk_node *record, char *at) {
+    for (size_t i = 0; i < record->field_count; i++) {
+        const svk_field *field = &record->fields[i];
+        char *value = at + field->offset;
+        if (!(field->node->holds & SVK_HOLDS_REFS) ||
+            !svk_exists_under(field, svk_tag_of(record, at))) {
+            continue;
+        }
+        if (field->node->kind == SVK_RECORD) {
+            clear_lost_references(pass, field->node, value);
+        } else if (field->node->is_weak && svk_load_pointer(value) &&
+                   !svk_is_rescuable(pass, field->node->element, value)) {
+            svk_store_pointer(value, NULL);
+        }
+    }
+}
+
+char *svk_copy_as_loaded(svk_pass *pass, const svk_node *record, const char *at, size_t size) {
+    char *copy = svk_arena_take_aligned(pass->env, &pass->scratch, 1, size, record->alignment);
     if (!copy) {
         (void)svk_no_memory(pass->result);
         return NULL;
     }
     svk_copy_saved_bytes(record, copy, at);
+    clear_lost_references(pass, record, copy);
     return copy;
 }
 

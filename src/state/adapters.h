@@ -37,8 +37,8 @@ bool svk_visit_adapted(svk_pass *pass, const svk_node *node, char *at, svk_part_
 /* Frees what the member owns, and leaves it empty. */
 void svk_clear_adapted(svk_pass *pass, const svk_node *node, char *at);
 
-/* A struct's saved members among zeros, in the pass's scratch. NULL without memory. */
-char *svk_copy_as_loaded(svk_pass *pass, const svk_node *record, const char *at);
+/* A struct's saved members among `size` zeros, in the pass's scratch. NULL without memory. */
+char *svk_copy_as_loaded(svk_pass *pass, const svk_node *record, const char *at, size_t size);
 
 /* ---- adapt_boxes.c ---- */
 

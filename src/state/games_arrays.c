@@ -74,9 +74,41 @@ static bool add_unlisted_members(svk_pass *pass, const svk_node *array, char *fi
     return true;
 }
 
-/* Where the game's block has what is at `value` in the staged list, or NULL if that is elsewhere.
- */
-static const char *games_counterpart(const svk_pass *pass, svk_root_part part, const char *value) {
+/* A value that a staged row lacks, and the game's row in the same position. */
+typedef struct row_pair {
+    const svk_node *lacking;
+    size_t offset; /* Of the value, from the start of either row. */
+    const char *staged, *games;
+} row_pair;
+
+/* Whether the game's row has that value too, within the `node` that starts at `start`. It may lack
+ * what is in another variant, an optional, a list or a pool's slot. */
+static bool is_in_both_rows(const row_pair *rows, const svk_node *node, size_t start) {
+    if (start == rows->offset && node->kind == rows->lacking->kind &&
+        node->size == rows->lacking->size) {
+        return true;
+    }
+    if (rows->offset < start || rows->offset - start >= node->size) {
+        return false;
+    }
+    if (node->kind == SVK_SEQUENCE && node->length && node->held.placement == SVK_IN_PLACE) {
+        size_t before = (rows->offset - start) / node->held.stride * node->held.stride;
+        return is_in_both_rows(rows, node->element, start + before + node->held.shift);
+    }
+    for (size_t i = 0; node->kind == SVK_RECORD && i < node->field_count; i++) {
+        const svk_field *field = &node->fields[i];
+        if (svk_exists_under(field, svk_tag_of(node, rows->staged + start)) &&
+            svk_exists_under(field, svk_tag_of(node, rows->games + start)) &&
+            is_in_both_rows(rows, field->node, start + field->offset)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Where the game's block has what is at `value` in the staged list, or NULL. */
+static const char *games_counterpart(const svk_pass *pass, svk_root_part part, const svk_node *node,
+                                     const char *value) {
     const svk_node *array = part.field->node;
     const svk_holding *held = &array->held;
     const char *staged = pass->staged_root + part.offset;
@@ -86,22 +118,29 @@ static const char *games_counterpart(const svk_pass *pass, svk_root_part part, c
     }
     uintptr_t offset = (uintptr_t)value - (uintptr_t)svk_array_first(held, staged);
     uint64_t count = svk_array_count(held, target);
-    bool is_inside = count <= held->count.max && offset / held->stride < count &&
-                     offset / held->stride < svk_array_count(held, staged);
-    return is_inside ? svk_array_first(held, target) + offset : NULL;
+    if (count > held->count.max || offset / held->stride >= count ||
+        offset / held->stride >= svk_array_count(held, staged)) {
+        return NULL;
+    }
+    const char *games = svk_array_first(held, target) + offset;
+    size_t within = offset % held->stride;
+    row_pair rows = {node, within, value - within, games - within};
+    return is_in_both_rows(&rows, array->element, held->shift) ? games : NULL;
 }
 
-/* Not if it has a default, or could point to what the load replaces. A struct goes field by field.
- */
+/* Not if it has a default, could point to what the load replaces, or shares its count with a list
+ * that was saved. A struct goes field by field. */
 bool svk_keep_games_value(const svk_pass *pass, const svk_node *node, char *value) {
-    const svk_node *saved = node->adapter ? node->element : node;
-    bool is_plain = !(node->holds & (SVK_HOLDS_MEMORY | SVK_HOLDS_REFS | SVK_HOLDS_NUMBERED));
+    const svk_node *element = node->element;
+    bool is_plain = !(node->holds & (SVK_HOLDS_MEMORY | SVK_HOLDS_REFS | SVK_HOLDS_NUMBERED)) &&
+                    (!node->adapter || node->adapter->kind == SVK_BIT_FIELD);
     if (!pass->staged_root || !pass->missing.target || !is_plain || node->kind == SVK_RECORD ||
-        saved->has_default || (saved->element && saved->element->has_default)) {
+        node->has_default || (element && element->has_default)) {
         return false;
     }
     for (size_t i = 0; i < svk_root_part_count(pass->new_game); i++) {
-        const char *games = games_counterpart(pass, svk_root_part_at(pass->new_game, i), value);
+        const char *games =
+            games_counterpart(pass, svk_root_part_at(pass->new_game, i), node, value);
         if (games) {
             svk_copy_saved_bytes(node, value, games);
             return true;

@@ -1,7 +1,5 @@
 #include "state/globals.h"
 
-enum { SCATTER_PIECE = 256 };
-
 static char *address_of_global(const savekit_global *global) {
     return (char *)(uintptr_t)global->address;
 }
@@ -14,25 +12,33 @@ void svk_gather_globals(const svk_globals *globals) {
     memcpy(globals->original, globals->gathered, globals->size);
 }
 
-static void copy_changes(char *to, const char *now, const char *before, size_t size) {
+static void copy_where_unchanged(char *gathered, const char *original, const char *live,
+                                 size_t size) {
     for (size_t i = 0; i < size; i++) {
-        if (now[i] != before[i]) {
-            to[i] = now[i];
+        if (gathered[i] == original[i]) {
+            gathered[i] = live[i];
         }
     }
 }
 
-/* Other bytes may be constants, or rows of the game's that a load has filled where they lie. */
+void svk_refresh_globals(const svk_globals *globals) {
+    for (size_t i = 0; i < globals->table->global_count; i++) {
+        const savekit_global *global = &globals->table->globals[i];
+        const char *original = globals->original + global->offset;
+        if (memcmp(address_of_global(global), original, global->size) != 0) {
+            copy_where_unchanged(globals->gathered + global->offset, original,
+                                 address_of_global(global), global->size);
+        }
+    }
+}
+
+/* One that has not changed may be a constant. */
 void svk_scatter_globals(const svk_globals *globals) {
     for (size_t i = 0; i < globals->table->global_count; i++) {
         const savekit_global *global = &globals->table->globals[i];
-        const char *now = globals->gathered + global->offset;
-        const char *before = globals->original + global->offset;
-        for (size_t at = 0; at < global->size; at += SCATTER_PIECE) {
-            size_t size = svk_min(SCATTER_PIECE, global->size - at);
-            if (memcmp(now + at, before + at, size) != 0) {
-                copy_changes(address_of_global(global) + at, now + at, before + at, size);
-            }
+        const char *value = globals->gathered + global->offset;
+        if (memcmp(address_of_global(global), value, global->size) != 0) {
+            memcpy(address_of_global(global), value, global->size);
         }
     }
 }

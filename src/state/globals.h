@@ -17,6 +17,10 @@ typedef struct svk_globals {
 void svk_gather_globals(const svk_globals *globals);
 void svk_scatter_globals(const svk_globals *globals);
 
+/* Takes in what has happened to the variables since they were gathered, which scattering would
+ * undo: they may hold a table's rows, or be changed by the game's allocator. */
+void svk_refresh_globals(const svk_globals *globals);
+
 /* Where the game has what lies at an offset in the gathered struct. */
 char *svk_global_at(const svk_globals *globals, size_t offset);
 

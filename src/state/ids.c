@@ -380,6 +380,9 @@ static bool give_number(svk_pass *pass, const svk_node *record, const char *at) 
     if (set->count == UINT32_MAX) {
         return svk_too_many(pass->env, pass->result);
     }
+    if (!svk_charge(pass, 1, SVK_NOTES_FOR_A_NUMBER)) {
+        return false;
+    }
     uint32_t number = (uint32_t)++set->count;
     if (SVK_UNLIKELY(svk_find_number(pass, record->numbering, home).mark) && !pass->mode.relaxed) {
         return svk_invalid(pass, "this %s is saved in two places; make one of them a reference",

@@ -16,6 +16,9 @@ SVK_INLINE bool svk_is_numbering(const svk_node *proxy) {
     return proxy->adapter && proxy->adapter->kind == SVK_NUMBERING;
 }
 
+/* The bytes that a load's notes may take for one struct. A save counts them, so that it loads. */
+enum { SVK_NOTES_FOR_A_NUMBER = 64 };
+
 typedef enum svk_number_role {
     SVK_NO_NUMBER,
     SVK_OWN_NUMBER,     /* The struct is there, and references may point to it. */

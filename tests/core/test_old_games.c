@@ -76,6 +76,37 @@ static void a_new_field_keeps_the_levels_value(void **state) {
     assert_true(rows[0].light == 160 && rows[1].floor == 1);
 }
 
+typedef struct {
+    int kind, count, ids[4], weights[4];
+    union {
+        int speed;
+        float height;
+    };
+} Mover;
+
+typedef struct {
+    Mover *movers;
+    int count;
+} Movers;
+
+/* clang-format off */
+static SAVEKIT_STRUCT(Mover)
+    SAVEKIT_FIELD(kind), SAVEKIT_LIST(ids, count), SAVEKIT_LIST(weights, count),
+    SAVEKIT_FIELD(speed, SAVEKIT_WHEN(kind, 1)), SAVEKIT_FIELD(height, SAVEKIT_WHEN(kind, 2)),
+SAVEKIT_END
+static SAVEKIT_STRUCT(Movers) SAVEKIT_TABLE_OF(movers, count, Mover), SAVEKIT_END
+/* clang-format on */
+
+static void a_value_is_kept_only_where_it_means_the_same(void **state) {
+    (void)state;
+    Mover rows[] = {{.kind = 2, .count = 4, .height = 2.5F}, {.kind = 1, .speed = 8}};
+    Movers movers = {rows, 2};
+    assert_loads(OPEN(Movers, 1),
+                 json_text("{'version': 1, 'movers': [{'kind': 1, 'ids': [7]}, {'kind': 1}]}"),
+                 SAVEKIT_INTO(Movers, &movers));
+    assert_true(rows[0].count == 1 && rows[0].speed == 0 && rows[1].speed == 8);
+}
+
 static void continue_does_not_pass_over_a_save_of_another_level(void **state) {
     (void)state;
     savekit_config config = test_config(SAVEKIT_TYPE(OldLevel), 1);
@@ -143,6 +174,9 @@ typedef struct {
     Link *first, *last, *others, **end;
 } Queues;
 
+static Thing *first_thing, *player;
+#define THING_GLOBALS(X) X(first_thing) X(player)
+
 static bool is_alive(const void *thing) {
     return ((const Thing *)thing)->alive;
 }
@@ -165,6 +199,10 @@ static SAVEKIT_STRUCT(Twice) SAVEKIT_FIELD(kind), SAVEKIT_END
 static SAVEKIT_STRUCT(TwoLists)
     SAVEKIT_LINKED_OF(first, Twice, next, SAVEKIT_TAIL(last)),
     SAVEKIT_LINKED_OF(in_room, Twice, next_in_room),
+SAVEKIT_END
+
+static SAVEKIT_GLOBALS(Zone, THING_GLOBALS)
+    SAVEKIT_LINKED_OF(first_thing, Twice, next), SAVEKIT_REF(player, Twice),
 SAVEKIT_END
 
 static SAVEKIT_STRUCT(Pooled) SAVEKIT_FIELD(kind), SAVEKIT_END
@@ -192,6 +230,30 @@ static void a_reference_can_lead_into_a_nodes_union(void **state) {
         assert_ptr_equal(loaded.chosen, kind ? &loaded.first->far : &loaded.first->near);
         savekit_release(kit, SAVEKIT_INTO(Things, &loaded));
     }
+}
+
+static void *take_from_zone(size_t size, void *user) {
+    (void)user;
+    return malloc(size);
+}
+
+static void return_to_zone(void *block, void *user) {
+    (void)user;
+    player = block == player ? NULL : player;
+    free(block);
+}
+
+static void a_zone_may_clear_the_owner_of_what_it_frees(void **state) {
+    (void)state;
+    savekit_config config = test_config(SAVEKIT_TYPE(Zone), 1);
+    config.state_allocator =
+        (savekit_allocator){.allocate = take_from_zone, .release = return_to_zone};
+    savekit *kit = open_config(&config);
+    first_thing = player = calloc(1, sizeof(Thing));
+    savekit_bytes save = encode(kit, SAVEKIT_FROM(Zone, SAVEKIT_THE_GLOBALS(Zone)));
+    assert_loads(kit, save, SAVEKIT_REPLACE(Zone, SAVEKIT_THE_GLOBALS(Zone)));
+    assert_true(player && player == first_thing);
+    savekit_release(kit, SAVEKIT_INTO(Zone, SAVEKIT_THE_GLOBALS(Zone)));
 }
 
 static void what_would_not_load_as_it_is_is_not_saved(void **state) {
@@ -351,10 +413,12 @@ static void scattered_numbers_cannot_take_much_memory(void **state) {
 int run_old_game_tests(void) {
     const struct CMUnitTest tests[] = {
         TEST_BOTH_FORMATS(a_new_field_keeps_the_levels_value),
+        TEST(a_value_is_kept_only_where_it_means_the_same),
         TEST(continue_does_not_pass_over_a_save_of_another_level),
         TEST_BOTH_FORMATS(a_table_can_lie_inside_a_global),
         TEST_BOTH_FORMATS(a_reference_can_lead_into_a_nodes_union),
         TEST_BOTH_FORMATS(what_would_not_load_as_it_is_is_not_saved),
+        TEST(a_zone_may_clear_the_owner_of_what_it_frees),
         TEST(a_tail_is_known_by_its_type),
         TEST_BOTH_FORMATS(flexible_structs_can_be_packed_closely),
         TEST(a_count_owes_nothing_to_an_element_that_was_held_back),
