@@ -42,7 +42,8 @@ SVK_INLINE size_t svk_step_count(const svk_steps *steps) {
 }
 
 SVK_INLINE const svk_step *svk_step_at(const svk_steps *steps, size_t position) {
-    return (const svk_step *)(const void *)steps->steps.data + position;
+    const svk_step *first = (const svk_step *)(const void *)steps->steps.data;
+    return position ? first + position : first; /* With no steps, it is NULL. */
 }
 
 SVK_INLINE bool svk_step_has_code(const svk_step *step) {

@@ -73,7 +73,8 @@ void samples_of_random_games_load(void **state) {
     table_draft *draft = must_allocate(1, sizeof *draft);
     for (uint64_t seed = 0; seed < random_seed_count(150); seed++) {
         random_source random = {seed};
-        draft_make(draft, &random, 1 + seed % 4);
+        draft_make_with(draft, &random, 1 + seed % 4,
+                        DRAFT_ALL_SHAPES & ~(unsigned)(DRAFT_NUMBERED | DRAFT_GAMES_ARRAYS));
         release game = release_make(draft, 1, SAVEKIT_JSON);
         char *path = export_to(game.kit, *state);
         random_state loaded = random_state_make(game.tables->root, 0, 0);

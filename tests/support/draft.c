@@ -373,8 +373,9 @@ void draft_make_with(table_draft *draft, random_source *random, size_t size, uns
 /* What tests/contract cannot take:
  * - It compares states across a change, and state_tree names a struct with no id by its position.
  * - It loads the schema check's samples into a state whose game-owned arrays have a count of their
- * own. */
+ * own.
+ * - Cases that hold each other make it several times slower. */
 void draft_make(table_draft *draft, random_source *random, size_t size) {
-    unsigned unfit = DRAFT_NUMBERED | DRAFT_GAMES_ARRAYS;
+    unsigned unfit = DRAFT_NUMBERED | DRAFT_CASES | DRAFT_GAMES_ARRAYS;
     draft_make_with(draft, random, size, DRAFT_ALL_SHAPES & ~unfit);
 }
