@@ -33,7 +33,7 @@
         } \
         if (savekit_part_->number == 0) { \
             savekit_self_ *savekit_zeroed_ = (savekit_self_ *)savekit_part_->zeroed; \
-            SAVEKIT_SET_ALL_BITS_(savekit_zeroed_->m); \
+            SAVEKIT_SET_ALL_BITS_(savekit_zeroed_, m); \
             savekit_part_->is_signed = (long double)savekit_zeroed_->m < 0; \
         } \
         { \

@@ -74,7 +74,7 @@ enum savekit_unsigned_probe_ { SAVEKIT_UNSIGNED_PROBE_ = 0x7fffffff };
 
 #define SAVEKIT_TYPE_OF_GLOBAL_(name) __typeof__(name)
 #define SAVEKIT_IS_BOOL_(m) _Generic(SAVEKIT_M_(m), bool: 1, default: 0)
-#define SAVEKIT_SET_ALL_BITS_(bits) ((bits)--)
+#define SAVEKIT_SET_ALL_BITS_(zeroed, m) ((zeroed)->m--)
 #define SAVEKIT_TYPE_OF_MEMBER_(T, m) __typeof__(((T *)0)->m)
 #define SAVEKIT_NAME_IS_POINTER_(name) _Generic(&(name), char **: 1, const char **: 1, \
     char *const *: 1, const char *const *: 1, char (*)[]: 0, const char (*)[]: 0)
@@ -216,8 +216,15 @@ template <class T, bool allocated> constexpr const savekit_lifetime *lifetime_of
 #define SAVEKIT_KIND_OF_TYPE_(T) savekit_detail::kind<T>()
 #define SAVEKIT_TYPE_OF_GLOBAL_(name) decltype(::name)
 #define SAVEKIT_IS_BOOL_(m) (std::is_same_v<SAVEKIT_T_(m), bool>)
-#define SAVEKIT_SET_ALL_BITS_(bits) \
-    ((bits) = savekit_detail::one_less<std::remove_reference_t<decltype(bits)>>(bits))
+/* A bool or an enum has no `--`, and assigning to any other bit-field trips -Wconversion. */
+#define SAVEKIT_SET_ALL_BITS_(zeroed, m) [](auto *savekit_object_) { \
+        using savekit_bits_ = std::remove_reference_t<decltype(savekit_object_->m)>; \
+        if constexpr (std::is_enum_v<savekit_bits_> || std::is_same_v<savekit_bits_, bool>) { \
+            savekit_object_->m = savekit_detail::one_less<savekit_bits_>(savekit_object_->m); \
+        } else { \
+            savekit_object_->m--; \
+        } \
+    }(zeroed)
 #define SAVEKIT_TYPE_OF_MEMBER_(T, m) std::remove_reference_t<decltype(((T *)0)->m)>
 #define SAVEKIT_NAME_IS_POINTER_(name) savekit_detail::name_is_pointer<std::remove_reference_t<decltype(name)>>()
 #define SAVEKIT_IS_ENUM_(m) std::is_enum_v<SAVEKIT_T_(m)>
