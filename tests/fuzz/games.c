@@ -58,8 +58,11 @@ void demand_sound_result(const savekit_result *result) {
     if (result->status == SAVEKIT_OK) {
         return;
     }
-    demand(result->status >= SAVEKIT_DAMAGED && result->status <= SAVEKIT_TOO_BIG && *message,
-           "the file is blamed", message);
+    bool blames_file = result->status >= SAVEKIT_DAMAGED && result->status <= SAVEKIT_TOO_BIG;
+    /* A table with another count of rows is that of a level that the game has not set up. */
+    bool is_other_level =
+        result->status == SAVEKIT_MISUSE && strstr(message, "set up the save's level first");
+    demand((blames_file || is_other_level) && *message, "the file is blamed", message);
     for (const char *at = message; *at; at++) {
         demand((unsigned char)*at >= ' ' && *at != 0x7F, "the message is printable", message);
     }
