@@ -42,16 +42,18 @@ static bool add_number(svk_compiler *c, svk_node *record) {
 }
 
 /* Marks, by identity, the records that a value is or owns. */
-static void mark_records(const svk_node *node, bool *marks) {
-    while (node && node->kind != SVK_RECORD && node->kind != SVK_REF) {
+static void mark_records(const svk_plan *plan, const svk_node *node, bool *marks) {
+    /* The count ends the look through a list that holds itself. */
+    for (size_t left = svk_plan_size(plan);
+         left && node && node->kind != SVK_RECORD && node->kind != SVK_REF; left--) {
         node = node->element;
     }
-    if (!node || node->kind == SVK_REF || marks[node->identity]) {
+    if (!node || node->kind != SVK_RECORD || marks[node->identity]) {
         return;
     }
     marks[node->identity] = true;
     for (size_t i = 0; i < node->field_count; i++) {
-        mark_records(node->fields[i].node, marks);
+        mark_records(plan, node->fields[i].node, marks);
     }
 }
 
@@ -140,11 +142,11 @@ bool svk_number_targets(svk_compiler *c) {
     for (size_t i = 0; i < count; i++) {
         const svk_node *node = svk_plan_node(plan, i);
         if (node->keeps_unknown || node->proxy) {
-            mark_records(node, is_no_target);
+            mark_records(plan, node, is_no_target);
         }
         for (size_t j = 0; j < node->field_count; j++) {
             if (node->fields[j].when_count) {
-                mark_records(node->fields[j].node, is_in_variant);
+                mark_records(plan, node->fields[j].node, is_in_variant);
             }
         }
     }

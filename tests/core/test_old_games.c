@@ -389,6 +389,32 @@ static void what_could_not_be_kept_right_is_refused_at_open(void **state) {
     assert_open_refused(SAVEKIT_TYPE(Piles), "cannot keep it");
 }
 
+typedef struct Nest {
+    struct Nest *inner;
+    int count;
+} Nest;
+
+typedef struct {
+    int kind;
+    Nest nest;
+} Tree;
+
+/* clang-format off */
+SAVEKIT_DECLARE(Nest);
+SAVEKIT_TYPEDEF(Nest) SAVEKIT_LIST_OF(value.inner, value.count, Nest), SAVEKIT_END
+static SAVEKIT_STRUCT(Tree) SAVEKIT_FIELD(kind), SAVEKIT_FIELD_OF(nest, Nest, SAVEKIT_WHEN(kind, 1)), SAVEKIT_END
+/* clang-format on */
+
+static void a_variant_can_be_a_list_that_holds_itself(void **state) {
+    (void)state;
+    savekit *kit = OPEN(Tree, 1);
+    Tree tree;
+    assert_loads(kit, json_text("{'version': 1, 'kind': 1, 'nest': [[], [[]]]}"),
+                 SAVEKIT_INTO(Tree, &tree));
+    assert_int_equal(tree.nest.inner[1].count, 1);
+    savekit_release(kit, SAVEKIT_INTO(Tree, &tree));
+}
+
 static void scattered_numbers_cannot_take_much_memory(void **state) {
     (void)state;
     savekit_config config = test_config(SAVEKIT_TYPE(Spots), 1);
@@ -423,6 +449,7 @@ int run_old_game_tests(void) {
         TEST_BOTH_FORMATS(flexible_structs_can_be_packed_closely),
         TEST(a_count_owes_nothing_to_an_element_that_was_held_back),
         TEST(what_could_not_be_kept_right_is_refused_at_open),
+        TEST(a_variant_can_be_a_list_that_holds_itself),
         TEST(scattered_numbers_cannot_take_much_memory),
     };
     return cmocka_run_group_tests_name("old games", tests, NULL, NULL);
